@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+
+file(STRINGS api/graft.h version REGEX "#define GRAFT_VERSION_")
+string(REGEX MATCHALL "[0-9]+" version "${version}")
+list(JOIN version "." version)
+project(Graft VERSION ${version} LANGUAGES C CXX)
+
+set(GRAFT_GPU_TARGETS 90 CACHE STRING "Compute capabilities to build cubins for, or 'all'; the lowest also gets PTX")
+option(GRAFT_TESTS "Build the tests, tools and examples" ${PROJECT_IS_TOP_LEVEL})
+
+include(tools/cmake/Compiler.cmake)
+include(tools/cmake/HeaderLibraries.cmake)
+include(tools/cmake/GraftCuda.cmake)
+
+find_package(Threads REQUIRED)
+
+add_library(graft_api INTERFACE)
+target_include_directories(graft_api INTERFACE api)
+target_link_libraries(graft_api INTERFACE ${CMAKE_DL_LIBS})
+
+add_subdirectory(dll)
+if(GRAFT_TESTS)
+  add_subdirectory(host_tests)
+  add_subdirectory(examples)
+endif()

@@ -1,0 +1,90 @@
+"""The library's side: C++ enums, and exports that check their arguments and call one C++ function."""
+
+from .c_header import prototype
+from .description import NOTICE, Api, Argument, Enum, Family, Function, camel
+
+HEAD = f"// {NOTICE}\n// clang-format off\n"
+KEYWORDS = {"bool": "boolean", "auto": "automatic"}
+
+
+def _enum(enum: Enum) -> str:
+    members = "".join(f"  {KEYWORDS.get(value.name, value.name)} = {value.value},\n" for value in enum.values)
+    return f"// {enum.about}\nenum class {camel(enum.name)} : int {{\n{members}}};\n"
+
+
+def _read(api: Api, argument: Argument) -> str:
+    """The expression that checks an argument and gives its C++ value."""
+    name, quoted = argument.name, f'"{argument.name}"'
+    if argument.type == "array":
+        reader = "arrays" if argument.length else "optional_array" if argument.optional else "array"
+        extra = f", {argument.length}" if argument.length else ", Accept::host" if argument.host else ""
+        return f"handles.{reader}({name}, {quoted}{extra})"
+    if argument.type in api.handles:
+        return f'handles.object<{api.handles[argument.type].cpp_class}>({name}, {quoted}, "{argument.type}")'
+    if argument.type in api.enums:
+        enum = api.enums[argument.type]
+        if enum.open:
+            return f"static_cast<{camel(enum.name)}>({name})"
+        choices = ", ".join(f'{{{value.value}, "{value.constant}"}}' for value in enum.values)
+        return f"static_cast<{camel(enum.name)}>(read_choice({name}, {quoted}, {{{choices}}}))"
+    if argument.type == "string":
+        return f"read_string({name}, {quoted})"
+    if argument.length:
+        return f"read_{'bytes' if argument.type == 'bytes' else 'list'}({name}, {argument.length}, {quoted})"
+    return f"{name} != 0" if argument.type == "flag" else name
+
+
+def _check_place(argument: Argument) -> list[str]:
+    if argument.type == "text" or argument.length:
+        return [f'check_room({argument.name}, capacity, "{argument.name}");']
+    return [] if argument.optional else [f'check_place({argument.name}, "{argument.name}");']
+
+
+def _write(api: Api, argument: Argument) -> str:
+    places = ", ".join(parameter.name for parameter in argument.parameters)
+    if argument.type in api.handles:
+        return f'write_handle(std::move({argument.name}_), {places}, "{argument.type}");'
+    writer = "text" if argument.type == "text" else "list" if argument.length else "value"
+    return f"write_{writer}({argument.name}_, {places});"
+
+
+def _export(api: Api, function: Function) -> str:
+    taken = [argument for argument in function.arguments if not argument.is_returned]
+    given = [argument for argument in function.arguments if argument.is_returned]
+    lines = []
+    if any(argument.type in api.handles for argument in taken):
+        lines.append(f"Handles handles(Contexts::{'any' if function.crosses_contexts else 'one'});")
+    lines += [f"auto&& {argument.name}_ = {_read(api, argument)};" for argument in taken]
+    lines += [line for argument in given for line in _check_place(argument)]
+    if function.result:
+        lines.append("check_result(out, created);")
+    owner, _, method = function.calls.rpartition(".")
+    values = ", ".join(f"{argument.name}_" for argument in taken if argument.name != owner)
+    call = f"{owner}_.{method}({values});" if owner else f"{method}({values});"
+    names = ", ".join(f"{argument.name}_" for argument in given)
+    lines.append(call if not given else f"auto {names if len(given) == 1 else f'[{names}]'} = {call}")
+    lines += [_write(api, argument) for argument in given]
+    body = "".join(f"    {line}\n" for line in lines)
+    return f"{prototype(function)} {{\n  return guard({guard_name(function)}, [&] {{\n{body}  }});\n}}\n"
+
+
+def guard_name(function: Function) -> str:
+    # Asking for the last error must not replace it.
+    return "nullptr" if function.name == "last_error" else f'"{function.export}"'
+
+
+def _exports(api: Api, family: Family) -> str:
+    headers = sorted({"abi/arguments.h", "abi/guard.h", "abi/handles.h", "graft.h", *family.headers})
+    includes = "".join(f'#include "{header}"\n' for header in headers)
+    functions = "\n".join(_export(api, function) for function in family.functions)
+    return f"{HEAD}{includes}\nusing namespace graft;\nusing namespace graft::abi;\n\n{functions}"
+
+
+def outputs(api: Api) -> dict[str, str]:
+    files = {f"dll/abi/generated/{family.name}.cpp": _exports(api, family) for family in api.families}
+    for family in api.families:
+        if family.enums:
+            enums = "\n".join(map(_enum, family.enums))
+            text = f"{HEAD}#pragma once\n\nnamespace graft {{\n\n{enums}\n}}  // namespace graft\n"
+            files[f"dll/core/generated/{family.name}.h"] = text
+    return files

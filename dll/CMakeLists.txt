@@ -1,0 +1,85 @@
+graft_header_library(graft_fmt fmt)
+
+# Sources in these folders and below, but for the other system's.
+function(graft_sources result)
+  list(TRANSFORM ARGN APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${ARGN})
+  if(WIN32)
+    list(FILTER sources EXCLUDE REGEX "_linux\\.cpp$")
+  else()
+    list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+  endif()
+  set(${result} ${sources} PARENT_SCOPE)
+endfunction()
+
+# A shared library with exactly the API's exports.
+function(graft_export_api target)
+  if(WIN32)
+    target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/api/graft.def)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+  else()
+    target_link_options(${target} PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/api/graft.map -Wl,-z,nodelete
+                        -Wl,-z,defs)
+    if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+      target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+    endif()
+  endif()
+endfunction()
+
+graft_sources(sources platform core)
+add_library(graft_core OBJECT ${sources})
+target_include_directories(graft_core PUBLIC . ..)
+target_link_libraries(graft_core PUBLIC graft_api graft_fmt Threads::Threads)
+
+get_filename_component(toolkit ${GRAFT_NVCC} DIRECTORY)
+graft_header_library(graft_cuda_header cuda.h ${toolkit}/../include ${toolkit}/../targets/x86_64-linux/include)
+graft_header_library(graft_xsimd xsimd)
+graft_gpu_targets(gpu_targets ${GRAFT_GPU_TARGETS})
+list(GET gpu_targets 0 lowest_gpu_target)
+execute_process(COMMAND ${GRAFT_NVCC} --version OUTPUT_VARIABLE nvcc_version)
+string(REGEX REPLACE ".*release ([0-9]+).*" "\\1" cuda_major "${nvcc_version}")
+
+graft_sources(sources formula backend routines cpu gpu abi)
+set(simd_sources ${sources})
+list(FILTER sources EXCLUDE REGEX "\\.simd\\.cpp$")
+list(FILTER simd_sources INCLUDE REGEX "\\.simd\\.cpp$")
+
+add_library(graft_engine OBJECT ${sources})
+target_link_libraries(graft_engine PUBLIC graft_core PRIVATE graft_cuda_header)
+set_source_files_properties(gpu/survey.cpp PROPERTIES COMPILE_DEFINITIONS
+                            "GRAFT_LOWEST_GPU=${lowest_gpu_target};GRAFT_CUDA_MAJOR=${cuda_major}")
+
+foreach(isa sse2 avx2)
+  add_library(graft_${isa} OBJECT ${simd_sources})
+  target_link_libraries(graft_${isa} PRIVATE graft_core graft_xsimd)
+  target_compile_definitions(graft_${isa} PRIVATE GRAFT_ISA=${isa})
+  target_compile_options(graft_${isa} PRIVATE ${GRAFT_SIMD_FLAGS})
+endforeach()
+target_compile_options(graft_avx2 PRIVATE ${GRAFT_AVX2_FLAGS})
+
+# Device code is the same for every host system, so a Windows build can take it from a Linux one.
+set(GRAFT_KERNELS_FROM "" CACHE PATH "Another build folder whose embedded kernels to use")
+add_library(graft_kernels OBJECT)
+file(GLOB modules CONFIGURE_DEPENDS ../cuda/*.cu)
+set(nvcc_options -std=c++20 --expt-relaxed-constexpr -Werror=all-warnings -I${PROJECT_SOURCE_DIR}
+                 -I${CMAKE_CURRENT_SOURCE_DIR})
+if(CMAKE_HOST_UNIX)
+  list(APPEND nvcc_options -ccbin=g++)
+endif()
+foreach(module IN LISTS modules)
+  get_filename_component(name ${module} NAME_WE)
+  if(GRAFT_KERNELS_FROM)
+    target_sources(graft_kernels PRIVATE ${GRAFT_KERNELS_FROM}/dll/graft_cuda_${name}.c)
+  elseif(name STREQUAL "maths")
+    graft_embed_cuda(graft_kernels graft_cuda_maths ${module} PTX OPTIONS ${nvcc_options} -rdc=true)
+  else()
+    graft_embed_cuda(graft_kernels graft_cuda_${name} ${module} GPU_TARGETS ${gpu_targets} OPTIONS ${nvcc_options})
+  endif()
+endforeach()
+
+# AVX2 comes last: of an inline function that several objects hold, the linker keeps the first.
+set(engine_objects $<TARGET_OBJECTS:graft_core> $<TARGET_OBJECTS:graft_engine> $<TARGET_OBJECTS:graft_kernels>
+                   $<TARGET_OBJECTS:graft_sse2> $<TARGET_OBJECTS:graft_avx2>)
+add_library(graft SHARED ${engine_objects})
+target_link_libraries(graft PUBLIC graft_api PRIVATE Threads::Threads)
+graft_export_api(graft)

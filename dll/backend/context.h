@@ -1,0 +1,114 @@
+// What both back ends implement. They trust their arguments: the routines above have checked them.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "backend/memory.h"
+#include "core/generated/contexts.h"
+#include "core/host_view.h"
+
+namespace graft {
+
+class Context;
+class KernelLoader;
+
+// The base of each family's interface. Its methods run under the queue's lock, so its plans need no lock of their
+// own; on a GPU they must queue work and return, never wait.
+class Family {
+ public:
+  virtual ~Family() = default;
+
+  // Drops plans and scratch space. Any allocation may call this, so hold what is in use by a shared pointer.
+  virtual void trim() {}
+};
+
+// A point in a context's queue.
+class Fence {
+ public:
+  explicit Fence(std::shared_ptr<Context> context) : context_(std::move(context)) {}
+  virtual ~Fence() = default;
+  Context& context() const { return *context_; }
+
+  virtual bool passed() const = 0;
+  virtual void wait() const = 0;
+  virtual f64 milliseconds_since(const Fence& start) const = 0;  // both have passed
+
+ private:
+  std::shared_ptr<Context> context_;
+};
+
+// One device, one ordered queue and one memory cache.
+class Context : public std::enable_shared_from_this<Context>, protected MemorySource {
+ public:
+  virtual ~Context() = default;
+
+  Device device() const { return device_; }
+  bool is_gpu() const { return device_ != Device::cpu; }
+
+  // `context.use<Fft>()->transform(...)` holds the queue's lock to the end of the statement.
+  template <class Interface>
+  auto use() {
+    struct Locked {
+      std::unique_lock<std::recursive_mutex> lock;
+      Interface* family;
+      Interface* operator->() const { return family; }
+    };
+    for (const auto& family : families_) {
+      if (auto* found = dynamic_cast<Interface*>(family.get())) return Locked{std::unique_lock(queue_), found};
+    }
+    throw std::bad_cast();
+  }
+
+  // If memory is short, trims and tries once more before it fails.
+  Buffer allocate(i64 bytes);
+  void trim();
+  MemoryCache& memory() { return memory_; }
+
+  // Between the caller's memory and packed device memory, in the queue's order. Only a download waits for the device.
+  virtual void upload(std::byte* to, const HostView& from) = 0;
+  virtual void download(const HostView& to, const std::byte* from) = 0;
+
+  // Queues a copy. Either end may be a host array, or belong to another context of the same back end.
+  virtual void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) = 0;
+
+  virtual std::shared_ptr<Fence> fence() = 0;
+  virtual void queue_after(const Fence& fence) = 0;  // of any context of the same back end
+  virtual void wait() = 0;
+
+  // Memory for background copies, pinned where possible: new, or the caller's for as long as the result lives.
+  virtual std::shared_ptr<std::byte> allocate_host(i64 bytes);
+  virtual std::shared_ptr<void> pin(std::byte* /*memory*/, i64 /*bytes*/) { return nullptr; }
+
+  // Fails unless kernels can reach these bytes, as far as the device can tell.
+  virtual void check_reachable(const std::byte* /*memory*/, i64 /*bytes*/) {}
+
+  // Only a GPU has these.
+  virtual void* stream();
+  virtual KernelLoader& kernel_loader();
+
+  std::string fallback_reason;
+  std::atomic<f64> launch_seconds = 0.05;
+  std::atomic<i64> compilations = 0;
+  std::atomic<i64> launches = 0;
+
+ protected:
+  Context(Device device, i64 memory_size) : device_(device), memory_(*this, memory_size / 10 * 9) {}
+
+  void add(std::unique_ptr<Family> family) { families_.push_back(std::move(family)); }
+  std::recursive_mutex& queue() { return queue_; }
+
+  // A back end's destructor calls this while it can still take memory back.
+  void release_resources() noexcept;
+
+ private:
+  Device device_;
+  MemoryCache memory_;
+  std::recursive_mutex queue_;
+  std::vector<std::unique_ptr<Family>> families_;
+};
+
+}  // namespace graft

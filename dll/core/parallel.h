@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/function_ref.h"
+#include "core/numbers.h"
+
+namespace graft {
+
+// How many threads parallel_for can use, the caller's included.
+int thread_count();
+
+// Calls body(begin, end) over [0, count), in pieces that start at multiples of `grain` and are `grain` long but for
+// the last, on the caller's thread and the process's workers. The pieces do not depend on the number of threads.
+// The first exception comes back to the caller. Calls may nest.
+void parallel_for(i64 count, i64 grain, FunctionRef<void(i64, i64)> body, int most_threads = 64);
+
+}  // namespace graft

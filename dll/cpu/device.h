@@ -1,0 +1,27 @@
+#pragma once
+
+#include "backend/context.h"
+
+namespace graft::cpu {
+
+i64 property(Property property);
+
+// The CPU's queue is always empty: work is done, on parallel_for's threads, before the call that asked returns.
+class Device final : public Context {
+ public:
+  Device();
+  ~Device() override { release_resources(); }
+
+  void upload(std::byte* to, const HostView& from) override;
+  void download(const HostView& to, const std::byte* from) override;
+  void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
+  std::shared_ptr<Fence> fence() override;
+  void queue_after(const Fence& fence) override { fence.wait(); }
+  void wait() override;
+
+ private:
+  std::byte* acquire(i64 bytes) override;
+  void give_back(std::byte* block) noexcept override;
+};
+
+}  // namespace graft::cpu

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "core/numbers.h"
+
+namespace graft::formula {
+
+struct Complex {
+  f64 real, imaginary;
+};
+
+}  // namespace graft::formula

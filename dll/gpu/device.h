@@ -1,0 +1,110 @@
+// What a family's launcher uses:
+//
+//   GRAFT_CUDA_MODULE(fft);  // cuda/fft.cu
+//   device.launch(device.kernel(graft_cuda_fft, "rows_f32"), {.grid = {blocks}, .block = {256}}, cuda::FftRows{...});
+#pragma once
+
+#include <array>
+#include <map>
+
+#include "backend/context.h"
+#include "backend/user_kernels.h"
+#include "gpu/card.h"
+
+#define GRAFT_CUDA_MODULE(name) extern "C" const unsigned long long graft_cuda_##name[]
+
+namespace graft::gpu {
+
+class Device;
+
+struct Extent {
+  i64 x = 1, y = 1, z = 1;
+};
+
+inline constexpr i64 max_grid_x = 0x7FFFFFFF;
+inline constexpr i64 max_grid_yz = 65535;
+
+struct Launch {
+  Extent grid, block;
+  i64 shared_bytes = 0;  // dynamic; up to Properties::shared_per_block
+};
+
+// The work in one item: a row, a tile, a block.
+struct Cost {
+  f64 operations = 0;
+  f64 f64_operations = 0;
+  f64 bytes = 0;
+};
+
+// A kernel that the driver has compiled from PTX. Dropping it waits for the queue.
+class CompiledModule {
+ public:
+  CompiledModule(Device& device, const std::string& ptx);
+  ~CompiledModule();
+  Kernel kernel(const char* name) const;
+
+ private:
+  Device& device_;
+  Module module_;
+};
+
+class Device final : public Context, private KernelLoader {
+ public:
+  explicit Device(const std::shared_ptr<Card>& card);
+  ~Device() override;
+
+  Card& card() const { return *card_; }
+  const Properties& properties() const { return card_->properties(); }
+
+  // A kernel of an embedded module, which is loaded on first use.
+  Kernel kernel(const void* image, std::string_view name) { return card_->kernel(image, name); }
+
+  // Queues a kernel whose one parameter is `arguments`. An empty grid does nothing.
+  template <class Arguments>
+  void launch(Kernel kernel, const Launch& shape, const Arguments& arguments) {
+    static_assert(std::is_trivially_copyable_v<Arguments>);
+    void* parameter = const_cast<Arguments*>(&arguments);
+    launch_with(kernel, shape, &parameter);
+  }
+  void launch_with(Kernel kernel, const Launch& shape, void** parameters);
+
+  // How many blocks of a kernel the whole GPU holds at once; 0 if one does not fit.
+  i64 resident_blocks(Kernel kernel, i64 threads, i64 shared_bytes = 0);
+
+  // How many items fill the context's launch time on this GPU, by estimate: from 1 to max_grid_x.
+  i64 items_per_launch(const Cost& each) const;
+
+  // Calls launch(first, count) over [0, items), in slices of that many.
+  template <class LaunchSlice>
+  void in_slices(i64 items, const Cost& each, LaunchSlice launch) const {
+    const i64 slice = items_per_launch(each);
+    for (i64 first = 0; first < items; first += slice) launch(first, std::min(slice, items - first));
+  }
+
+  void set_bytes(std::byte* memory, u8 value, i64 bytes);
+
+  void upload(std::byte* to, const HostView& from) override;
+  void download(const HostView& to, const std::byte* from) override;
+  void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
+  std::shared_ptr<Fence> fence() override;
+  void queue_after(const Fence& fence) override;
+  void wait() override;
+  std::shared_ptr<std::byte> allocate_host(i64 bytes) override;
+  std::shared_ptr<void> pin(std::byte* memory, i64 bytes) override;
+  void check_reachable(const std::byte* memory, i64 bytes) override;
+  void* stream() override { return stream_.get(); }
+  KernelLoader& kernel_loader() override { return *this; }
+
+  // For destructors: a lost device has nothing left to wait for.
+  void drain() noexcept;
+
+ private:
+  std::byte* acquire(i64 bytes) override;
+  void give_back(std::byte* block) noexcept override;
+  std::unique_ptr<LoadedModule> load(std::span<const std::byte> image) override;
+
+  std::shared_ptr<Card> card_;
+  Stream stream_;
+};
+
+}  // namespace graft::gpu

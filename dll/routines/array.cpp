@@ -1,0 +1,27 @@
+#include "routines/array.h"
+
+namespace graft {
+
+Array::Array(Context& context, Type type, const Dims& shape) : storage_(std::make_shared<Storage>()) {
+  storage_->context = context.shared_from_this();
+  storage_->buffer = context.allocate(checked_bytes(type, shape));
+  View::operator=(packed(type, storage_->buffer.data(), shape));
+}
+
+Array Array::borrowed(Context& context, const View& view, std::shared_ptr<void> keeper, bool is_host) {
+  auto storage = std::make_shared<Storage>();
+  storage->context = context.shared_from_this();
+  storage->keeper = std::move(keeper);
+  storage->is_borrowed = true;
+  storage->is_host = is_host;
+  return {view, std::move(storage)};
+}
+
+Array::Storage::~Storage() {
+  try {
+    if (is_borrowed) context->wait();
+  } catch (const std::exception&) {  // A lost device is no longer using the memory.
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,38 @@
+#include "routines/contexts.h"
+
+#include "core/error.h"
+
+namespace graft::routines {
+
+i64 context_usage(Context& context, Usage usage) {
+  const MemoryUsage memory = context.memory().usage();
+  switch (usage) {
+    case Usage::bytes_in_use: return memory.in_use;
+    case Usage::bytes_cached: return memory.cached;
+    case Usage::peak_bytes: return memory.peak;
+    case Usage::allocations: return memory.allocations;
+    case Usage::compilations: return context.compilations;
+    case Usage::launches: return context.launches;
+    case Usage::budget: break;
+  }
+  return memory.budget;
+}
+
+void context_trim(Context& context) {
+  context.trim();
+  context.memory().reset_peak();
+}
+
+void context_set_budget(Context& context, i64 bytes) {
+  if (bytes <= 0) fail(Status::argument, "bytes is {}, but a budget must be above 0", bytes);
+  context.memory().set_budget(std::min(bytes, max_bytes));
+}
+
+void context_set_launch_time(Context& context, f64 milliseconds) {
+  if (!(milliseconds >= 0.001 && milliseconds <= 1000)) {
+    fail(Status::argument, "milliseconds is {}, but must be from 0.001 to 1000", milliseconds);
+  }
+  context.launch_seconds = milliseconds / 1000;
+}
+
+}  // namespace graft::routines

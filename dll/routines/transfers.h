@@ -1,0 +1,40 @@
+#pragma once
+
+#include <vector>
+
+#include "routines/arrays.h"
+
+namespace graft::routines {
+
+void array_upload(const Array& array, std::span<const std::byte> data, Sizes strides = {});
+void array_download(const Array& array, std::span<std::byte> data, Sizes strides = {});
+
+// Broadcasts and converts, and is right whatever overlaps.
+void copy(const Array& source, const Array& destination);
+
+Array array_create_host(Context& context, Type type, Sizes shape);
+Array array_wrap_host(Context& context, void* address, Type type, Sizes shape);
+void* array_map(const Array& array);
+
+inline std::shared_ptr<Fence> fence_create(Context& context) { return context.fence(); }
+inline bool fence_poll(const Fence& fence) { return fence.passed(); }
+bool fence_wait(const Fence& fence, f64 milliseconds);
+f64 fence_elapsed(const Fence& start, const Fence& end);
+
+// A routine's own table, such as its weights, as a new array.
+template <class T>
+Array upload_values(Context& context, Type type, const Dims& shape, const std::vector<T>& values) {
+  Array array(context, type, shape);
+  array_upload(array, std::as_bytes(std::span(values)));
+  return array;
+}
+
+// Waits for the device.
+template <class T>
+std::vector<T> download_values(const Array& array) {
+  std::vector<T> values(array.bytes() / sizeof(T));
+  array_download(array, std::as_writable_bytes(std::span(values)));
+  return values;
+}
+
+}  // namespace graft::routines

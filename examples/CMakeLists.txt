@@ -1,0 +1,1 @@
+graft_header_library(graft_stb stb)

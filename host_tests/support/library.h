@@ -1,0 +1,9 @@
+#pragma once
+
+#include <filesystem>
+
+// The folder of the running program.
+std::filesystem::path program_folder();
+
+// The library under test: the one that GRAFT_LIBRARY names, or the one beside the program.
+std::filesystem::path library_path();

@@ -1,0 +1,14 @@
+#define CATCH_CONFIG_RUNNER
+#include <catch2/catch.hpp>
+#include <iostream>
+
+#include "support/library.h"
+#include "support/rig.h"
+
+int main(int count, char** arguments) {
+  if (graft_load(library_path().c_str()) != GRAFT_OK) {
+    std::cerr << last_error() << '\n';
+    return 1;
+  }
+  return Catch::Session().run(count, arguments);
+}

@@ -1,0 +1,1 @@
+"""The benchmark: Graft beside its peers, with both results checked."""

@@ -1,0 +1,41 @@
+# Flags for everything in the project.
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# A host's own, older C++ runtime must never serve the library.
+set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
+
+find_program(GRAFT_CCACHE ccache)
+if(GRAFT_CCACHE)
+  set(CMAKE_C_COMPILER_LAUNCHER ${GRAFT_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${GRAFT_CCACHE})
+endif()
+
+if(WIN32)
+  add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _CRT_SECURE_NO_WARNINGS)
+endif()
+
+if(MSVC)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W3;/WX;/wd4244;/wd4267;/utf-8;/permissive->")
+  set(GRAFT_AVX2_FLAGS /arch:AVX2)
+  return()
+endif()
+
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Without contraction, a * b + c rounds the same way on every processor.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off -fno-math-errno)
+set(GRAFT_SIMD_FLAGS -O3 -fno-trapping-math)
+set(GRAFT_AVX2_FLAGS -mavx2 -mfma)
+if(MINGW)
+  add_link_options(-static)
+  # GCC spills AVX registers to a stack that Windows aligns to 16 bytes only.
+  list(APPEND GRAFT_AVX2_FLAGS -Wa,-muse-unaligned-vector-move)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    # Win32 callers align the stack to 4 bytes.
+    add_compile_options(-mstackrealign -msse2 -mfpmath=sse)
+  endif()
+endif()
