@@ -1,7 +1,7 @@
 """The API description as objects. docs/architecture.md explains its keys."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +61,7 @@ class Argument:
     length: str = ""
     optional: bool = False
     host: bool = False  # a host array is accepted
+    default: Any = field(default=None, compare=False)  # for the bindings; C has no defaults
 
     @property
     def is_returned(self) -> bool:
