@@ -1,0 +1,24 @@
+"""Graft: arrays, formulas and image processing on an NVIDIA GPU, or on the CPU where there is none.
+
+>>> import graft
+>>> graft.eval("sqrt(x*x + y*y)", x=[3.0, 5.0], y=[4.0, 12.0]).numpy()
+array([ 5., 13.])
+"""
+
+from . import _raw
+from ._array import *
+from ._context import *
+from ._elementwise import *
+from ._errors import *
+from ._formula import *
+from ._host import *
+from ._kernels import *
+from ._reductions import *
+from ._view import copy as copy
+
+__version__ = ".".join(map(str, _raw.VERSION))
+
+
+def library_version() -> tuple[int, int, int]:
+    """The version of the loaded library, which may be later than this package's."""
+    return _raw.version()

@@ -1,0 +1,278 @@
+"""Arrays on a context's device, and the functions that make them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Union
+
+import numpy as np
+
+import graft
+
+from . import _raw
+from ._context import Context, default_context
+from ._errors import ArgumentError, DTypeError, RangeError, ShapeError
+from ._types import Shape, as_shape, element_type, type_code
+from ._view import View
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
+    from typing_extensions import TypeVarTuple, Unpack
+
+    Operand = Union["Array", ArrayLike]
+    Arguments = TypeVarTuple("Arguments")
+    Operator = Callable[["Array", Operand], "Array"]
+
+__all__ = ["Array", "asarray", "convert", "empty", "empty_like", "full", "ones", "zeros", "zeros_like"]
+
+_OPERANDS = (View, int, float, complex, np.generic, np.ndarray, list, tuple)
+
+
+def _operators(name: str) -> tuple[Operator, Operator, Operator]:
+    """The plain, reflected and in-place methods for one of graft's element-wise functions."""
+
+    def plain(self: Array, other: Operand) -> Any:
+        return getattr(graft, name)(self, other) if isinstance(other, _OPERANDS) else NotImplemented
+
+    def reflected(self: Array, other: Operand) -> Any:
+        return getattr(graft, name)(other, self) if isinstance(other, _OPERANDS) else NotImplemented
+
+    def in_place(self: Array, other: Operand) -> Any:
+        return getattr(graft, name)(self, other, out=self)
+
+    return plain, reflected, in_place
+
+
+def _method(name: str) -> Callable[..., Array]:
+    """One of graft's functions as a method."""
+
+    def method(self: Array, *arguments: object, **options: object) -> Any:
+        return getattr(graft, name)(self, *arguments, **options)
+
+    method.__doc__ = f"The same as graft.{name}."
+    return method
+
+
+class Array(View):
+    """An array on a context's device, from `asarray`, `empty`, `zeros` and the like.
+
+    Operators have NumPy's meanings and result types. They queue work and return; `numpy()` waits and downloads.
+    """
+
+    __slots__ = ()
+
+    __add__, __radd__, __iadd__ = _operators("add")
+    __sub__, __rsub__, __isub__ = _operators("subtract")
+    __mul__, __rmul__, __imul__ = _operators("multiply")
+    __truediv__, __rtruediv__, __itruediv__ = _operators("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators("floor_divide")
+    __mod__, __rmod__, __imod__ = _operators("remainder")
+    __pow__, __rpow__, __ipow__ = _operators("power")
+    __and__, __rand__, __iand__ = _operators("bitwise_and")
+    __or__, __ror__, __ior__ = _operators("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _operators("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _operators("left_shift")
+    __rshift__, __rrshift__, __irshift__ = _operators("right_shift")
+    __matmul__, __rmatmul__, __imatmul__ = _operators("matmul")
+    __lt__, __gt__ = _operators("less")[:2]
+    __le__, __ge__ = _operators("less_equal")[:2]
+    __eq__ = _operators("equal")[0]  # type: ignore[assignment]
+    __ne__ = _operators("not_equal")[0]  # type: ignore[assignment]
+    __neg__, __pos__, __abs__, __invert__ = map(_method, ("negative", "positive", "absolute", "invert"))
+
+    sum, prod, mean, var, std = map(_method, ("sum", "prod", "mean", "var", "std"))
+    min, max, argmin, argmax, any, all = map(_method, ("min", "max", "argmin", "argmax", "any", "all"))
+    astype, clip, conj, cumsum, argsort = map(_method, ("astype", "clip", "conj", "cumsum", "argsort"))
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: object, out: Any = (None,), **rest: Any) -> Any:
+        """Runs np.sin(a), or a NumPy array plus this one, on the device."""
+        function = getattr(graft, ufunc.__name__, None)
+        if function is None or method != "__call__" or rest:
+            return NotImplemented
+        if isinstance(out[0], np.ndarray):
+            return ufunc(*(part.numpy() if isinstance(part, Array) else part for part in operands), out=out)
+        return function(*operands, out=out[0])
+
+    @property
+    def address(self) -> int:
+        """The device address of the first element. Use it in the order of the context's stream."""
+        return _raw.array_address(self)
+
+    def _part(self, which: int) -> Array:
+        return self[..., None].view(np.finfo(self._dtype).dtype)[..., which]
+
+    @property
+    def real(self) -> Array:
+        """A view of the real parts."""
+        return self._part(0) if self._dtype.kind == "c" else self
+
+    @property
+    def imag(self) -> Array:
+        """A view of the imaginary parts; zeros for a real array."""
+        return self._part(1) if self._dtype.kind == "c" else zeros_like(self)
+
+    def copy(self) -> Array:
+        """A packed copy."""
+        return convert(self, self._dtype)
+
+    def __copy__(self) -> Array:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Array:
+        return self.copy()
+
+    def reshape(self, *shape: Shape) -> Array:
+        """The same elements, in row-major order, with another shape: a view if the strides allow it, else a copy."""
+        try:
+            return super().reshape(*shape)
+        except ShapeError:
+            View.reshape(packed := empty_like(self), *shape)
+            _raw.copy(self, packed)
+            return View.reshape(packed, *shape)
+
+    def ravel(self) -> Array:
+        """The elements along one axis: a view if the strides allow it, else a copy."""
+        return self.reshape(self.size)
+
+    def fill(self, value: complex) -> None:
+        """Sets every element."""
+        self[...] = value
+
+    def __setitem__(self, subscript: object, value: Operand) -> None:
+        """Writes host or device data to a view, broadcast and cast as in NumPy."""
+        target = self if subscript is Ellipsis else self[subscript]
+        if not isinstance(value, View):
+            host = _on_host(value, self._dtype)
+            if host.shape == target.shape:
+                target._upload(host)
+                return
+            value = asarray(host, context=self._context)
+        while value.ndim > target.ndim and value.shape[0] == 1:
+            value = value[0]
+        if value.dtype != self._dtype:
+            value = asarray(value, self._dtype)
+        _raw.copy(value, target)
+
+    def item(self) -> Any:
+        """Downloads the only element, as a Python number."""
+        if self.size != 1:
+            raise ShapeError(f"an array of shape {self.shape} is not one number: reduce it first, by any() or all()")
+        return self.numpy().item()
+
+    def tolist(self) -> Any:
+        """Downloads the elements, as nested lists."""
+        return self.numpy().tolist()
+
+    def __bool__(self) -> bool:
+        return bool(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __str__(self) -> str:
+        return str(self.numpy())
+
+    def __format__(self, specification: str) -> str:
+        return format(self.numpy(), specification)
+
+
+def routine(
+    function: Callable[[Unpack[Arguments], Array | None], int], *arguments: Unpack[Arguments], out: Array | None = None
+) -> Array:
+    """Calls a raw function that ends in `out`, and gives `out` or the new array."""
+    key = function(*arguments, out)
+    return Array(key, context_of(*arguments)) if out is None else out
+
+
+def context_of(*values: object) -> Context:
+    """The context of the first array or context among the values, or in a list among them; else the default."""
+    for value in values:
+        for item in value if isinstance(value, (list, tuple)) else (value,):
+            if isinstance(item, (View, Context)):
+                return item if isinstance(item, Context) else item._context
+    return default_context()
+
+
+def _on_host(values: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
+    wanted = None if dtype is None else element_type(dtype)
+    try:
+        host = np.asarray(values, wanted)
+    except OverflowError as error:
+        raise RangeError(str(error)) from None
+    except TypeError as error:
+        raise DTypeError(f"the values do not make an array of {wanted}: {error}") from None
+    except ValueError as error:
+        raise ArgumentError(f"the values do not make an array: {error}") from None
+    return host.astype(element_type(host.dtype), copy=False)
+
+
+def empty(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> Array:
+    """A new array whose elements are undefined until they are written."""
+    context = context or default_context()
+    return Array(_raw.array_create(context, type_code(dtype), as_shape(shape)), context, element_type(dtype))
+
+
+def asarray(values: Operand, dtype: DTypeLike | None = None, *, context: Context | None = None) -> Array:
+    """Uploads whatever NumPy can make an array of, with any strides.
+
+    An Array is returned as it is, unless another dtype or context is asked for.
+    """
+    if not isinstance(values, View):
+        host = _on_host(values, dtype)
+        array = empty(host.shape, host.dtype, context=context)
+        array._upload(host)
+        return array
+    if isinstance(values, Array) and (context is None or context is values._context):
+        array = values
+    else:
+        array = empty(values.shape, values.dtype, context=context or values._context)
+        _raw.copy(values, array)
+    return array if dtype is None or element_type(dtype) == array._dtype else array.astype(dtype)
+
+
+def _filled(value: float, shape: Shape, dtype: DTypeLike, context: Context | None) -> Array:
+    array = empty(shape, dtype, context=context)
+    _raw.array_fill(array, value)
+    return array
+
+
+def zeros(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> Array:
+    """A new array of zeros."""
+    return _filled(0, shape, dtype, context)
+
+
+def ones(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> Array:
+    """A new array of ones."""
+    return _filled(1, shape, dtype, context)
+
+
+def full(shape: Shape, value: complex, dtype: DTypeLike | None = None, *, context: Context | None = None) -> Array:
+    """A new array of one value."""
+    host = _on_host(value, dtype)
+    array = empty(shape, host.dtype, context=context)
+    array[...] = host
+    return array
+
+
+def empty_like(array: Operand, dtype: DTypeLike | None = None) -> Array:
+    """A new array with another's shape and context, and by default its dtype."""
+    model = array if isinstance(array, View) else _on_host(array, None)
+    return empty(model.shape, model.dtype if dtype is None else dtype, context=context_of(model))
+
+
+def zeros_like(array: Operand, dtype: DTypeLike | None = None) -> Array:
+    """Zeros with another array's shape and context, and by default its dtype."""
+    result = empty_like(array, dtype)
+    _raw.array_fill(result, 0)
+    return result
+
+
+def convert(array: Operand, dtype: DTypeLike, *, out: Array | None = None) -> Array:
+    """A copy as another type. Unlike `astype`, integers round to nearest even and saturate; NaN gives 0."""
+    return routine(_raw.convert, asarray(array), type_code(dtype), out=out)
