@@ -8,6 +8,7 @@ array([ 5., 13.])
 from . import _raw
 from ._array import *
 from ._context import *
+from ._dlpack import *
 from ._elementwise import *
 from ._errors import *
 from ._formula import *

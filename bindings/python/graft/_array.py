@@ -98,6 +98,15 @@ class Array(View):
         """The device address of the first element. Use it in the order of the context's stream."""
         return _raw.array_address(self)
 
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return graft._dlpack.device_of(self._context)
+
+    def __dlpack__(
+        self, *, stream: Any = None, max_version: Any = None, dl_device: Any = None, copy: bool | None = None
+    ) -> Any:
+        """Shares the memory. Unless the consumer uses the context's own stream, it first waits for the queue."""
+        return graft._dlpack.export(self, stream, max_version, dl_device, copy)
+
     def _part(self, which: int) -> Array:
         return self[..., None].view(np.finfo(self._dtype).dtype)[..., which]
 
@@ -221,8 +230,11 @@ def empty(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = N
 def asarray(values: Operand, dtype: DTypeLike | None = None, *, context: Context | None = None) -> Array:
     """Uploads whatever NumPy can make an array of, with any strides.
 
-    An Array is returned as it is, unless another dtype or context is asked for.
+    An Array is returned as it is, and another library's GPU array is shared, unless another dtype or context is
+    asked for.
     """
+    if not isinstance(values, (View, np.ndarray)) and graft._dlpack.is_on_gpu(values):
+        values = graft.from_dlpack(values, context=context)
     if not isinstance(values, View):
         host = _on_host(values, dtype)
         array = empty(host.shape, host.dtype, context=context)

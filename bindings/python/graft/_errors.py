@@ -4,8 +4,8 @@ from __future__ import annotations
 
 __all__ = [
     "ArgumentError", "DTypeError", "DeviceError", "DeviceLostError", "Error", "FormulaError", "HandleError",
-    "KernelError", "LimitError", "LoadError", "OutOfMemoryError", "RangeError", "ShapeError", "SubscriptError",
-    "UnsupportedError",
+    "KernelError", "LimitError", "LoadError", "OutOfMemoryError", "RangeError", "ShapeError", "SharingError",
+    "SubscriptError", "UnsupportedError",
 ]  # fmt: skip
 
 
@@ -87,6 +87,12 @@ class KernelError(Error):
     """Your own CUDA image, kernel or launch is wrong."""
 
     status = "kernel"
+
+
+class SharingError(Error, BufferError):
+    """Memory cannot be shared through DLPack."""
+
+    status = "sharing"
 
 
 class LoadError(Error, OSError):

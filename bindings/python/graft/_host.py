@@ -19,17 +19,17 @@ if TYPE_CHECKING:
 __all__ = ["HostArray", "host_array", "pin"]
 
 
-class _Mapping:
-    """The base of a mapped NumPy array. It has a handle of its own, so the memory outlives `release` and `close`."""
+class Loan:
+    """The base of a NumPy array over a view's memory. Its own handle and lease outlive `release` and `close`."""
 
-    def __init__(self, array: HostArray) -> None:
-        self._held = array[...], array.context._lease
+    def __init__(self, view: View, address: int) -> None:
+        self._held = view[...], view.context._lease
         self.__array_interface__ = {
             "version": 3,
-            "data": (_raw.array_map(array), False),
-            "typestr": array.dtype.str,
-            "shape": array.shape,
-            "strides": array.strides,
+            "data": (address, False),
+            "typestr": view.dtype.str,
+            "shape": view.shape,
+            "strides": view.strides,
         }
 
 
@@ -40,7 +40,7 @@ class HostArray(View):
 
     def map(self) -> NDArray[Any]:
         """The memory as a NumPy array. It does not wait: after a copy, leave it alone until a later fence passes."""
-        return np.asarray(_Mapping(self)) if self.size else np.empty(self.shape, self.dtype)
+        return np.asarray(Loan(self, _raw.array_map(self))) if self.size else np.empty(self.shape, self.dtype)
 
 
 def host_array(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> HostArray:

@@ -1,0 +1,1 @@
+"""Calls into the libraries that the benchmark compares Graft with."""
