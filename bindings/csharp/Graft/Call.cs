@@ -1,0 +1,57 @@
+using System;
+using System.Text;
+
+namespace Graft;
+
+/// <summary>One call of a C function, which is repeated once if memory ran out.</summary>
+internal unsafe struct Call
+{
+    public const int MaxRank = 8;
+
+    // Holds the names of the longest formula.
+    public const int TextRoom = 65537;
+
+    private const int MessageRoom = 2048;
+
+    private bool collected;
+
+    /// <summary>Throws on failure, unless unreachable arrays may be holding the memory that was lacking.</summary>
+    public bool MustRepeat(Status status)
+    {
+        if (status == Status.Ok) return false;
+        if (status != Status.OutOfMemory || collected) throw new GraftException(status, LastError());
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        collected = true;
+        return true;
+    }
+
+    public static T NotNull<T>(T? value, string name) where T : class => value ?? throw new ArgumentNullException(name);
+
+    public static IntPtr[] KeysOf(GraftArray[] arrays) => Array.ConvertAll(arrays, array => array?.Key ?? default);
+
+    public static T[] First<T>(T[] values, int count)
+    {
+        Array.Resize(ref values, count);
+        return values;
+    }
+
+    private static string LastError()
+    {
+        var message = new byte[MessageRoom];
+        int length = 0;
+        fixed (byte* room = message) Native.graft_last_error(room, message.Length, &length);
+        return Utf8.Decode(message, length);
+    }
+}
+
+internal static class Utf8
+{
+    public static byte[] Encode(string text, string name) => Call.NotNull(text, name).IndexOf('\0') < 0
+        ? Encoding.UTF8.GetBytes(text + '\0')
+        : throw new ArgumentException("The text holds a zero character, at which it would be cut off", name);
+
+    public static string Decode(byte[] text, int length) => Encoding.UTF8.GetString(text, 0, length);
+
+    public static string[] DecodeNames(byte[] text, int length) => length == 0 ? [] : Decode(text, length).Split(' ');
+}

@@ -1,0 +1,12 @@
+using System;
+
+namespace Graft;
+
+/// <summary>A call failed. The message names the function, the argument, what was wrong and what would be right.</summary>
+public sealed class GraftException : Exception
+{
+    internal GraftException(Status status, string message) : base(message) => Status = status;
+
+    /// <summary>The kind of failure.</summary>
+    public Status Status { get; }
+}

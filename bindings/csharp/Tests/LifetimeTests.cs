@@ -1,0 +1,59 @@
+using System;
+using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
+using static Graft.Tests.Check;
+
+namespace Graft.Tests;
+
+internal static class LifetimeTests
+{
+    private const long Mebibyte = 1 << 20;
+
+    public static void DisposingFreesMemoryOnceAndForAll(GraftContext gpu)
+    {
+        GraftArray array = gpu.CreateArray<byte>(Mebibyte);
+        That(gpu.Usage(Usage.BytesInUse) >= Mebibyte, "the array is counted");
+        array.Dispose();
+        array.Dispose();
+        Equal(gpu.Usage(Usage.BytesInUse), 0);
+        Throws<ObjectDisposedException>("GraftArray", () => array.Fill(0));
+    }
+
+    public static void DisposingAContextEndsItsArrays(GraftContext gpu)
+    {
+        GraftArray array = gpu.CreateArray<byte>(1);
+        gpu.Dispose();
+        Throws<ObjectDisposedException>("GraftContext", () => array.Fill(0));
+        array.Dispose();
+    }
+
+    public static void ForgottenArraysAreCollectedWhenMemoryRunsOut(GraftContext gpu)
+    {
+        gpu.SetBudget(Mebibyte);
+        for (int round = 0; round < 12; round++)
+        {
+            // On a thread of its own, since Mono would find the array in a dead slot of this one's stack.
+            var thread = new Thread(() => gpu.CreateArray<byte>(Mebibyte / 4));
+            thread.Start();
+            thread.Join();
+        }
+        Fails(Status.OutOfMemory, "budget", () => gpu.CreateArray<byte>(2 * Mebibyte));
+    }
+
+    public static void ThreadsShareAContextAndKeepTheirOwnErrors(GraftContext gpu) => Parallel.For(0, 32, k =>
+    {
+        using GraftArray x = gpu.Upload(Enumerable.Repeat(k, 100).ToArray()), total = gpu.Evaluate("sum(x)", new { x });
+        Equal(total.ToScalar<int>(), 100 * k);
+        Fails(Status.Formula, $"unknown{k}", () => gpu.CreateFormula($"unknown{k}(x)"));
+    });
+
+    public static void DevicesAreDescribed(GraftContext gpu)
+    {
+        Equal(GraftLibrary.Version.Major, 1);
+        Equal(GraftLibrary.DeviceName(Device.Cpu), "CPU");
+        That(GraftLibrary.DeviceProperty(gpu.Device, DeviceProperty.Processors) > 0, "it has processors");
+        Throws<GraftException>("graft_context_create", () => new GraftContext(GraftLibrary.DeviceCount).Dispose());
+        Throws<InvalidOperationException>("already loaded", () => GraftLibrary.Load("another.dll"));
+    }
+}
