@@ -44,7 +44,7 @@ def _name(api: Api, function: Function, owner: str) -> str:
     return f"{rest}_{noun}" if owner and noun in api.handles else RENAMED.get(function.name, function.name)
 
 
-def _method(api: Api, function: Function) -> Method:
+def as_method(api: Api, function: Function) -> Method:
     taken = [argument for argument in function.arguments if not argument.is_returned and argument not in RESULT]
     given = [argument for argument in function.arguments if argument.is_returned]
     subject = taken.pop(0) if taken and taken[0].type in api.handles and not taken[0].length else None
@@ -56,4 +56,4 @@ def _method(api: Api, function: Function) -> Method:
 
 
 def methods(api: Api) -> list[Method]:
-    return [_method(api, function) for function in api.functions if function.name not in BY_HAND]
+    return [as_method(api, function) for function in api.functions if function.name not in BY_HAND]
