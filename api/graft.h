@@ -127,6 +127,14 @@ typedef struct graft_module_key* graft_module;
 /* One kernel of a module, with its arguments. For one thread at a time. */
 typedef struct graft_kernel_key* graft_kernel;
 
+/* What a quantile is when it falls between two of the sorted values. */
+typedef graft_int32 graft_quantile_method;
+#define GRAFT_QUANTILE_LINEAR (0) /* Interpolated between them. The usual choice. */
+#define GRAFT_QUANTILE_LOWER (1) /* The lower one. */
+#define GRAFT_QUANTILE_HIGHER (2) /* The higher one. */
+#define GRAFT_QUANTILE_NEAREST (3) /* The nearer one; half-way, the one at an even position. */
+#define GRAFT_QUANTILE_MIDPOINT (4) /* Their mean. */
+
 /* ---- Library ---- */
 
 /* Gives the library's version. Needs no driver.
@@ -534,6 +542,125 @@ graft_status GRAFT_CALL graft_kernel_set_bytes(graft_kernel kernel, graft_int32 
  *   shared_bytes: Dynamic shared memory per block. */
 graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank,
     const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes);
+
+/* ---- Prefix sums, masks and histograms ---- */
+
+/* Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
+ * ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+ *   input: The values.
+ *   axis: The axis; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis, graft_array out, graft_array*
+    created);
+
+/* Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the
+ * device.
+ *   input: An array of any type, of rank 1 or more.
+ *   created: i64 of shape (rank, count): one row for each axis. */
+graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created);
+
+/* Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device.
+ *   input: The values.
+ *   mask: Of any type, with the shape of one or more of the input's leading axes.
+ *   created: Of shape (count, the input's other axes...). */
+graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graft_array* created);
+
+/* Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside
+ * are not counted. The result is i64, of shape (the kept axes..., bins).
+ *   input: The values, of any type but a complex one.
+ *   bins: How many bins, from 1 to 2^26.
+ *   low: The first edge. 256 bins from 0 to 256 count each u8 value.
+ *   high: The last edge, above `low`.
+ *   kept_axes: How many leading axes get a histogram per position; 0 gives one for the whole array.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, double low, double high, graft_int32
+    kept_axes, graft_array out, graft_array* created);
+
+/* Like graft_histogram, with bins of any widths.
+ *   input: The values, of any type but a complex one.
+ *   edges: One more than there are bins, never decreasing. They may be infinite.
+ *   edge_count: How many values edges holds.
+ *   kept_axes: How many leading axes get a histogram per position.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_histogram_edges(graft_array input, const double* edges, graft_int32 edge_count,
+    graft_int32 kept_axes, graft_array out, graft_array* created);
+
+/* ---- Sorting ---- */
+
+/* Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes last.
+ *   input: The values, of any type but a complex one.
+ *   axis: The axis; negative counts from the last.
+ *   descending: Whether the largest comes first.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out,
+    graft_array* created);
+
+/* Gives, as i64, the positions along the axis from which graft_sort takes its values.
+ *   input: The values, of any type but a complex one.
+ *   axis: The axis, of at most 2^32 elements; negative counts from the last.
+ *   descending: Whether the largest comes first.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_argsort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out,
+    graft_array* created);
+
+/* Gives the k largest or smallest values along an axis: the first k that graft_sort would give.
+ *   input: The values, of any type but a complex one.
+ *   k: How many, from 0 to the size of the axis.
+ *   axis: The axis; negative counts from the last.
+ *   largest: Whether to take the largest, or else the smallest.
+ *   indices: Null, or an array of the result's shape that receives the values' positions.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest,
+    graft_array indices, graft_array out, graft_array* created);
+
+/* Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives NaN.
+ * The result has the input's type, but is f64 where integers are interpolated.
+ *   input: The values, of any type but a complex one.
+ *   fractions: Each from 0 to 1; 0.5 is the median.
+ *   fraction_count: How many values fractions holds.
+ *   axis: The axis, which must not be empty; negative counts from the last.
+ *   method: What to give between two values.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fractions, graft_int32 fraction_count,
+    graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created);
+
+/* ---- Matrices ---- */
+
+/* Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
+ * transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+ *   left: Of shape (..., m, k). A vector is a row, and the result then lacks m.
+ *   right: Of shape (..., k, n). A vector is a column, and the result then lacks n.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created);
+
+/* Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
+ * singular matrix is no error: its solution is NaN, and its status says so.
+ *   matrices: Of shape (..., n, n), with n at most 64.
+ *   sides: The right-hand sides, of shape (..., n, k), or one vector of n.
+ *   statuses: Null, or an array of the result's leading shape. Each receives 0, or the number from 1 of the first
+ *     pivot that is zero.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, graft_array statuses, graft_array out,
+    graft_array* created);
+
+/* Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
+ * positive definite is no error: its factor is NaN, and its status says so.
+ *   matrices: Real or complex, of shape (..., n, n), with n at most 64. Only the lower triangles count.
+ *   statuses: Null, or an array of the leading shape. Each receives 0, or the order of the first leading minor
+ *     that is not positive.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array*
+    created);
 
 #ifdef __cplusplus
 }

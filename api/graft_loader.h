@@ -43,8 +43,8 @@ typedef char graft_path_char;
 #endif
 
 /* One copy serves all of a program's source files. The size is in the name, so that versions cannot mix. */
-#define GRAFT_LOADER_TABLE graft_loader_table_58
-GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[58] = {0};
+#define GRAFT_LOADER_TABLE graft_loader_table_70
+GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[70] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
 
 static __inline graft_status graft_loader_fail(const char* cause) {
@@ -84,7 +84,7 @@ static __inline graft_loader_entry graft_loader_find(void* library, const char* 
 
 /* Loads the library from a path, which is wide on Windows. On failure graft_last_error gives the cause. */
 static __inline graft_status graft_load(const graft_path_char* path) {
-  static const char* const names[58] = {
+  static const char* const names[70] = {
     "graft_version",
     "graft_last_error",
     "graft_release",
@@ -142,7 +142,19 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_kernel_set_integer",
     "graft_kernel_set_number",
     "graft_kernel_set_bytes",
-    "graft_kernel_launch"
+    "graft_kernel_launch",
+    "graft_cumulative_sum",
+    "graft_nonzero",
+    "graft_compress",
+    "graft_histogram",
+    "graft_histogram_edges",
+    "graft_sort",
+    "graft_argsort",
+    "graft_top_k",
+    "graft_quantile",
+    "graft_matmul",
+    "graft_solve",
+    "graft_cholesky"
   };
   void* library;
   int slot;
@@ -159,7 +171,7 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   if (!library) return graft_loader_fail(dlerror());
 #endif
   if (!graft_loader_find(library, names[0])) return graft_loader_fail("the file is a library, but not Graft");
-  for (slot = 0; slot < 58; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  for (slot = 0; slot < 70; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
   return GRAFT_OK;
 }
 
@@ -567,6 +579,90 @@ static __inline graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel,
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank, const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[57];
   return graft_target ? graft_target(kernel, grid, grid_rank, block, block_rank, shared_bytes) : graft_loader_missing();
+}
+
+#define graft_cumulative_sum graft_loaded_cumulative_sum
+static __inline graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[58];
+  return graft_target ? graft_target(input, axis, out, created) : graft_loader_missing();
+}
+
+#define graft_nonzero graft_loaded_nonzero
+static __inline graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[59];
+  return graft_target ? graft_target(input, created) : graft_loader_missing();
+}
+
+#define graft_compress graft_loaded_compress
+static __inline graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array mask, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[60];
+  return graft_target ? graft_target(input, mask, created) : graft_loader_missing();
+}
+
+#define graft_histogram graft_loaded_histogram
+static __inline graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[61];
+  return graft_target ? graft_target(input, bins, low, high, kept_axes, out, created) : graft_loader_missing();
+}
+
+#define graft_histogram_edges graft_loaded_histogram_edges
+static __inline graft_status GRAFT_CALL graft_histogram_edges(graft_array input, const double* edges, graft_int32 edge_count, graft_int32 kept_axes, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* edges, graft_int32 edge_count, graft_int32 kept_axes, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[62];
+  return graft_target ? graft_target(input, edges, edge_count, kept_axes, out, created) : graft_loader_missing();
+}
+
+#define graft_sort graft_loaded_sort
+static __inline graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[63];
+  return graft_target ? graft_target(input, axis, descending, out, created) : graft_loader_missing();
+}
+
+#define graft_argsort graft_loaded_argsort
+static __inline graft_status GRAFT_CALL graft_argsort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[64];
+  return graft_target ? graft_target(input, axis, descending, out, created) : graft_loader_missing();
+}
+
+#define graft_top_k graft_loaded_top_k
+static __inline graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest, graft_array indices, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest, graft_array indices, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[65];
+  return graft_target ? graft_target(input, k, axis, largest, indices, out, created) : graft_loader_missing();
+}
+
+#define graft_quantile graft_loaded_quantile
+static __inline graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fractions, graft_int32 fraction_count, graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* fractions, graft_int32 fraction_count, graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[66];
+  return graft_target ? graft_target(input, fractions, fraction_count, axis, method, out, created) : graft_loader_missing();
+}
+
+#define graft_matmul graft_loaded_matmul
+static __inline graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array left, graft_array right, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[67];
+  return graft_target ? graft_target(left, right, out, created) : graft_loader_missing();
+}
+
+#define graft_solve graft_loaded_solve
+static __inline graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, graft_array statuses, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array sides, graft_array statuses, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[68];
+  return graft_target ? graft_target(matrices, sides, statuses, out, created) : graft_loader_missing();
+}
+
+#define graft_cholesky graft_loaded_cholesky
+static __inline graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array statuses, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[69];
+  return graft_target ? graft_target(matrices, statuses, out, created) : graft_loader_missing();
 }
 
 #ifdef __cplusplus

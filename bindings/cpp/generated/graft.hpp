@@ -113,6 +113,15 @@ enum class Border : graft_int32 {
   constant = GRAFT_BORDER_CONSTANT,  // A fill value.
 };
 
+// What a quantile is when it falls between two of the sorted values.
+enum class QuantileMethod : graft_int32 {
+  linear = GRAFT_QUANTILE_LINEAR,  // Interpolated between them. The usual choice.
+  lower = GRAFT_QUANTILE_LOWER,  // The lower one.
+  higher = GRAFT_QUANTILE_HIGHER,  // The higher one.
+  nearest = GRAFT_QUANTILE_NEAREST,  // The nearer one; half-way, the one at an even position.
+  midpoint = GRAFT_QUANTILE_MIDPOINT,  // Their mean.
+};
+
 // what() names the function, the argument, what was wrong and what would be right.
 class Error : public std::runtime_error {
  public:
@@ -306,6 +315,36 @@ class Array : public detail::Object<graft_array> {
   // Gives the address of a host array's first element. It does not wait: leave the memory alone from a graft_copy
   // until a later fence has passed.
   void* map() const;
+  // Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
+  // ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+  Array cumulative_sum(graft_int32 axis = -1, const Array& out = Array()) const;
+  // Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the device.
+  Array nonzero() const;
+  // Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device.
+  Array compress(const Array& mask) const;
+  // Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
+  // not counted. The result is i64, of shape (the kept axes..., bins).
+  Array histogram(graft_int64 bins, double low, double high, graft_int32 kept_axes = 0, const Array& out = Array()) const;
+  // Like graft_histogram, with bins of any widths.
+  Array histogram_edges(const std::vector<double>& edges, graft_int32 kept_axes = 0, const Array& out = Array()) const;
+  // Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes last.
+  Array sort(graft_int32 axis = -1, bool descending = false, const Array& out = Array()) const;
+  // Gives, as i64, the positions along the axis from which graft_sort takes its values.
+  Array argsort(graft_int32 axis = -1, bool descending = false, const Array& out = Array()) const;
+  // Gives the k largest or smallest values along an axis: the first k that graft_sort would give.
+  Array top_k(graft_int64 k, graft_int32 axis = -1, bool largest = true, const Array& indices = Array(), const Array& out = Array()) const;
+  // Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives NaN.
+  // The result has the input's type, but is f64 where integers are interpolated.
+  Array quantile(const std::vector<double>& fractions, graft_int32 axis = -1, QuantileMethod method = QuantileMethod::linear, const Array& out = Array()) const;
+  // Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
+  // transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+  Array matmul(const Array& right, const Array& out = Array()) const;
+  // Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
+  // singular matrix is no error: its solution is NaN, and its status says so.
+  Array solve(const Array& sides, const Array& statuses = Array(), const Array& out = Array()) const;
+  // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
+  // positive definite is no error: its factor is NaN, and its status says so.
+  Array cholesky(const Array& statuses = Array(), const Array& out = Array()) const;
 
  private:
   void check_type(Type given) const {
@@ -769,6 +808,78 @@ inline void Kernel::set_bytes(graft_int32 index, Bytes value) const {
 
 inline void Kernel::launch(const std::vector<graft_int64>& grid, const std::vector<graft_int64>& block, graft_int64 shared_bytes) const {
   check(graft_kernel_launch(handle(), grid.data(), detail::count(grid), block.data(), detail::count(block), shared_bytes));
+}
+
+inline Array Array::cumulative_sum(graft_int32 axis, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_cumulative_sum(handle(), axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nonzero() const {
+  graft_array created_ = {};
+  check(graft_nonzero(handle(), &created_));
+  return Array(created_);
+}
+
+inline Array Array::compress(const Array& mask) const {
+  graft_array created_ = {};
+  check(graft_compress(handle(), mask.handle(), &created_));
+  return Array(created_);
+}
+
+inline Array Array::histogram(graft_int64 bins, double low, double high, graft_int32 kept_axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_histogram(handle(), bins, low, high, kept_axes, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::histogram_edges(const std::vector<double>& edges, graft_int32 kept_axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_histogram_edges(handle(), edges.data(), detail::count(edges), kept_axes, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::sort(graft_int32 axis, bool descending, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_sort(handle(), axis, descending, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::argsort(graft_int32 axis, bool descending, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_argsort(handle(), axis, descending, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::top_k(graft_int64 k, graft_int32 axis, bool largest, const Array& indices, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_top_k(handle(), k, axis, largest, indices.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::quantile(const std::vector<double>& fractions, graft_int32 axis, QuantileMethod method, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_quantile(handle(), fractions.data(), detail::count(fractions), axis, static_cast<graft_int32>(method), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::matmul(const Array& right, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_matmul(handle(), right.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::solve(const Array& sides, const Array& statuses, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_solve(handle(), sides.handle(), statuses.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::cholesky(const Array& statuses, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_cholesky(handle(), statuses.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
 }
 
 }  // inline namespace

@@ -89,6 +89,13 @@ const
   GRAFT_BORDER_WRAP = 3; // b c d | a b c d | a b c.
   GRAFT_BORDER_CONSTANT = 4; // A fill value.
 
+  // TGraftQuantileMethod: What a quantile is when it falls between two of the sorted values.
+  GRAFT_QUANTILE_LINEAR = 0; // Interpolated between them. The usual choice.
+  GRAFT_QUANTILE_LOWER = 1; // The lower one.
+  GRAFT_QUANTILE_HIGHER = 2; // The higher one.
+  GRAFT_QUANTILE_NEAREST = 3; // The nearer one; half-way, the one at an even position.
+  GRAFT_QUANTILE_MIDPOINT = 4; // Their mean.
+
 type
   TGraftStatus = Integer;
   TGraftDevice = Integer;
@@ -96,6 +103,7 @@ type
   TGraftUsage = Integer;
   TGraftType = Integer;
   TGraftBorder = Integer;
+  TGraftQuantileMethod = Integer;
   TGraftSizes = array of Int64;
 
   // The message names the function, the argument, what was wrong and what would be right.
@@ -196,6 +204,42 @@ type
     // Gives the address of a host array's first element. It does not wait: leave the memory alone from a graft_copy
     // until a later fence has passed.
     function Map: Pointer;
+    // Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
+    // ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+    function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the
+    // device.
+    function Nonzero: IGraftArray;
+    // Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device.
+    function Compress(const AMask: IGraftArray): IGraftArray;
+    // Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside
+    // are not counted. The result is i64, of shape (the kept axes..., bins).
+    function Histogram(ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer = 0; const AOut: IGraftArray =
+      nil): IGraftArray;
+    // Like graft_histogram, with bins of any widths.
+    function HistogramEdges(const AEdges: array of Double; AKeptAxes: Integer = 0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes last.
+    function Sort(AAxis: Integer = -1; ADescending: Boolean = False; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives, as i64, the positions along the axis from which graft_sort takes its values.
+    function Argsort(AAxis: Integer = -1; ADescending: Boolean = False; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the k largest or smallest values along an axis: the first k that graft_sort would give.
+    function TopK(AK: Int64; AAxis: Integer = -1; ALargest: Boolean = True; const AIndices: IGraftArray = nil; const
+      AOut: IGraftArray = nil): IGraftArray;
+    // Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives
+    // NaN. The result has the input's type, but is f64 where integers are interpolated.
+    function Quantile(const AFractions: array of Double; AAxis: Integer = -1; AMethod: TGraftQuantileMethod =
+      GRAFT_QUANTILE_LINEAR; const AOut: IGraftArray = nil): IGraftArray;
+    // Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
+    // transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+    function Matmul(const ARight: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    // Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
+    // singular matrix is no error: its solution is NaN, and its status says so.
+    function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
+    // positive definite is no error: its factor is NaN, and its status says so.
+    function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   // A point in a context's queue.
@@ -348,6 +392,25 @@ var
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_kernel_launch: function(AKernel: Pointer; AGrid: PInt64; AGridRank: Integer; ABlock: PInt64; ABlockRank:
     Integer; ASharedBytes: Int64): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_cumulative_sum: function(AInput: Pointer; AAxis: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nonzero: function(AInput: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_compress: function(AInput: Pointer; AMask: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_histogram: function(AInput: Pointer; ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_histogram_edges: function(AInput: Pointer; AEdges: PDouble; AEdgeCount: Integer; AKeptAxes: Integer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_sort: function(AInput: Pointer; AAxis: Integer; ADescending: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_argsort: function(AInput: Pointer; AAxis: Integer; ADescending: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_top_k: function(AInput: Pointer; AK: Int64; AAxis: Integer; ALargest: Integer; AIndices: Pointer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_quantile: function(AInput: Pointer; AFractions: PDouble; AFractionCount: Integer; AAxis: Integer; AMethod:
+    Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_matmul: function(ALeft: Pointer; ARight: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_solve: function(AMatrices: Pointer; ASides: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_cholesky: function(AMatrices: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
 
 implementation
 
@@ -414,6 +477,23 @@ type
     function Address: Pointer;
     procedure CopyTo(const ADestination: IGraftArray);
     function Map: Pointer;
+    function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function Nonzero: IGraftArray;
+    function Compress(const AMask: IGraftArray): IGraftArray;
+    function Histogram(ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer = 0; const AOut: IGraftArray =
+      nil): IGraftArray;
+    function HistogramEdges(const AEdges: array of Double; AKeptAxes: Integer = 0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function Sort(AAxis: Integer = -1; ADescending: Boolean = False; const AOut: IGraftArray = nil): IGraftArray;
+    function Argsort(AAxis: Integer = -1; ADescending: Boolean = False; const AOut: IGraftArray = nil): IGraftArray;
+    function TopK(AK: Int64; AAxis: Integer = -1; ALargest: Boolean = True; const AIndices: IGraftArray = nil; const
+      AOut: IGraftArray = nil): IGraftArray;
+    function Quantile(const AFractions: array of Double; AAxis: Integer = -1; AMethod: TGraftQuantileMethod =
+      GRAFT_QUANTILE_LINEAR; const AOut: IGraftArray = nil): IGraftArray;
+    function Matmul(const ARight: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   TGraftFence = class(TGraftObject, IGraftFence)
@@ -592,6 +672,18 @@ begin
   Bind(graft_kernel_set_number, 'graft_kernel_set_number');
   Bind(graft_kernel_set_bytes, 'graft_kernel_set_bytes');
   Bind(graft_kernel_launch, 'graft_kernel_launch');
+  Bind(graft_cumulative_sum, 'graft_cumulative_sum');
+  Bind(graft_nonzero, 'graft_nonzero');
+  Bind(graft_compress, 'graft_compress');
+  Bind(graft_histogram, 'graft_histogram');
+  Bind(graft_histogram_edges, 'graft_histogram_edges');
+  Bind(graft_sort, 'graft_sort');
+  Bind(graft_argsort, 'graft_argsort');
+  Bind(graft_top_k, 'graft_top_k');
+  Bind(graft_quantile, 'graft_quantile');
+  Bind(graft_matmul, 'graft_matmul');
+  Bind(graft_solve, 'graft_solve');
+  Bind(graft_cholesky, 'graft_cholesky');
   Loaded := True;
 end;
 
@@ -1044,6 +1136,110 @@ procedure TGraftKernel.Launch(const AGrid: array of Int64; const ABlock: array o
 begin
   GraftCheck(graft_kernel_launch(FHandle, Elements(@AGrid, Length(AGrid)), Length(AGrid), Elements(@ABlock,
     Length(ABlock)), Length(ABlock), ASharedBytes));
+end;
+
+function TGraftArray.CumulativeSum(AAxis: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_cumulative_sum(FHandle, AAxis, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Nonzero: IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nonzero(FHandle, @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.Compress(const AMask: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_compress(FHandle, HandleOf(AMask), @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.Histogram(ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_histogram(FHandle, ABins, ALow, AHigh, AKeptAxes, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.HistogramEdges(const AEdges: array of Double; AKeptAxes: Integer; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_histogram_edges(FHandle, Elements(@AEdges, Length(AEdges)), Length(AEdges), AKeptAxes,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Sort(AAxis: Integer; ADescending: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_sort(FHandle, AAxis, Ord(ADescending), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Argsort(AAxis: Integer; ADescending: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_argsort(FHandle, AAxis, Ord(ADescending), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.TopK(AK: Int64; AAxis: Integer; ALargest: Boolean; const AIndices: IGraftArray; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_top_k(FHandle, AK, AAxis, Ord(ALargest), HandleOf(AIndices), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Quantile(const AFractions: array of Double; AAxis: Integer; AMethod: TGraftQuantileMethod; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_quantile(FHandle, Elements(@AFractions, Length(AFractions)), Length(AFractions), AAxis, AMethod,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Matmul(const ARight: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_matmul(FHandle, HandleOf(ARight), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Solve(const ASides: IGraftArray; const AStatuses: IGraftArray; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_solve(FHandle, HandleOf(ASides), HandleOf(AStatuses), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Cholesky(const AStatuses: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_cholesky(FHandle, HandleOf(AStatuses), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
 end;
 
 end.

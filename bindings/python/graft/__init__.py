@@ -6,8 +6,10 @@ array([ 5., 13.])
 """
 
 from . import _raw
+from . import linalg as linalg
 from ._array import *
 from ._context import *
+from ._counting import *
 from ._dlpack import *
 from ._elementwise import *
 from ._errors import *
@@ -15,7 +17,9 @@ from ._formula import *
 from ._host import *
 from ._kernels import *
 from ._reductions import *
+from ._sorting import *
 from ._view import copy as copy
+from .linalg import matmul as matmul
 
 __version__ = ".".join(map(str, _raw.VERSION))
 

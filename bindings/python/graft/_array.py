@@ -147,9 +147,15 @@ class Array(View):
         """Sets every element."""
         self[...] = value
 
+    def __getitem__(self, subscript: object) -> Array:
+        """A view as in NumPy; or for a bool mask, a copy of what it selects, which waits for the device."""
+        if isinstance(subscript, (View, np.ndarray)) and subscript.dtype == bool:
+            return Array(_raw.compress(self, asarray(subscript, context=self._context)), self._context)
+        return super().__getitem__(subscript)
+
     def __setitem__(self, subscript: object, value: Operand) -> None:
         """Writes host or device data to a view, broadcast and cast as in NumPy."""
-        target = self if subscript is Ellipsis else self[subscript]
+        target = self if subscript is Ellipsis else super().__getitem__(subscript)
         if not isinstance(value, View):
             host = _on_host(value, self._dtype)
             if host.shape == target.shape:

@@ -17,6 +17,7 @@ PROPERTY = {'memory': 0, 'processors': 1, 'compute_capability': 2, 'driver_versi
 USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3, 'compilations': 4, 'launches': 5, 'budget': 6}
 TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13}
 BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
+QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 
 library = Library(VERSION, STATUS, {
     "graft_version": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
@@ -77,6 +78,18 @@ library = Library(VERSION, STATUS, {
     "graft_kernel_set_number": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double],
     "graft_kernel_set_bytes": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int64],
     "graft_kernel_launch": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int64],
+    "graft_cumulative_sum": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nonzero": [_c.c_void_p, _c.c_void_p],
+    "graft_compress": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_histogram": [_c.c_void_p, _c.c_int64, _c.c_double, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_histogram_edges": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_sort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_argsort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_top_k": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_quantile": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
 })
 
 
@@ -450,3 +463,94 @@ def kernel_launch(kernel: _m.Keyed, grid: Iterable[int], block: Iterable[int], s
     """Queues the kernel in its context's order. Graft cannot check what it does: a kernel that faults ends CUDA for the
     whole process, unless the isolated or 32-bit DLL is used."""
     library.check(library.graft_kernel_launch(_m.key(kernel, "kernel"), *_m.i64_list(grid, "grid"), *_m.i64_list(block, "block"), _m.i64(shared_bytes, "shared_bytes")))
+
+
+def cumulative_sum(input: _m.Keyed, axis: int, out: _m.Keyed | None) -> int:
+    """Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
+    ones i64; both wrap. Other types give their own, and f32 totals are carried in f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_cumulative_sum(_m.key(input, "input"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nonzero(input: _m.Keyed) -> int:
+    """Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the
+    device."""
+    created = _c.c_void_p()
+    library.check(library.graft_nonzero(_m.key(input, "input"), _c.byref(created)))
+    return created.value or 0
+
+
+def compress(input: _m.Keyed, mask: _m.Keyed) -> int:
+    """Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device."""
+    created = _c.c_void_p()
+    library.check(library.graft_compress(_m.key(input, "input"), _m.key(mask, "mask"), _c.byref(created)))
+    return created.value or 0
+
+
+def histogram(input: _m.Keyed, bins: int, low: float, high: float, kept_axes: int, out: _m.Keyed | None) -> int:
+    """Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
+    not counted. The result is i64, of shape (the kept axes..., bins)."""
+    created = _c.c_void_p()
+    library.check(library.graft_histogram(_m.key(input, "input"), _m.i64(bins, "bins"), _m.f64(low, "low"), _m.f64(high, "high"), _m.i32(kept_axes, "kept_axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def histogram_edges(input: _m.Keyed, edges: _m.Reals, kept_axes: int, out: _m.Keyed | None) -> int:
+    """Like graft_histogram, with bins of any widths."""
+    created = _c.c_void_p()
+    library.check(library.graft_histogram_edges(_m.key(input, "input"), *_m.f64_list(edges, "edges"), _m.i32(kept_axes, "kept_axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def sort(input: _m.Keyed, axis: int, descending: bool, out: _m.Keyed | None) -> int:
+    """Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes last."""
+    created = _c.c_void_p()
+    library.check(library.graft_sort(_m.key(input, "input"), _m.i32(axis, "axis"), _m.flag(descending, "descending"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def argsort(input: _m.Keyed, axis: int, descending: bool, out: _m.Keyed | None) -> int:
+    """Gives, as i64, the positions along the axis from which graft_sort takes its values."""
+    created = _c.c_void_p()
+    library.check(library.graft_argsort(_m.key(input, "input"), _m.i32(axis, "axis"), _m.flag(descending, "descending"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def top_k(input: _m.Keyed, k: int, axis: int, largest: bool, indices: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the k largest or smallest values along an axis: the first k that graft_sort would give."""
+    created = _c.c_void_p()
+    library.check(library.graft_top_k(_m.key(input, "input"), _m.i64(k, "k"), _m.i32(axis, "axis"), _m.flag(largest, "largest"), _m.optional_key(indices, "indices"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def quantile(input: _m.Keyed, fractions: _m.Reals, axis: int, method: str | int, out: _m.Keyed | None) -> int:
+    """Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives NaN.
+    The result has the input's type, but is f64 where integers are interpolated."""
+    created = _c.c_void_p()
+    library.check(library.graft_quantile(_m.key(input, "input"), *_m.f64_list(fractions, "fractions"), _m.i32(axis, "axis"), _m.choice(method, "method", QUANTILE_METHOD), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def matmul(left: _m.Keyed, right: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
+    transposed ones too. The result has the wider type of the two, of which one at least must be real or complex."""
+    created = _c.c_void_p()
+    library.check(library.graft_matmul(_m.key(left, "left"), _m.key(right, "right"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def solve(matrices: _m.Keyed, sides: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
+    singular matrix is no error: its solution is NaN, and its status says so."""
+    created = _c.c_void_p()
+    library.check(library.graft_solve(_m.key(matrices, "matrices"), _m.key(sides, "sides"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def cholesky(matrices: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
+    positive definite is no error: its factor is NaN, and its status says so."""
+    created = _c.c_void_p()
+    library.check(library.graft_cholesky(_m.key(matrices, "matrices"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0

@@ -93,6 +93,15 @@ Public Enum GraftBorder
     GRAFT_BORDER_CONSTANT = 4 ' A fill value.
 End Enum
 
+' What a quantile is when it falls between two of the sorted values.
+Public Enum GraftQuantileMethod
+    GRAFT_QUANTILE_LINEAR = 0 ' Interpolated between them. The usual choice.
+    GRAFT_QUANTILE_LOWER = 1 ' The lower one.
+    GRAFT_QUANTILE_HIGHER = 2 ' The higher one.
+    GRAFT_QUANTILE_NEAREST = 3 ' The nearer one; half-way, the one at an even position.
+    GRAFT_QUANTILE_MIDPOINT = 4 ' Their mean.
+End Enum
+
 Private Const CP_UTF8 As Long = 65001
 Private Const ERROR_BAD_EXE_FORMAT As Long = 193
 Private Const TEXT_ROOM As Long = 65537
@@ -170,6 +179,18 @@ Private Declare PtrSafe Function graft_kernel_set_integer Lib "graft.dll" (ByVal
 Private Declare PtrSafe Function graft_kernel_set_number Lib "graft.dll" (ByVal kernel As LongPtr, ByVal index As Long, ByVal theType As Long, ByVal value As Double) As Long
 Private Declare PtrSafe Function graft_kernel_set_bytes Lib "graft.dll" (ByVal kernel As LongPtr, ByVal index As Long, ByVal value As LongPtr, ByVal byteCount As Currency) As Long
 Private Declare PtrSafe Function graft_kernel_launch Lib "graft.dll" (ByVal kernel As LongPtr, ByVal grid As LongPtr, ByVal gridRank As Long, ByVal block As LongPtr, ByVal blockRank As Long, ByVal sharedBytes As Currency) As Long
+Private Declare PtrSafe Function graft_cumulative_sum Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nonzero Lib "graft.dll" (ByVal theInput As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_compress Lib "graft.dll" (ByVal theInput As LongPtr, ByVal mask As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_histogram Lib "graft.dll" (ByVal theInput As LongPtr, ByVal bins As Currency, ByVal low As Double, ByVal high As Double, ByVal keptAxes As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_histogram_edges Lib "graft.dll" (ByVal theInput As LongPtr, ByVal edges As LongPtr, ByVal edgeCount As Long, ByVal keptAxes As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_sort Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal descending As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_argsort Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal descending As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_top_k Lib "graft.dll" (ByVal theInput As LongPtr, ByVal k As Currency, ByVal axis As Long, ByVal largest As Long, ByVal indices As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_quantile Lib "graft.dll" (ByVal theInput As LongPtr, ByVal fractions As LongPtr, ByVal fractionCount As Long, ByVal axis As Long, ByVal method As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_matmul Lib "graft.dll" (ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_solve Lib "graft.dll" (ByVal matrices As LongPtr, ByVal sides As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_cholesky Lib "graft.dll" (ByVal matrices As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 
 ' Loads the DLL of Office's bitness from the folder that holds win-x86 and win-x64. Calling it again does no harm.
 Public Sub GraftLoad(ByVal folder As String)
@@ -649,6 +670,100 @@ Public Sub GraftKernelLaunch(ByVal kernel As LongPtr, ByRef grid As Variant, ByR
     blockCount = ListOfCurrency(block, blockRaw)
     Check graft_kernel_launch(kernel, VarPtr(gridRaw(0)), gridCount, VarPtr(blockRaw(0)), blockCount, ToInt64(sharedBytes))
 End Sub
+
+' Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed ones
+' i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+Public Function GraftCumulativeSum(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_cumulative_sum(theInput, axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCumulativeSum = IIf(into = 0, createdRaw, into)
+End Function
+
+' Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the device.
+Public Function GraftNonzero(ByVal theInput As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nonzero(theInput, VarPtr(createdRaw))
+    GraftNonzero = createdRaw
+End Function
+
+' Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device.
+Public Function GraftCompress(ByVal theInput As LongPtr, ByVal mask As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_compress(theInput, mask, VarPtr(createdRaw))
+    GraftCompress = createdRaw
+End Function
+
+' Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
+' not counted. The result is i64, of shape (the kept axes..., bins).
+Public Function GraftHistogram(ByVal theInput As LongPtr, ByVal bins As Double, ByVal low As Double, ByVal high As Double, Optional ByVal keptAxes As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_histogram(theInput, ToInt64(bins), low, high, keptAxes, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftHistogram = IIf(into = 0, createdRaw, into)
+End Function
+
+' Like graft_histogram, with bins of any widths.
+Public Function GraftHistogramEdges(ByVal theInput As LongPtr, ByRef edges As Variant, Optional ByVal keptAxes As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim edgesRaw() As Double, edgesCount As Long
+    edgesCount = ListOfDouble(edges, edgesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_histogram_edges(theInput, VarPtr(edgesRaw(0)), edgesCount, keptAxes, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftHistogramEdges = IIf(into = 0, createdRaw, into)
+End Function
+
+' Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes last.
+Public Function GraftSort(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal descending As Boolean = False, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_sort(theInput, axis, Abs(CLng(descending)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSort = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives, as i64, the positions along the axis from which graft_sort takes its values.
+Public Function GraftArgsort(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal descending As Boolean = False, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_argsort(theInput, axis, Abs(CLng(descending)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftArgsort = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the k largest or smallest values along an axis: the first k that graft_sort would give.
+Public Function GraftTopK(ByVal theInput As LongPtr, ByVal k As Double, Optional ByVal axis As Long = -1, Optional ByVal largest As Boolean = True, Optional ByVal indices As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_top_k(theInput, ToInt64(k), axis, Abs(CLng(largest)), indices, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftTopK = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives NaN. The
+' result has the input's type, but is f64 where integers are interpolated.
+Public Function GraftQuantile(ByVal theInput As LongPtr, ByRef fractions As Variant, Optional ByVal axis As Long = -1, Optional ByVal method As GraftQuantileMethod = GRAFT_QUANTILE_LINEAR, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim fractionsRaw() As Double, fractionsCount As Long
+    fractionsCount = ListOfDouble(fractions, fractionsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_quantile(theInput, VarPtr(fractionsRaw(0)), fractionsCount, axis, method, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftQuantile = IIf(into = 0, createdRaw, into)
+End Function
+
+' Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
+' transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+Public Function GraftMatmul(ByVal left As LongPtr, ByVal right As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_matmul(left, right, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftMatmul = IIf(into = 0, createdRaw, into)
+End Function
+
+' Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
+' singular matrix is no error: its solution is NaN, and its status says so.
+Public Function GraftSolve(ByVal matrices As LongPtr, ByVal sides As LongPtr, Optional ByVal statuses As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_solve(matrices, sides, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSolve = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not positive
+' definite is no error: its factor is NaN, and its status says so.
+Public Function GraftCholesky(ByVal matrices As LongPtr, Optional ByVal statuses As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_cholesky(matrices, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCholesky = IIf(into = 0, createdRaw, into)
+End Function
 
 ' VBA keeps its arrays column-major: the first index changes fastest.
 Private Sub Transfer(ByVal handle As LongPtr, ByVal first As LongPtr, ByVal total As Double, ByRef shape As Variant, ByVal upwards As Boolean)

@@ -207,3 +207,22 @@ public enum BorderMode
     /// <summary>A fill value.</summary>
     Constant = 4,
 }
+
+/// <summary>What a quantile is when it falls between two of the sorted values.</summary>
+public enum QuantileMethod
+{
+    /// <summary>Interpolated between them. The usual choice.</summary>
+    Linear = 0,
+
+    /// <summary>The lower one.</summary>
+    Lower = 1,
+
+    /// <summary>The higher one.</summary>
+    Higher = 2,
+
+    /// <summary>The nearer one; half-way, the one at an even position.</summary>
+    Nearest = 3,
+
+    /// <summary>Their mean.</summary>
+    Midpoint = 4,
+}

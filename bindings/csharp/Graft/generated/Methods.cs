@@ -431,6 +431,206 @@ public sealed unsafe partial class GraftArray
         GC.KeepAlive(this);
         return addressRaw;
     }
+
+    /// <summary>Gives the running total along an axis, each element included. Unsigned integers give u64, and bool
+    /// and signed ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.</summary>
+    /// <remarks>This array: The values.</remarks>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray CumulativeSum(int axis = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_cumulative_sum(Key, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for
+    /// the device.</summary>
+    /// <remarks>This array: An array of any type, of rank 1 or more.</remarks>
+    /// <returns>i64 of shape (rank, count): one row for each axis.</returns>
+    public GraftArray Nonzero()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nonzero(Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the
+    /// device.</summary>
+    /// <remarks>This array: The values.</remarks>
+    /// <param name="mask">Of any type, with the shape of one or more of the input's leading axes.</param>
+    /// <returns>Of shape (count, the input's other axes...).</returns>
+    public GraftArray Compress(GraftArray mask)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_compress(Key, NotNull(mask, nameof(mask)).Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(mask);
+        return new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values
+    /// outside are not counted. The result is i64, of shape (the kept axes..., bins).</summary>
+    /// <remarks>This array: The values, of any type but a complex one.</remarks>
+    /// <param name="bins">How many bins, from 1 to 2^26.</param>
+    /// <param name="low">The first edge. 256 bins from 0 to 256 count each u8 value.</param>
+    /// <param name="high">The last edge, above `low`.</param>
+    /// <param name="keptAxes">How many leading axes get a histogram per position; 0 gives one for the whole
+    /// array.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Histogram(long bins, double low, double high, int keptAxes = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_histogram(Key, bins, low, high, keptAxes, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Like graft_histogram, with bins of any widths.</summary>
+    /// <remarks>This array: The values, of any type but a complex one.</remarks>
+    /// <param name="edges">One more than there are bins, never decreasing. They may be infinite.</param>
+    /// <param name="keptAxes">How many leading axes get a histogram per position.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray HistogramEdges(double[] edges, int keptAxes = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* edgesRaw = NotNull(edges, nameof(edges)))
+            while (call.MustRepeat(Native.graft_histogram_edges(Key, edgesRaw, edges.Length, keptAxes, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes
+    /// last.</summary>
+    /// <remarks>This array: The values, of any type but a complex one.</remarks>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="descending">Whether the largest comes first.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Sort(int axis = -1, bool descending = false, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_sort(Key, axis, descending ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives, as i64, the positions along the axis from which graft_sort takes its values.</summary>
+    /// <remarks>This array: The values, of any type but a complex one.</remarks>
+    /// <param name="axis">The axis, of at most 2^32 elements; negative counts from the last.</param>
+    /// <param name="descending">Whether the largest comes first.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Argsort(int axis = -1, bool descending = false, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_argsort(Key, axis, descending ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the k largest or smallest values along an axis: the first k that graft_sort would
+    /// give.</summary>
+    /// <remarks>This array: The values, of any type but a complex one.</remarks>
+    /// <param name="k">How many, from 0 to the size of the axis.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="largest">Whether to take the largest, or else the smallest.</param>
+    /// <param name="indices">Null, or an array of the result's shape that receives the values' positions.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray TopK(long k, int axis = -1, bool largest = true, GraftArray? indices = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_top_k(Key, k, axis, largest ? 1 : 0, indices?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(indices);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values
+    /// gives NaN. The result has the input's type, but is f64 where integers are interpolated.</summary>
+    /// <remarks>This array: The values, of any type but a complex one.</remarks>
+    /// <param name="fractions">Each from 0 to 1; 0.5 is the median.</param>
+    /// <param name="axis">The axis, which must not be empty; negative counts from the last.</param>
+    /// <param name="method">What to give between two values.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Quantile(double[] fractions, int axis = -1, QuantileMethod method = QuantileMethod.Linear, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* fractionsRaw = NotNull(fractions, nameof(fractions)))
+            while (call.MustRepeat(Native.graft_quantile(Key, fractionsRaw, fractions.Length, axis, method, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
+    /// lie, transposed ones too. The result has the wider type of the two, of which one at least must be real or
+    /// complex.</summary>
+    /// <remarks>This array: Of shape (..., m, k). A vector is a row, and the result then lacks m.</remarks>
+    /// <param name="right">Of shape (..., k, n). A vector is a column, and the result then lacks n.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Matmul(GraftArray right, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_matmul(Key, NotNull(right, nameof(right)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(right);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in
+    /// graft_matmul. A singular matrix is no error: its solution is NaN, and its status says so.</summary>
+    /// <remarks>This array: Of shape (..., n, n), with n at most 64.</remarks>
+    /// <param name="sides">The right-hand sides, of shape (..., n, k), or one vector of n.</param>
+    /// <param name="statuses">Null, or an array of the result's leading shape. Each receives 0, or the number from 1
+    /// of the first pivot that is zero.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Solve(GraftArray sides, GraftArray? statuses = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_solve(Key, NotNull(sides, nameof(sides)).Key, statuses?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(sides);
+        GC.KeepAlive(statuses);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that
+    /// is not positive definite is no error: its factor is NaN, and its status says so.</summary>
+    /// <remarks>This array: Real or complex, of shape (..., n, n), with n at most 64. Only the lower triangles
+    /// count.</remarks>
+    /// <param name="statuses">Null, or an array of the leading shape. Each receives 0, or the order of the first
+    /// leading minor that is not positive.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Cholesky(GraftArray? statuses = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_cholesky(Key, statuses?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(statuses);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
 }
 
 public sealed unsafe partial class Fence

@@ -69,6 +69,18 @@ public static unsafe class Native
         "graft_kernel_set_number",
         "graft_kernel_set_bytes",
         "graft_kernel_launch",
+        "graft_cumulative_sum",
+        "graft_nonzero",
+        "graft_compress",
+        "graft_histogram",
+        "graft_histogram_edges",
+        "graft_sort",
+        "graft_argsort",
+        "graft_top_k",
+        "graft_quantile",
+        "graft_matmul",
+        "graft_solve",
+        "graft_cholesky",
     };
 
     /// <summary>Gives the library's version. Needs no driver.</summary>
@@ -330,4 +342,63 @@ public static unsafe class Native
     /// CUDA for the whole process, unless the isolated or 32-bit DLL is used.</summary>
     public static Status graft_kernel_launch(IntPtr kernel, long* grid, int gridRank, long* block, int blockRank, long sharedBytes) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, long*, int, long, Status>)Loader.Export(57))(kernel, grid, gridRank, block, blockRank, sharedBytes);
+
+    /// <summary>Gives the running total along an axis, each element included. Unsigned integers give u64, and bool
+    /// and signed ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.</summary>
+    public static Status graft_cumulative_sum(IntPtr input, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(58))(input, axis, @out, created);
+
+    /// <summary>Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for
+    /// the device.</summary>
+    public static Status graft_nonzero(IntPtr input, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(59))(input, created);
+
+    /// <summary>Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the
+    /// device.</summary>
+    public static Status graft_compress(IntPtr input, IntPtr mask, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(60))(input, mask, created);
+
+    /// <summary>Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values
+    /// outside are not counted. The result is i64, of shape (the kept axes..., bins).</summary>
+    public static Status graft_histogram(IntPtr input, long bins, double low, double high, int keptAxes, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, double, double, int, IntPtr, IntPtr*, Status>)Loader.Export(61))(input, bins, low, high, keptAxes, @out, created);
+
+    /// <summary>Like graft_histogram, with bins of any widths.</summary>
+    public static Status graft_histogram_edges(IntPtr input, double* edges, int edgeCount, int keptAxes, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(62))(input, edges, edgeCount, keptAxes, @out, created);
+
+    /// <summary>Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes
+    /// last.</summary>
+    public static Status graft_sort(IntPtr input, int axis, int descending, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(63))(input, axis, descending, @out, created);
+
+    /// <summary>Gives, as i64, the positions along the axis from which graft_sort takes its values.</summary>
+    public static Status graft_argsort(IntPtr input, int axis, int descending, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(64))(input, axis, descending, @out, created);
+
+    /// <summary>Gives the k largest or smallest values along an axis: the first k that graft_sort would
+    /// give.</summary>
+    public static Status graft_top_k(IntPtr input, long k, int axis, int largest, IntPtr indices, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(65))(input, k, axis, largest, indices, @out, created);
+
+    /// <summary>Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values
+    /// gives NaN. The result has the input's type, but is f64 where integers are interpolated.</summary>
+    public static Status graft_quantile(IntPtr input, double* fractions, int fractionCount, int axis, QuantileMethod method, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, QuantileMethod, IntPtr, IntPtr*, Status>)Loader.Export(66))(input, fractions, fractionCount, axis, method, @out, created);
+
+    /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
+    /// lie, transposed ones too. The result has the wider type of the two, of which one at least must be real or
+    /// complex.</summary>
+    public static Status graft_matmul(IntPtr left, IntPtr right, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(67))(left, right, @out, created);
+
+    /// <summary>Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in
+    /// graft_matmul. A singular matrix is no error: its solution is NaN, and its status says so.</summary>
+    public static Status graft_solve(IntPtr matrices, IntPtr sides, IntPtr statuses, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(68))(matrices, sides, statuses, @out, created);
+
+    /// <summary>Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that
+    /// is not positive definite is no error: its factor is NaN, and its status says so.</summary>
+    public static Status graft_cholesky(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(69))(matrices, statuses, @out, created);
 }

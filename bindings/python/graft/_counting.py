@@ -1,0 +1,127 @@
+"""Prefix sums, masks and histograms."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from . import _raw
+from ._array import Array, asarray, convert, routine
+from ._errors import ArgumentError, DTypeError, LimitError, ShapeError
+from ._formula import eval as evaluate
+from ._marshal import i64
+from ._types import checked_axis
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike, NDArray
+
+    from ._array import Operand
+
+__all__ = ["argwhere", "compress", "cumsum", "flatnonzero", "histogram", "nonzero"]
+
+_MAX_BINS = 1 << 26
+
+
+def along(a: Operand, axis: int | None) -> tuple[Array, int]:
+    """The array and an axis of it, counted from 0. With no axis, the array is flattened."""
+    array = asarray(a)
+    return (array.ravel(), 0) if axis is None else (array, checked_axis(axis, array.ndim))
+
+
+def cumsum(a: Operand, axis: int | None = None, dtype: DTypeLike | None = None, out: Array | None = None) -> Array:
+    """The running total along an axis, or over the flattened array. Integers give 64-bit ones unless `dtype` says."""
+    array, axis = along(asarray(a, dtype), axis)
+    if dtype is None or array.dtype.kind in "fc" or array.dtype.itemsize == 8:
+        return routine(_raw.cumulative_sum, array, axis, out=out)
+    totals = routine(_raw.cumulative_sum, array, axis).astype(dtype)
+    return totals if out is None else convert(totals, dtype, out=out)
+
+
+def _positions(a: Operand) -> Array:
+    array = asarray(a)
+    return Array(_raw.nonzero(array), array.context)
+
+
+def nonzero(a: Operand) -> tuple[Array, ...]:
+    """The positions of the elements that are not zero, as one array for each axis. Waits for the device."""
+    positions = _positions(a)
+    return tuple(positions[axis] for axis in range(positions.shape[0]))
+
+
+def argwhere(a: Operand) -> Array:
+    """The positions of the elements that are not zero, as one row for each. Waits for the device."""
+    return _positions(a).T
+
+
+def flatnonzero(a: Operand) -> Array:
+    """The positions in the flattened array of the elements that are not zero. Waits for the device."""
+    return _positions(asarray(a).ravel())[0]
+
+
+def compress(condition: Operand, a: Operand, axis: int | None = None) -> Array:
+    """The slices along an axis, or the elements of the flattened array, where a 1-D condition holds.
+
+    For a mask of several axes, write `a[mask]`. Both wait for the device.
+    """
+    array, axis = along(a, axis)
+    mask = asarray(condition, context=array.context)
+    if mask.ndim != 1 or mask.size > array.shape[axis]:
+        raise ShapeError(f"condition has shape {mask.shape}, but must be one axis of at most {array.shape[axis]}")
+    order = [axis, *(other for other in range(array.ndim) if other != axis)]
+    kept = Array(_raw.compress(array.transpose(order)[: mask.size], mask), array.context)
+    return kept.transpose(np.argsort(order).tolist())
+
+
+def _edges(array: Array, bins: Any, limits: tuple[float, float] | None) -> NDArray[Any]:
+    if isinstance(bins, str):
+        raise ArgumentError(f"bins is {bins!r}, but must be a count or the edges")
+    if np.ndim(bins) > 1:
+        raise ShapeError(f"bins has shape {np.shape(bins)}, but edges must have one axis")
+    if np.ndim(bins) == 1:
+        return np.asarray(bins)
+    if i64(bins, "bins") > _MAX_BINS:
+        raise LimitError(f"bins is {bins}, but the limit is {_MAX_BINS}")
+    # NumPy lays the edges out, so that values on an edge fall where they do there.
+    extremes = [array.min().item(), array.max().item()] if limits is None and array.size else []
+    try:
+        return np.histogram_bin_edges(np.array(extremes, "u1" if array.dtype == bool else array.dtype), bins, limits)
+    except ValueError as error:
+        raise ArgumentError(str(error)) from None
+
+
+def _weigh(array: Array, weights: Array, counts: Array, lowest: float) -> Array:
+    """In sorted order each bin is a stretch of the weights, so its sum needs no floating-point atomics."""
+    if weights.shape != array.shape:
+        raise ShapeError(f"weights has shape {weights.shape}, but must have that of a, {array.shape}")
+    order = routine(_raw.argsort, array.ravel(), 0, False)
+    wide = asarray(weights.ravel(), np.result_type(weights.dtype, "f8") if weights.dtype.kind in "fc" else "i8")
+    below = evaluate("count(f64(a) < lowest)", a=array, lowest=lowest)
+    ends = cumsum(counts) + below
+    in_bins = "where(f64(a[order]) >= lowest, weights[order], 0)"
+    totals = cumsum(evaluate(in_bins, a=array.ravel(), order=order, weights=wide, lowest=lowest))
+    sums = evaluate("totals[ends - 1] - totals[ends - counts - 1]", totals=totals, ends=ends, counts=counts)
+    return asarray(sums, weights.dtype)
+
+
+def histogram(
+    a: Operand,
+    bins: int | Operand = 10,
+    range: tuple[float, float] | None = None,
+    density: bool | None = None,
+    weights: Operand | None = None,
+) -> tuple[Array, Array]:
+    """The counts and the edges of even bins, or of the bins between given edges.
+
+    With a count of bins and no `range`, it waits for the device to find the extremes.
+    """
+    array = asarray(a)
+    if array.dtype.kind == "c":
+        raise DTypeError(f"a is {array.dtype}, but complex values have no order: take .real or abs() first")
+    edges = _edges(array, bins, range)
+    counts = routine(_raw.histogram_edges, array, edges, 0)
+    if weights is not None:
+        counts = _weigh(array, asarray(weights, context=array.context), counts, float(edges[0]))
+    if density:
+        counts = counts / np.diff(edges).astype(float) / counts.sum()
+    return counts, asarray(edges, context=array.context)

@@ -1,0 +1,137 @@
+"""Sorts, top-k and quantiles against NumPy."""
+
+from typing import Any
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from samples import ORDERED_TYPES, random_values
+
+import graft
+
+
+def awkward_values(shape: tuple[int, ...], dtype: str) -> Any:
+    """With ties, extremes, and among reals both zeros, denormals, and NaNs of both signs."""
+    values = random_values(shape, dtype)
+    special = [0, 1]
+    if dtype[0] == "f":
+        special = [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1.5, np.finfo(dtype).smallest_subnormal]
+    elif dtype != "?":
+        special += [np.iinfo(dtype).min, np.iinfo(dtype).max]
+    generator = np.random.default_rng(1)
+    return np.where(generator.random(shape) < 0.2, generator.choice(np.array(special, dtype), shape), values)
+
+
+def stable_order(host: Any, axis: int, descending: bool) -> Any:
+    return np.argsort((-host if host.dtype.kind == "f" else ~host) if descending else host, axis, kind="stable")
+
+
+def check_sorts(host: Any, values: graft.Array, axis: int, descending: bool) -> None:
+    order = stable_order(host, axis, descending)
+    assert_array_equal(graft.argsort(values, axis, descending=descending), order, strict=True)
+    ours = graft.sort(values, axis, descending=descending).numpy()
+    assert (ours.dtype, ours.shape) == (host.dtype, host.shape)
+    assert ours.tobytes() == np.take_along_axis(host, order, axis).tobytes()
+
+
+@pytest.mark.parametrize("descending", [False, True])
+@pytest.mark.parametrize("shape", [(700, 3), (9, 77), (3, 2048), (3, 2049), (2, 30011), (1, 100003)])
+@pytest.mark.parametrize("dtype", ORDERED_TYPES)
+def test_every_type(dtype: str, shape: tuple[int, int], descending: bool) -> None:
+    host = awkward_values(shape, dtype)
+    check_sorts(host, graft.asarray(host), -1, descending)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i8"])
+def test_many_lengths(dtype: str) -> None:
+    tiles = (1024, 3072, 3840, 4096, 4608, 5120, 6144, 7680, 8192, 65536)
+    for length in (0, 1, 2, 4, 5, 31, 96, 97, 600_000, *(tile + more for tile in tiles for more in (0, 1))):
+        host = random_values((length,), dtype)
+        check_sorts(host, graft.asarray(host), 0, False)
+
+
+@pytest.mark.parametrize("pattern", ["equal", "sorted", "reversed", "outlier", "clusters"])
+def test_skewed_keys(pattern: str) -> None:
+    ramp = np.arange(200_000)
+    patterns = {"equal": ramp * 0, "sorted": ramp, "reversed": -ramp, "clusters": (ramp % 7 << 50) + ramp * 7919 % 1009}
+    host = patterns.get(pattern, np.append(ramp * 7919 % 100_003, 1 << 62))
+    check_sorts(host, graft.asarray(host), 0, False)
+
+
+@pytest.mark.parametrize("axis", [0, 1, -1])
+def test_any_axis_of_a_view(axis: int) -> None:
+    host = awkward_values((11, 40, 23), "f4")
+    check_sorts(host[::-1, 1::2].T, graft.asarray(host)[::-1, 1::2].T, axis, True)
+    assert_array_equal(graft.sort(host, None), np.sort(host, None))
+
+
+@pytest.mark.parametrize("length", [100, 10000])
+def test_sorting_in_place(length: int) -> None:
+    host = random_values((4, length), "i8")
+    values = graft.asarray(host)
+    graft.sort(values, out=values)
+    assert_array_equal(values, np.sort(host))
+    values[...] = host
+    graft.argsort(values, 0, out=values)
+    assert_array_equal(values, np.argsort(host, 0))
+
+
+def test_true_bytes_are_equal() -> None:
+    flags = graft.asarray(np.array([7, 0, 2, 0, 1], np.uint8)).view(bool)
+    assert graft.argsort(flags).tolist() == [1, 3, 0, 2, 4]
+
+
+@pytest.mark.parametrize("largest", [True, False])
+@pytest.mark.parametrize(
+    ("shape", "dtype", "axis", "k"),
+    [
+        ((30, 50), "f4", 0, 4),
+        ((30, 50), "f8", 1, 50),
+        ((30, 50), "?", 1, 3),
+        ((30, 50), "u8", 1, 0),
+        ((2_200_001,), "i2", 0, 1000),
+        ((1100, 1000), "u1", 1, 2),
+    ],
+)
+def test_top_k(shape: tuple[int, ...], dtype: str, axis: int, k: int, largest: bool) -> None:
+    host = (random_values if len(shape) == 1 else awkward_values)(shape, dtype)
+    order = stable_order(host, axis, largest).take(range(k), axis)
+    values, indices = graft.top_k(host, k, axis, largest=largest)
+    assert_array_equal(indices, order, strict=True)
+    assert_array_equal(values, np.take_along_axis(host, order, axis), strict=True)
+
+
+@pytest.mark.parametrize("method", ["linear", "lower", "higher", "nearest", "midpoint"])
+@pytest.mark.parametrize("dtype", ["u1", "u4", "f4", "f8"])
+def test_quantiles(dtype: str, method: Any) -> None:
+    host = random_values((6, 11, 20), dtype)
+    if dtype[0] == "f":
+        host[1, 2, 3] = np.nan
+    values = graft.asarray(host)
+    for q in (0.25, [0, 0.05, 0.5, 0.999, 1], [[0.3], [0.6]]):
+        for axis, keepdims in ((None, False), (1, False), (-1, True), ((0, 2), True)):
+            ours = graft.quantile(values, q, axis, method=method.upper(), keepdims=keepdims)
+            theirs = np.quantile(host, q, axis, method=method, keepdims=keepdims)
+            tolerance = 2e-7 if dtype == "f4" else 1e-14
+            assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance, strict=True)
+
+
+def test_median_and_percentile() -> None:
+    host = random_values((40, 5000), "f8")
+    assert_allclose(graft.median(host, 1), np.median(host, 1), rtol=1e-14)
+    assert_allclose(graft.percentile(host, [1, 99]), np.percentile(host, [1, 99]), rtol=1e-14)
+    assert graft.median([1, np.inf, np.inf]).item() == np.inf
+
+
+def test_bad_input() -> None:
+    values = graft.ones((3, 4))
+    with pytest.raises(graft.DTypeError, match="no order"):
+        graft.sort([1j])
+    with pytest.raises(graft.ShapeError, match="axis"):
+        graft.argsort(values, 2)
+    with pytest.raises(graft.ArgumentError, match="k is 5"):
+        graft.top_k(values, 5)
+    with pytest.raises(graft.ArgumentError, match="from 0 to 1"):
+        graft.quantile(values, [0.5, np.nan])
+    with pytest.raises(graft.ShapeError, match="empty"):
+        graft.quantile(values[:, :0], 0.5, 1)

@@ -1,0 +1,151 @@
+// Histograms. A block counts in shared memory, in as many interleaved copies of the bins as fit: with 32 copies each
+// lane has a bank to itself, so that a flat image costs no more than a random one.
+#include "cuda/histogram.h"
+#include "cuda/warp.cuh"
+
+namespace graft::cuda {
+namespace {
+
+template <typename Edge>
+class Bins {
+ public:
+  __device__ explicit Bins(const HistogramArguments& a)
+      : edges_(static_cast<const Edge*>(a.edges)),
+        count_(a.bins),
+        low_(edges_[0]),
+        high_(edges_[count_]),
+        scale_(count_ / static_cast<f32>(high_ - low_)) {}
+
+  // Guesses that the bins are even, and searches if that was wrong. Gives -1 for a value outside them all.
+  __device__ int find(Edge value) const {
+    if (!(value >= low_ && value <= high_)) return -1;
+    const int guess = min(max(__float2int_rz(static_cast<f32>(value - low_) * scale_), 0), count_ - 1);
+    int first = 0, last = count_ - 1;
+    if (value < __ldg(edges_ + guess)) {
+      last = guess - 1;
+    } else if (value < __ldg(edges_ + guess + 1)) {
+      return guess;
+    } else {
+      first = guess;
+    }
+    while (first < last) {
+      const int middle = (first + last + 1) / 2;
+      if (value < __ldg(edges_ + middle)) {
+        last = middle - 1;
+      } else {
+        first = middle;
+      }
+    }
+    return first;
+  }
+
+ private:
+  const Edge* edges_;
+  int count_;
+  Edge low_, high_;
+  f32 scale_;
+};
+
+template <typename T>
+struct Piece {
+  const T* values;
+  int size;
+  u64* counts;
+
+  __device__ explicit Piece(const HistogramArguments& a) {
+    const i64 block = a.first_block + blockIdx.x, row = block / a.row_pieces;
+    const i64 start = (block - row * a.row_pieces) * a.piece;
+    values = static_cast<const T*>(a.input) + row * a.length + start;
+    size = min(a.piece, a.length - start);
+    counts = a.counts + row * a.bins;
+  }
+
+  // Reads 16 bytes at a time between the unaligned ends.
+  template <typename Visit>
+  __device__ void for_each(Visit visit) const {
+    constexpr int width = sizeof(uint4) / sizeof(T);
+    const int head = min(static_cast<int>(-reinterpret_cast<u64>(values) % sizeof(uint4) / sizeof(T)), size);
+    const int vectors = (size - head) / width;
+    const uint4* body = reinterpret_cast<const uint4*>(values + head);
+    uint4 next = threadIdx.x < vectors ? body[threadIdx.x] : uint4{};
+    for (int i = threadIdx.x; i < vectors; i += histogram_threads) {
+      T group[width];
+      memcpy(group, &next, sizeof next);
+      if (i + histogram_threads < vectors) next = body[i + histogram_threads];
+#pragma unroll
+      for (const T value : group) visit(value);
+    }
+    if (threadIdx.x < size - vectors * width) visit(values[threadIdx.x + (threadIdx.x < head ? 0 : vectors * width)]);
+  }
+
+  __device__ void add(int bin, u32 count) const {
+    if (bin >= 0 && count != 0) atomicAdd(reinterpret_cast<unsigned long long*>(counts + bin), count);
+  }
+};
+
+// Counts `key_of(value)` where that is not negative, and adds each key's count to `bin_of(key)`.
+template <typename T, typename KeyOf, typename BinOf>
+__device__ void count_in_block(const Piece<T>& piece, int keys, int copies, KeyOf key_of, BinOf bin_of) {
+  __shared__ u32 counters[histogram_counters];
+  for (int i = threadIdx.x; i < keys * copies; i += histogram_threads) counters[i] = 0;
+  __syncthreads();
+  u32* const own = counters + (threadIdx.x & (copies - 1));
+  piece.for_each([&](T value) {
+    if (const int key = key_of(value); key >= 0) atomicAdd(own + key * copies, 1);
+  });
+  __syncthreads();
+  for (int key = threadIdx.x; key < keys; key += histogram_threads) {
+    u32 count = 0;
+    for (int copy = 0; copy < copies; ++copy) count += counters[key * copies + ((copy + key) & (copies - 1))];
+    piece.add(bin_of(key), count);
+  }
+}
+
+template <typename T, typename Edge>
+__device__ void count_values(const HistogramArguments& a) {
+  const Piece<T> piece(a);
+  const Bins<Edge> bins(a);
+  if (a.bins <= histogram_counters) {
+    const int copies = min(1 << (31 - __clz(histogram_counters / a.bins)), warp_lanes);
+    count_in_block(
+        piece, a.bins, copies, [&](T value) { return bins.find(value); }, [](int key) { return key; });
+    return;
+  }
+  // Repeats are gathered, or a flat image would queue on one address.
+  int last = -1;
+  u32 repeats = 0;
+  piece.for_each([&](T value) {
+    if (const int bin = bins.find(value); bin != last) {
+      piece.add(last, repeats);
+      last = bin;
+      repeats = 0;
+    }
+    ++repeats;
+  });
+  piece.add(last, repeats);
+}
+
+}  // namespace
+
+extern "C" {
+
+__global__ void __launch_bounds__(histogram_threads) histogram_u8(const HistogramArguments a) {
+  count_in_block(
+      Piece<u8>(a), 256, warp_lanes, [](u8 value) { return int{value}; },
+      [&](int key) { return a.edges ? Bins<f32>(a).find(key) : key; });
+}
+
+__global__ void __launch_bounds__(histogram_threads) histogram_u16(const HistogramArguments a) {
+  count_values<u16, f32>(a);
+}
+
+__global__ void __launch_bounds__(histogram_threads) histogram_f32(const HistogramArguments a) {
+  count_values<f32, f32>(a);
+}
+
+__global__ void __launch_bounds__(histogram_threads) histogram_f64(const HistogramArguments a) {
+  count_values<f64, f64>(a);
+}
+
+}  // extern "C"
+}  // namespace graft::cuda

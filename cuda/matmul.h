@@ -1,0 +1,61 @@
+// Arguments and geometry of the kernels in matmul.cu. Strides count real elements.
+#pragma once
+
+#include "core/numbers.h"
+#include "cuda/batch.h"
+
+namespace graft::cuda {
+
+constexpr int matmul_step = 8;  // of the inner axis, in one stage of shared memory
+#ifndef MM_STAGES
+#define MM_STAGES 3
+#define MM_WR 2
+#define MM_WC 2
+#define MM_BLOCKS 2
+#define MD_WR 2
+#define MD_WC 4
+#define MD_BLOCKS 1
+#define MD_STAGES 4
+#endif
+constexpr int matmul_direct_threads = 256;
+
+// A block is a grid of warps, and each warp works out a part of the block's tile of the result.
+struct MatmulTile {
+  int rows, columns, warp_rows, warp_columns, stages;
+
+  GRAFT_ANYWHERE constexpr int threads() const { return rows / warp_rows * (columns / warp_columns) * 32; }
+};
+constexpr MatmulTile matmul_large_f32{64 * MM_WR, 64 * MM_WC, 64, 64, MM_STAGES};
+constexpr MatmulTile matmul_small_f32{64, 64, 32, 32, 3};
+constexpr MatmulTile matmul_large_f64{64 * MD_WR, 32 * MD_WC, 64, 32, MD_STAGES};
+constexpr MatmulTile matmul_small_f64{64, 64, 32, 32, 3};
+constexpr int matmul_padding = 4;  // elements after each line in shared memory, against bank conflicts
+
+// Either factor is a set of lines that run along the inner axis: the rows of the left one, the columns of the right.
+struct MatmulFactor {
+  const void* data;
+  i64 lines;
+  i64 line_stride;
+  i64 inner_stride;
+};
+
+// The inner axis is cut into slices, and each slice's product is a matrix of its own in the result.
+// add_slices then takes those matrices from `left.data`.
+struct MatmulArguments {
+  MatmulFactor left;
+  MatmulFactor right;
+  Batch batch;
+  void* result;  // (matrices, slices, rows, columns)
+  i64 inner;
+  i64 slice_length;
+  i64 slices;
+  i64 first_block;
+  i64 results;        // how many there are in all
+  i32 result_stride;  // 2 for one part of a complex result
+  i32 sign;           // 0 to store the product, or 1 or -1 to add or subtract it
+  i32 team;           // of the direct kernels: lanes that share one result
+  i32 unused;
+};
+static_assert(sizeof(MatmulArguments) == 128 + sizeof(Batch));
+
+}  // namespace graft::cuda

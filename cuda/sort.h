@@ -1,0 +1,75 @@
+// Arguments and geometry of the kernels in sort.cu.
+#pragma once
+
+#include "core/numbers.h"
+
+namespace graft::cuda {
+
+constexpr int sort_digits = 256;  // a pass sorts by one byte
+#ifndef SORT_THREADS
+#define SORT_THREADS 384
+#define SORT_ITEMS 20
+#define SORT_BLOCKS 2
+#define SORT_WINDOW 4
+#define SORT_MATCH 0
+#endif
+constexpr int sort_threads = SORT_THREADS;
+constexpr int sort_count_threads = 512;
+
+// The values that one thread moves in a pass.
+GRAFT_ANYWHERE constexpr int sort_items(i64 value_bytes, bool with_indices) {
+  return value_bytes == 8 ? (with_indices ? SORT_ITEMS * 2 / 5 : SORT_ITEMS / 2)
+         : with_indices   ? SORT_ITEMS * 3 / 5
+                          : SORT_ITEMS;
+}
+
+// Rows up to this long are sorted whole, in shared memory.
+constexpr int short_sort_length = 2048;
+constexpr int short_sort_threads = 512;
+
+// How a value's bits become an unsigned key that sorts in the wanted order.
+struct SortOrder {
+  u64 flip;  // is xored to an integer; for a real, the sign bit if descending
+  u32 is_real;
+  u32 unused;
+};
+
+struct ShortSortArguments {
+  const void* input;
+  void* values;  // either of these is null
+  i64* indices;
+  SortOrder order;
+  i64 first_block;
+  i64 rows;
+  i32 length;
+  i32 padded_bits;  // rows are padded to this power of two
+};
+static_assert(sizeof(ShortSortArguments) == 64);
+
+struct SortCountArguments {
+  const void* input;
+  u64* counts;  // (rows, passes, digits), zeroed
+  SortOrder order;
+  i64 length;
+  i64 piece;
+  i64 first_block;
+  i64 row_pieces;
+};
+static_assert(sizeof(SortCountArguments) == 64);
+
+struct SortPassArguments {
+  const void* input;
+  void* values;              // null if only indices are still needed
+  const u32* input_indices;  // null in the first pass
+  void* indices;             // i64 in the last pass, and u32 before
+  const u64* counts;
+  u64* progress;  // (tiles, digits), zeroed before the first pass
+  u32* ticket;    // zeroed; one for each pass
+  SortOrder order;
+  i64 length;
+  u32 row_tiles;
+  i32 pass;
+};
+static_assert(sizeof(SortPassArguments) == 88);
+
+}  // namespace graft::cuda

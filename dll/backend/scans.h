@@ -1,0 +1,23 @@
+#pragma once
+
+#include "backend/context.h"
+#include "core/view.h"
+
+namespace graft {
+
+// All views are packed and not empty.
+class Scans : public Family {
+ public:
+  static constexpr i64 mask_tile = 4096;
+
+  // Along the middle axis of (outer, length, inner), in f32, f64, i64 or u64. The output may be the input.
+  virtual void cumulative_sum(const View& input, const View& output) = 0;
+
+  // Counts, as i64, the bytes that are not zero in each tile of a mask.
+  virtual void count_mask(const View& mask, const View& counts) = 0;
+
+  // Lists their positions as i64, given the cumulative sum of the counts.
+  virtual void list_mask(const View& mask, const View& totals, const View& positions) = 0;
+};
+
+}  // namespace graft

@@ -1,0 +1,155 @@
+#include "backend/sorts.h"
+
+#include "cpu/device.h"
+#include "cpu/radix_sort.h"
+
+namespace graft::cpu {
+namespace {
+
+// Turns the bits of values into unsigned keys in the wanted order, and back.
+template <class Word>
+class Keys {
+ public:
+  Keys(Type type, bool descending)
+      : is_real_(graft::is_real(type)),
+        flip_(static_cast<Word>(is_real_ ? (descending ? sign : 0) : integer_key_flip(type, descending))) {}
+
+  Word key_of(Word word) const {
+    if (!is_real()) return word ^ flip_;
+    const Word magnitude = word & ~sign, negative = 0 - ((word ^ flip_) >> top_bit);
+    return magnitude > infinity ? nan_key : sign + ((magnitude ^ negative) - negative);
+  }
+
+  Word word_of(Word key) const {
+    if (!is_real()) return key ^ flip_;
+    const Word negative = (key >> top_bit) - 1;
+    return (((key - sign) ^ negative) - negative) | ((negative ^ flip_) & sign);
+  }
+
+  // All zeros share one key, and all NaNs another, so their bits are taken from the input again, in its order.
+  void restore_ties(const Word* input, Word* sorted, i64 length) const {
+    if (!is_real()) return;
+    const auto first_of = [&](Word key) {
+      return std::partition_point(sorted, sorted + length, [&](Word word) { return key_of(word) < key; });
+    };
+    Word *zeros = first_of(sign), *nans = first_of(nan_key);
+    Word *const zeros_end = first_of(sign + 1), *const nans_end = sorted + length;
+    for (i64 i = 0; i < length && (zeros < zeros_end || nans < nans_end); ++i) {
+      const Word magnitude = input[i] & ~sign;
+      if (magnitude == 0 && zeros < zeros_end) *zeros++ = input[i];
+      if (magnitude > infinity && nans < nans_end) *nans++ = input[i];
+    }
+  }
+
+ private:
+  static constexpr int top_bit = 8 * sizeof(Word) - 1;
+  static constexpr Word sign = Word{1} << top_bit, nan_key = std::numeric_limits<Word>::max();
+  static constexpr auto infinity = static_cast<Word>(sizeof(Word) == 8 ? u64{0x7ff} << 52 : u64{0xff} << 23);
+
+  bool is_real() const { return sizeof(Word) >= 4 && is_real_; }
+
+  bool is_real_;
+  Word flip_;
+};
+
+template <class Word>
+struct Bare {
+  Word key;
+  static Bare of(Word key, i64) { return {key}; }
+  Word result(const Keys<Word>& keys) const { return keys.word_of(key); }
+};
+
+template <class Word>
+struct Indexed {
+  Word key;
+  u32 index;
+  static Indexed of(Word key, i64 index) { return {key, static_cast<u32>(index)}; }
+  i64 result(const Keys<Word>&) const { return index; }
+};
+
+// Sorts one row at a time.
+template <class Item>
+class RowSorter {
+ public:
+  using Word = decltype(Item::key);
+  using Output = decltype(Item{}.result(std::declval<Keys<Word>>()));
+
+  // `room` holds two rows of items.
+  RowSorter(const Keys<Word>& keys, i64 length, Item* room) : keys_(keys), length_(length), room_(room) {}
+
+  void sort(const Word* input, Output* output) const {
+    Item *const first = room_, *const second = first + length_;
+    const auto read = [&](i64 start, i64 end) {
+      const Keys<Word> own = keys_;  // which no store can alias
+      for (i64 i = start; i < end; ++i) first[i] = Item::of(own.key_of(input[i]), i);
+    };
+    if (length_ <= longest_in_cache) {
+      read(0, length_);
+      finish(first, second, length_, output);
+    } else {
+      parallel_for(length_, longest_in_cache, read);
+      const std::vector<i64> bounds = deal_into_buckets(first, second, length_);
+      parallel_for(std::ssize(bounds) - 1, 1, [&](i64 bucket, i64 next) {
+        const i64 start = bounds[bucket];
+        finish(second + start, first + start, bounds[next] - start, output + start);
+      });
+    }
+    if constexpr (std::is_same_v<Item, Bare<Word>>) keys_.restore_ties(input, output, length_);
+  }
+
+  static constexpr i64 longest_in_cache = 1 << 16;
+
+ private:
+  void finish(Item* items, Item* spare, i64 count, Output* output) const {
+    radix_sort(items, spare, count);
+    std::transform(items, items + count, output, [keys = keys_](Item item) { return item.result(keys); });
+  }
+
+  Keys<Word> keys_;
+  i64 length_;
+  Item* room_;
+};
+
+template <class Item>
+void sort_rows(Device& device, const View& rows, bool descending, const View& results) {
+  using Sorter = RowSorter<Item>;
+  const i64 length = rows.shape[1];
+  const i64 share = std::max(ceil_div(rows.shape[0], 4 * thread_count()), Sorter::longest_in_cache / length);
+  const Buffer rooms = device.allocate(ceil_div(rows.shape[0], share) * 2 * length * i64{sizeof(Item)});
+  parallel_for(rows.shape[0], share, [&](i64 first, i64 end) {
+    const Sorter sorter({rows.type, descending}, length, rooms.as<Item>() + first / share * 2 * length);
+    for (i64 row = first; row < end; ++row) {
+      sorter.sort(rows.as<typename Sorter::Word>() + row * length,
+                  results.as<typename Sorter::Output>() + row * length);
+    }
+  });
+}
+
+class CpuSorts final : public Sorts {
+ public:
+  explicit CpuSorts(Device& device) : device_(device) {}
+
+  void sort(const View& rows, bool descending, const View& values) override { run<Bare>(rows, descending, values); }
+  void argsort(const View& rows, bool descending, const View& indices) override {
+    run<Indexed>(rows, descending, indices);
+  }
+
+ private:
+  template <template <class> class Item>
+  void run(const View& rows, bool descending, const View& results) {
+    switch (size_of(rows.type)) {
+      case 1: return sort_rows<Item<u8>>(device_, rows, descending, results);
+      case 2: return sort_rows<Item<u16>>(device_, rows, descending, results);
+      case 4: return sort_rows<Item<u32>>(device_, rows, descending, results);
+      default: return sort_rows<Item<u64>>(device_, rows, descending, results);
+    }
+  }
+
+  Device& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_sorts(Device& device) { return std::make_unique<CpuSorts>(device); }
+
+}  // namespace graft::cpu

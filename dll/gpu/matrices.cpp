@@ -1,0 +1,196 @@
+#include "backend/matrices.h"
+
+#include <bit>
+#include <cstdlib>
+
+#include "core/text.h"
+#include "cuda/linalg.h"
+#include "cuda/matmul.h"
+#include "gpu/device.h"
+
+GRAFT_CUDA_MODULE(linalg);
+GRAFT_CUDA_MODULE(matmul);
+
+namespace graft::gpu {
+namespace {
+
+cuda::Batch batch_of(const View& left, const View& right) {
+  const int rank = left.rank() - 2;
+  Dims shape = leading_shape(left);
+  std::array strides{left.strides.range(0, rank), right.strides.range(0, rank)};
+  merge_axes(shape, strides);
+  cuda::Batch batch{.rank = shape.size()};
+  std::reverse_copy(shape.begin(), shape.end(), batch.sizes);
+  std::reverse_copy(strides[0].begin(), strides[0].end(), batch.left_strides);
+  std::reverse_copy(strides[1].begin(), strides[1].end(), batch.right_strides);
+  return batch;
+}
+
+// The smallest team of lanes with one for each item, up to a warp.
+i32 team_for(i64 items) { return static_cast<i32>(std::bit_ceil(static_cast<u32>(std::clamp<i64>(items, 1, 32)))); }
+
+Cost arithmetic_cost(Type type, i64 multiply_adds, i64 elements) {
+  const auto operations = static_cast<f64>(multiply_adds * (is_complex(type) ? 8 : 2));
+  return {operations, part_of(type) == Type::f64 ? operations : 0, static_cast<f64>(elements * size_of(type))};
+}
+
+class Multiplication {
+ public:
+  Multiplication(Device& device, const View& left, const View& right, Matrices::Update update, const View& result)
+      : device_(device),
+        type_(result.type),
+        whole_{.left = {left.data, matrix_rows(left), matrix_row_stride(left), left.strides.back()},
+               .right = {right.data, right.shape.back(), right.strides.back(), matrix_row_stride(right)},
+               .batch = batch_of(left, right),
+               .result = result.data,
+               .inner = left.shape.back(),
+               .results = result.size(),
+               .result_stride = static_cast<i32>(result.strides.back()),
+               .sign = static_cast<i32>(update)} {}
+
+  void run() const {
+    const i64 rows = whole_.left.lines, columns = whole_.right.lines;
+    if (std::min(rows, columns) <= 4 || rows * columns <= 256) return run_directly();
+    const auto& large = type_ == Type::f32 ? cuda::matmul_large_f32 : cuda::matmul_large_f64;
+    const auto& small = type_ == Type::f32 ? cuda::matmul_small_f32 : cuda::matmul_small_f64;
+    // Large tiles are faster, if they fit, fill the GPU and are not mostly empty.
+    const auto area = [&](const cuda::MatmulTile& tile) { return tile_count(tile) * tile.rows * tile.columns; };
+    if (shared_bytes(large) <= device_.properties().shared_per_block &&
+        tile_count(large) >= device_.properties().multiprocessors && 4 * area(large) <= 5 * area(small)) {
+      run_tiles("multiply_large", large);
+    } else {
+      run_tiles("multiply_small", small);
+    }
+  }
+
+ private:
+  i64 tile_count(const cuda::MatmulTile& tile) const {
+    const i64 rows = whole_.left.lines, columns = whole_.right.lines;
+    return whole_.results / (rows * columns) * ceil_div(rows, tile.rows) * ceil_div(columns, tile.columns);
+  }
+
+  i64 shared_bytes(const cuda::MatmulTile& tile) const {
+    return size_of(type_) * tile.stages * cuda::matmul_step * (tile.rows + tile.columns + 2 * cuda::matmul_padding);
+  }
+
+  void run_tiles(std::string_view name, const cuda::MatmulTile& tile) const {
+    const i64 tiles = tile_count(tile);
+    with_slices(2 * device_.properties().multiprocessors / tiles, 256, [&](const cuda::MatmulArguments& arguments) {
+      const i64 area = i64{tile.rows} * tile.columns;
+      launch(name, {{tiles * arguments.slices}, {tile.threads()}, shared_bytes(tile)},
+             arithmetic_cost(type_, area * (arguments.slice_length + 32), area), arguments);
+    });
+  }
+
+  // Lanes share a result where that makes them read neighbours in the larger factor.
+  void run_directly() const {
+    const auto& larger = whole_.left.lines > whole_.right.lines ? whole_.left : whole_.right;
+    const bool is_shared = larger.lines < 8 || std::abs(larger.inner_stride) <= std::abs(larger.line_stride);
+    const i32 team = is_shared ? team_for(whole_.inner / 8) : 1;
+    const Properties& gpu = device_.properties();
+    const i64 wanted = gpu.multiprocessors * gpu.threads_per_multiprocessor / (whole_.results * team);
+    with_slices(wanted, i64{32} * team, [&](const cuda::MatmulArguments& arguments) {
+      launch_teams("multiply_direct", team, arguments.slice_length, arguments);
+    });
+  }
+
+  // Cuts the inner axis to fill the GPU and to keep each block short. The slices' products are then added in f64.
+  template <class Multiply>
+  void with_slices(i64 wanted, i64 shortest, Multiply multiply) const {
+    constexpr i64 longest = 8192;
+    cuda::MatmulArguments total = whole_;
+    const i64 slices = std::max(std::min(wanted, total.inner / shortest), ceil_div(total.inner, longest));
+    total.slice_length = std::min(round_up(ceil_div(total.inner, slices), 32), total.inner);
+    total.slices = ceil_div(total.inner, total.slice_length);
+    if (total.slices == 1) return multiply(total);
+
+    const Buffer products = device_.allocate(total.results * total.slices * size_of(type_));
+    cuda::MatmulArguments sliced = total;
+    sliced.result = products.data();
+    sliced.results *= total.slices;
+    sliced.result_stride = 1;
+    sliced.sign = 0;
+    multiply(sliced);
+    total.left.data = products.data();
+    launch_teams("add_slices", team_for(total.slices / 16), total.slices, total);
+  }
+
+  void launch_teams(std::string_view name, i32 team, i64 terms, cuda::MatmulArguments arguments) const {
+    arguments.team = team;
+    const i64 block_results = cuda::matmul_direct_threads / team, block_terms = block_results * (terms + 16);
+    launch(name, {{ceil_div(arguments.results, block_results)}, {cuda::matmul_direct_threads}},
+           arithmetic_cost(type_, block_terms, 2 * block_terms), arguments);
+  }
+
+  void launch(std::string_view name, const Launch& shape, const Cost& each, cuda::MatmulArguments arguments) const {
+    const Kernel kernel = device_.kernel(graft_cuda_matmul, text("{}_{}", name, name_of(type_)));
+    device_.in_slices(shape.grid.x, each, [&](i64 first, i64 count) {
+      arguments.first_block = first;
+      device_.launch(kernel, {{count}, shape.block, shape.shared_bytes}, arguments);
+    });
+  }
+
+  Device& device_;
+  Type type_;
+  cuda::MatmulArguments whole_;
+};
+
+class GpuMatrices final : public Matrices {
+ public:
+  explicit GpuMatrices(Device& device) : device_(device) {}
+
+  void multiply(const View& left, const View& right, Update update, const View& result) override {
+    Multiplication(device_, left, right, update, result).run();
+  }
+
+  void solve(const View& matrices, const View& sides, const View& result, const View& statuses) override {
+    factor("solve", matrices, sides, result, statuses);
+  }
+
+  void cholesky(const View& matrices, const View& result, const View& statuses) override {
+    factor("cholesky", matrices, matrices, result, statuses);
+  }
+
+ private:
+  void factor(std::string_view name, const View& matrices, const View& sides, const View& result,
+              const View& statuses) {
+    const i64 size = matrices.shape.back(), columns = sides.shape.back();
+    cuda::LinalgArguments arguments{.matrices = {matrices.data, matrix_row_stride(matrices), matrices.strides.back()},
+                                    .sides = {sides.data, matrix_row_stride(sides), sides.strides.back()},
+                                    .batch = batch_of(matrices, sides),
+                                    .result = result.data,
+                                    .statuses = statuses.as<i32>(),
+                                    .columns = columns,
+                                    .groups = std::max<i64>(ceil_div(columns, cuda::solve_group_columns), 1),
+                                    .size = static_cast<i32>(size),
+                                    .team = team_for(std::max(size, columns))};
+    const i64 jobs = statuses.size() * arguments.groups, workspace = (size + 1) * (size | 1) * size_of(result.type);
+    const i64 steps = (size + 1) * (size + 1) * (size + std::min<i64>(columns, cuda::solve_group_columns));
+    i64 launch_jobs = std::min(jobs, device_.items_per_launch(arithmetic_cost(result.type, 8 * steps, steps / 8)));
+
+    // The largest c128 matrices do not fit the shared memory that every GPU has.
+    constexpr i64 shared_bytes = 48 << 10, threads = 128;
+    const i64 teams = std::clamp<i64>(shared_bytes / workspace, 1, threads / arguments.team);
+    Buffer workspaces;
+    if (workspace > shared_bytes) {
+      launch_jobs = std::min(launch_jobs, 4 * device_.properties().multiprocessors);
+      workspaces = device_.allocate(launch_jobs * workspace);
+      arguments.workspaces = workspaces.data();
+    }
+    const Kernel kernel = device_.kernel(graft_cuda_linalg, text("{}_{}", name, name_of(result.type)));
+    for (; arguments.first_job < jobs; arguments.first_job = arguments.end_job) {
+      arguments.end_job = std::min(arguments.first_job + launch_jobs, jobs);
+      const i64 blocks = ceil_div(arguments.end_job - arguments.first_job, teams);
+      device_.launch(kernel, {{blocks}, {teams * arguments.team}, arguments.workspaces ? 0 : teams * workspace},
+                     arguments);
+    }
+  }
+
+  Device& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_matrices(Device& device) { return std::make_unique<GpuMatrices>(device); }
+
+}  // namespace graft::gpu

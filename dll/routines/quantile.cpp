@@ -1,0 +1,64 @@
+#include "core/error.h"
+#include "routines/formula.h"
+#include "routines/result.h"
+#include "routines/rows.h"
+#include "routines/sorts.h"
+#include "routines/transfers.h"
+
+namespace graft::routines {
+namespace {
+
+// NaN sorts last, so the last value shows whether a row has any.
+constexpr std::string_view pick = R"(
+let last = sorted[r, size(sorted, 1) - 1]
+out[q, r] = where(last != last, last, sorted[r, i64(places[q])]))";
+
+// Working from the nearer end keeps the result between the two values.
+constexpr std::string_view interpolate = R"(
+let last = f64(sorted[r, size(sorted, 1) - 1])
+let low = f64(sorted[r, i64(floor(places[q]))])
+let high = f64(sorted[r, i64(ceil(places[q]))])
+let weight = places[q] - floor(places[q])
+let between = where(weight < 0.5, low + (high - low) * weight, high - (high - low) * (1 - weight))
+out[q, r] = where(last != last, last, where(low == high, low, between)))";
+
+// Where the quantile lies among the sorted values.
+f64 place_of(f64 fraction, i64 length, QuantileMethod method) {
+  const f64 place = fraction * static_cast<f64>(length - 1);
+  switch (method) {
+    case QuantileMethod::lower: return std::floor(place);
+    case QuantileMethod::higher: return std::ceil(place);
+    case QuantileMethod::nearest: return std::rint(place);
+    case QuantileMethod::midpoint: return (std::floor(place) + std::ceil(place)) / 2;
+    default: return place;
+  }
+}
+
+}  // namespace
+
+Array quantile(const Array& input, std::span<const f64> fractions, i32 axis, QuantileMethod method, const Array* out) {
+  check_ordered(input);
+  axis = checked_axis(axis, input.rank());
+  const i64 length = input.shape[axis], count = static_cast<i64>(fractions.size());
+  if (length == 0) fail(Status::shape, "axis {} is empty, but a quantile needs one value or more", axis);
+  std::vector<f64> places;
+  for (const f64 fraction : fractions) {
+    if (!(fraction >= 0 && fraction <= 1)) {
+      fail(Status::argument, "fractions[{}] is {}, but must be from 0 to 1", places.size(), fraction);
+    }
+    places.push_back(place_of(fraction, length, method));
+  }
+
+  const bool interpolates = method == QuantileMethod::linear || method == QuantileMethod::midpoint;
+  Dims shape = input.shape.without(axis);
+  shape.insert(0, count);
+  const Result result(input.context(), out, interpolates && is_integer(input.type) ? Type::f64 : input.type, shape, {});
+  if (result.target().empty()) return result.finish();
+  const Array sorted = sort(as_rows(input, axis, input.type), 1, false);
+  const Array table = reshaped(result.target(), {count, sorted.shape[0]});
+  evaluate(interpolates ? interpolate : pick,
+           {{"sorted", sorted}, {"places", upload_values(input.context(), Type::f64, {count}, places)}}, &table);
+  return result.finish();
+}
+
+}  // namespace graft::routines
