@@ -11,6 +11,7 @@ option(GRAFT_TESTS "Build the tests, tools and examples" ${PROJECT_IS_TOP_LEVEL}
 include(tools/cmake/Compiler.cmake)
 include(tools/cmake/HeaderLibraries.cmake)
 include(tools/cmake/GraftCuda.cmake)
+include(tools/cmake/VersionResource.cmake)
 
 find_package(Threads REQUIRED)
 

@@ -17,6 +17,7 @@ function(graft_export_api target)
   if(WIN32)
     target_sources(${target} PRIVATE ${PROJECT_SOURCE_DIR}/api/graft.def)
     set_target_properties(${target} PROPERTIES PREFIX "")
+    graft_version_resource(${target} "Graft: a GPU for an existing program")
   else()
     target_link_options(${target} PRIVATE -Wl,--version-script=${PROJECT_SOURCE_DIR}/api/graft.map -Wl,-z,nodelete
                         -Wl,-z,defs)
@@ -83,3 +84,4 @@ set(engine_objects $<TARGET_OBJECTS:graft_core> $<TARGET_OBJECTS:graft_engine> $
 add_library(graft SHARED ${engine_objects})
 target_link_libraries(graft PUBLIC graft_api PRIVATE Threads::Threads)
 graft_export_api(graft)
+include(../tools/cmake/Install.cmake)

@@ -3,7 +3,7 @@ graft_header_library(graft_catch2 catch2)
 # The suite loads the library that lies beside it, or the one that GRAFT_LIBRARY names.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
 add_executable(graft-tests ${sources})
-target_include_directories(graft-tests PRIVATE .)
+target_include_directories(graft-tests PRIVATE . ../bindings/cpp/generated)
 target_link_libraries(graft-tests PRIVATE graft_api graft_catch2 Threads::Threads)
 target_compile_definitions(graft-tests PRIVATE CATCH_CONFIG_FAST_COMPILE)
 if(NOT MSVC)

@@ -56,6 +56,16 @@ need_conda() {
   micromamba create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" || exit
 }
 
+# Puts the .NET SDK on PATH; Mono stands in for .NET Framework. It returns 1 as need_conda does.
+need_dotnet() {
+  need_conda dotnet dotnet-sdk=8 || return 1
+  need_packages mono-devel
+  export DOTNET_ROOT=$cache/dotnet/lib/dotnet DOTNET_NOLOGO=1 DOTNET_CLI_TELEMETRY_OPTOUT=1
+  export PATH=$DOTNET_ROOT:$PATH DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
+}
+
+project_version() { awk '/#define GRAFT_VERSION_/ { print $3 }' api/graft.h | paste -sd.; }
+
 # Reports a part that cannot run on this machine. In CI that is a failure.
 skip() {
   echo "SKIPPED: $1"

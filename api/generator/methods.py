@@ -23,12 +23,19 @@ class Method:
         return self.subject.type if self.subject else ""
 
     def split(self, *, relative_defaults: bool = False) -> tuple[list[Argument], list[Argument]]:
-        """The required arguments, and the trailing ones that may be left out."""
+        """The required arguments, and the trailing ones that may be left out.
+
+        Where one argument cannot stand in for another, the other's own default does.
+        """
         required, defaulted = list(self.taken), list[Argument]()
-        while required and (required[-1].optional or required[-1].default is not None):
-            if self.is_relative(required[-1]) and not relative_defaults:
+        while required:
+            last = required[-1]
+            if self.is_relative(last) and not relative_defaults:
+                last = replace(last, default=next(other.default for other in required if other.name == last.default))
+            if last.default is None and not last.optional:
                 break
-            defaulted.insert(0, required.pop())
+            required.pop()
+            defaulted.insert(0, last)
         return required, defaulted
 
     def is_relative(self, argument: Argument) -> bool:

@@ -1,0 +1,17 @@
+# graft_version_resource(<target> <description>) gives a Windows DLL or program the details that Explorer shows and
+# that installers compare.
+function(graft_version_resource target description)
+  if(NOT WIN32)
+    return()
+  endif()
+  get_target_property(kind ${target} TYPE)
+  if(kind STREQUAL "EXECUTABLE")
+    set(file_type VFT_APP)
+  else()
+    set(file_type VFT_DLL)
+  endif()
+  file(READ ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/version.rc.in template)
+  string(CONFIGURE "${template}" script @ONLY)
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc CONTENT "${script}" TARGET ${target})
+  target_sources(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${target}.rc)
+endfunction()
