@@ -113,6 +113,7 @@ class Function:
     result: bool = False
     in_process: bool = False  # cannot cross to the helper process
     crosses_contexts: bool = False
+    frees: bool = False  # only frees, so it succeeds at once while the process exits
 
     @property
     def export(self) -> str:

@@ -64,13 +64,15 @@ def _export(api: Api, function: Function) -> str:
     names = ", ".join(f"{argument.name}_" for argument in given)
     lines.append(call if not given else f"auto {names if len(given) == 1 else f'[{names}]'} = {call}")
     lines += [_write(api, argument) for argument in given]
+    return guarded(function, lines)
+
+
+def guarded(function: Function, lines: list[str]) -> str:
+    """An export whose body is these lines."""
+    name = "nullptr" if function.name == "last_error" else f'"{function.export}"'
     body = "".join(f"    {line}\n" for line in lines)
-    return f"{prototype(function)} {{\n  return guard({guard_name(function)}, [&] {{\n{body}  }});\n}}\n"
-
-
-def guard_name(function: Function) -> str:
-    # Asking for the last error must not replace it.
-    return "nullptr" if function.name == "last_error" else f'"{function.export}"'
+    at_exit = ", Status::ok" if function.frees else ""
+    return f"{prototype(function)} {{\n  return guard({name}, [&] {{\n{body}  }}{at_exit});\n}}\n"
 
 
 def _exports(api: Api, family: Family) -> str:

@@ -5,9 +5,8 @@
 #include <mutex>
 #include <string>
 
-#include "core/generated/contexts.h"
 #include "core/generated/library.h"
-#include "core/numbers.h"
+#include "gpu/survey.h"
 
 // The driver's own names, declared here so that launchers need not include cuda.h.
 struct CUctx_st;
@@ -20,24 +19,6 @@ namespace graft::gpu {
 
 class Card;
 class StagingRing;
-
-struct Properties {
-  std::string name;
-  i64 memory, multiprocessors, threads_per_multiprocessor;
-  i64 compute_capability;  // 86 for 8.6
-  i64 clock_khz, memory_bandwidth, l2_cache;
-  i64 shared_per_block, shared_per_multiprocessor;
-  i64 f64_ratio;
-  bool watchdog, tcc;
-};
-
-// 0 without a driver.
-int card_count();
-Properties read_properties(int number);
-i64 property(int number, Property property);
-
-// The number of the fastest usable GPU. If there is none, the error gives the cause and the remedy.
-int best_card();
 
 using Kernel = CUfunc_st*;
 
@@ -55,7 +36,10 @@ using Stream = std::unique_ptr<CUstream_st, Release>;
 // One GPU, as all of our contexts on it share it: its primary context, embedded modules and staging ring.
 class Card {
  public:
+  // A card stays open until close_all(), since making a primary context takes a third of a second.
   static std::shared_ptr<Card> open(int number);
+  static void close_all();
+
   explicit Card(int number);
   ~Card();
 
@@ -79,6 +63,10 @@ class Card {
   Event make_event(bool timed) const;
   Stream make_stream() const;
 
+  // Null if the driver refuses.
+  std::byte* allocate_pinned(i64 bytes) const;
+  void free_pinned(std::byte* memory) const noexcept;
+
   // An image that the driver refuses fails with `refusal` and the driver's log.
   Module load_module(const void* image, Status refusal) const;
 
@@ -95,6 +83,7 @@ class Card {
   int number_;
   Properties properties_;
   std::unique_ptr<StagingRing> staging_;
+  int device_ = 0;
   CUctx_st* primary_ = nullptr;
   std::mutex mutex_;
   std::map<const void*, Embedded> embedded_;

@@ -2,20 +2,10 @@
 
 #include <initializer_list>
 #include <mutex>
-#include <variant>
-#include <vector>
 
-#include "formula/number.h"
-#include "routines/array.h"
-
-namespace graft::formula {
-class Source;
-}
+#include "routines/formula_run.h"
 
 namespace graft::routines {
-
-// What a formula's name stands for.
-using Value = std::variant<std::monostate, Array, i64, f64, formula::Complex>;
 
 struct Binding {
   Binding(std::string_view name, const Array& array) : name(name), value(array) {}
@@ -38,21 +28,23 @@ class Formula {
   void set_array(std::string_view name, const Array* array) { set(name, array ? Value(*array) : Value()); }
   void set_integer(std::string_view name, i64 value) { set(name, value); }
   void set_number(std::string_view name, f64 value) { set(name, value); }
-  void set_complex(std::string_view name, f64 real, f64 imaginary) { set(name, formula::Complex{real, imaginary}); }
+  void set_complex(std::string_view name, f64 real, f64 imaginary) { set(name, ComplexNumber{real, imaginary}); }
 
-  void prepare();
-  void run();
+  void prepare() { execute(FormulaRun::Mode::prepare); }
+  void run() { execute(FormulaRun::Mode::run); }
   Array get_array(std::string_view name) const;
   Array apply(std::span<const Array> inputs, const Array* out);
 
  private:
   int find(std::string_view name) const;
+  void execute(FormulaRun::Mode mode);
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<const formula::Source> source_;
   mutable std::mutex mutex_;  // so that a host which shares a formula between threads gets no crash
   std::vector<Value> bound_;  // by name
   std::vector<Value> made_;   // by the last run, for outputs that are not bound
+  FormulaRun run_;
 };
 
 inline std::shared_ptr<Formula> formula_create(Context& context, std::string_view text) {

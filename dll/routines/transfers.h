@@ -9,6 +9,13 @@ namespace graft::routines {
 void array_upload(const Array& array, std::span<const std::byte> data, Sizes strides = {});
 void array_download(const Array& array, std::span<std::byte> data, Sizes strides = {});
 
+// The same for memory that has been checked.
+void upload(const Array& array, const HostView& from);
+void download(const Array& array, const HostView& to);
+
+// Of a host array, or of any array on the CPU.
+HostView host_view_of(const Array& array);
+
 // Broadcasts and converts, and is right whatever overlaps.
 void copy(const Array& source, const Array& destination);
 

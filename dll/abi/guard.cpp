@@ -1,0 +1,55 @@
+#include "abi/guard.h"
+
+#include <array>
+#include <new>
+
+#include "core/error.h"
+#include "platform/processor.h"
+#include "platform/system.h"
+
+namespace graft::abi {
+namespace {
+
+// Of fixed size: it needs no destructor, and can report that memory has run out.
+struct Message {
+  std::array<char, 2047> text;
+  std::size_t length;
+
+  void append(std::string_view part) {
+    length += truncated(part, text.size() - length).copy(text.data() + length, text.size() - length);
+  }
+};
+thread_local Message message;
+
+int report(const char* function, Status status, std::string_view cause) {
+  if (function) {
+    message.length = 0;
+    message.append(function);
+    message.append(": ");
+    message.append(cause);
+  }
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+int guard(const char* function, FunctionRef<void()> body, Status at_exit) noexcept {
+  if (platform::process_is_exiting()) return static_cast<int>(at_exit);
+  const platform::DefaultFloatState float_state;
+  try {
+    body();
+    return static_cast<int>(Status::ok);
+  } catch (const Error& error) {
+    return report(function, error.status(), error.what());
+  } catch (const std::bad_alloc&) {
+    return report(function, Status::out_of_memory, "out of host memory");
+  } catch (const std::exception& error) {
+    return report(function, Status::internal, error.what());
+  } catch (...) {
+    return report(function, Status::internal, "an unknown exception");
+  }
+}
+
+std::string_view last_error() { return {message.text.data(), message.length}; }
+
+}  // namespace graft::abi

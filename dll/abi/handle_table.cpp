@@ -1,0 +1,80 @@
+#include "abi/handle_table.h"
+
+#include <mutex>
+#include <unordered_map>
+#include <utility>
+
+#include "core/error.h"
+
+namespace graft::abi {
+namespace {
+
+using Key = std::uintptr_t;
+using Entries = std::unordered_map<Key, Entry>;
+
+// Small integers are left out, so that a count or a constant passed by mistake is never a handle.
+constexpr Key first_key = 0x10000;
+constexpr Key last_key = 0x7FFFFFFF;
+
+// Objects are destroyed after the lock is let go, since that can wait for a device.
+struct Table {
+  std::mutex mutex;
+  Entries entries;
+  Key next_key = first_key;
+};
+
+Table& table() {
+  static Table& table = *new Table;
+  return table;
+}
+
+[[noreturn]] void fail_stale(const void* handle, std::string_view name) {
+  fail(Status::handle, "{} ({:#x}) is not a live handle: it was released or its context closed, or it never was one",
+       name, reinterpret_cast<Key>(handle));
+}
+
+}  // namespace
+
+void* insert_handle(Entry entry) {
+  auto& [mutex, entries, next_key] = table();
+  const std::lock_guard lock(mutex);
+  // A line that runs for months uses all 2^31 keys, and starts again.
+  Key key = 0;
+  do {
+    key = std::exchange(next_key, next_key == last_key ? first_key : next_key + 1);
+  } while (entries.contains(key));
+  entries.emplace(key, std::move(entry));
+  return reinterpret_cast<void*>(key);
+}
+
+Entry find_handle(const void* handle, std::string_view kind, std::string_view name) {
+  if (!handle) fail(Status::handle, "{} is null, but must be a graft_{}", name, kind);
+  const std::lock_guard lock(table().mutex);
+  const auto found = table().entries.find(reinterpret_cast<Key>(handle));
+  if (found == table().entries.end()) fail_stale(handle, name);
+  if (found->second.kind != kind) {
+    fail(Status::handle, "{} is a graft_{}, but must be a graft_{}", name, found->second.kind, kind);
+  }
+  return found->second;
+}
+
+void release(const void* handle) {
+  if (!handle) return;
+  Entries::node_type released;
+  const std::lock_guard lock(table().mutex);
+  released = table().entries.extract(reinterpret_cast<Key>(handle));
+  if (!released) fail_stale(handle, "handle");
+}
+
+void release_handles(const Context* context) {
+  Entries released;
+  const std::lock_guard lock(table().mutex);
+  Entries& entries = table().entries;
+  released.reserve(entries.size());
+  for (auto entry = entries.begin(); entry != entries.end();) {
+    const auto current = entry++;
+    if (!context || current->second.context == context) released.insert(entries.extract(current));
+  }
+}
+
+}  // namespace graft::abi

@@ -1,0 +1,36 @@
+// The inner loops that a formula is made of on the CPU. Each works on a block of lanes.
+#pragma once
+
+#include <cstddef>
+
+#include "cpu/simd.h"
+#include "formula/ir.h"
+
+namespace graft::cpu {
+
+using Operands = std::array<const void*, 3>;
+
+// `detail` is the instruction's own or, for a gather, the address to read from.
+using ComputeLoop = void (*)(void* result, const Operands& operands, int lanes, i64 detail);
+
+// Between lanes and one part of the elements in memory. Strides count parts.
+using LoadLoop = void (*)(void* lanes, const std::byte* from, i64 stride, int count);
+using StoreLoop = void (*)(const void* lanes, std::byte* to, i64 stride, int count);
+
+// A reducer's running results are opaque states.
+struct ReducerLoops {
+  i64 state_size;
+  void (*reset)(void* states, i64 count);
+  void (*absorb_all)(void* state, const void* values, const void* seconds, int count);
+  void (*absorb_each)(void* states, const void* values, const void* seconds, int count);
+  void (*merge_each)(void* states, const void* others, i64 count);
+  void (*finish)(const void* states, i64 part, void* lanes, int count);
+};
+
+GRAFT_DECLARE_SIMD(ComputeLoop compute_loop(const formula::Instruction& instruction);
+                   ComputeLoop maths_loop(const formula::Instruction& instruction);
+                   ComputeLoop gather_loop(Type element, bool wide); LoadLoop load_loop(Type element);
+                   StoreLoop store_loop(Type element);
+                   ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide);)
+
+}  // namespace graft::cpu

@@ -1,0 +1,96 @@
+#include "cpu/formula/loops.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "formula/operations.h"
+
+namespace graft::cpu::GRAFT_ISA {
+namespace {
+
+template <class Function, class Result, class... Arguments>
+void compute_lanes(Result* __restrict result, int lanes, const Arguments* __restrict... operands) {
+  for (int lane = 0; lane < lanes; ++lane) result[lane] = Function{}(operands[lane]...);
+}
+
+template <class Function, class Result, class... Arguments>
+ComputeLoop loop_of(Result (Function::* /*call*/)(Arguments...) const) {
+  return [](void* result, const Operands& operands, int lanes, i64 /*detail*/) {
+    [&]<std::size_t... index>(std::index_sequence<index...>) {
+      compute_lanes<Function>(static_cast<Result*>(result), lanes, static_cast<const Arguments*>(operands[index])...);
+    }
+    (std::index_sequence_for<Arguments...>());
+  };
+}
+
+// How one part of an element lies in memory, and in a lane.
+template <class Memory, bool is_bool = false>
+struct Part {
+  using Stored = Memory;
+  using Lane =
+      std::conditional_t<sizeof(Memory) < 4, i32, std::conditional_t<std::is_same_v<Memory, u32>, i64, Memory>>;
+
+  static Lane read(Stored value) { return is_bool ? value != 0 : value; }
+};
+
+template <class Body>
+auto with_part(Type element, Body body) {
+  if (element == Type::boolean) return body(Part<u8, true>());
+  return with_scalar(part_of(element), [&]<class T>(T) { return body(Part<T>()); });
+}
+
+template <class P, class Offset, int parts>
+void gather(void* result, const Operands& operands, int lanes, i64 address) {
+  const auto* from = reinterpret_cast<const typename P::Stored*>(address);
+  const auto* offsets = static_cast<const Offset*>(operands[0]);
+  const auto* valid = static_cast<const i32*>(operands[1]);
+  auto* to = static_cast<typename P::Lane*>(result);
+  for (int lane = 0; lane < lanes; ++lane) to[lane] = valid[lane] ? P::read(from[i64{offsets[lane]} * parts]) : 0;
+}
+
+}  // namespace
+
+ComputeLoop compute_loop(const formula::Instruction& instruction) {
+  return formula::with_operation(instruction, []<class Function>(Function) { return loop_of(&Function::operator()); });
+}
+
+ComputeLoop gather_loop(Type element, bool wide) {
+  return with_part(element, [&]<class P>(P) -> ComputeLoop {
+    if constexpr (std::is_floating_point_v<typename P::Stored>) {
+      if (is_complex(element)) return wide ? gather<P, i64, 2> : gather<P, i32, 2>;
+    }
+    return wide ? gather<P, i64, 1> : gather<P, i32, 1>;
+  });
+}
+
+LoadLoop load_loop(Type element) {
+  return with_part(element, []<class P>(P) -> LoadLoop {
+    return [](void* lanes, const std::byte* memory, i64 stride, int count) {
+      auto* __restrict to = static_cast<typename P::Lane*>(lanes);
+      const auto* __restrict from = reinterpret_cast<const typename P::Stored*>(memory);
+      if (stride == 0) {
+        std::fill_n(to, count, P::read(*from));
+      } else if (stride == 1) {
+        for (int lane = 0; lane < count; ++lane) to[lane] = P::read(from[lane]);
+      } else {
+        for (int lane = 0; lane < count; ++lane) to[lane] = P::read(from[lane * stride]);
+      }
+    };
+  });
+}
+
+StoreLoop store_loop(Type element) {
+  return with_part(element, []<class P>(P) -> StoreLoop {
+    return [](const void* lanes, std::byte* memory, i64 stride, int count) {
+      const auto* from = static_cast<const typename P::Lane*>(lanes);
+      auto* to = reinterpret_cast<typename P::Stored*>(memory);
+      if (stride == 1) {
+        std::copy_n(from, count, to);
+      } else {
+        for (int lane = 0; lane < count; ++lane) to[lane * stride] = from[lane];
+      }
+    };
+  });
+}
+
+}  // namespace graft::cpu::GRAFT_ISA

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "core/function_ref.h"
+#include "cpu/formula/program.h"
+#include "cpu/formula/walk.h"
+
+namespace graft::cpu {
+
+// Runs a program over blocks of a walk. Each thread has its own.
+class Machine {
+ public:
+  // Gives part of a reducer's results for the block's lanes.
+  using Results = FunctionRef<void(int reducer, i64 part, void* lanes)>;
+
+  Machine(const Program& program, const Sweep& sweep, const Axes* outer, const Axes& inner);
+
+  // The most lanes in a block.
+  int capacity() const { return capacity_; }
+
+  void compute(i64 first, int lanes, const Results* results = nullptr);
+  void store() const;
+
+  std::span<const Run> runs() const { return walk_.runs(); }
+  const void* value(int step, int lane) const;
+
+ private:
+  using Step = Program::Step;
+
+  std::byte* place(const Step& step) const { return registers_ + static_cast<i64>(step.place) * capacity_ * 8; }
+  i64 integer(int step) const;
+  void load(int at);
+  void spread(const Step& step, u64 bits, int lanes) const;
+
+  const Program& program_;
+  const Sweep& sweep_;
+  Walk walk_;
+  int capacity_;
+  std::unique_ptr<std::byte[]> memory_;
+  std::byte* registers_;
+  std::vector<const void*> values_;  // by step: its register, or the array itself
+};
+
+}  // namespace graft::cpu

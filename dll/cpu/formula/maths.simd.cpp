@@ -1,0 +1,85 @@
+// The commonest maths functions run on vectors wherever all of a vector's arguments are ordinary. Anything else goes
+// to the C library, which knows the edge cases.
+#include "formula/maths.h"
+
+#include <xsimd/xsimd.hpp>
+
+#include "cpu/formula/loops.h"
+
+namespace graft::cpu::GRAFT_ISA {
+namespace {
+
+using formula::Maths;
+
+template <class T>
+void one_by_one(void* result, const Operands& operands, int lanes, i64 detail) {
+  const auto* x = static_cast<const T*>(operands[0]);
+  const auto* y = operands[1] ? static_cast<const T*>(operands[1]) : x;
+  for (int lane = 0; lane < lanes; ++lane)
+    static_cast<T*>(result)[lane] = compute(static_cast<Maths>(detail), x[lane], y[lane]);
+}
+
+template <class T, class Ordinary, class Function>
+ComputeLoop on_vectors(Ordinary /*is_ordinary*/, Function /*function*/) {
+  return [](void* result, const Operands& operands, int lanes, i64 detail) {
+    using Vector = xsimd::batch<T>;
+    constexpr int width = Vector::size;
+    for (int first = 0; first < lanes; first += width) {
+      const T* from = static_cast<const T*>(operands[0]) + first;
+      T* to = static_cast<T*>(result) + first;
+      const int count = std::min(width, lanes - first);
+      std::array<T, width> padded;
+      for (int lane = 0; count < width && lane < width; ++lane) padded[lane] = from[std::min(lane, count - 1)];
+      const Vector x = Vector::load_unaligned(count < width ? padded.data() : from);
+      if (xsimd::all(Ordinary{}(x))) {
+        Function{}(x).store_unaligned(to);  // A register has room for whole vectors.
+      } else {
+        one_by_one<T>(to, {from}, count, detail);
+      }
+    }
+  };
+}
+
+template <class T>
+ComputeLoop loop_of(Maths function) {
+  using Vector = xsimd::batch<T>;
+  using Limits = std::numeric_limits<T>;
+  const auto modest = [](const Vector& x) { return xsimd::abs(x) < Vector(80); };
+  const auto angle = [](const Vector& x) { return xsimd::abs(x) < Vector(1e5); };
+  const auto positive = [](const Vector& x) { return (x >= Vector(Limits::min())) & (x <= Vector(Limits::max())); };
+  switch (function) {
+    case Maths::sin: return on_vectors<T>(angle, [](const Vector& x) { return xsimd::sin(x); });
+    case Maths::cos: return on_vectors<T>(angle, [](const Vector& x) { return xsimd::cos(x); });
+    case Maths::cospi:
+      return on_vectors<T>(modest, [](const Vector& x) { return xsimd::cos(x * T(3.141592653589793)); });
+    case Maths::exp: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp(x); });
+    case Maths::exp2: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp2(x); });
+    case Maths::tanh: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::tanh(x); });
+    case Maths::atan: return on_vectors<T>(angle, [](const Vector& x) { return xsimd::atan(x); });
+    case Maths::log: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log(x); });
+    case Maths::log2: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log2(x); });
+    case Maths::log10: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log10(x); });
+    default: return one_by_one<T>;
+  }
+}
+
+// In f64 the squares can neither overflow nor vanish.
+void hypot_f32(void* result, const Operands& operands, int lanes, i64 /*detail*/) {
+  constexpr f64 infinity = std::numeric_limits<f64>::infinity();
+  for (int lane = 0; lane < lanes; ++lane) {
+    const f64 x = static_cast<const f32*>(operands[0])[lane];
+    const f64 y = static_cast<const f32*>(operands[1])[lane];
+    const f64 squares = (x * x == infinity) | (y * y == infinity) ? infinity : x * x + y * y;
+    static_cast<f32*>(result)[lane] = static_cast<f32>(std::sqrt(squares));
+  }
+}
+
+}  // namespace
+
+ComputeLoop maths_loop(const formula::Instruction& instruction) {
+  const auto function = static_cast<Maths>(instruction.detail);
+  if (instruction.type == Type::f64) return loop_of<f64>(function);
+  return function == Maths::hypot ? hypot_f32 : loop_of<f32>(function);
+}
+
+}  // namespace graft::cpu::GRAFT_ISA

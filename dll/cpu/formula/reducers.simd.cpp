@@ -1,0 +1,180 @@
+// Each reducer is a State with `of` (one value as a state), `merge` and `result`. Reals accumulate in f64.
+#include <algorithm>
+
+#include "cpu/formula/loops.h"
+#include "formula/operations.h"
+
+namespace graft::cpu::GRAFT_ISA {
+namespace {
+
+using Kind = formula::Reducer::Kind;
+
+template <class T>
+using Accumulator = std::conditional_t<std::is_floating_point_v<T>, f64, u64>;
+
+template <class T, bool multiplies>
+struct Total {
+  using Value = T;
+  using Second = T;
+  Accumulator<T> total = multiplies ? 1 : 0;
+
+  static Total of(T value, T /*second*/) { return {static_cast<Accumulator<T>>(value)}; }
+  void merge(const Total& other) { total = multiplies ? total * other.total : total + other.total; }
+  auto result(i64 /*part*/) const { return total; }
+};
+
+template <class T>
+struct ComplexProduct {
+  using Value = T;
+  using Second = T;
+  f64 real = 1, imaginary = 0;
+
+  static ComplexProduct of(T real, T imaginary) { return {static_cast<f64>(real), static_cast<f64>(imaginary)}; }
+  void merge(const ComplexProduct& other) {
+    *this = {real * other.real - imaginary * other.imaginary, real * other.imaginary + imaginary * other.real};
+  }
+  f64 result(i64 part) const { return part == 0 ? real : imaginary; }
+};
+
+template <class T, bool largest>
+struct Extreme {
+  using Value = T;
+  using Second = T;
+  using Limits = std::numeric_limits<T>;
+  T best = Limits::has_infinity ? (largest ? 0 - Limits::infinity() : Limits::infinity())
+           : largest            ? Limits::min()
+                                : Limits::max();
+
+  static Extreme of(T value, T /*second*/) { return {value}; }
+  bool beats(const Extreme& other) const {
+    return (largest ? best > other.best : best < other.best) | ((best != best) & (other.best == other.best));
+  }
+  void merge(const Extreme& other) {
+    best = (largest ? other.best > best : other.best < best) | (other.best != other.best) ? other.best : best;
+  }
+  T result(i64 /*part*/) const { return best; }
+};
+
+template <class T, bool largest, class Position>
+struct FirstExtreme {
+  using Value = T;
+  using Second = Position;
+  Extreme<T, largest> extreme;
+  i64 position = std::numeric_limits<i64>::max();
+
+  static FirstExtreme of(T value, Position position) { return {{value}, position}; }
+  void merge(const FirstExtreme& other) {
+    if (other.extreme.beats(extreme) || (other.position < position && !extreme.beats(other.extreme))) *this = other;
+  }
+  i64 result(i64 /*part*/) const { return position; }
+};
+
+// Merged by Chan, Golub and LeVeque's rule.
+template <class T>
+struct Spread {
+  using Value = T;
+  using Second = T;
+  f64 count = 0, mean = 0, squares = 0;
+
+  // The difference is NaN for an infinite value, as its variance is.
+  static Spread of(T value, T /*second*/) { return {1, static_cast<f64>(value), static_cast<f64>(value) * 0}; }
+  void merge(const Spread& other) {
+    const f64 share = other.count / std::max(count + other.count, 1.0);
+    const f64 step = other.mean - mean;
+    *this = {count + other.count, mean + step * share, squares + other.squares + step * (step * (count * share))};
+  }
+  f64 result(i64 /*part*/) const { return squares; }
+};
+
+// Several states take turns, so that the loop vectorises and keeps one fixed order of rounding.
+template <class State, class Make>
+State merged(int count, Make state_at) {
+  constexpr int ways = 32;
+  State total;
+  int at = 0;
+  if (count >= ways) {
+    std::array<State, ways> partial{};
+    for (; at + ways <= count; at += ways) {
+      for (int way = 0; way < ways; ++way) partial[way].merge(state_at(at + way));
+    }
+    for (const State& state : partial) total.merge(state);
+  }
+  for (; at < count; ++at) total.merge(state_at(at));
+  return total;
+}
+
+template <class State, class T, class Second>
+void absorb(State& state, const T* values, const Second* seconds, int count) {
+  state.merge(merged<State>(count, [&](int at) { return State::of(values[at], seconds[at]); }));
+}
+
+// Positions matter only in the rare block that holds a contender.
+template <class T, bool largest, class Position>
+void absorb(FirstExtreme<T, largest, Position>& state, const T* values, const Position* positions, int count) {
+  Extreme<T, largest> block;
+  absorb(block, values, values, count);
+  if (state.extreme.beats(block)) return;
+  for (int at = 0; at < count; ++at) state.merge({{values[at]}, positions[at]});
+}
+
+// Two sums over the block are far cheaper than a merge for each value.
+template <class T>
+void absorb(Spread<T>& state, const T* values, const T* /*seconds*/, int count) {
+  using Sum = Total<f64, false>;
+  const auto first = static_cast<f64>(values[0]);
+  const f64 mean = first + merged<Sum>(count, [&](int at) { return Sum{values[at] - first}; }).total / count;
+  const Sum squares = merged<Sum>(count, [&](int at) { return Sum{(values[at] - mean) * (values[at] - mean)}; });
+  state.merge({static_cast<f64>(count), mean, squares.total});
+}
+
+template <class State>
+ReducerLoops loops_of() {
+  using Value = const typename State::Value;
+  using Second = const typename State::Second;
+  return {
+      sizeof(State),
+      [](void* states, i64 count) { std::fill_n(static_cast<State*>(states), count, State()); },
+      [](void* state, const void* values, const void* seconds, int count) {
+        absorb(*static_cast<State*>(state), static_cast<Value*>(values), static_cast<Second*>(seconds), count);
+      },
+      [](void* states, const void* values, const void* seconds, int count) {
+        for (int at = 0; at < count; ++at) {
+          static_cast<State*>(states)[at].merge(
+              State::of(static_cast<Value*>(values)[at], static_cast<Second*>(seconds)[at]));
+        }
+      },
+      [](void* states, const void* others, i64 count) {
+        for (i64 at = 0; at < count; ++at) static_cast<State*>(states)[at].merge(static_cast<const State*>(others)[at]);
+      },
+      [](const void* states, i64 part, void* lanes, int count) {
+        auto* results = static_cast<decltype(State().result(0))*>(lanes);
+        for (int at = 0; at < count; ++at) results[at] = static_cast<const State*>(states)[at].result(part);
+      },
+  };
+}
+
+template <class T, bool largest>
+ReducerLoops first_extreme(bool wide) {
+  return wide ? loops_of<FirstExtreme<T, largest, i64>>() : loops_of<FirstExtreme<T, largest, i32>>();
+}
+
+}  // namespace
+
+ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide) {
+  return formula::with_machine_type(reducer.type, [&]<class T>(T) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (reducer.kind == Kind::complex_product) return loops_of<ComplexProduct<T>>();
+      if (reducer.kind == Kind::spread) return loops_of<Spread<T>>();
+    }
+    switch (reducer.kind) {
+      case Kind::product: return loops_of<Total<T, true>>();
+      case Kind::minimum: return loops_of<Extreme<T, false>>();
+      case Kind::maximum: return loops_of<Extreme<T, true>>();
+      case Kind::first_minimum: return first_extreme<T, false>(wide);
+      case Kind::first_maximum: return first_extreme<T, true>(wide);
+      default: return loops_of<Total<T, false>>();
+    }
+  });
+}
+
+}  // namespace graft::cpu::GRAFT_ISA

@@ -1,0 +1,121 @@
+// Builds a formula's instructions. On the way it folds constants, shares equal work, narrows integers, and puts each
+// instruction outside every loop that it does not depend on.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <tuple>
+
+#include "formula/maths.h"
+#include "formula/range.h"
+
+namespace graft::formula {
+
+class Builder;
+
+// An instruction's value. Operators on it build more instructions.
+struct Term {
+  Builder* builder = nullptr;
+  int id = -1;
+
+  explicit operator bool() const { return builder != nullptr; }
+  Type type() const;
+  Range range() const;
+  bool is_uniform() const;
+  std::optional<f64> constant() const;
+
+  // A constant to combine with this term.
+  Term like(f64 value) const;
+};
+
+class Builder {
+ public:
+  struct Entry {
+    Instruction instruction;
+    Range range;
+    int depth = 0;         // of the innermost loop that it depends on
+    bool uniform = false;  // known before the launch
+    int partner = -1;      // a variable's write, or a write's loop
+  };
+
+  Term integer(i64 value);
+  Term real(Type type, f64 value);
+  Term boolean(bool value);
+
+  // One that reads from outside: a number, a size, an element.
+  Term source(Instruction instruction, Range range = {});
+
+  // Signed integers and bools of any width combine exactly; other operands must have one type.
+  Term apply(Op op, Term a, Term b = {}, Term c = {});
+
+  // On operands of one type, with no widening.
+  Term wrapping(Op op, Term a, Term b);
+
+  Term select(Term condition, Term a, Term b);
+  Term cast(Term term, Type type);
+  Term saturate(Term real, Type element);
+  Term maths(Maths function, Term x, Term y = {});
+
+  // For an integer whose range is narrower than its instructions show.
+  Term known_within(Term term, Range range);
+
+  // Returns the counter. Variables are made before this, and written just before the loop is closed.
+  Term open_loop(Term begin, Term end);
+  void close_loop(Term counter);
+  Term variable(Term initial, Range range);
+  Term read(Term variable);
+  void write(Term variable, Term value, Term counter);
+
+  const std::vector<Entry>& entries() const { return entries_; }
+  const std::vector<int>& order() const { return regions_.front(); }
+
+ private:
+  using Key = std::tuple<Op, Type, std::array<int, 3>, i64, int>;
+
+  Term constant(Type type, u64 bits);
+  Term pure(Instruction instruction, Range range = {});
+  Term pinned(const Instruction& instruction, Range range = {});
+  Term append(const Entry& entry);
+  std::optional<Term> simplified(Op op, Term a, Term b);
+
+  std::vector<Entry> entries_;
+  std::vector<std::vector<int>> regions_{1};  // the open loops' instructions, outermost first
+  std::map<Key, int> shared_;
+};
+
+#define GRAFT_TERM_OPERATOR(symbol, op, first, second)                                            \
+  inline Term operator symbol(Term a, Term b) { return a.builder->apply(Op::op, first, second); } \
+  inline Term operator symbol(Term a, f64 b) { return a symbol a.like(b); }                       \
+  inline Term operator symbol(f64 a, Term b) { return b.like(a) symbol b; }
+GRAFT_TERM_OPERATOR(+, add, a, b)
+GRAFT_TERM_OPERATOR(-, subtract, a, b)
+GRAFT_TERM_OPERATOR(*, multiply, a, b)
+GRAFT_TERM_OPERATOR(/, divide, a, b)
+GRAFT_TERM_OPERATOR(&, bit_and, a, b)
+GRAFT_TERM_OPERATOR(|, bit_or, a, b)
+GRAFT_TERM_OPERATOR(^, bit_xor, a, b)
+GRAFT_TERM_OPERATOR(<<, shift_left, a, b)
+GRAFT_TERM_OPERATOR(>>, shift_right, a, b)
+GRAFT_TERM_OPERATOR(<, less, a, b)
+GRAFT_TERM_OPERATOR(>, less, b, a)
+GRAFT_TERM_OPERATOR(<=, less_equal, a, b)
+GRAFT_TERM_OPERATOR(>=, less_equal, b, a)
+#undef GRAFT_TERM_OPERATOR
+
+inline Term equal(Term a, Term b) { return a.builder->apply(Op::equal, a, b); }
+inline Term differ(Term a, Term b) { return a.builder->apply(Op::not_equal, a, b); }
+inline Term is_zero(Term a) { return equal(a, a.like(0)); }
+inline Term is_nan(Term a) { return differ(a, a); }
+inline Term operator-(Term a) { return a.builder->apply(Op::negate, a); }
+inline Term negation(Term a) { return a ^ a.builder->boolean(true); }
+inline Term apply(Op op, Term a, Term b = {}, Term c = {}) { return a.builder->apply(op, a, b, c); }
+inline Term abs(Term a) { return apply(Op::abs, a); }
+inline Term min(Term a, Term b) { return apply(Op::min, a, b); }
+inline Term max(Term a, Term b) { return apply(Op::max, a, b); }
+inline Term clamp(Term a, f64 low, f64 high) { return min(max(a, a.like(low)), a.like(high)); }
+inline Term is_finite(Term a) { return abs(a) < Range::unbounded; }
+inline Term select(Term condition, Term a, Term b) { return a.builder->select(condition, a, b); }
+inline Term cast(Term a, Type type) { return a.builder->cast(a, type); }
+inline Term maths(Maths function, Term x, Term y = {}) { return x.builder->maths(function, x, y); }
+
+}  // namespace graft::formula

@@ -1,0 +1,61 @@
+// Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (2011).
+// The key is the seed and the counter is (id, k), each with its low word first. These bits are part of the API.
+#include "formula/random.h"
+
+namespace graft::formula {
+namespace {
+
+using Words = std::array<Term, 4>;
+
+// Flips bits of the key's high word, so that normal numbers are independent of the uniform ones.
+constexpr u32 normal_stream = 0x4E4F524D;
+
+Words philox(std::span<const Value> arguments, u32 stream) {
+  Builder& builder = *arguments[0].real.builder;
+  const auto word = [&](u32 bits) { return builder.integer(static_cast<i32>(bits)); };
+  const auto low = [&](int at) { return cast(arguments[at].real, Type::i32); };
+  const auto high = [&](int at) { return cast(cast(arguments[at].real, Type::u64) >> 32, Type::i32); };
+  const auto mixed = [&](Term multiplied, u32 multiplier, Term other, Term key) {
+    const Term upper = builder.wrapping(Op::multiply_high, multiplied, word(multiplier));
+    return builder.wrapping(Op::bit_xor, builder.wrapping(Op::bit_xor, upper, other), key);
+  };
+  constexpr std::array<u32, 2> multipliers{0xD2511F53, 0xCD9E8D57};
+  std::array key{low(0), builder.wrapping(Op::bit_xor, high(0), word(stream))};
+  Words words{low(1), high(1), low(2), high(2)};
+  for (int round = 0; round < 10; ++round) {
+    words = {mixed(words[2], multipliers[1], words[1], key[0]),
+             builder.wrapping(Op::multiply, words[2], word(multipliers[1])),
+             mixed(words[0], multipliers[0], words[3], key[1]),
+             builder.wrapping(Op::multiply, words[0], word(multipliers[0]))};
+    key = {builder.wrapping(Op::add, key[0], word(0x9E3779B9)), builder.wrapping(Op::add, key[1], word(0xBB67AE85))};
+  }
+  return words;
+}
+
+// In [0, 1): the top 24 or 53 bits of the 64 that two words make.
+Term fraction(Term high, Term low, Type precision) {
+  // Converted as signed, which every processor does quickly; flipping the top bit first subtracts exactly a half.
+  const Term centred = high.builder->wrapping(Op::bit_xor, high, high.like(-0x1p31));
+  const auto scaled_onto = [&](Term word, f64 scale, Term sum) {
+    return apply(Op::multiply_add, cast(word, precision), sum.like(scale), sum);
+  };
+  const Term half = high.builder->real(precision, 0.5);
+  if (precision == Type::f32) return scaled_onto(centred >> 8, 0x1p-24, half);
+  return scaled_onto((low >> 11) & 0x1FFFFF, 0x1p-53, scaled_onto(centred, 0x1p-32, half));
+}
+
+}  // namespace
+
+Term uniform(std::span<const Value> arguments, Type precision) {
+  const Words words = philox(arguments, 0);
+  return fraction(words[0], words[1], precision);
+}
+
+// Box and Muller's transform.
+Term normal(std::span<const Value> arguments, Type precision) {
+  const Words words = philox(arguments, normal_stream);
+  const Term radius = apply(Op::sqrt, -2 * maths(Maths::log, 1 - fraction(words[0], words[1], precision)));
+  return radius * maths(Maths::cospi, 2 * fraction(words[2], words[3], precision));
+}
+
+}  // namespace graft::formula

@@ -1,0 +1,29 @@
+// A value of the language: its kind, and the terms that compute it.
+#pragma once
+
+#include "formula/builder.h"
+#include "formula/kind.h"
+
+namespace graft::formula {
+
+struct Value {
+  Kind kind{Type::boolean};
+  Term real = {};
+  Term imaginary = {};  // only if the kind is complex
+
+  Type type() const { return kind.type; }
+};
+
+// To a kind that holds the value: one from common(), floating() or arithmetic().
+Value promoted(const Value& value, Kind kind);
+
+// To an element type, as a store does: rounded to even and saturated.
+Value converted(const Value& value, Type type);
+
+Term is_true(const Value& value);
+
+// Fail, naming the operation, unless the value is of that sort.
+void require_integer(const Value& value, std::string_view operation);
+void require_not_complex(const Value& value, std::string_view operation);
+
+}  // namespace graft::formula

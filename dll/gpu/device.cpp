@@ -1,0 +1,180 @@
+#include "gpu/device.h"
+
+#include "core/error.h"
+#include "gpu/driver.h"
+#include "gpu/staging.h"
+
+namespace graft::gpu {
+
+#define GRAFT_FAMILY(name) std::unique_ptr<Family> make_##name(Device&);
+#include "backend/families.def"
+#undef GRAFT_FAMILY
+
+namespace {
+
+class EventFence final : public Fence {
+ public:
+  explicit EventFence(Device& device)
+      : Fence(device.shared_from_this()), card_(device.card()), event_(card_.make_event(true)) {}
+
+  CUevent event() const { return event_.get(); }
+
+  bool passed() const override {
+    const Card::Current current(card_);
+    return is_ready(driver().cuEventQuery(event()), "cuEventQuery");
+  }
+
+  void wait() const override {
+    const Card::Current current(card_);
+    GRAFT_DRIVER(cuEventSynchronize, event());
+  }
+
+  f64 milliseconds_since(const Fence& start) const override {
+    const Card::Current current(card_);
+    float milliseconds = 0;
+    GRAFT_DRIVER(cuEventElapsedTime, &milliseconds, static_cast<const EventFence&>(start).event(), event());
+    return milliseconds;
+  }
+
+ private:
+  const Card& card_;
+  Event event_;
+};
+
+}  // namespace
+
+CompiledModule::CompiledModule(Device& device, const std::string& ptx)
+    : device_(device), module_(device.card().load_module(ptx.c_str(), Status::driver)) {
+  ++device.compilations;
+}
+
+CompiledModule::~CompiledModule() { device_.drain(); }
+
+Kernel CompiledModule::kernel(const char* name) const { return device_.card().find_kernel(module_, name); }
+
+Device::Device(const std::shared_ptr<Card>& card)
+    : Context(static_cast<graft::Device>(card->number()), card->properties().memory),
+      card_(card),
+      stream_(card->make_stream()) {
+#define GRAFT_FAMILY(name) add(make_##name(*this));
+#include "backend/families.def"
+#undef GRAFT_FAMILY
+}
+
+Device::~Device() {
+  drain();
+  release_resources();
+}
+
+void Device::launch_with(Kernel kernel, const Launch& shape, void** parameters) {
+  const auto& [grid, block, shared_bytes] = shape;
+  if (grid.x == 0 || grid.y == 0 || grid.z == 0) return;
+  if (grid.x > max_grid_x || std::max(grid.y, grid.z) > max_grid_yz) {
+    fail(Status::internal, "a grid of {} x {} x {} is too large", grid.x, grid.y, grid.z);
+  }
+  const Card::Current current(*card_);
+  GRAFT_DRIVER(cuLaunchKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream_.get(),
+               parameters, nullptr);
+  ++launches;
+}
+
+i64 Device::resident_blocks(Kernel kernel, i64 threads, i64 shared_bytes) {
+  const Card::Current current(*card_);
+  int blocks = 0;
+  GRAFT_DRIVER(cuOccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernel, static_cast<int>(threads), shared_bytes);
+  return blocks * properties().multiprocessors;
+}
+
+// Half of the peak rates, with 128 f32 lanes to a multiprocessor.
+i64 Device::items_per_launch(const Cost& each) const {
+  const Properties& card = properties();
+  const f64 operations_per_second =
+      64e3 * static_cast<f64>(card.multiprocessors * std::max<i64>(card.clock_khz, 500'000));
+  const f64 bytes_per_second = std::max(static_cast<f64>(card.memory_bandwidth) / 2, 1e10);
+  const f64 seconds =
+      (each.operations + each.f64_operations * static_cast<f64>(card.f64_ratio)) / operations_per_second +
+      each.bytes / bytes_per_second;
+  return static_cast<i64>(std::clamp(launch_seconds / seconds, 1.0, static_cast<f64>(max_grid_x)));
+}
+
+void Device::set_bytes(std::byte* memory, u8 value, i64 bytes) {
+  const Card::Current current(*card_);
+  if (bytes > 0) GRAFT_DRIVER(cuMemsetD8Async, address_of(memory), value, bytes, stream_.get());
+}
+
+void Device::upload(std::byte* to, const HostView& from) { card_->staging().upload(stream_.get(), to, from); }
+
+void Device::download(const HostView& to, const std::byte* from) { card_->staging().download(stream_.get(), to, from); }
+
+void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
+  const Card::Current current(*card_);
+  if (bytes > 0) GRAFT_DRIVER(cuMemcpyAsync, address_of(to), address_of(from), bytes, stream_.get());
+}
+
+std::shared_ptr<Fence> Device::fence() {
+  auto fence = std::make_shared<EventFence>(*this);
+  const Card::Current current(*card_);
+  GRAFT_DRIVER(cuEventRecord, fence->event(), stream_.get());
+  // Windows holds launches back in batches; a query sends them on.
+  is_ready(driver().cuStreamQuery(stream_.get()), "cuStreamQuery");
+  return fence;
+}
+
+void Device::queue_after(const Fence& fence) {
+  const Card::Current current(*card_);
+  GRAFT_DRIVER(cuStreamWaitEvent, stream_.get(), static_cast<const EventFence&>(fence).event(), 0);
+}
+
+void Device::wait() {
+  const Card::Current current(*card_);
+  GRAFT_DRIVER(cuStreamSynchronize, stream_.get());
+}
+
+void Device::drain() noexcept {
+  const Card::Current current(*card_, std::nothrow);
+  driver().cuStreamSynchronize(stream_.get());
+}
+
+std::shared_ptr<std::byte> Device::allocate_host(i64 bytes) {
+  std::byte* memory = card_->allocate_pinned(bytes);
+  if (!memory) return Context::allocate_host(bytes);
+  return {memory, [card = card_](std::byte* freed) { card->free_pinned(freed); }};
+}
+
+std::shared_ptr<void> Device::pin(std::byte* memory, i64 bytes) {
+  const Card::Current current(*card_);
+  if (driver().cuMemHostRegister_v2(memory, bytes, CU_MEMHOSTREGISTER_PORTABLE) != CUDA_SUCCESS) return nullptr;
+  return {memory, [card = card_](void* pinned) {
+            const Card::Current unpinning(*card, std::nothrow);
+            driver().cuMemHostUnregister(pinned);
+          }};
+}
+
+void Device::check_reachable(const std::byte* memory, i64 bytes) {
+  const Card::Current current(*card_);
+  for (const CUdeviceptr end : {address_of(memory), address_of(memory + bytes - 1)}) {
+    CUdeviceptr seen = 0;
+    if (driver().cuPointerGetAttribute(&seen, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, end) != CUDA_SUCCESS ||
+        seen != end) {
+      fail(Status::argument, "address, shape and strides reach {:#x}, which is not memory of {}", end,
+           properties().name);
+    }
+  }
+}
+
+std::byte* Device::acquire(i64 bytes) {
+  const Card::Current current(*card_);
+  CUdeviceptr block = 0;
+  const CUresult result = driver().cuMemAlloc_v2(&block, bytes);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) return nullptr;
+  check(result, "cuMemAlloc");
+  return reinterpret_cast<std::byte*>(block);
+}
+
+void Device::give_back(std::byte* block) noexcept {
+  drain();
+  const Card::Current current(*card_, std::nothrow);
+  driver().cuMemFree_v2(address_of(block));
+}
+
+}  // namespace graft::gpu

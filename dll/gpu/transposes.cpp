@@ -1,0 +1,42 @@
+#include "backend/transposes.h"
+
+#include "core/text.h"
+#include "cuda/transposes.h"
+#include "gpu/device.h"
+
+GRAFT_CUDA_MODULE(transposes);
+
+namespace graft::gpu {
+namespace {
+
+class TiledTransposes final : public Transposes {
+ public:
+  explicit TiledTransposes(Device& device) : device_(device) {}
+
+  void copy(const View& source, const View& destination) override {
+    cuda::Transpose job{source.data,       destination.data,  source.shape[1],        source.shape[2],
+                        source.strides[0], source.strides[2], destination.strides[0], destination.strides[1]};
+    const i64 size = size_of(source.type);
+    const i64 addresses = reinterpret_cast<i64>(source.data) | reinterpret_cast<i64>(destination.data);
+    const i64 distances = job.rows | job.columns | job.source_image_stride | job.source_column_stride |
+                          job.destination_image_stride | job.destination_row_stride;
+    const i64 side = size < 4 && (addresses | distances * size) % 4 == 0 ? 4 / size : 1;
+    Kernel kernel = device_.kernel(graft_cuda_transposes, text("transpose_{}_{}", size, side));
+
+    const i64 tile = cuda::transpose_tile(size);
+    const i64 tiles = source.shape[0] * ceil_div(job.rows, tile) * ceil_div(job.columns, tile);
+    device_.in_slices(tiles, {.bytes = static_cast<f64>(2 * tile * tile * size)}, [&](i64 first, i64 count) {
+      job.first_tile = first;
+      device_.launch(kernel, {{count}, {cuda::transpose_threads}}, job);
+    });
+  }
+
+ private:
+  Device& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_transposes(Device& device) { return std::make_unique<TiledTransposes>(device); }
+
+}  // namespace graft::gpu

@@ -1,0 +1,98 @@
+#include "backend/transposes.h"
+#include "core/error.h"
+#include "core/overlap.h"
+#include "routines/formula.h"
+#include "routines/result.h"
+#include "routines/transfers.h"
+
+namespace graft::routines {
+namespace {
+
+// Below this many elements along an axis, a tile would be mostly empty.
+constexpr i64 shortest_tiled = 16;
+
+// Copies tile by tile if the two are packed along different axes, where a formula would stride through one of them.
+bool try_transpose(const Array& source, const Array& destination) {
+  const Dims order = axes_by_stride(destination.strides);
+  Dims shape = destination.shape.permuted(order);
+  std::array strides{source.broadcast(destination.shape).strides.permuted(order), destination.strides.permuted(order)};
+  merge_axes(shape, strides);
+  const auto rows = static_cast<int>(std::ranges::find(strides[0], 1) - strides[0].begin());
+  if (shape.size() > 3 || rows >= shape.size() - 1 || strides[1].back() != 1) return false;
+  if (std::min(shape[rows], shape.back()) < shortest_tiled) return false;
+  const auto arranged = [&](const View& view, const Dims& steps) {
+    const View merged = View{view.type, view.data, shape, steps}.moved(rows, shape.size() - 2);
+    return merged.rank() == 2 ? merged.expanded(0) : merged;
+  };
+  source.context().use<Transposes>()->copy(arranged(source, strides[0]), arranged(destination, strides[1]));
+  return true;
+}
+
+void copy_on_device(const Array& source, const Array& destination) {
+  if (source.type == destination.type) {
+    if (same_elements(source, destination)) return;
+    if (source.type != Type::boolean && !overlaps(source, destination) && try_transpose(source, destination)) return;
+  }
+  evaluate("source", {{"source", source}}, &destination);
+}
+
+// Runs `copy`, which uses the receiving queue, after the other queue's earlier work and before its later work.
+template <class Copy>
+void in_both_queues(Context& receiver, Context& other, Copy copy) {
+  if (&receiver == &other) return copy();
+  const auto order = [](Context& later, Context& earlier) {
+    later.is_gpu() == earlier.is_gpu() ? later.queue_after(*earlier.fence()) : earlier.wait();
+  };
+  order(receiver, other);
+  copy();
+  order(other, receiver);
+}
+
+bool is_on_gpu(const Array& array) { return array.context().is_gpu() && !array.is_host(); }
+
+// Between arrays of one type and shape, of which one at least is a host array or in another context.
+void move_elements(const Array& source, const Array& destination) {
+  const bool source_leads = is_on_gpu(source) ? !is_on_gpu(destination) : !is_on_gpu(destination) && !source.is_host();
+  const Array& leader = source_leads ? source : destination;
+  const Array& follower = source_leads ? destination : source;
+  Context& context = leader.context();
+  const bool background = follower.is_packed() && (follower.is_host() || is_on_gpu(follower));
+  in_both_queues(context, follower.context(), [&] {
+    if (background) return context.copy_bytes(destination.data, source.data, source.bytes());
+    // Threads of the host touch the follower, so earlier copies of it must be over.
+    follower.context().wait();
+    source_leads ? download(source, host_view_of(destination)) : upload(destination, host_view_of(source));
+  });
+}
+
+// Whether move_elements can take the array as it is: only host arrays may have gaps.
+bool is_movable(const Array& array, Type type, const Dims& shape) {
+  return array.type == type && array.shape == shape && (array.is_host() || array.is_packed());
+}
+
+}  // namespace
+
+void copy(const Array& source, const Array& destination) {
+  if (broadcast_shapes(source.shape, destination.shape) != destination.shape) {
+    fail(Status::shape, "source has shape {}, which does not broadcast to the destination's {}", to_text(source.shape),
+         to_text(destination.shape));
+  }
+  check_out(&destination, source.type, destination.shape, "destination");
+  if (destination.empty()) return;
+  if (&source.context() == &destination.context() && !source.is_host() && !destination.is_host()) {
+    return copy_on_device(source, destination);
+  }
+  // Otherwise bytes move as they are, and any conversion or reordering is a step of its own, on a device.
+  const auto by_way_of = [&](const Array& between) {
+    copy(source, between);
+    copy(between, destination);
+  };
+  const Array& form = destination.is_host() && !source.is_host() ? destination : source;
+  if (!is_movable(source, form.type, form.shape)) return by_way_of({source.context(), form.type, form.shape});
+  if (!is_movable(destination, form.type, form.shape) || (source.is_host() && destination.is_host())) {
+    return by_way_of({destination.context(), form.type, form.shape});
+  }
+  move_elements(source, destination);
+}
+
+}  // namespace graft::routines

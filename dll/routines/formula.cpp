@@ -1,0 +1,114 @@
+#include "routines/formula.h"
+
+#include <bitset>
+
+#include "core/scope.h"
+#include "formula/limits.h"
+#include "formula/source.h"
+
+namespace graft::routines {
+namespace {
+
+using formula::Symbol;
+
+template <class Test>
+std::string list_names(const formula::Source& source, Test test) {
+  std::string list;
+  for (const Symbol& name : source.names()) {
+    if (std::invoke(test, name)) list += (list.empty() ? "" : " ") + name.name;
+  }
+  return list;
+}
+
+bool is_unbound(const Value& value) { return std::holds_alternative<std::monostate>(value); }
+
+}  // namespace
+
+Formula::Formula(Context& context, std::string_view text, std::initializer_list<Binding> bindings)
+    : context_(context.shared_from_this()),
+      source_(formula::Source::of(text)),
+      bound_(source_->names().size()),
+      made_(bound_.size()) {
+  for (const Binding& binding : bindings) set(binding.name, binding.value);
+}
+
+std::string Formula::input_names() const { return list_names(*source_, &Symbol::is_input); }
+
+std::string Formula::output_names() const { return list_names(*source_, &Symbol::is_output); }
+
+int Formula::find(std::string_view name) const {
+  const auto names = source_->names();
+  const auto found = std::ranges::find(names, name, &Symbol::name);
+  if (found == names.end()) {
+    fail(Status::formula, "the formula has no input or output named '{}'; it has: {}", truncated(name, 100),
+         list_names(*source_, [](const Symbol&) { return true; }));
+  }
+  return static_cast<int>(found - names.begin());
+}
+
+void Formula::set(std::string_view name, Value value) {
+  const int at = find(name);
+  const Symbol& symbol = source_->names()[at];
+  if (!is_unbound(value) && !std::holds_alternative<Array>(value) && (symbol.is_output || symbol.needs_array)) {
+    fail(Status::formula, "{} must be an array, since the formula {} it", name,
+         symbol.is_output ? "writes" : "subscripts or measures");
+  }
+  const std::lock_guard lock(mutex_);
+  bound_[at] = std::move(value);
+  made_[at] = {};
+}
+
+void Formula::execute(FormulaRun::Mode mode) {
+  const std::lock_guard lock(mutex_);
+  run_.execute(*context_, *source_, bound_, made_, mode);
+}
+
+Array Formula::get_array(std::string_view name) const {
+  const int at = find(name);
+  const std::lock_guard lock(mutex_);
+  for (const Value* value : {&bound_[at], &made_[at]}) {
+    if (const Array* array = std::get_if<Array>(value)) return *array;
+  }
+  fail(Status::formula, "{} has no array: {}", name,
+       source_->names()[at].is_output ? "run the formula first" : "none is bound to it");
+}
+
+Array Formula::apply(std::span<const Array> inputs, const Array* out) {
+  const auto names = source_->names();
+  if (std::ranges::count_if(names, &Symbol::is_output) != 1) {
+    fail(Status::formula, "the formula must have one output, but has these: {}", output_names());
+  }
+  const auto output = std::ranges::find_if(names, &Symbol::is_output) - names.begin();
+  const std::lock_guard lock(mutex_);
+  if (!is_unbound(bound_[output]))
+    fail(Status::formula, "the output {} is bound: unbind it, and pass it as out", names[output].name);
+  if (!out && names[output].is_input)
+    fail(Status::formula, "{} is updated in place, so it must be passed as out", names[output].name);
+
+  std::bitset<formula::most_arrays + formula::most_numbers> lent;
+  for (std::size_t at = 0; at < names.size(); ++at) lent[at] = is_unbound(bound_[at]);
+  if (lent.count() != inputs.size() + 1) {
+    fail(Status::formula, "inputs has {} arrays, but these inputs are unbound: {}", inputs.size(),
+         list_names(*source_, [&](const Symbol& name) { return !name.is_output && lent[&name - names.data()]; }));
+  }
+  const AtScopeEnd give_back([&] {
+    for (std::size_t at = 0; at < names.size(); ++at) {
+      if (lent[at]) bound_[at] = {};
+    }
+  });
+  for (std::size_t at = 0, next = 0; at < names.size(); ++at) {
+    if (lent[at] && !names[at].is_output) bound_[at] = inputs[next++];
+  }
+  if (out) bound_[output] = *out;
+  run_.execute(*context_, *source_, bound_, made_, FormulaRun::Mode::run);
+  return out ? *out : std::get<Array>(std::exchange(made_[output], {}));
+}
+
+Array evaluate(std::string_view text, std::initializer_list<Binding> bindings, const Array* out) {
+  const Array* any = out;
+  for (const Binding& binding : bindings) any = any ? any : std::get_if<Array>(&binding.value);
+  if (!any) fail(Status::internal, "a formula of numbers alone needs an output");
+  return Formula(any->context(), text, bindings).apply({}, out);
+}
+
+}  // namespace graft::routines
