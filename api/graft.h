@@ -155,8 +155,8 @@ graft_status GRAFT_CALL graft_last_error(char* buffer, graft_int32 capacity, gra
  *   handle: The handle; null does nothing. */
 graft_status GRAFT_CALL graft_release(void* handle);
 
-/* Frees every handle in the process, for its owner to call after an aborted macro. The library can be used again
- * afterwards; the old handles stay invalid. */
+/* Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an aborted
+ * macro. The library can be used again afterwards; the old handles stay invalid. */
 graft_status GRAFT_CALL graft_shutdown(void);
 
 /* ---- Devices and contexts ---- */

@@ -3,20 +3,17 @@
 #include <cmath>
 #include <numbers>
 
+#define GRAFT_UNARY(name) \
+  if (function == Maths::name) return std::name(x);
+#define GRAFT_BINARY(name) \
+  if (function == Maths::name) return std::name(x, y);
+
 namespace graft::formula {
 
 double compute(Maths function, double x, double y) {
-  switch (function) {
-#define GRAFT_UNARY(name)                \
-  case Maths::name: return std::name(x); \
-      #define GRAFT_BINARY(name)         \
-  case Maths::name: return std::name(x, y);
-    GRAFT_UNARY_MATHS(GRAFT_UNARY)
-    GRAFT_BINARY_MATHS(GRAFT_BINARY)
-    case Maths::cospi: return std::cos(std::numbers::pi * x);
-    case Maths::ldexp: break;
-  }
-  return std::ldexp(x, static_cast<int>(y));
+  GRAFT_UNARY_MATHS(GRAFT_UNARY)
+  GRAFT_BINARY_MATHS(GRAFT_BINARY)
+  return function == Maths::cospi ? std::cos(std::numbers::pi * x) : std::ldexp(x, static_cast<int>(y));
 }
 
 float compute(Maths function, float x, float y) {

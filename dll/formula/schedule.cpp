@@ -1,5 +1,6 @@
 // Cuts a graph into the work for the host and the passes over the domain, and drops what no output needs.
 #include <functional>
+#include <span>
 #include <string>
 
 #include "formula/graph.h"

@@ -3,7 +3,7 @@
 # Compiles a .cu file to a fatbin, and adds it to the target as data, so that the target never links CUDA:
 #
 #   extern "C" const unsigned long long <name>[];
-#   extern "C" const unsigned int <name>Length;    /* in bytes */
+#   extern "C" const long long <name>_bytes;
 #
 # The fatbin holds a cubin for each of GPU_TARGETS, and PTX for the lowest. With PTX, the data is PTX text instead.
 # GPU_TARGETS defaults to all: one for each GPU generation that this nvcc knows.
@@ -48,7 +48,8 @@ function(graft_embed_cuda target name source)
     BYPRODUCTS ${base}.image
     COMMAND ${GRAFT_NVCC} ${code} -Wno-deprecated-gpu-targets ${arg_OPTIONS} -MD -MF ${base}.d -MT ${base}.c
             -o ${base}.image ${source}
-    COMMAND ${tools}/bin2c --const --length --type longlong --name ${name} ${base}.image > ${base}.c
+    COMMAND ${tools}/bin2c --const --padd 0 --type longlong --name ${name} ${base}.image > ${base}.c
+    COMMAND ${CMAKE_COMMAND} -E echo "const long long ${name}_bytes = sizeof ${name}$<SEMICOLON>" >> ${base}.c
     DEPENDS ${source}
     DEPFILE ${base}.d
     COMMENT "Embedding ${name}"

@@ -530,8 +530,8 @@ class Kernel : public detail::Object<graft_kernel> {
   void launch(const std::vector<graft_int64>& grid, const std::vector<graft_int64>& block, graft_int64 shared_bytes = 0) const;
 };
 
-// Frees every handle in the process, for its owner to call after an aborted macro. The library can be used again
-// afterwards; the old handles stay invalid.
+// Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an aborted macro.
+// The library can be used again afterwards; the old handles stay invalid.
 inline void shutdown();
 // Counts the NVIDIA GPUs, usable or not. With no driver it succeeds and gives 0.
 inline graft_int32 device_count();

@@ -307,8 +307,8 @@ procedure GraftCheck(AStatus: TGraftStatus);
 // Opens a device: by default the best usable GPU, or else the CPU.
 function GraftCreateContext(ADevice: TGraftDevice = GRAFT_DEVICE_AUTO): IGraftContext;
 
-// Frees every handle in the process, for its owner to call after an aborted macro. The library can be used again
-// afterwards; the old handles stay invalid.
+// Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an aborted macro.
+// The library can be used again afterwards; the old handles stay invalid.
 procedure GraftShutdown;
 // Counts the NVIDIA GPUs, usable or not. With no driver it succeeds and gives 0.
 function GraftDeviceCount: Integer;

@@ -116,8 +116,8 @@ def release(handle: _m.Keyed | None) -> None:
 
 
 def shutdown() -> None:
-    """Frees every handle in the process, for its owner to call after an aborted macro. The library can be used again
-    afterwards; the old handles stay invalid."""
+    """Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an aborted
+    macro. The library can be used again afterwards; the old handles stay invalid."""
     library.check(library.graft_shutdown())
 
 

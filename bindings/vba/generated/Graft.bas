@@ -283,8 +283,8 @@ Public Sub GraftRelease(Optional ByVal handle As LongPtr = 0)
     Check graft_release(handle)
 End Sub
 
-' Frees every handle in the process, for its owner to call after an aborted macro. The library can be used again
-' afterwards; the old handles stay invalid.
+' Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an aborted macro.
+' The library can be used again afterwards; the old handles stay invalid.
 Public Sub GraftShutdown()
     Check graft_shutdown()
 End Sub

@@ -52,7 +52,7 @@ graft_status GRAFT_CALL graft_context_close(graft_context context) {
     Handles handles(Contexts::one);
     auto&& context_ = handles.object<Context>(context, "context", "context");
     abi::context_close(context_);
-  });
+  }, Status::ok);
 }
 
 graft_status GRAFT_CALL graft_context_device(graft_context context, graft_device* device) {

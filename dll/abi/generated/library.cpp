@@ -30,11 +30,11 @@ graft_status GRAFT_CALL graft_release(void* handle) {
   return guard("graft_release", [&] {
     auto&& handle_ = handle;
     abi::release(handle_);
-  });
+  }, Status::ok);
 }
 
 graft_status GRAFT_CALL graft_shutdown(void) {
   return guard("graft_shutdown", [&] {
     abi::shutdown();
-  });
+  }, Status::ok);
 }

@@ -1,5 +1,7 @@
 #include "cpu/formula/program.h"
 
+#include <algorithm>
+
 namespace graft::cpu {
 namespace {
 

@@ -7,8 +7,8 @@ namespace Graft;
 
 public static unsafe partial class GraftLibrary
 {
-    /// <summary>Frees every handle in the process, for its owner to call after an aborted macro. The library can be
-    /// used again afterwards; the old handles stay invalid.</summary>
+    /// <summary>Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an
+    /// aborted macro. The library can be used again afterwards; the old handles stay invalid.</summary>
     public static void Shutdown()
     {
         var call = new Call();

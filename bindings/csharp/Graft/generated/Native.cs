@@ -97,8 +97,8 @@ public static unsafe class Native
     public static Status graft_release(IntPtr handle) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(2))(handle);
 
-    /// <summary>Frees every handle in the process, for its owner to call after an aborted macro. The library can be
-    /// used again afterwards; the old handles stay invalid.</summary>
+    /// <summary>Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an
+    /// aborted macro. The library can be used again afterwards; the old handles stay invalid.</summary>
     public static Status graft_shutdown() =>
         ((delegate* unmanaged[Stdcall]<Status>)Loader.Export(3))();
 
