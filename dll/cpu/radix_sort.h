@@ -12,6 +12,30 @@
 
 namespace graft::cpu {
 
+// These two take four items at a time, and load before they store. A processor that may not guess at the addresses of
+// pending stores would otherwise finish each item before it began the next.
+template <class Item, class BinOf>
+void count_bins(const Item* items, i64 count, BinOf bin_of, i64* counts) {
+  const Item* const end = items + count;
+  for (; end - items >= 4; items += 4) {
+    const std::size_t a = bin_of(items[0]), b = bin_of(items[1]), c = bin_of(items[2]), d = bin_of(items[3]);
+    ++counts[a], ++counts[b], ++counts[c], ++counts[d];
+  }
+  for (; items < end; ++items) ++counts[bin_of(*items)];
+}
+
+template <class Item, class BinOf>
+void move_to_bins(const Item* items, i64 count, BinOf bin_of, i64* places, Item* to) {
+  const Item* const end = items + count;
+  for (; end - items >= 4; items += 4) {
+    const Item a = items[0], b = items[1], c = items[2], d = items[3];
+    const std::size_t bins[] = {bin_of(a), bin_of(b), bin_of(c), bin_of(d)};
+    const i64 targets[] = {places[bins[0]]++, places[bins[1]]++, places[bins[2]]++, places[bins[3]]++};
+    to[targets[0]] = a, to[targets[1]] = b, to[targets[2]] = c, to[targets[3]] = d;
+  }
+  for (; items < end; ++items) to[places[bin_of(*items)]++] = *items;
+}
+
 // Sorts on one thread, with room for as many items in `spare`.
 //
 // The leading bytes of the keys tell nearly all items apart, so only those are sorted by, from the lowest of them up.
@@ -40,13 +64,11 @@ void radix_sort(Item* items, Item* spare, i64 count) {
   for (int shift = low_bits; shift < key_bits; shift += 8) {
     if ((differing >> shift & 255) == 0) continue;
     std::array<i64, 256> places{};
-    for (i64 i = 0; i < count; ++i) ++places[from[i].key >> shift & 255];
+    const auto digit_of = [shift](Item item) { return static_cast<u8>(item.key >> shift); };
+    count_bins(from, count, digit_of, places.data());
     i64 start = 0;
     for (i64& place : places) start += std::exchange(place, start);
-    for (i64 i = 0; i < count; ++i) {
-      const Item item = from[i];
-      to[places[item.key >> shift & 255]++] = item;
-    }
+    move_to_bins(from, count, digit_of, places.data(), to);
     std::swap(from, to);
   }
   if (from != items) std::copy_n(from, count, items);
@@ -89,18 +111,16 @@ std::vector<i64> deal_into_buckets(const Item* items, Item* buckets, i64 count) 
 
   std::vector<i64> bounds(bucket_of.back() + 2);
   std::vector places(pieces, bounds);
-  parallel_for(count, piece, [&, cell_of, table = bucket_of.data()](i64 start, i64 end) {
-    i64* const counts = places[start / piece].data();
-    for (i64 i = start; i < end; ++i) ++counts[table[cell_of(items[i])]];
+  const auto bin_of = [cell_of, table = bucket_of.data()](Item item) { return table[cell_of(item)]; };
+  parallel_for(count, piece, [&](i64 start, i64 end) {
+    count_bins(items + start, end - start, bin_of, places[start / piece].data());
   });
   for (i64 bucket = 0, start = 0; bucket < std::ssize(bounds); ++bucket) {
     bounds[bucket] = start;
     for (auto& own : places) start += std::exchange(own[bucket], start);
   }
   parallel_for(count, piece, [&](i64 start, i64 end) {
-    i64* const next = places[start / piece].data();
-    const auto deal = [=, table = bucket_of.data()](Item item) { buckets[next[table[cell_of(item)]]++] = item; };
-    std::for_each(items + start, items + end, deal);
+    move_to_bins(items + start, end - start, bin_of, places[start / piece].data(), buckets);
   });
   return bounds;
 }
