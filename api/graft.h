@@ -135,6 +135,11 @@ typedef graft_int32 graft_quantile_method;
 #define GRAFT_QUANTILE_NEAREST (3) /* The nearer one; half-way, the one at an even position. */
 #define GRAFT_QUANTILE_MIDPOINT (4) /* Their mean. */
 
+/* How an adaptive threshold averages its window. */
+typedef graft_int32 graft_local_mean;
+#define GRAFT_LOCAL_MEAN_BOX (0) /* Equal weights. */
+#define GRAFT_LOCAL_MEAN_GAUSSIAN (1) /* A Gaussian with sigma 0.15 * size + 0.35 along each axis. */
+
 /* ---- Library ---- */
 
 /* Gives the library's version. Needs no driver.
@@ -661,6 +666,168 @@ graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, gra
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array*
     created);
+
+/* ---- Image filters ---- */
+
+/* Blurs an image with a Gaussian.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   sigma_y: The standard deviation down the columns, in pixels; 0 leaves that axis alone.
+ *   sigma_x: The same along the rows.
+ *   radius_y: How many rows the window reaches each way, or -1 for 4 * sigma_y, rounded.
+ *   radius_x: How many columns it reaches each way, or -1 for 4 * sigma_x, rounded.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y,
+    graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives the mean of a rectangle around each pixel, at about the same cost for any size.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border,
+    double fill, graft_array out, graft_array* created);
+
+/* Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip
+ * them. A pixel under a zero weight takes no part.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   weights: rows * columns finite numbers, row by row.
+ *   weight_count: How many values weights holds.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double*
+    weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Correlates an image with the outer product of two lists of weights, one axis after the other.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   weights_y: The weights down a column.
+ *   rows: How many values weights_y holds.
+ *   weights_x: The weights along a row.
+ *   columns: How many values weights_x holds.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows,
+    const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array*
+    created);
+
+/* Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   order_y: The order of the derivative down the columns: 0 or more, and less than size.
+ *   order_x: The order along the rows. At least one of the two is above 0.
+ *   size: The window's side: odd, from 3 to 31. The classic operator has 3.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size,
+    graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
+ * Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over
+ * the channels.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   rows: The window's height; odd.
+ *   columns: The window's width; odd.
+ *   sigma_space: The standard deviation of distance, in pixels.
+ *   sigma_range: The standard deviation of difference, in the image's units.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double
+    sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border,
+    double fill, graft_array out, graft_array* created);
+
+/* Gives the least value of a window around each pixel. A rectangle costs about the same at any size.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
+ *   mask_length: The length of mask in bytes.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask,
+    graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives the greatest value of a window around each pixel. The mask is not flipped.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
+ *   mask_length: The length of mask in bytes.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask,
+    graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
+ * degrees.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
+ *   mask_length: The length of mask in bytes.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask,
+    graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then
+ * erodes.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   rows: The window's height. The result's own pixel is in row rows / 2.
+ *   columns: The window's width. The result's own pixel is in column columns / 2.
+ *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
+ *   mask_length: The length of mask in bytes.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask,
+    graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
+ * mean is rounded to the image's type first.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   rows: The window's height; odd.
+ *   columns: The window's width; odd.
+ *   mean: How the window is averaged.
+ *   offset: What is subtracted from the mean.
+ *   invert: Whether to swap 0 and 255, and so mark dark objects.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns,
+    graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out,
+    graft_array* created);
 
 #ifdef __cplusplus
 }

@@ -122,6 +122,12 @@ enum class QuantileMethod : graft_int32 {
   midpoint = GRAFT_QUANTILE_MIDPOINT,  // Their mean.
 };
 
+// How an adaptive threshold averages its window.
+enum class LocalMean : graft_int32 {
+  box = GRAFT_LOCAL_MEAN_BOX,  // Equal weights.
+  gaussian = GRAFT_LOCAL_MEAN_GAUSSIAN,  // A Gaussian with sigma 0.15 * size + 0.35 along each axis.
+};
+
 // what() names the function, the argument, what was wrong and what would be right.
 class Error : public std::runtime_error {
  public:
@@ -345,6 +351,35 @@ class Array : public detail::Object<graft_array> {
   // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
   // positive definite is no error: its factor is NaN, and its status says so.
   Array cholesky(const Array& statuses = Array(), const Array& out = Array()) const;
+  // Blurs an image with a Gaussian.
+  Array gaussian(double sigma_y, double sigma_x, graft_int32 radius_y = -1, graft_int32 radius_x = -1, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the mean of a rectangle around each pixel, at about the same cost for any size.
+  Array box(graft_int32 rows, graft_int32 columns, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip
+  // them. A pixel under a zero weight takes no part.
+  Array correlate(graft_int32 rows, graft_int32 columns, const std::vector<double>& weights, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Correlates an image with the outer product of two lists of weights, one axis after the other.
+  Array correlate_separable(const std::vector<double>& weights_y, const std::vector<double>& weights_x, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
+  Array sobel(graft_int32 order_y, graft_int32 order_x, graft_int32 size = 3, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
+  // Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over
+  // the channels.
+  Array bilateral(graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last.
+  Array median(graft_int32 rows, graft_int32 columns, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the least value of a window around each pixel. A rectangle costs about the same at any size.
+  Array erode(graft_int32 rows, graft_int32 columns, Bytes mask = {}, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the greatest value of a window around each pixel. The mask is not flipped.
+  Array dilate(graft_int32 rows, graft_int32 columns, Bytes mask = {}, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
+  // degrees.
+  Array open(graft_int32 rows, graft_int32 columns, Bytes mask = {}, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then erodes.
+  Array close(graft_int32 rows, graft_int32 columns, Bytes mask = {}, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
+  // mean is rounded to the image's type first.
+  Array adaptive_threshold(graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, double offset = 0.0, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
 
  private:
   void check_type(Type given) const {
@@ -879,6 +914,78 @@ inline Array Array::solve(const Array& sides, const Array& statuses, const Array
 inline Array Array::cholesky(const Array& statuses, const Array& out) const {
   graft_array created_ = {};
   check(graft_cholesky(handle(), statuses.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::gaussian(double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_gaussian(handle(), sigma_y, sigma_x, radius_y, radius_x, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::box(graft_int32 rows, graft_int32 columns, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_box(handle(), rows, columns, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::correlate(graft_int32 rows, graft_int32 columns, const std::vector<double>& weights, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_correlate(handle(), rows, columns, weights.data(), detail::count(weights), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::correlate_separable(const std::vector<double>& weights_y, const std::vector<double>& weights_x, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_correlate_separable(handle(), weights_y.data(), detail::count(weights_y), weights_x.data(), detail::count(weights_x), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::sobel(graft_int32 order_y, graft_int32 order_x, graft_int32 size, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_sobel(handle(), order_y, order_x, size, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::bilateral(graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_bilateral(handle(), rows, columns, sigma_space, sigma_range, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::median(graft_int32 rows, graft_int32 columns, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_median(handle(), rows, columns, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::erode(graft_int32 rows, graft_int32 columns, Bytes mask, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_erode(handle(), rows, columns, mask.data, mask.size, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::dilate(graft_int32 rows, graft_int32 columns, Bytes mask, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_dilate(handle(), rows, columns, mask.data, mask.size, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::open(graft_int32 rows, graft_int32 columns, Bytes mask, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_open(handle(), rows, columns, mask.data, mask.size, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::close(graft_int32 rows, graft_int32 columns, Bytes mask, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_close(handle(), rows, columns, mask.data, mask.size, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::adaptive_threshold(graft_int32 rows, graft_int32 columns, LocalMean mean, double offset, bool invert, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_adaptive_threshold(handle(), rows, columns, static_cast<graft_int32>(mean), offset, invert, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -96,6 +96,10 @@ const
   GRAFT_QUANTILE_NEAREST = 3; // The nearer one; half-way, the one at an even position.
   GRAFT_QUANTILE_MIDPOINT = 4; // Their mean.
 
+  // TGraftLocalMean: How an adaptive threshold averages its window.
+  GRAFT_LOCAL_MEAN_BOX = 0; // Equal weights.
+  GRAFT_LOCAL_MEAN_GAUSSIAN = 1; // A Gaussian with sigma 0.15 * size + 0.35 along each axis.
+
 type
   TGraftStatus = Integer;
   TGraftDevice = Integer;
@@ -104,6 +108,7 @@ type
   TGraftType = Integer;
   TGraftBorder = Integer;
   TGraftQuantileMethod = Integer;
+  TGraftLocalMean = Integer;
   TGraftSizes = array of Int64;
 
   // The message names the function, the argument, what was wrong and what would be right.
@@ -240,6 +245,49 @@ type
     // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
     // positive definite is no error: its factor is NaN, and its status says so.
     function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Blurs an image with a Gaussian.
+    function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
+      TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the mean of a rectangle around each pixel, at about the same cost for any size.
+    function Box(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip
+    // them. A pixel under a zero weight takes no part.
+    function Correlate(ARows: Integer; AColumns: Integer; const AWeights: array of Double; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Correlates an image with the outer product of two lists of weights, one axis after the other.
+    function CorrelateSeparable(const AWeightsY: array of Double; const AWeightsX: array of Double; ABorder:
+      TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
+    function Sobel(AOrderY: Integer; AOrderX: Integer; ASize: Integer = 3; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
+    // Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over
+    // the channels.
+    function Bilateral(ARows: Integer; AColumns: Integer; ASigmaSpace: Double; ASigmaRange: Double; ABorder:
+      TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last.
+    function Median(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the least value of a window around each pixel. A rectangle costs about the same at any size.
+    function Erode(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the greatest value of a window around each pixel. The mask is not flipped.
+    function Dilate(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
+    // degrees.
+    function Open(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then
+    // erodes.
+    function Close(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere.
+    // The mean is rounded to the image's type first.
+    function AdaptiveThreshold(ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean = GRAFT_LOCAL_MEAN_BOX;
+      AOffset: Double = 0.0; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   // A point in a context's queue.
@@ -411,6 +459,30 @@ var
   graft_solve: function(AMatrices: Pointer; ASides: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_cholesky: function(AMatrices: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_gaussian: function(AImage: Pointer; ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer; ARadiusX: Integer;
+    ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_box: function(AImage: Pointer; ARows: Integer; AColumns: Integer; ABorder: Integer; AFill: Double; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_correlate: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AWeights: PDouble; AWeightCount:
+    Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_correlate_separable: function(AImage: Pointer; AWeightsY: PDouble; ARows: Integer; AWeightsX: PDouble;
+    AColumns: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_sobel: function(AImage: Pointer; AOrderY: Integer; AOrderX: Integer; ASize: Integer; ABorder: Integer; AFill:
+    Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_bilateral: function(AImage: Pointer; ARows: Integer; AColumns: Integer; ASigmaSpace: Double; ASigmaRange:
+    Double; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_median: function(AImage: Pointer; ARows: Integer; AColumns: Integer; ABorder: Integer; AFill: Double; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_erode: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AMask: Pointer; AMaskLength: Int64;
+    ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_dilate: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AMask: Pointer; AMaskLength: Int64;
+    ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_open: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AMask: Pointer; AMaskLength: Int64;
+    ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_close: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AMask: Pointer; AMaskLength: Int64;
+    ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_adaptive_threshold: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AMean: Integer; AOffset:
+    Double; AInvert: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
 
 implementation
 
@@ -494,6 +566,31 @@ type
     function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
     function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
+      TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Box(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function Correlate(ARows: Integer; AColumns: Integer; const AWeights: array of Double; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function CorrelateSeparable(const AWeightsY: array of Double; const AWeightsX: array of Double; ABorder:
+      TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Sobel(AOrderY: Integer; AOrderX: Integer; ASize: Integer = 3; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Bilateral(ARows: Integer; AColumns: Integer; ASigmaSpace: Double; ASigmaRange: Double; ABorder:
+      TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Median(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Erode(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Dilate(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Open(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function Close(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function AdaptiveThreshold(ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean = GRAFT_LOCAL_MEAN_BOX;
+      AOffset: Double = 0.0; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   TGraftFence = class(TGraftObject, IGraftFence)
@@ -684,6 +781,18 @@ begin
   Bind(graft_matmul, 'graft_matmul');
   Bind(graft_solve, 'graft_solve');
   Bind(graft_cholesky, 'graft_cholesky');
+  Bind(graft_gaussian, 'graft_gaussian');
+  Bind(graft_box, 'graft_box');
+  Bind(graft_correlate, 'graft_correlate');
+  Bind(graft_correlate_separable, 'graft_correlate_separable');
+  Bind(graft_sobel, 'graft_sobel');
+  Bind(graft_bilateral, 'graft_bilateral');
+  Bind(graft_median, 'graft_median');
+  Bind(graft_erode, 'graft_erode');
+  Bind(graft_dilate, 'graft_dilate');
+  Bind(graft_open, 'graft_open');
+  Bind(graft_close, 'graft_close');
+  Bind(graft_adaptive_threshold, 'graft_adaptive_threshold');
   Loaded := True;
 end;
 
@@ -1239,6 +1348,124 @@ var
   LCreated: Pointer;
 begin
   GraftCheck(graft_cholesky(FHandle, HandleOf(AStatuses), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer; ARadiusX: Integer; ABorder:
+  TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_gaussian(FHandle, ASigmaY, ASigmaX, ARadiusY, ARadiusX, ABorder, AFill, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Box(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder; AFill: Double; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_box(FHandle, ARows, AColumns, ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Correlate(ARows: Integer; AColumns: Integer; const AWeights: array of Double; ABorder:
+  TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_correlate(FHandle, ARows, AColumns, Elements(@AWeights, Length(AWeights)), Length(AWeights),
+    ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.CorrelateSeparable(const AWeightsY: array of Double; const AWeightsX: array of Double; ABorder:
+  TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_correlate_separable(FHandle, Elements(@AWeightsY, Length(AWeightsY)), Length(AWeightsY),
+    Elements(@AWeightsX, Length(AWeightsX)), Length(AWeightsX), ABorder, AFill, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Sobel(AOrderY: Integer; AOrderX: Integer; ASize: Integer; ABorder: TGraftBorder; AFill: Double;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_sobel(FHandle, AOrderY, AOrderX, ASize, ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Bilateral(ARows: Integer; AColumns: Integer; ASigmaSpace: Double; ASigmaRange: Double; ABorder:
+  TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_bilateral(FHandle, ARows, AColumns, ASigmaSpace, ASigmaRange, ABorder, AFill, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Median(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder; AFill: Double; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_median(FHandle, ARows, AColumns, ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Erode(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder;
+  AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_erode(FHandle, ARows, AColumns, Elements(@AMask, Length(AMask)), Length(AMask), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Dilate(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder;
+  AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_dilate(FHandle, ARows, AColumns, Elements(@AMask, Length(AMask)), Length(AMask), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Open(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder; AFill:
+  Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_open(FHandle, ARows, AColumns, Elements(@AMask, Length(AMask)), Length(AMask), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Close(ARows: Integer; AColumns: Integer; const AMask: array of Byte; ABorder: TGraftBorder;
+  AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_close(FHandle, ARows, AColumns, Elements(@AMask, Length(AMask)), Length(AMask), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.AdaptiveThreshold(ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean; AOffset: Double;
+  AInvert: Boolean; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_adaptive_threshold(FHandle, ARows, AColumns, AMean, AOffset, Ord(AInvert), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -6,6 +6,7 @@ array([ 5., 13.])
 """
 
 from . import _raw
+from . import image as image
 from . import linalg as linalg
 from ._array import *
 from ._context import *

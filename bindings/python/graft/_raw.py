@@ -18,6 +18,7 @@ USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3
 TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13}
 BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
+LOCAL_MEAN = {'box': 0, 'gaussian': 1}
 
 library = Library(VERSION, STATUS, {
     "graft_version": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
@@ -90,6 +91,18 @@ library = Library(VERSION, STATUS, {
     "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_gaussian": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_box": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_correlate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_separable": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_sobel": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_bilateral": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_double, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_median": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_erode": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_dilate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_open": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_close": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_adaptive_threshold": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
 })
 
 
@@ -553,4 +566,94 @@ def cholesky(matrices: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None
     positive definite is no error: its factor is NaN, and its status says so."""
     created = _c.c_void_p()
     library.check(library.graft_cholesky(_m.key(matrices, "matrices"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def gaussian(image: _m.Keyed, sigma_y: float, sigma_x: float, radius_y: int, radius_x: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Blurs an image with a Gaussian."""
+    created = _c.c_void_p()
+    library.check(library.graft_gaussian(_m.key(image, "image"), _m.f64(sigma_y, "sigma_y"), _m.f64(sigma_x, "sigma_x"), _m.i32(radius_y, "radius_y"), _m.i32(radius_x, "radius_x"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def box(image: _m.Keyed, rows: int, columns: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the mean of a rectangle around each pixel, at about the same cost for any size."""
+    created = _c.c_void_p()
+    library.check(library.graft_box(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def correlate(image: _m.Keyed, rows: int, columns: int, weights: _m.Reals, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip
+    them. A pixel under a zero weight takes no part."""
+    created = _c.c_void_p()
+    library.check(library.graft_correlate(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.f64_list(weights, "weights"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def correlate_separable(image: _m.Keyed, weights_y: _m.Reals, weights_x: _m.Reals, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Correlates an image with the outer product of two lists of weights, one axis after the other."""
+    created = _c.c_void_p()
+    library.check(library.graft_correlate_separable(_m.key(image, "image"), *_m.f64_list(weights_y, "weights_y"), *_m.f64_list(weights_x, "weights_x"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def sobel(image: _m.Keyed, order_y: int, order_x: int, size: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index."""
+    created = _c.c_void_p()
+    library.check(library.graft_sobel(_m.key(image, "image"), _m.i32(order_y, "order_y"), _m.i32(order_x, "order_x"), _m.i32(size, "size"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def bilateral(image: _m.Keyed, rows: int, columns: int, sigma_space: float, sigma_range: float, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
+    Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over the
+    channels."""
+    created = _c.c_void_p()
+    library.check(library.graft_bilateral(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.f64(sigma_space, "sigma_space"), _m.f64(sigma_range, "sigma_range"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def median(image: _m.Keyed, rows: int, columns: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last."""
+    created = _c.c_void_p()
+    library.check(library.graft_median(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def erode(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the least value of a window around each pixel. A rectangle costs about the same at any size."""
+    created = _c.c_void_p()
+    library.check(library.graft_erode(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def dilate(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the greatest value of a window around each pixel. The mask is not flipped."""
+    created = _c.c_void_p()
+    library.check(library.graft_dilate(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def open(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
+    degrees."""
+    created = _c.c_void_p()
+    library.check(library.graft_open(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def close(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then
+    erodes."""
+    created = _c.c_void_p()
+    library.check(library.graft_close(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def adaptive_threshold(image: _m.Keyed, rows: int, columns: int, mean: str | int, offset: float, invert: bool, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
+    mean is rounded to the image's type first."""
+    created = _c.c_void_p()
+    library.check(library.graft_adaptive_threshold(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(mean, "mean", LOCAL_MEAN), _m.f64(offset, "offset"), _m.flag(invert, "invert"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0

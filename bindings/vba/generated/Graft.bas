@@ -102,6 +102,12 @@ Public Enum GraftQuantileMethod
     GRAFT_QUANTILE_MIDPOINT = 4 ' Their mean.
 End Enum
 
+' How an adaptive threshold averages its window.
+Public Enum GraftLocalMean
+    GRAFT_LOCAL_MEAN_BOX = 0 ' Equal weights.
+    GRAFT_LOCAL_MEAN_GAUSSIAN = 1 ' A Gaussian with sigma 0.15 * size + 0.35 along each axis.
+End Enum
+
 Private Const CP_UTF8 As Long = 65001
 Private Const ERROR_BAD_EXE_FORMAT As Long = 193
 Private Const TEXT_ROOM As Long = 65537
@@ -191,6 +197,18 @@ Private Declare PtrSafe Function graft_quantile Lib "graft.dll" (ByVal theInput 
 Private Declare PtrSafe Function graft_matmul Lib "graft.dll" (ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_solve Lib "graft.dll" (ByVal matrices As LongPtr, ByVal sides As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_cholesky Lib "graft.dll" (ByVal matrices As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_gaussian Lib "graft.dll" (ByVal image As LongPtr, ByVal sigmaY As Double, ByVal sigmaX As Double, ByVal radiusY As Long, ByVal radiusX As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_box Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_correlate Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal weights As LongPtr, ByVal weightCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_correlate_separable Lib "graft.dll" (ByVal image As LongPtr, ByVal weightsY As LongPtr, ByVal rows As Long, ByVal weightsX As LongPtr, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_sobel Lib "graft.dll" (ByVal image As LongPtr, ByVal orderY As Long, ByVal orderX As Long, ByVal size As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_bilateral Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal sigmaSpace As Double, ByVal sigmaRange As Double, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_median Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_erode Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_dilate Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_open Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_close Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_adaptive_threshold Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mean As Long, ByVal offset As Double, ByVal invert As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 
 ' Loads the DLL of Office's bitness from the folder that holds win-x86 and win-x64. Calling it again does no harm.
 Public Sub GraftLoad(ByVal folder As String)
@@ -763,6 +781,109 @@ Public Function GraftCholesky(ByVal matrices As LongPtr, Optional ByVal statuses
     Dim createdRaw As LongPtr
     Check graft_cholesky(matrices, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftCholesky = IIf(into = 0, createdRaw, into)
+End Function
+
+' Blurs an image with a Gaussian.
+Public Function GraftGaussian(ByVal image As LongPtr, ByVal sigmaY As Double, ByVal sigmaX As Double, Optional ByVal radiusY As Long = -1, Optional ByVal radiusX As Long = -1, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_gaussian(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftGaussian = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the mean of a rectangle around each pixel, at about the same cost for any size.
+Public Function GraftBox(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_box(image, rows, columns, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftBox = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip them.
+' A pixel under a zero weight takes no part.
+Public Function GraftCorrelate(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByRef weights As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim weightsRaw() As Double, weightsCount As Long
+    weightsCount = ListOfDouble(weights, weightsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_correlate(image, rows, columns, VarPtr(weightsRaw(0)), weightsCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCorrelate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Correlates an image with the outer product of two lists of weights, one axis after the other.
+Public Function GraftCorrelateSeparable(ByVal image As LongPtr, ByRef weightsY As Variant, ByRef weightsX As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim weightsYRaw() As Double, weightsYCount As Long
+    weightsYCount = ListOfDouble(weightsY, weightsYRaw)
+    Dim weightsXRaw() As Double, weightsXCount As Long
+    weightsXCount = ListOfDouble(weightsX, weightsXRaw)
+    Dim createdRaw As LongPtr
+    Check graft_correlate_separable(image, VarPtr(weightsYRaw(0)), weightsYCount, VarPtr(weightsXRaw(0)), weightsXCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCorrelateSeparable = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
+Public Function GraftSobel(ByVal image As LongPtr, ByVal orderY As Long, ByVal orderX As Long, Optional ByVal size As Long = 3, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_sobel(image, orderY, orderX, size, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSobel = IIf(into = 0, createdRaw, into)
+End Function
+
+' Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
+' Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over the
+' channels.
+Public Function GraftBilateral(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal sigmaSpace As Double, ByVal sigmaRange As Double, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_bilateral(image, rows, columns, sigmaSpace, sigmaRange, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftBilateral = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last.
+Public Function GraftMedian(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_median(image, rows, columns, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftMedian = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the least value of a window around each pixel. A rectangle costs about the same at any size.
+Public Function GraftErode(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByRef mask As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim maskRaw() As Byte, maskCount As Long
+    maskCount = ListOfByte(mask, maskRaw)
+    Dim createdRaw As LongPtr
+    Check graft_erode(image, rows, columns, VarPtr(maskRaw(0)), ToInt64(maskCount), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftErode = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the greatest value of a window around each pixel. The mask is not flipped.
+Public Function GraftDilate(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByRef mask As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim maskRaw() As Byte, maskCount As Long
+    maskCount = ListOfByte(mask, maskRaw)
+    Dim createdRaw As LongPtr
+    Check graft_dilate(image, rows, columns, VarPtr(maskRaw(0)), ToInt64(maskCount), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftDilate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
+' degrees.
+Public Function GraftOpen(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByRef mask As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim maskRaw() As Byte, maskCount As Long
+    maskCount = ListOfByte(mask, maskRaw)
+    Dim createdRaw As LongPtr
+    Check graft_open(image, rows, columns, VarPtr(maskRaw(0)), ToInt64(maskCount), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftOpen = IIf(into = 0, createdRaw, into)
+End Function
+
+' Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then erodes.
+Public Function GraftClose(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByRef mask As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim maskRaw() As Byte, maskCount As Long
+    maskCount = ListOfByte(mask, maskRaw)
+    Dim createdRaw As LongPtr
+    Check graft_close(image, rows, columns, VarPtr(maskRaw(0)), ToInt64(maskCount), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftClose = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
+' mean is rounded to the image's type first.
+Public Function GraftAdaptiveThreshold(ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByVal mean As GraftLocalMean = GRAFT_LOCAL_MEAN_BOX, Optional ByVal offset As Double = 0.0, Optional ByVal invert As Boolean = False, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_adaptive_threshold(image, rows, columns, mean, offset, Abs(CLng(invert)), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftAdaptiveThreshold = IIf(into = 0, createdRaw, into)
 End Function
 
 ' VBA keeps its arrays column-major: the first index changes fastest.

@@ -226,3 +226,13 @@ public enum QuantileMethod
     /// <summary>Their mean.</summary>
     Midpoint = 4,
 }
+
+/// <summary>How an adaptive threshold averages its window.</summary>
+public enum LocalMean
+{
+    /// <summary>Equal weights.</summary>
+    Box = 0,
+
+    /// <summary>A Gaussian with sigma 0.15 * size + 0.35 along each axis.</summary>
+    Gaussian = 1,
+}

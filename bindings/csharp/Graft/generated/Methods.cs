@@ -631,6 +631,251 @@ public sealed unsafe partial class GraftArray
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
+
+    /// <summary>Blurs an image with a Gaussian.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="sigmaY">The standard deviation down the columns, in pixels; 0 leaves that axis alone.</param>
+    /// <param name="sigmaX">The same along the rows. By default, sigmaY.</param>
+    /// <param name="radiusY">How many rows the window reaches each way, or -1 for 4 * sigma_y, rounded.</param>
+    /// <param name="radiusX">How many columns it reaches each way, or -1 for 4 * sigma_x, rounded. By default,
+    /// radiusY.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Gaussian(double sigmaY, double? sigmaX = null, int radiusY = -1, int? radiusX = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_gaussian(Key, sigmaY, sigmaX ?? sigmaY, radiusY, radiusX ?? radiusY, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
+    /// rows.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Box(int rows, int? columns = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_box(Key, rows, columns ?? rows, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
+    /// would flip them. A pixel under a zero weight takes no part.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2.</param>
+    /// <param name="weights">rows * columns finite numbers, row by row.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Correlate(int rows, int columns, double[] weights, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* weightsRaw = NotNull(weights, nameof(weights)))
+            while (call.MustRepeat(Native.graft_correlate(Key, rows, columns, weightsRaw, weights.Length, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
+    /// other.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="weightsY">The weights down a column.</param>
+    /// <param name="weightsX">The weights along a row.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray CorrelateSeparable(double[] weightsY, double[] weightsX, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* weightsYRaw = NotNull(weightsY, nameof(weightsY)))
+        fixed (double* weightsXRaw = NotNull(weightsX, nameof(weightsX)))
+            while (call.MustRepeat(Native.graft_correlate_separable(Key, weightsYRaw, weightsY.Length, weightsXRaw, weightsX.Length, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the
+    /// index.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="orderY">The order of the derivative down the columns: 0 or more, and less than size.</param>
+    /// <param name="orderX">The order along the rows. At least one of the two is above 0.</param>
+    /// <param name="size">The window's side: odd, from 3 to 31. The classic operator has 3.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Sobel(int orderY, int orderX, int size = 3, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_sobel(Key, orderY, orderX, size, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
+    /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
+    /// summed over the channels.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height; odd.</param>
+    /// <param name="columns">The window's width; odd.</param>
+    /// <param name="sigmaSpace">The standard deviation of distance, in pixels.</param>
+    /// <param name="sigmaRange">The standard deviation of difference, in the image's units.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Bilateral(int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_bilateral(Key, rows, columns, sigmaSpace, sigmaRange, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
+    /// last.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
+    /// rows.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Median(int rows, int? columns = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_median(Key, rows, columns ?? rows, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
+    /// size.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
+    /// rows.</param>
+    /// <param name="mask">One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for
+    /// all.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Erode(int rows, int? columns = null, byte[]? mask = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (byte* maskRaw = mask)
+            while (call.MustRepeat(Native.graft_erode(Key, rows, columns ?? rows, maskRaw, mask?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
+    /// rows.</param>
+    /// <param name="mask">One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for
+    /// all.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Dilate(int rows, int? columns = null, byte[]? mask = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (byte* maskRaw = mask)
+            while (call.MustRepeat(Native.graft_dilate(Key, rows, columns ?? rows, maskRaw, mask?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
+    /// by 180 degrees.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
+    /// rows.</param>
+    /// <param name="mask">One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for
+    /// all.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Open(int rows, int? columns = null, byte[]? mask = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (byte* maskRaw = mask)
+            while (call.MustRepeat(Native.graft_open(Key, rows, columns ?? rows, maskRaw, mask?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
+    /// then erodes.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
+    /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
+    /// rows.</param>
+    /// <param name="mask">One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for
+    /// all.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Close(int rows, int? columns = null, byte[]? mask = null, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (byte* maskRaw = mask)
+            while (call.MustRepeat(Native.graft_close(Key, rows, columns ?? rows, maskRaw, mask?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
+    /// elsewhere. The mean is rounded to the image's type first.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The window's height; odd.</param>
+    /// <param name="columns">The window's width; odd. By default, rows.</param>
+    /// <param name="mean">How the window is averaged.</param>
+    /// <param name="offset">What is subtracted from the mean.</param>
+    /// <param name="invert">Whether to swap 0 and 255, and so mark dark objects.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray AdaptiveThreshold(int rows, int? columns = null, LocalMean mean = LocalMean.Box, double offset = 0.0, bool invert = false, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_adaptive_threshold(Key, rows, columns ?? rows, mean, offset, invert ? 1 : 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
 }
 
 public sealed unsafe partial class Fence

@@ -81,6 +81,18 @@ public static unsafe class Native
         "graft_matmul",
         "graft_solve",
         "graft_cholesky",
+        "graft_gaussian",
+        "graft_box",
+        "graft_correlate",
+        "graft_correlate_separable",
+        "graft_sobel",
+        "graft_bilateral",
+        "graft_median",
+        "graft_erode",
+        "graft_dilate",
+        "graft_open",
+        "graft_close",
+        "graft_adaptive_threshold",
     };
 
     /// <summary>Gives the library's version. Needs no driver.</summary>
@@ -401,4 +413,62 @@ public static unsafe class Native
     /// is not positive definite is no error: its factor is NaN, and its status says so.</summary>
     public static Status graft_cholesky(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(69))(matrices, statuses, @out, created);
+
+    /// <summary>Blurs an image with a Gaussian.</summary>
+    public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(70))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+
+    /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
+    public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(71))(image, rows, columns, border, fill, @out, created);
+
+    /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
+    /// would flip them. A pixel under a zero weight takes no part.</summary>
+    public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(72))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+
+    /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
+    /// other.</summary>
+    public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(73))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+
+    /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the
+    /// index.</summary>
+    public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(74))(image, orderY, orderX, size, border, fill, @out, created);
+
+    /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
+    /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
+    /// summed over the channels.</summary>
+    public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(75))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+
+    /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
+    /// last.</summary>
+    public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(76))(image, rows, columns, border, fill, @out, created);
+
+    /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
+    /// size.</summary>
+    public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(77))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+
+    /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
+    public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(78))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+
+    /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
+    /// by 180 degrees.</summary>
+    public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(79))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+
+    /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
+    /// then erodes.</summary>
+    public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(80))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+
+    /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
+    /// elsewhere. The mean is rounded to the image's type first.</summary>
+    public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(81))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 }

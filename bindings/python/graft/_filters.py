@@ -1,0 +1,210 @@
+"""Image filters, which `graft.image` exports. A size, sigma or radius is one number or (rows, columns)."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Union
+
+import numpy as np
+
+from . import _raw
+from ._array import Array, asarray, routine
+from ._errors import ArgumentError
+from ._types import checked_axis
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+    from ._array import Operand
+
+__all__ = [
+    "adaptive_threshold",
+    "bilateral",
+    "box",
+    "close",
+    "correlate",
+    "correlate_separable",
+    "dilate",
+    "erode",
+    "gaussian",
+    "median",
+    "open",
+    "sobel",
+]
+
+Size = Union[int, Sequence[int]]
+
+
+def _on_host(values: Operand, name: str, rank: int) -> NDArray[Any]:
+    try:
+        host = values.numpy() if isinstance(values, Array) else np.asarray(values)
+    except ValueError as error:
+        raise ArgumentError(f"{name} does not make an array: {error}") from None
+    if host.ndim != rank:
+        raise ArgumentError(f"{name} has shape {host.shape}, but must have rank {rank}")
+    return host
+
+
+def _pair(value: Any, name: str) -> tuple[Any, Any]:
+    if not isinstance(value, Sequence) and getattr(value, "ndim", 0) == 0:
+        return value, value
+    if len(value) != 2:
+        raise ArgumentError(f"{name} has {len(value)} values, but must be one number or (rows, columns)")
+    return value[0], value[1]
+
+
+def _footprint(size: Size | None, mask: Operand | None) -> tuple[int, int, bytes]:
+    if size is None and mask is not None:
+        selected = _on_host(mask, "mask", 2).astype(bool)
+        return selected.shape[0], selected.shape[1], selected.tobytes()
+    if size is None or mask is not None or getattr(size, "ndim", 0) == 2:
+        raise ArgumentError("give either a size, for a rectangle, or a 2-D array as mask=")
+    return (*_pair(size, "size"), b"")
+
+
+def gaussian(
+    a: Operand,
+    sigma: float | Sequence[float],
+    *,
+    radius: Size | None = None,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Blurs with a Gaussian that reaches `radius` pixels each way: by default 4 sigma."""
+    radii = _pair(-1 if radius is None else radius, "radius")
+    return routine(_raw.gaussian, asarray(a), *_pair(sigma, "sigma"), *radii, border, fill, out=out)
+
+
+def box(a: Operand, size: Size, *, border: str = "mirror", fill: float = 0, out: Array | None = None) -> Array:
+    """The mean of a rectangle around each pixel."""
+    return routine(_raw.box, asarray(a), *_pair(size, "size"), border, fill, out=out)
+
+
+def correlate(
+    a: Operand, kernel: Operand, *, border: str = "mirror", fill: float = 0, out: Array | None = None
+) -> Array:
+    """The sum of each pixel's window, weighted by a 2-D kernel that is not flipped."""
+    weights = _on_host(kernel, "kernel", 2)
+    return routine(_raw.correlate, asarray(a), weights.shape[0], weights.shape[1], weights, border, fill, out=out)
+
+
+def correlate_separable(
+    a: Operand,
+    kernel_y: Operand,
+    kernel_x: Operand,
+    *,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Correlates with one 1-D kernel down the columns and another along the rows."""
+    down, across = _on_host(kernel_y, "kernel_y", 1), _on_host(kernel_x, "kernel_x", 1)
+    return routine(_raw.correlate_separable, asarray(a), down, across, border, fill, out=out)
+
+
+def sobel(
+    a: Operand,
+    axis: int = 1,
+    *,
+    order: Size = 1,
+    size: int = 3,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """The Sobel derivative, as float32, down the columns (axis 0) or along the rows (axis 1).
+
+    For a mixed derivative give `order` as (y, x); `axis` then does not count.
+    """
+    if isinstance(order, (int, np.integer)):
+        order = (order, 0) if checked_axis(axis, 2) == 0 else (0, order)
+    return routine(_raw.sobel, asarray(a), *_pair(order, "order"), size, border, fill, out=out)
+
+
+def bilateral(
+    a: Operand,
+    size: Size,
+    sigma_space: float,
+    sigma_range: float,
+    *,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Smooths but keeps edges: weights fall with distance and with the difference in value."""
+    return routine(_raw.bilateral, asarray(a), *_pair(size, "size"), sigma_space, sigma_range, border, fill, out=out)
+
+
+def median(a: Operand, size: Size, *, border: str = "mirror", fill: float = 0, out: Array | None = None) -> Array:
+    """The median of a rectangle around each pixel. NaN sorts last."""
+    return routine(_raw.median, asarray(a), *_pair(size, "size"), border, fill, out=out)
+
+
+def erode(
+    a: Operand,
+    size: Size | None = None,
+    *,
+    mask: Operand | None = None,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """The least value of a rectangle, or under a 2-D mask, around each pixel."""
+    return routine(_raw.erode, asarray(a), *_footprint(size, mask), border, fill, out=out)
+
+
+def dilate(
+    a: Operand,
+    size: Size | None = None,
+    *,
+    mask: Operand | None = None,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """The greatest value of a rectangle, or under a 2-D mask, around each pixel."""
+    return routine(_raw.dilate, asarray(a), *_footprint(size, mask), border, fill, out=out)
+
+
+def open(
+    a: Operand,
+    size: Size | None = None,
+    *,
+    mask: Operand | None = None,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Removes bright details that the rectangle or mask does not fit into."""
+    return routine(_raw.open, asarray(a), *_footprint(size, mask), border, fill, out=out)
+
+
+def close(
+    a: Operand,
+    size: Size | None = None,
+    *,
+    mask: Operand | None = None,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Fills dark details that the rectangle or mask does not fit into."""
+    return routine(_raw.close, asarray(a), *_footprint(size, mask), border, fill, out=out)
+
+
+def adaptive_threshold(
+    a: Operand,
+    size: Size,
+    offset: float = 0,
+    *,
+    mean: str = "box",
+    invert: bool = False,
+    border: str = "mirror",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """255 where a pixel is above its window's "box" or "gaussian" mean minus `offset`, else 0; `invert` swaps them."""
+    return routine(
+        _raw.adaptive_threshold, asarray(a), *_pair(size, "size"), mean, offset, invert, border, fill, out=out
+    )

@@ -1,0 +1,6 @@
+"""Image processing. An image is (H, W), (H, W, C) or (N, H, W, C), of uint8, uint16, int16 or float32.
+
+Coordinates are (row, column), and integers are pixel centres.
+"""
+
+from ._filters import *

@@ -1,0 +1,172 @@
+// What the filter kernels share. A block copies the part of one channel that it needs into shared memory as f32, which
+// holds every pixel type exactly. Types, strides and borders end there, so each algorithm is compiled only once.
+#pragma once
+
+#include "cuda/filters.h"
+
+// `blocks` is how many should fit in a multiprocessor's registers.
+#define FILTER_KERNEL(name, blocks) \
+  extern "C" __global__ void __launch_bounds__(filter_threads, blocks) name(const FilterArguments a)
+
+namespace graft::cuda {
+
+// Calls body with a value of the pixel type.
+template <class Body>
+__device__ __forceinline__ void with_pixel(Pixel type, Body body) {
+  switch (type) {
+    case Pixel::u8: return body(u8{});
+    case Pixel::u16: return body(u16{});
+    case Pixel::i16: return body(i16{});
+    default: return body(f32{});
+  }
+}
+
+// cvt rounds to nearest even, saturates, and turns NaN into 0.
+template <class T>
+__device__ __forceinline__ T to_pixel(f32 value) {
+  if constexpr (T(0.5F) != 0) {
+    return value;
+  } else {
+    u32 bits;
+    if constexpr (sizeof(T) == 1) {
+      asm("cvt.rni.u8.f32 %0, %1;" : "=r"(bits) : "f"(value));
+    } else if constexpr (T(-1) > 0) {
+      asm("cvt.rni.u16.f32 %0, %1;" : "=r"(bits) : "f"(value));
+    } else {
+      asm("cvt.rni.s16.f32 %0, %1;" : "=r"(bits) : "f"(value));
+    }
+    return T(bits);
+  }
+}
+
+// The block's channel, and the position of its first result.
+struct Tile {
+  const u8* in;
+  u8* out;
+  i64 y, x;
+};
+
+__device__ __forceinline__ Tile locate_tile(const FilterArguments& a, int height, int width) {
+  i64 column = a.first_block[0] + blockIdx.x, channel = 0;
+  if (a.channels > 1) {
+    channel = column % a.channels;
+    column /= a.channels;
+  }
+  const i64 image = a.first_block[2] + blockIdx.z;
+  return {a.in.data + image * a.in.image_stride + channel * a.in.channel_stride,
+          a.out.data + image * a.out.image_stride + channel * a.out.channel_stride,
+          (a.first_block[1] + blockIdx.y) * height, column * width};
+}
+
+// A rectangle of the image, at most filter_threads wide, and the steps between its rows and columns in shared memory.
+struct Region {
+  i64 y, x;
+  int rows, columns, row_step, column_step;
+};
+
+struct Unchanged {
+  __device__ f32 operator()(f32 value) const { return value; }
+};
+
+// Each thread keeps to one column, so it maps that through the border only once. It loads filter_batch rows at a time,
+// all in flight together: shared memory must have room for a whole number of batches.
+template <class Encode = Unchanged, class Word>
+__device__ __forceinline__ void load_region(const FilterArguments& a, const u8* plane, const Region& region,
+                                            Word* shared, Encode encode = {}) {
+  const u32 groups = u32(filter_threads) / u32(region.columns), group = threadIdx.x / u32(region.columns);
+  if (group >= groups) return;
+  const int column = threadIdx.x - group * region.columns;
+  const i64 x = border_index(region.x + column, a.width, a.border);
+  const u8* top = plane + x * a.in.column_stride;
+  asm("" : "+l"(top));  // or the compiler works it out again for every batch
+  __builtin_assume(__isGlobal(top));
+
+  with_pixel(a.in.type, [&](auto pixel) {
+    const auto read = [](const u8* from) { return f32(*reinterpret_cast<const decltype(pixel)*>(from)); };
+#pragma unroll 1
+    for (int row = group * filter_batch; row < region.rows; row += groups * filter_batch) {
+      const i64 first = region.y + row;
+      Word* to = shared + row * region.row_step + column * region.column_step;
+      if (x >= 0 && first >= 0 && first + filter_batch <= a.height) {
+        const u8* from = top + first * a.in.row_stride;
+        f32 values[filter_batch];
+#pragma unroll
+        for (int i = 0; i < filter_batch; ++i, from += a.in.row_stride) values[i] = read(from);
+#pragma unroll
+        for (int i = 0; i < filter_batch; ++i) to[i * region.row_step] = encode(values[i] * a.in.gain);
+        continue;
+      }
+#pragma unroll 1
+      for (int i = 0; i < min(filter_batch, region.rows - row); ++i) {
+        const i64 y = border_index(first + i, a.height, a.border);
+        to[i * region.row_step] = encode((x < 0 || y < 0 ? a.fill : read(top + y * a.in.row_stride)) * a.in.gain);
+      }
+    }
+  });
+}
+
+// Writes the first `wanted` values down a column from (y, x), but for those outside the image.
+template <int count>
+__device__ __forceinline__ void store_column(const FilterArguments& a, u8* plane, i64 y, i64 x,
+                                             const f32 (&values)[count], int wanted = count) {
+  if (x >= a.width) return;
+  const int inside = int(max(min(a.height - y, i64{wanted}), i64{0}));
+  u8* to = plane + y * a.out.row_stride + x * a.out.column_stride;
+  f32 scaled[count];
+#pragma unroll
+  for (int i = 0; i < count; ++i) scaled[i] = values[i] * a.out.gain;
+  with_pixel(a.out.type, [&](auto pixel) {
+    using T = decltype(pixel);
+#pragma unroll
+    for (int i = 0; i < count; ++i, to += a.out.row_stride) {
+      if (i < inside) *reinterpret_cast<T*>(to) = to_pixel<T>(scaled[i]);
+    }
+  });
+}
+
+// In a square tile each thread makes this many results, one below another.
+constexpr int filter_run = filter_tile * filter_tile / filter_threads;
+
+__device__ __forceinline__ int run_column() { return threadIdx.x % filter_tile; }
+__device__ __forceinline__ int run_row() { return threadIdx.x / filter_tile * filter_run; }
+
+// Slides a run along `taps` places, calling visit(i, value, weight) for each of its results i and each non-zero weight.
+// The values wait in a ring of registers, so each is read from shared memory once and used filter_run times.
+template <int step, class Word, class Weight, class Visit>
+__device__ __forceinline__ void slide(const Word* values, int taps, Weight weight_at, Visit visit) {
+  Word ring[filter_run];
+#pragma unroll
+  for (int i = 0; i < filter_run - 1; ++i) ring[i] = values[i * step];
+#pragma unroll 1
+  for (int first = 0;; first += filter_run, values += filter_run * step) {
+#pragma unroll
+    for (int j = 0; j < filter_run; ++j) {
+      if (j >= taps - first) return;
+      const f32 weight = weight_at(first + j);
+      ring[(j + filter_run - 1) % filter_run] = values[(j + filter_run - 1) * step];
+      if (weight == 0) continue;
+#pragma unroll
+      for (int i = 0; i < filter_run; ++i) visit(i, ring[(i + j) % filter_run], weight);
+    }
+  }
+}
+
+// A piece of the window small enough for its pixels to fit in shared memory.
+struct Part {
+  int y, x, rows, columns;
+};
+
+template <int side, class Body>
+__device__ __forceinline__ void for_each_part(int rows, int columns, Body body) {
+  for (int y = 0; y < rows; y += side) {
+    for (int x = 0; x < columns; x += side) body(Part{y, x, min(side, rows - y), min(side, columns - x)});
+  }
+}
+
+// The pixels that a square tile reads for a part of the window.
+__device__ __forceinline__ Region region_of(const FilterArguments& a, const Tile& tile, const Part& part,
+                                            int side = filter_tile, int pitch = filter_pitch) {
+  return {tile.y - a.top + part.y, tile.x - a.left + part.x, side + part.rows - 1, side + part.columns - 1, pitch, 1};
+}
+
+}  // namespace graft::cuda

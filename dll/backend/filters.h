@@ -1,0 +1,53 @@
+#pragma once
+
+#include <span>
+
+#include "backend/context.h"
+#include "backend/image.h"
+
+namespace graft {
+
+// The pixels that one result depends on, and what stands for those outside the image.
+struct FilterWindow {
+  i32 rows, columns;
+  i32 top, left;  // the place in it of the result's own pixel
+  Border border;
+  f32 fill;
+
+  i64 area() const { return i64{rows} * columns; }
+};
+
+// Two images of one shape, with any strides. They are not empty and do not overlap. Each is bool, u8, u16, i16 or f32;
+// arithmetic is f32, and bool counts as u8.
+struct FilterPass {
+  ImageView in, out;
+  FilterWindow window;
+  f32 gain_in = 1, gain_out = 1;  // on values as they are read (the fill too), and before they are written
+};
+
+// A minimum ignores the size of weights, and is NaN if any value is. A maximum is a minimum between gains of -1.
+enum class Combine { sum, minimum };
+
+// Weights are in the caller's memory, row by row. A pixel under a zero weight takes no part.
+class Filters : public Family {
+ public:
+  static constexpr i32 longest_separable = 33;
+  static constexpr i32 shortest_line = 32;
+
+  virtual void weighted(const FilterPass& pass, Combine combine, std::span<const f32> weights) = 0;
+
+  // Neither side is longer than longest_separable.
+  virtual void separable(const FilterPass& pass, Combine combine, std::span<const f32> down,
+                         std::span<const f32> across) = 0;
+
+  // A single row or column of ones, no shorter than shortest_line.
+  virtual void line(const FilterPass& pass, Combine combine) = 0;
+
+  // The gains are 1, and the fill is a value of the input's type.
+  virtual void median(const FilterPass& pass) = 0;
+
+  // A pixel that differs from the centre by d weighs its nearness times 2^-(d * range_scale)^2. The gains are 1.
+  virtual void bilateral(const FilterPass& pass, std::span<const f32> nearness, f32 range_scale) = 0;
+};
+
+}  // namespace graft
