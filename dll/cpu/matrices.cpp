@@ -28,10 +28,15 @@ Matrix<T> block_of(const Matrix<T>& matrix, i64 top, i64 side, i64 rows, i64 col
 
 template <class T>
 void multiply_directly(const Matrix<T>& left, const Matrix<T>& right, int sign, const Matrix<T>& result) {
+  constexpr i64 run = 256;  // summing in two levels keeps a long product's error small
   for (i64 i = 0; i < result.rows; ++i) {
     for (i64 j = 0; j < result.columns; ++j) {
       f64 sum = 0;
-      for (i64 k = 0; k < left.columns; ++k) sum += f64{left(i, k)} * right(k, j);
+      for (i64 first = 0; first < left.columns; first += run) {
+        f64 part = 0;
+        for (i64 k = first; k < std::min(first + run, left.columns); ++k) part += f64{left(i, k)} * right(k, j);
+        sum += part;
+      }
       result(i, j) = static_cast<T>(sign == 0 ? sum : result(i, j) + sign * sum);
     }
   }

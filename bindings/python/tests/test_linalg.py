@@ -93,7 +93,7 @@ def test_solve_and_cholesky(size: int, dtype: str) -> None:
 
     positive = a @ a.conj().swapaxes(-1, -2)
     exact = np.linalg.cholesky(wide(positive))
-    check_close(graft.linalg.cholesky(positive + np.triu(a, 1) * np.nan), exact, dtype, 16)
+    check_close(graft.linalg.cholesky(np.where(np.tri(size), positive, np.nan)), exact, dtype, 16)
     check_close(graft.linalg.cholesky(positive, upper=True), exact.conj().swapaxes(-1, -2), dtype, 16)
 
 
