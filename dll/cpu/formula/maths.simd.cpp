@@ -19,7 +19,7 @@ void one_by_one(void* result, const Operands& operands, int lanes, i64 detail) {
     static_cast<T*>(result)[lane] = compute(static_cast<Maths>(detail), x[lane], y[lane]);
 }
 
-template <class T, class Ordinary, class Function>
+template <class T, bool periodic = false, class Ordinary, class Function>
 ComputeLoop on_vectors(Ordinary /*is_ordinary*/, Function /*function*/) {
   return [](void* result, const Operands& operands, int lanes, i64 detail) {
     using Vector = xsimd::batch<T>;
@@ -32,10 +32,12 @@ ComputeLoop on_vectors(Ordinary /*is_ordinary*/, Function /*function*/) {
       for (int lane = 0; count < width && lane < width; ++lane) padded[lane] = from[std::min(lane, count - 1)];
       const Vector x = Vector::load_unaligned(count < width ? padded.data() : from);
       if (xsimd::all(Ordinary{}(x))) {
-        Function{}(x).store_unaligned(to);  // A register has room for whole vectors.
-      } else {
-        one_by_one<T>(to, {from}, count, detail);
+        const Vector y = Function{}(x);
+        y.store_unaligned(to);  // A register has room for whole vectors.
+        // Very near a zero, xsimd's reduction of the angle leaves too few digits.
+        if (!periodic || xsimd::all(xsimd::abs(y) >= xsimd::abs(x) * T(1e-12))) continue;
       }
+      one_by_one<T>(to, {from}, count, detail);
     }
   };
 }
@@ -48,8 +50,8 @@ ComputeLoop loop_of(Maths function) {
   const auto angle = [](const Vector& x) { return xsimd::abs(x) < Vector(1e5); };
   const auto positive = [](const Vector& x) { return (x >= Vector(Limits::min())) & (x <= Vector(Limits::max())); };
   switch (function) {
-    case Maths::sin: return on_vectors<T>(angle, [](const Vector& x) { return xsimd::sin(x); });
-    case Maths::cos: return on_vectors<T>(angle, [](const Vector& x) { return xsimd::cos(x); });
+    case Maths::sin: return on_vectors<T, true>(angle, [](const Vector& x) { return xsimd::sin(x); });
+    case Maths::cos: return on_vectors<T, true>(angle, [](const Vector& x) { return xsimd::cos(x); });
     case Maths::cospi:
       return on_vectors<T>(modest, [](const Vector& x) { return xsimd::cos(x * T(3.141592653589793)); });
     case Maths::exp: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp(x); });
