@@ -80,9 +80,9 @@ def option_paths() -> Row:
     ours = graft.Formula(PAYOFFS).bind(steps=steps, seed=1, out=graft.empty(paths), **market)
     theirs = launcher("payoffs", (-(-paths // 256),), (256,), out, paths, steps, 1, *market.values())
     theirs()
-    for payoffs in cupy.from_dlpack(ours()), out:
-        prices = payoffs.get() * math.exp(-rate)
-        check("option price", prices.mean(), np.array(EUROPEAN_CALL), 4 * prices.std() / math.sqrt(paths))
+    check("payoffs", cupy.from_dlpack(ours()), out, 1e-9)
+    prices = out.get() * math.exp(-rate)
+    check("option price", prices.mean(), np.array(EUROPEAN_CALL), 4 * prices.std() / math.sqrt(paths))
     return timed("Job 6's paths, 10^6 x 252 steps in f64", ours, theirs, 2)
 
 

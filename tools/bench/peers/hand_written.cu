@@ -50,7 +50,7 @@ __device__ double unit(unsigned high, unsigned low) {
 }
 
 __device__ double normal(unsigned seed, unsigned path, unsigned step) {
-  const uint4 bits = philox(make_uint4(path, 0, step, 0), make_uint2(seed, 0));
+  const uint4 bits = philox(make_uint4(path, 0, step, 0), make_uint2(seed, 0x4E4F524D));
   return sqrt(-2 * log(1 - unit(bits.x, bits.y))) * cospi(2 * unit(bits.z, bits.w));
 }
 
