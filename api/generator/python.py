@@ -112,10 +112,10 @@ from collections.abc import Iterable
 from . import _marshal as _m
 from ._library import Library
 
-VERSION = {api.version}
+__version__ = "{".".join(map(str, api.version))}"
 
 {enums}
-library = Library(VERSION, STATUS, {{
+library = Library(__version__, STATUS, {{
 {signatures}}})
 
 

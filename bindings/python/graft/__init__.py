@@ -22,7 +22,7 @@ from ._sorting import *
 from ._view import copy as copy
 from .linalg import matmul as matmul
 
-__version__ = ".".join(map(str, _raw.VERSION))
+__version__ = _raw.__version__
 
 
 def library_version() -> tuple[int, int, int]:

@@ -12,7 +12,12 @@ __all__ = [
 class Error(Exception):
     """Any failure in Graft. `status` is the C status's name without GRAFT_ERROR_, in lower case."""
 
+    __module__ = "graft"
     status = "internal"
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__ == __name__:
+            cls.__module__ = "graft"  # Tracebacks then show the name to catch.
 
 
 class ArgumentError(Error, ValueError):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import os
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from ._errors import LoadError, UnsupportedError, error_for
@@ -47,14 +47,10 @@ def _load(path: str) -> ctypes.CDLL:
     return loaded
 
 
-def _dotted(version: Sequence[int]) -> str:
-    return ".".join(map(str, version))
-
-
 class Library:
     """Its attributes are the exports, each looked up when it is first used."""
 
-    def __init__(self, version: Sequence[int], statuses: Mapping[str, int], signatures: Mapping[str, Any]) -> None:
+    def __init__(self, version: str, statuses: Mapping[str, int], signatures: Mapping[str, Any]) -> None:
         self._version = version
         self._statuses = {value: name for name, value in statuses.items()}
         self._signatures = signatures
@@ -68,9 +64,10 @@ class Library:
         if not hasattr(self._loaded, export):
             found = [ctypes.c_int32() for _ in range(3)]
             self.graft_version(*map(ctypes.byref, found))
+            version = ".".join(str(part.value) for part in found)
             raise UnsupportedError(
-                f"{self._loaded._name} is Graft {_dotted([part.value for part in found])}, which lacks {export}: "
-                f"this package needs version {_dotted(self._version)} or later"
+                f"{self._loaded._name} is Graft {version}, which lacks {export}: "
+                f"this package needs version {self._version} or later"
             )
         function = self._loaded[export]
         function.argtypes = self._signatures[export]

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from . import _marshal as _m
 from ._library import Library
 
-VERSION = (1, 0, 0)
+__version__ = "1.0.0"
 
 STATUS = {'ok': 0, 'argument': 1, 'handle': 2, 'type': 3, 'shape': 4, 'buffer': 5, 'formula': 6, 'limit': 7, 'out_of_memory': 8, 'unsupported': 9, 'no_driver': 10, 'driver_too_old': 11, 'no_gpu': 12, 'gpu_too_old': 13, 'device_lost': 14, 'driver': 15, 'kernel': 16, 'not_loaded': 17, 'helper_missing': 18, 'helper_mismatch': 19, 'internal': 20}
 DEVICE = {'auto': -1, 'gpu': -2, 'cpu': -3}
@@ -20,7 +20,7 @@ BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 LOCAL_MEAN = {'box': 0, 'gaussian': 1}
 
-library = Library(VERSION, STATUS, {
+library = Library(__version__, STATUS, {
     "graft_version": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_last_error": [_c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_release": [_c.c_void_p],

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Installs the wheels in dist/ outside the checkout, and runs the main job under Linux Python and Windows Python.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source tools/setup.sh
+need_python
+
+root=$PWD
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+unset GRAFT_LIBRARY PYTHONPATH
+cp examples/python/coins.py examples/data/coins.bmp "$work"
+
+# install FOLDER [PIP OPTION or PACKAGE...]
+install() { pip install --quiet --disable-pip-version-check --root-user-action ignore --no-compile --target "$@"; }
+install_wheel() { install "$@" --no-deps --no-index --find-links "$root/dist" graft-gpu; }
+
+# expect TEXT COMMAND... passes if the command prints the text, whatever its status.
+expect() {
+  local output
+  output=$("${@:2}" 2>&1 </dev/null | cat) || true
+  [[ $output == *"$1"* ]] || { printf 'Expected "%s" from %s, but got:\n%s\n' "$1" "${*:2}" "$output"; exit 1; }
+}
+
+main_job() { (cd "$work" && expect "24 coins" "$@" coins.py coins.bmp mask.png); }
+
+echo "The Linux wheel"
+install_wheel "$work/linux é"
+PYTHONPATH="$work/linux é" main_job python
+
+echo "A git URL, with the packaged library in place of a new build"
+GRAFT_BINARIES=$root/dist/graft/linux-x64 install "$work/git" --no-deps --no-build-isolation "git+file://$root"
+PYTHONPATH=$work/git main_job python
+expect "PATH lacks cmake, ninja, g++" env PATH=/nowhere "$(command -v hatchling)" build -t wheel -d "$work/none"
+
+echo "The 32-bit wheel's files"
+install_wheel "$work/win32" --platform win32
+ls "$work"/win32/graft/{graft.dll,graft-engine.dll,graft-helper.exe,py.typed} >/dev/null
+
+echo "The 64-bit Windows wheel, under Wine"
+need_windows
+need_conda python-win64 --platform win-64 python=3.12 || { skip "Windows Python needs micromamba"; exit; }
+windows=(--platform win_amd64 --python-version 3.12 --only-binary :all:)
+[[ -d $cache/python-win64/Lib/site-packages/PIL ]] || install "$cache/python-win64/Lib/site-packages" "${windows[@]}" numpy pillow
+install_wheel "$work/win é" "${windows[@]}"
+# NumPy calls complex functions that Wine's own C runtime lacks.
+export PYTHONPATH="Z:$work/win é" WINEDLLOVERRIDES="$WINEDLLOVERRIDES;ucrtbase=n,b"
+main_job wine "$cache/python-win64/python.exe"
+GRAFT_LIBRARY=Z:$work/win32/graft/graft.dll expect "this Python is 64-bit and" \
+  wine "$cache/python-win64/python.exe" -c "import graft; graft.zeros(1)"
