@@ -13,3 +13,17 @@ endif()
 if(MINGW)
   target_compile_options(graft-tests PRIVATE -Wa,-mbig-obj)
 endif()
+
+# In a folder of its own, so that only the tests that ask for it find it.
+if(TARGET graft_cuda_header)
+  file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
+  add_library(stand-in-driver SHARED ${sources})
+  target_link_libraries(stand-in-driver PRIVATE graft_cuda_header Threads::Threads)
+  set_target_properties(stand-in-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in
+                        RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  if(WIN32)
+    set_target_properties(stand-in-driver PROPERTIES PREFIX "" OUTPUT_NAME nvcuda)
+  else()
+    set_target_properties(stand-in-driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+  endif()
+endif()

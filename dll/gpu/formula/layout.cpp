@@ -1,0 +1,102 @@
+#include "gpu/formula/layout.h"
+
+#include <bit>
+
+namespace graft::gpu {
+namespace {
+
+using Role = formula::Stream::Role;
+
+bool moves_in_packs(const Sweep& sweep, int stream) {
+  return sweep.pass.streams[stream].role <= Role::output && sweep.inner().strides[stream].back() == 1;
+}
+
+bool packs_are_aligned(const Sweep& sweep, int stream, i64 lanes) {
+  i64 offsets = reinterpret_cast<i64>(sweep.data(stream)) / size_of(sweep.pass.streams[stream].type);
+  for (const Axes* axes : {&sweep.kept, &sweep.reduced}) {
+    const int outer_axes = axes->shape.size() - (axes == &sweep.inner() ? 1 : 0);
+    for (int axis = 0; axis < outer_axes; ++axis) offsets |= axes->strides[stream][axis];
+  }
+  return offsets % lanes == 0;
+}
+
+// Each element that a thread takes is another copy of the code, which costs registers and time to compile.
+i64 most_elements(const formula::Pass& pass) {
+  f64 length = 4.0 * static_cast<f64>(pass.reducers.size());
+  for (const formula::Region& region : pass.regions) length += region.effort.operations;
+  const f64 most = pass.regions.size() > 1 ? 4 : 32;
+  return static_cast<i64>(std::bit_floor(static_cast<u64>(std::clamp(400 / (length + 1), 1.0, most))));
+}
+
+// With it, n / divisor is (multiply_high(n, multiplier) + n) >> shift for every n below 2^31.
+u64 reciprocal(u64 divisor) {
+  const u64 shift = std::bit_width(divisor - 1);
+  return shift << 32 | ((((u64{1} << shift) - divisor) << 32) / divisor + 1);
+}
+
+}  // namespace
+
+Layout::Layout(const Sweep& sweep)
+    : pass(sweep.pass),
+      kept_rank(sweep.kept.shape.size()),
+      reduced_rank(sweep.reduced.shape.size()),
+      reduces_inner(sweep.reduces_inner) {
+  const auto streams = static_cast<int>(pass.streams.size());
+  i64 widest = 0;
+  i64 bytes_read = 0;
+  access.reserve(streams);
+  for (int stream = 0; stream < streams; ++stream) {
+    const auto [role, type, source] = pass.streams[stream];
+    const i64 stride = sweep.inner().strides[stream].back();
+    access.push_back(role == Role::result ? Access::strided
+                     : stride == 1        ? Access::packed
+                     : stride == 0        ? Access::same
+                                          : Access::strided);
+    if (moves_in_packs(sweep, stream)) widest = std::max(widest, size_of(type));
+    if (role == Role::input && stride != 0) bytes_read += size_of(type);
+  }
+
+  const bool reduces = !pass.reducers.empty();
+  const i64 elements = most_elements(pass);
+  // Gathers are best made by neighbouring threads; and a reduction across rows keeps a state for each lane.
+  const i64 most_lanes = !pass.gathered.empty() ? 1 : reduces && !reduces_inner ? 4 : 16;
+  lanes = widest == 0 ? 1 : static_cast<int>(std::min({16 / widest, most_lanes, elements}));
+  for (int stream = 0; stream < streams; ++stream) {
+    if (moves_in_packs(sweep, stream) && !packs_are_aligned(sweep, stream, lanes)) lanes = 1;
+  }
+  const i64 wanted = reduces ? std::max<i64>(4, 16 / lanes) : bytes_read == 0 ? 4 / lanes : 32 / (lanes * bytes_read);
+  turns = static_cast<int>(
+      std::bit_floor(static_cast<u64>(std::clamp<i64>(wanted, 1, std::min<i64>(elements / lanes, 8)))));
+}
+
+std::string Layout::key() const {
+  std::string key{static_cast<char>(kept_rank), static_cast<char>(reduced_rank), static_cast<char>(reduces_inner),
+                  static_cast<char>(lanes)};
+  for (const Access kind : access) key += static_cast<char>(kind);
+  return key;
+}
+
+void Layout::fill_slots(const Sweep& sweep, std::vector<u64>& slots) const {
+  slots.assign(slot_count(), 0);
+  slots[slot::inner_size] = sweep.inner().shape.back();
+  for (const Group group : {Group::kept, Group::reduced}) {
+    const Axes& axes = group == Group::kept ? sweep.kept : sweep.reduced;
+    u64 count = 1;
+    for (int axis = 0; axis < rank(group); ++axis) {
+      const i64 size =
+          group == inner() && axis + 1 == rank(group) ? ceil_div(axes.shape[axis], lanes) : axes.shape[axis];
+      count *= size;
+      slots[size_slot(group, axis)] = size;
+      if (axis > 0 && size > 0 && !pass.wide) slots[size_slot(group, axis) + 1] = reciprocal(size);
+      for (int stream = 0; stream < std::ssize(access); ++stream)
+        slots[stride_slot(stream, group, axis)] = axes.strides[stream][axis];
+    }
+    slots[group == Group::kept ? slot::kept_count : slot::reduced_count] = count;
+  }
+  for (int at = 0; at < std::ssize(pass.streams); ++at) slots[address_slot(at)] = reinterpret_cast<u64>(sweep.data(at));
+  for (int at = 0; at < std::ssize(pass.gathered); ++at)
+    slots[gathered_slot(at)] = reinterpret_cast<u64>(sweep.gathered(at));
+  for (int at = 0; at < std::ssize(pass.uniforms); ++at) slots[uniform_slot(at)] = sweep.uniform(at);
+}
+
+}  // namespace graft::gpu

@@ -1,0 +1,74 @@
+// The class of a sweep's layout. Sweeps of one pass and one class share a kernel, whatever their sizes and addresses.
+//
+// A thread works on packs: `lanes` neighbours along the fastest axis, which one wide access moves. It takes `turns`
+// packs at once, so that enough loads are in flight to keep the memory busy.
+#pragma once
+
+#include <string>
+
+#include "backend/formulas.h"
+
+namespace graft::gpu {
+
+inline constexpr int block_threads = 256;
+
+// How a stream advances along the fastest axis.
+enum class Access : char { packed, same, strided };
+
+enum class Group { kept, reduced };
+
+// The kernel's parameter is an array of 8-byte slots. These come first; Layout numbers the rest.
+namespace slot {
+enum : int {
+  first,       // the first pack or, in a reduction, block of this launch
+  overflow,    // the address of the slots that do not fit the parameter space
+  inner_size,  // elements along the fastest axis
+  kept_count,  // in packs, if the fastest axis is among them
+  reduced_count,
+  team_bits,      // a reduction's threads for each result, as a power of two
+  column_blocks,  // blocks that cover the results once
+  splits,         // blocks that share a result
+  split_length,
+  states,   // where split results go
+  merging,  // whether this launch merges those
+  header_size,
+  parameter_space = 500,
+};
+}  // namespace slot
+
+struct Layout {
+  explicit Layout(const Sweep& sweep);
+
+  // Equal only for layouts that share a kernel.
+  std::string key() const;
+
+  Group inner() const { return reduces_inner ? Group::reduced : Group::kept; }
+  int rank(Group group) const { return group == Group::kept ? kept_rank : reduced_rank; }
+  int results_per_thread() const { return reduces_inner ? 1 : lanes; }
+
+  // An axis's size; the next slot holds its reciprocal.
+  int size_slot(Group group, int axis) const { return slot::header_size + 2 * axis_number(group, axis); }
+  int address_slot(int stream) const {
+    return size_slot(Group::reduced, reduced_rank) + stream * (1 + kept_rank + reduced_rank);
+  }
+  int stride_slot(int stream, Group group, int axis) const {
+    return address_slot(stream) + 1 + axis_number(group, axis);
+  }
+  int gathered_slot(int number) const { return address_slot(static_cast<int>(pass.streams.size())) + number; }
+  int uniform_slot(int number) const { return gathered_slot(static_cast<int>(pass.gathered.size())) + number; }
+  int slot_count() const { return uniform_slot(static_cast<int>(pass.uniforms.size())); }
+
+  // Fills in all but the slots of a reduction's geometry.
+  void fill_slots(const Sweep& sweep, std::vector<u64>& slots) const;
+
+  const formula::Pass& pass;
+  int kept_rank, reduced_rank;
+  bool reduces_inner;
+  int lanes = 1, turns = 1;
+  std::vector<Access> access;  // by stream
+
+ private:
+  int axis_number(Group group, int axis) const { return group == Group::kept ? axis : kept_rank + axis; }
+};
+
+}  // namespace graft::gpu

@@ -1,0 +1,46 @@
+// Finds a thread's packs in memory, and reads and writes them.
+#pragma once
+
+#include "gpu/formula/layout.h"
+#include "gpu/formula/ptx.h"
+
+namespace graft::gpu {
+
+struct Pack {
+  std::vector<Reg> offsets;  // of its first element, by stream
+  Reg count;                 // of its lanes that are inside the domain; the first can always be read
+};
+
+// A value in each lane.
+using Lanes = std::vector<Reg>;
+
+class Packs {
+ public:
+  Packs(Ptx& ptx, const Layout& layout) : ptx_(ptx), layout_(layout) {}
+
+  Type index_type() const { return layout_.pass.wide ? Type::i64 : Type::i32; }
+  Reg parameter(int slot, Type type, int byte = 0) const;
+  Reg index_parameter(int slot) const { return parameter(slot, index_type()); }
+  Reg address(Reg base, Reg offset, i64 size) const;
+
+  // Pack `number` of a group's axes, or an empty stand-in if that is not below `end`. It may lie within another's.
+  Pack locate(Group group, Reg number, Reg end, const Pack* within = nullptr) const;
+
+  // Part by part.
+  std::array<Lanes, 2> load(int stream, const Pack& pack) const;
+  void store(int stream, const Pack& pack, const std::array<Lanes, 2>& parts) const;
+
+  Reg gather(const formula::Instruction& instruction, Reg offset, Reg valid) const;
+
+ private:
+  Reg lane_offset(int stream, const Pack& pack, int lane) const;
+  Reg lane_address(int stream, const Pack& pack, int lane) const;
+  Reg quotient(Reg dividend, int size_slot) const;
+  std::vector<Reg> load_elements(Type type, Reg address, int count, Reg condition, const char* cache) const;
+  void store_elements(Type type, Reg address, std::vector<Reg> parts, Reg condition) const;
+
+  Ptx& ptx_;
+  const Layout& layout_;
+};
+
+}  // namespace graft::gpu

@@ -1,0 +1,149 @@
+#include "gpu/formula/ptx.h"
+
+#include "formula/evaluate.h"
+#include "gpu/formula/maths_library.h"
+
+namespace graft::gpu {
+namespace {
+
+using formula::Op;
+
+std::string bits_suffix(Type type) { return type == Type::boolean ? "pred" : text("b{}", 8 * size_of(type)); }
+
+std::string list(std::initializer_list<Reg> operands) {
+  std::string names;
+  for (const Reg& operand : operands) {
+    if (operand) names += (names.empty() ? "" : ", ") + operand.name();
+  }
+  return names;
+}
+
+// For instructions that are one opcode on operands of one type. `.rn` keeps the compiler from fusing a product into
+// a sum, so that the result has the CPU's bits.
+std::string opcode_of(Op op, Type type) {
+  const bool real = is_real(type);
+  const std::string_view suffix = suffix_of(type);
+  switch (op) {
+    case Op::add: return text("add{}.{}", real ? ".rn" : "", suffix);
+    case Op::subtract: return text("sub{}.{}", real ? ".rn" : "", suffix);
+    case Op::multiply: return text("mul.{}.{}", real ? "rn" : "lo", suffix);
+    case Op::divide: return text("div{}.{}", real ? ".rn" : "", suffix);
+    case Op::negate: return text("neg.{}", type == Type::u64 ? "s64" : suffix);
+    case Op::abs: return text("abs.{}", suffix);
+    case Op::min: return text("min.{}", suffix);
+    case Op::max: return text("max.{}", suffix);
+    case Op::bit_and: return "and." + bits_suffix(type);
+    case Op::bit_or: return "or." + bits_suffix(type);
+    case Op::bit_xor: return "xor." + bits_suffix(type);
+    case Op::multiply_high: return "mul.hi.u32";
+    case Op::less: return text("setp.lt.{}", suffix);
+    case Op::less_equal: return text("setp.le.{}", suffix);
+    case Op::equal: return text("setp.eq.{}", suffix);
+    case Op::not_equal: return text("setp.{}.{}", real ? "neu" : "ne", suffix);
+    case Op::below: return text("setp.lt.u{}", 8 * size_of(type));
+    case Op::sqrt: return text("sqrt.rn.{}", suffix);
+    case Op::floor: return text("cvt.rmi.{0}.{0}", suffix);
+    case Op::ceil: return text("cvt.rpi.{0}.{0}", suffix);
+    case Op::trunc: return text("cvt.rzi.{0}.{0}", suffix);
+    case Op::rint: return text("cvt.rni.{0}.{0}", suffix);
+    default: return text("fma.rn.{}", suffix);
+  }
+}
+
+}  // namespace
+
+std::string_view suffix_of(Type type) {
+  constexpr std::array<std::string_view, 11> suffixes{"pred", "u8",  "s8",  "u16", "s16", "u32",
+                                                      "s32",  "u64", "s64", "f32", "f64"};
+  return suffixes.at(static_cast<int>(type) - 1);
+}
+
+std::string Reg::name() const {
+  return text("%{}{}", type == Type::boolean ? 'p' : size_of(type) == 8 ? 'd' : 'r', number);
+}
+
+Reg Reg::like(f64 value) const { return ptx->constant(type, value); }
+
+Reg Ptx::emit(Type type, std::string_view opcode, std::string_view operands) {
+  const Reg result = fresh(type);
+  line("{} {}, {}", opcode, result.name(), operands);
+  return result;
+}
+
+Reg Ptx::bits(Type type, u64 bits) {
+  return emit(type, "mov." + bits_suffix(type), type == Type::boolean ? (bits != 0 ? "-1" : "0") : text("{:#x}", bits));
+}
+
+Reg Ptx::constant(Type type, f64 value) {
+  return bits(type, with_scalar(type, [&]<class T>(T) { return formula::to_bits(graft::saturate<T>(value)); }));
+}
+
+Reg Ptx::copy(Reg value) { return emit(value.type, "mov." + bits_suffix(value.type), value.name()); }
+
+void Ptx::assign(Reg variable, Reg value) { line("mov.{} {}", bits_suffix(value.type), list({variable, value})); }
+
+Reg Ptx::compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands) {
+  const auto& [a, b, c] = operands;
+  if (instruction.op == Op::cast) return cast(a, instruction.type);
+  if (instruction.op == Op::saturate) return saturate(a, static_cast<Type>(instruction.detail));
+  if (instruction.op == Op::maths) return call(static_cast<formula::Maths>(instruction.detail), a, b);
+  return apply(instruction.op, a, b, c);
+}
+
+Reg Ptx::apply(Op op, Reg a, Reg b, Reg c) {
+  if (op == Op::select) return emit(b.type, "selp." + bits_suffix(b.type), list({b, c, a}));
+  if (op == Op::copysign) return emit(a.type, text("copysign.{}", suffix_of(a.type)), list({b, a}));
+  if (op == Op::shift_left || op == Op::shift_right) return shift(op, a, b);
+  const Reg result =
+      emit(op >= Op::less && op <= Op::below ? Type::boolean : a.type, opcode_of(op, a.type), list({a, b, c}));
+  if ((op != Op::min && op != Op::max) || !is_real(a.type)) return result;
+  // The hardware passes over a NaN.
+  const Reg either_nan = emit(Type::boolean, text("setp.nan.{}", suffix_of(a.type)), list({a, b}));
+  return select(either_nan, a.like(std::numeric_limits<f64>::quiet_NaN()), result);
+}
+
+Reg Ptx::shift(Op op, Reg value, Reg count) {
+  if (size_of(count.type) == 8) count = cast(emit(Type::u64, "min.u64", count.name() + ", 64"), Type::i32);
+  return emit(value.type,
+              op == Op::shift_left ? "shl." + bits_suffix(value.type) : text("shr.{}", suffix_of(value.type)),
+              list({value, count}));
+}
+
+Reg Ptx::cast(Reg value, Type type) {
+  if (value.type == Type::boolean) return select(value, constant(type, 1), constant(type, 0));
+  const bool same_size = size_of(value.type) == size_of(type);
+  if (same_size && is_real(value.type) == is_real(type)) return {this, type, value.number};
+  const bool rounds = is_real(type) && value.type != Type::f32;
+  return emit(type, text("cvt{}.{}.{}", rounds ? ".rn" : "", suffix_of(type), suffix_of(value.type)), value.name());
+}
+
+Reg Ptx::saturate(Reg value, Type element) {
+  const Reg result = emit(formula::machine_type(element),
+                          text("cvt.rni.{}.{}", suffix_of(element), suffix_of(value.type)), value.name());
+  // The hardware turns NaN into 0 only from f32 to 32 bits or fewer.
+  return value.type == Type::f32 && size_of(element) <= 4 ? result
+                                                          : select(equal(value, value), result, result.like(0));
+}
+
+Reg Ptx::call(formula::Maths function, Reg x, Reg y) {
+  const std::string& name = *functions_.insert(text("{}_{}", name_of(function), suffix_of(x.type))).first;
+  const std::string bits = bits_suffix(x.type);
+  const Reg result = fresh(x.type);
+  body_ += "{\n";
+  line(".param .{0} x; .param .{0} result; st.param.{0} [x], {1}", bits, x.name());
+  if (y) line(".param .{0} y; st.param.{0} [y], {1}", bits, y.name());
+  line("call (result), {}, ({}); ld.param.{} {}, [result]", name, y ? "x, y" : "x", bits, result.name());
+  body_ += "}\n";
+  return result;
+}
+
+// So low a version and target that every supported driver and GPU takes it.
+std::string Ptx::module(int slots, int most_threads) const {
+  return text(
+      ".version 6.3\n.target sm_50\n.address_size 64\n{0}\n"
+      ".visible .entry formula(.param .align 8 .b8 slots[{1}]) .maxntid {2} {{\n"
+      ".reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n{4}ret;\n}}\n",
+      maths_definitions(functions_), 8 * slots, most_threads, registers_, body_);
+}
+
+}  // namespace graft::gpu

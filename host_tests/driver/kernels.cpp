@@ -1,0 +1,106 @@
+// The stand-in driver: modules and launches.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <fstream>
+
+#include "machine.h"
+
+namespace {
+
+template <class T>
+T field(const char* image, std::uint64_t offset) {
+  T value;
+  std::memcpy(&value, image + offset, sizeof value);
+  return value;
+}
+
+// CUDA 12.2 takes PTX 8.2, and 13.0 takes 9.0.
+bool takes_ptx(int major, int minor) {
+  const int driver = machine().profile->driver_version;
+  return std::pair(major, minor) <= std::pair(driver / 1000 - 4, driver % 1000 / 10);
+}
+
+// A cubin runs on its own generation; PTX runs on any later one, if the driver knows its version.
+CUresult check_fatbin(const char* image) {
+  const int gpu = machine().profile->compute_capability;
+  CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
+  const std::uint64_t start = field<std::uint16_t>(image, 6);
+  for (std::uint64_t at = start; at < start + field<std::uint64_t>(image, 8);
+       at += field<std::uint32_t>(image, at + 4) + field<std::uint64_t>(image, at + 8)) {
+    const bool is_ptx = field<std::uint16_t>(image, at) == 1;
+    const int target = field<std::int32_t>(image, at + 28);
+    if (target > gpu) continue;
+    if (is_ptx ? takes_ptx(field<std::uint16_t>(image, at + 26), field<std::uint16_t>(image, at + 24))
+               : target / 10 == gpu / 10)
+      return CUDA_SUCCESS;
+    if (is_ptx) result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+  }
+  return result;
+}
+
+CUresult check_ptx(const char* text) {
+  const char* version = std::strstr(text, ".version ");
+  const char* target = std::strstr(text, ".target sm_");
+  if (!version || !target) return CUDA_ERROR_INVALID_IMAGE;
+  if (!takes_ptx(version[9] - '0', version[11] - '0')) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
+  if (std::atoi(target + 11) > machine().profile->compute_capability) return CUDA_ERROR_INVALID_PTX;
+  if (const char* folder = std::getenv("GRAFT_STAND_IN_PTX")) {
+    std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string_view>()(text)) + ".ptx") << text;
+  }
+  return CUDA_SUCCESS;
+}
+
+CUresult load(CUmodule* module, const char* image) {
+  const CUresult result = field<std::uint32_t>(image, 0) == 0xBA55ED50 ? check_fatbin(image) : check_ptx(image);
+  if (result == CUDA_SUCCESS) *module = make_object<CUmod_st>();
+  return result;
+}
+
+CUresult launch(CUfunction kernel, std::array<std::int64_t, 3> grid, std::int64_t threads, unsigned shared,
+                CUstream stream) {
+  if (!is_live(stream)) return breach("a launch on a stream that is not ours");
+  if (std::ranges::min(grid) < 1 || grid[0] > 0x7FFFFFFF || std::max(grid[1], grid[2]) > 65535)
+    return breach("a grid out of range");
+  if (threads < 1 || threads > 1024) return breach("a block out of range");
+  if (shared > static_cast<unsigned>(kernel->dynamic_shared))
+    return breach("more shared memory than the kernel may have");
+  StandInControl& control = machine().control;
+  ++control.launches;
+  control.largest_launch = std::max(control.largest_launch, grid[0] * grid[1] * grid[2] * threads);
+  stream->add([] {});
+  return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*count*/, CUjit_option* /*options*/,
+                            void** /*values*/) {
+  STAND_IN(context, return load(module, static_cast<const char*>(image)));
+}
+
+CUresult cuModuleUnload(CUmodule module) { STAND_IN_FREES(context, return free_object(module)); }
+
+CUresult cuModuleGetFunction(CUfunction* kernel, CUmodule module, const char* name) {
+  STAND_IN(context, *kernel = &module->kernels[name]);
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction /*kernel*/) {
+  STAND_IN(context, *value = attribute == CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK ? 1024 : 0);
+}
+
+CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute /*attribute*/, int value) {
+  STAND_IN(context, kernel->dynamic_shared = value);
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction kernel, int threads, size_t shared) {
+  STAND_IN(context, *blocks = std::min<int>(1024 / threads, kernel->dynamic_shared / std::max<int>(shared, 1)));
+}
+
+CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void** /*parameters*/,
+                        void** /*extra*/) {
+  STAND_IN(context,
+           return launch(kernel, {grid_x, grid_y, grid_z}, std::int64_t{block_x} * block_y * block_z, shared, stream));
+}
