@@ -13,7 +13,7 @@ import graft
 def awkward_values(shape: tuple[int, ...], dtype: str) -> Any:
     """With ties, extremes, and among reals both zeros, denormals, and NaNs of both signs."""
     values = random_values(shape, dtype)
-    special = [0, 1]
+    special: list[Any] = [0, 1]
     if dtype[0] == "f":
         special = [0.0, -0.0, np.nan, -np.nan, np.inf, -np.inf, 1.5, np.finfo(dtype).smallest_subnormal]
     elif dtype != "?":
