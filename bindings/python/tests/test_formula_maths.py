@@ -4,6 +4,7 @@ import ctypes
 import re
 import sys
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pytest
