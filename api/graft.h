@@ -135,6 +135,38 @@ typedef graft_int32 graft_quantile_method;
 #define GRAFT_QUANTILE_NEAREST (3) /* The nearer one; half-way, the one at an even position. */
 #define GRAFT_QUANTILE_MIDPOINT (4) /* Their mean. */
 
+/* What an index outside its axis means. */
+typedef graft_int32 graft_indexing;
+#define GRAFT_INDEXING_CHECKED (0) /* -n to -1 count from the end, and any other is an error. Checking waits for the device. */
+#define GRAFT_INDEXING_WRAP (1) /* It is taken modulo the size. */
+#define GRAFT_INDEXING_CLIP (2) /* It moves to the nearer end; a negative one to 0. */
+
+/* How a pair of transforms of n values shares the factor 1/n. */
+typedef graft_int32 graft_scaling;
+#define GRAFT_SCALING_BACKWARD (0) /* The inverse divides by n. The usual choice. */
+#define GRAFT_SCALING_ORTHO (1) /* Both divide by the square root of n. */
+#define GRAFT_SCALING_FORWARD (2) /* The forward transform divides by n. */
+
+/* A window function, as SciPy defines it. */
+typedef graft_int32 graft_window_function;
+#define GRAFT_WINDOW_BOXCAR (0) /* All ones. */
+#define GRAFT_WINDOW_HANN (1) /* A raised cosine. */
+#define GRAFT_WINDOW_HAMMING (2) /* A raised cosine on a pedestal of 0.08. */
+#define GRAFT_WINDOW_BLACKMAN (3) /* Three cosine terms. */
+#define GRAFT_WINDOW_BLACKMAN_HARRIS (4) /* Four cosine terms, with side lobes at -92 dB. */
+#define GRAFT_WINDOW_NUTTALL (5) /* Four cosine terms, with side lobes at -98 dB. */
+#define GRAFT_WINDOW_FLAT_TOP (6) /* Five cosine terms, for reading amplitudes. */
+#define GRAFT_WINDOW_BARTLETT (7) /* A triangle with zero ends. */
+#define GRAFT_WINDOW_TUKEY (8) /* Flat, with cosine ends; the parameter is their share of the length, from 0 to 1. */
+#define GRAFT_WINDOW_KAISER (9) /* The parameter is beta, from 0 to 700. */
+#define GRAFT_WINDOW_GAUSSIAN (10) /* The parameter is the standard deviation in samples, above 0. */
+
+/* Which part of the convolution of n values with m is kept. */
+typedef graft_int32 graft_extent;
+#define GRAFT_EXTENT_FULL (0) /* All n + m - 1 positions. */
+#define GRAFT_EXTENT_SAME (1) /* The n central positions, from (m - 1) / 2. */
+#define GRAFT_EXTENT_VALID (2) /* The n - m + 1 positions where the kernel lies inside the input. */
+
 /* How an adaptive threshold averages its window. */
 typedef graft_int32 graft_local_mean;
 #define GRAFT_LOCAL_MEAN_BOX (0) /* Equal weights. */
@@ -666,6 +698,164 @@ graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, gra
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array*
     created);
+
+/* ---- Padding, joining and picking ---- */
+
+/* Copies an array with margins around it. A margin may be wider than the array.
+ *   input: The array.
+ *   widths: For each axis, the margin before it and then the one after; each 0 or more.
+ *   width_count: How many values widths holds.
+ *   border: What the margins hold.
+ *   fill: The value of a constant border.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count,
+    graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Moves elements along axes; those that leave one end enter at the other.
+ *   input: The array.
+ *   shifts: For each given axis, how far towards its end; negative goes the other way.
+ *   shift_count: How many values shifts holds.
+ *   axes: The axes; negative counts from the last. The shifts of a repeated axis add up.
+ *   axis_count: How many values axes holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const
+    graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+
+/* Moves a spectrum's zero frequency from position 0 to the centre, n / 2.
+ *   input: The array.
+ *   axes: The axes; none means all.
+ *   axis_count: How many values axes holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count,
+    graft_array out, graft_array* created);
+
+/* Undoes graft_fft_shift, from which it differs at odd sizes.
+ *   input: The array.
+ *   axes: The axes; none means all.
+ *   axis_count: How many values axes holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count,
+    graft_array out, graft_array* created);
+
+/* Joins arrays end to end along one axis.
+ *   inputs: One or more arrays of one type, whose other sizes are equal.
+ *   input_count: How many values inputs holds.
+ *   axis: The axis; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32 input_count, graft_int32 axis,
+    graft_array out, graft_array* created);
+
+/* Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
+ *   input: The array.
+ *   indices: The positions, of any integer type.
+ *   axis: The axis; negative counts from the last.
+ *   indexing: What an index outside the axis means.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing
+    indexing, graft_array out, graft_array* created);
+
+/* ---- FFT and signals ---- */
+
+/* The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
+ * c64, bool and 8- or 16-bit integers, and otherwise c128.
+ *   input: The array, of any type.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the transform's length on each axis, from 1 to 2^30, or -1 for the axis's size. The input is
+ *     cut or padded with zeros to fit.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const
+    graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+
+/* The inverse of graft_fft.
+ *   input: The spectrum, of any type.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the transform's length on each axis, from 1 to 2^30, or -1 for the axis's size. The input is
+ *     cut or padded with zeros to fit.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const
+    graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+
+/* The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies, of which
+ * the others are conjugates.
+ *   input: The array, of any real type.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the transform's length on each axis, from 1 to 2^30, or -1 for the axis's size. The input is
+ *     cut or padded with zeros to fit.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const
+    graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+
+/* The inverse of graft_rfft. The result is f32 or f64.
+ *   input: The half spectrum, of any type.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the result's size on each axis, or -1 for the default: the axis's size m, and 2 (m - 1) for
+ *     the last. An odd size must be given.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const
+    graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+
+/* Gives a length to pad to: the least one, not below the given one, with no prime factor above 7.
+ *   length: The least length, from 1 to 2^30.
+ *   fast: The fast length. */
+graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* fast);
+
+/* Makes a window function, computed in f64.
+ *   context: Where it lives.
+ *   kind: The function.
+ *   length: How many values, from 0 to 2^30.
+ *   parameter: For Tukey, Kaiser and Gaussian windows; the others ignore it.
+ *   periodic: True for spectra: the symmetric window of length + 1 without its last value. False for filter
+ *     design.
+ *   type: The result's type: GRAFT_F32 or GRAFT_F64.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double
+    parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
+
+/* Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+ * array is, and has double precision if graft_fft would give it for either.
+ *   input: The signals, of any type. They are zero beyond their ends.
+ *   kernel: One axis of at least one value, of any type.
+ *   axis: The input's axis to work along; negative counts from the last.
+ *   extent: Which positions are kept.
+ *   step: Decimation: every step-th of those positions is kept, from the first. 1 keeps all.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
+    extent, graft_int64 step, graft_array out, graft_array* created);
+
+/* Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+ *   input: The signals, of any type. They are zero beyond their ends.
+ *   kernel: One axis of at least one value, of any type.
+ *   axis: The input's axis to work along; negative counts from the last.
+ *   extent: Which positions are kept.
+ *   step: Decimation: every step-th of those positions is kept, from the first. 1 keeps all.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
+    extent, graft_int64 step, graft_array out, graft_array* created);
 
 /* ---- Image filters ---- */
 

@@ -43,8 +43,8 @@ typedef char graft_path_char;
 #endif
 
 /* One copy serves all of a program's source files. The size is in the name, so that versions cannot mix. */
-#define GRAFT_LOADER_TABLE graft_loader_table_82
-GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[82] = {0};
+#define GRAFT_LOADER_TABLE graft_loader_table_96
+GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[96] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
 
 static __inline graft_status graft_loader_fail(const char* cause) {
@@ -84,7 +84,7 @@ static __inline graft_loader_entry graft_loader_find(void* library, const char* 
 
 /* Loads the library from a path, which is wide on Windows. On failure graft_last_error gives the cause. */
 static __inline graft_status graft_load(const graft_path_char* path) {
-  static const char* const names[82] = {
+  static const char* const names[96] = {
     "graft_version",
     "graft_last_error",
     "graft_release",
@@ -155,6 +155,20 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_matmul",
     "graft_solve",
     "graft_cholesky",
+    "graft_pad",
+    "graft_roll",
+    "graft_fft_shift",
+    "graft_ifft_shift",
+    "graft_concatenate",
+    "graft_take",
+    "graft_fft",
+    "graft_ifft",
+    "graft_rfft",
+    "graft_irfft",
+    "graft_fft_fast_length",
+    "graft_window",
+    "graft_convolve_1d",
+    "graft_correlate_1d",
     "graft_gaussian",
     "graft_box",
     "graft_correlate",
@@ -183,7 +197,7 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   if (!library) return graft_loader_fail(dlerror());
 #endif
   if (!graft_loader_find(library, names[0])) return graft_loader_fail("the file is a library, but not Graft");
-  for (slot = 0; slot < 82; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  for (slot = 0; slot < 96; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
   return GRAFT_OK;
 }
 
@@ -677,87 +691,185 @@ static __inline graft_status GRAFT_CALL graft_cholesky(graft_array matrices, gra
   return graft_target ? graft_target(matrices, statuses, out, created) : graft_loader_missing();
 }
 
+#define graft_pad graft_loaded_pad
+static __inline graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[70];
+  return graft_target ? graft_target(input, widths, width_count, border, fill, out, created) : graft_loader_missing();
+}
+
+#define graft_roll graft_loaded_roll
+static __inline graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[71];
+  return graft_target ? graft_target(input, shifts, shift_count, axes, axis_count, out, created) : graft_loader_missing();
+}
+
+#define graft_fft_shift graft_loaded_fft_shift
+static __inline graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[72];
+  return graft_target ? graft_target(input, axes, axis_count, out, created) : graft_loader_missing();
+}
+
+#define graft_ifft_shift graft_loaded_ifft_shift
+static __inline graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[73];
+  return graft_target ? graft_target(input, axes, axis_count, out, created) : graft_loader_missing();
+}
+
+#define graft_concatenate graft_loaded_concatenate
+static __inline graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[74];
+  return graft_target ? graft_target(inputs, input_count, axis, out, created) : graft_loader_missing();
+}
+
+#define graft_take graft_loaded_take
+static __inline graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[75];
+  return graft_target ? graft_target(input, indices, axis, indexing, out, created) : graft_loader_missing();
+}
+
+#define graft_fft graft_loaded_fft
+static __inline graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[76];
+  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+}
+
+#define graft_ifft graft_loaded_ifft
+static __inline graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[77];
+  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+}
+
+#define graft_rfft graft_loaded_rfft
+static __inline graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[78];
+  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+}
+
+#define graft_irfft graft_loaded_irfft
+static __inline graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[79];
+  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+}
+
+#define graft_fft_fast_length graft_loaded_fft_fast_length
+static __inline graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* fast) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_int64 length, graft_int64* fast);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[80];
+  return graft_target ? graft_target(length, fast) : graft_loader_missing();
+}
+
+#define graft_window graft_loaded_window
+static __inline graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
+  return graft_target ? graft_target(context, kind, length, parameter, periodic, type, out, created) : graft_loader_missing();
+}
+
+#define graft_convolve_1d graft_loaded_convolve_1d
+static __inline graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
+  return graft_target ? graft_target(input, kernel, axis, extent, step, out, created) : graft_loader_missing();
+}
+
+#define graft_correlate_1d graft_loaded_correlate_1d
+static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
+  return graft_target ? graft_target(input, kernel, axis, extent, step, out, created) : graft_loader_missing();
+}
+
 #define graft_gaussian graft_loaded_gaussian
 static __inline graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[70];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
   return graft_target ? graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_box graft_loaded_box
 static __inline graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[71];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
   return graft_target ? graft_target(image, rows, columns, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_correlate graft_loaded_correlate
 static __inline graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[72];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
   return graft_target ? graft_target(image, rows, columns, weights, weight_count, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_correlate_separable graft_loaded_correlate_separable
 static __inline graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[73];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
   return graft_target ? graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_sobel graft_loaded_sobel
 static __inline graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[74];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[88];
   return graft_target ? graft_target(image, order_y, order_x, size, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_bilateral graft_loaded_bilateral
 static __inline graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[75];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[89];
   return graft_target ? graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_median graft_loaded_median
 static __inline graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[76];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[90];
   return graft_target ? graft_target(image, rows, columns, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_erode graft_loaded_erode
 static __inline graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[77];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[91];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_dilate graft_loaded_dilate
 static __inline graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[78];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_open graft_loaded_open
 static __inline graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[79];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_close graft_loaded_close
 static __inline graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[80];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_adaptive_threshold graft_loaded_adaptive_threshold
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
   return graft_target ? graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created) : graft_loader_missing();
 }
 

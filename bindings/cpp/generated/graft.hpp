@@ -122,6 +122,42 @@ enum class QuantileMethod : graft_int32 {
   midpoint = GRAFT_QUANTILE_MIDPOINT,  // Their mean.
 };
 
+// What an index outside its axis means.
+enum class Indexing : graft_int32 {
+  checked = GRAFT_INDEXING_CHECKED,  // -n to -1 count from the end, and any other is an error. Checking waits for the device.
+  wrap = GRAFT_INDEXING_WRAP,  // It is taken modulo the size.
+  clip = GRAFT_INDEXING_CLIP,  // It moves to the nearer end; a negative one to 0.
+};
+
+// How a pair of transforms of n values shares the factor 1/n.
+enum class Scaling : graft_int32 {
+  backward = GRAFT_SCALING_BACKWARD,  // The inverse divides by n. The usual choice.
+  ortho = GRAFT_SCALING_ORTHO,  // Both divide by the square root of n.
+  forward = GRAFT_SCALING_FORWARD,  // The forward transform divides by n.
+};
+
+// A window function, as SciPy defines it.
+enum class WindowFunction : graft_int32 {
+  boxcar = GRAFT_WINDOW_BOXCAR,  // All ones.
+  hann = GRAFT_WINDOW_HANN,  // A raised cosine.
+  hamming = GRAFT_WINDOW_HAMMING,  // A raised cosine on a pedestal of 0.08.
+  blackman = GRAFT_WINDOW_BLACKMAN,  // Three cosine terms.
+  blackman_harris = GRAFT_WINDOW_BLACKMAN_HARRIS,  // Four cosine terms, with side lobes at -92 dB.
+  nuttall = GRAFT_WINDOW_NUTTALL,  // Four cosine terms, with side lobes at -98 dB.
+  flat_top = GRAFT_WINDOW_FLAT_TOP,  // Five cosine terms, for reading amplitudes.
+  bartlett = GRAFT_WINDOW_BARTLETT,  // A triangle with zero ends.
+  tukey = GRAFT_WINDOW_TUKEY,  // Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.
+  kaiser = GRAFT_WINDOW_KAISER,  // The parameter is beta, from 0 to 700.
+  gaussian = GRAFT_WINDOW_GAUSSIAN,  // The parameter is the standard deviation in samples, above 0.
+};
+
+// Which part of the convolution of n values with m is kept.
+enum class Extent : graft_int32 {
+  full = GRAFT_EXTENT_FULL,  // All n + m - 1 positions.
+  same = GRAFT_EXTENT_SAME,  // The n central positions, from (m - 1) / 2.
+  valid = GRAFT_EXTENT_VALID,  // The n - m + 1 positions where the kernel lies inside the input.
+};
+
 // How an adaptive threshold averages its window.
 enum class LocalMean : graft_int32 {
   box = GRAFT_LOCAL_MEAN_BOX,  // Equal weights.
@@ -351,6 +387,31 @@ class Array : public detail::Object<graft_array> {
   // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
   // positive definite is no error: its factor is NaN, and its status says so.
   Array cholesky(const Array& statuses = Array(), const Array& out = Array()) const;
+  // Copies an array with margins around it. A margin may be wider than the array.
+  Array pad(const std::vector<graft_int64>& widths, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Moves elements along axes; those that leave one end enter at the other.
+  Array roll(const std::vector<graft_int64>& shifts, const std::vector<graft_int32>& axes, const Array& out = Array()) const;
+  // Moves a spectrum's zero frequency from position 0 to the centre, n / 2.
+  Array fft_shift(const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
+  // Undoes graft_fft_shift, from which it differs at odd sizes.
+  Array ifft_shift(const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
+  // Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
+  Array take(const Array& indices, graft_int32 axis = 0, Indexing indexing = Indexing::checked, const Array& out = Array()) const;
+  // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
+  // c64, bool and 8- or 16-bit integers, and otherwise c128.
+  Array fft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // The inverse of graft_fft.
+  Array ifft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies, of which the
+  // others are conjugates.
+  Array rfft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // The inverse of graft_rfft. The result is f32 or f64.
+  Array irfft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+  // array is, and has double precision if graft_fft would give it for either.
+  Array convolve_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
+  // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+  Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Blurs an image with a Gaussian.
   Array gaussian(double sigma_y, double sigma_x, graft_int32 radius_y = -1, graft_int32 radius_x = -1, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Gives the mean of a rectangle around each pixel, at about the same cost for any size.
@@ -512,6 +573,8 @@ class Context : public detail::Object<graft_context> {
   Formula create_formula(const std::string& text) const;
   // Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's log.
   Module load_module(Bytes image) const;
+  // Makes a window function, computed in f64.
+  Array window(WindowFunction kind, graft_int64 length, double parameter = 0.0, bool periodic = true, Type type = Type::f32, const Array& out = Array()) const;
 
  private:
   static graft_context create(Device device) {
@@ -574,6 +637,10 @@ inline graft_int32 device_count();
 inline std::string device_name(Device device);
 // Gives one fact about a device.
 inline graft_int64 device_property(Device device, Property property);
+// Joins arrays end to end along one axis.
+inline Array concatenate(const std::vector<Array>& inputs, graft_int32 axis = 0, const Array& out = Array());
+// Gives a length to pad to: the least one, not below the given one, with no prime factor above 7.
+inline graft_int64 fft_fast_length(graft_int64 length);
 
 inline void shutdown() {
   check(graft_shutdown());
@@ -914,6 +981,90 @@ inline Array Array::solve(const Array& sides, const Array& statuses, const Array
 inline Array Array::cholesky(const Array& statuses, const Array& out) const {
   graft_array created_ = {};
   check(graft_cholesky(handle(), statuses.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::pad(const std::vector<graft_int64>& widths, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_pad(handle(), widths.data(), detail::count(widths), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::roll(const std::vector<graft_int64>& shifts, const std::vector<graft_int32>& axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_roll(handle(), shifts.data(), detail::count(shifts), axes.data(), detail::count(axes), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::fft_shift(const std::vector<graft_int32>& axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_fft_shift(handle(), axes.data(), detail::count(axes), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::ifft_shift(const std::vector<graft_int32>& axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_ifft_shift(handle(), axes.data(), detail::count(axes), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array concatenate(const std::vector<Array>& inputs, graft_int32 axis, const Array& out) {
+  graft_array created_ = {};
+  check(graft_concatenate(detail::handles(inputs).data(), detail::count(inputs), axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::take(const Array& indices, graft_int32 axis, Indexing indexing, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_take(handle(), indices.handle(), axis, static_cast<graft_int32>(indexing), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::fft(const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_fft(handle(), axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::ifft(const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_ifft(handle(), axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::rfft(const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_rfft(handle(), axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::irfft(const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_irfft(handle(), axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline graft_int64 fft_fast_length(graft_int64 length) {
+  graft_int64 fast_ = {};
+  check(graft_fft_fast_length(length, &fast_));
+  return fast_;
+}
+
+inline Array Context::window(WindowFunction kind, graft_int64 length, double parameter, bool periodic, Type type, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_window(handle(), static_cast<graft_int32>(kind), length, parameter, periodic, static_cast<graft_int32>(type), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::convolve_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_convolve_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::correlate_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_correlate_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -96,6 +96,34 @@ const
   GRAFT_QUANTILE_NEAREST = 3; // The nearer one; half-way, the one at an even position.
   GRAFT_QUANTILE_MIDPOINT = 4; // Their mean.
 
+  // TGraftIndexing: What an index outside its axis means.
+  GRAFT_INDEXING_CHECKED = 0; // -n to -1 count from the end, and any other is an error. Checking waits for the device.
+  GRAFT_INDEXING_WRAP = 1; // It is taken modulo the size.
+  GRAFT_INDEXING_CLIP = 2; // It moves to the nearer end; a negative one to 0.
+
+  // TGraftScaling: How a pair of transforms of n values shares the factor 1/n.
+  GRAFT_SCALING_BACKWARD = 0; // The inverse divides by n. The usual choice.
+  GRAFT_SCALING_ORTHO = 1; // Both divide by the square root of n.
+  GRAFT_SCALING_FORWARD = 2; // The forward transform divides by n.
+
+  // TGraftWindowFunction: A window function, as SciPy defines it.
+  GRAFT_WINDOW_BOXCAR = 0; // All ones.
+  GRAFT_WINDOW_HANN = 1; // A raised cosine.
+  GRAFT_WINDOW_HAMMING = 2; // A raised cosine on a pedestal of 0.08.
+  GRAFT_WINDOW_BLACKMAN = 3; // Three cosine terms.
+  GRAFT_WINDOW_BLACKMAN_HARRIS = 4; // Four cosine terms, with side lobes at -92 dB.
+  GRAFT_WINDOW_NUTTALL = 5; // Four cosine terms, with side lobes at -98 dB.
+  GRAFT_WINDOW_FLAT_TOP = 6; // Five cosine terms, for reading amplitudes.
+  GRAFT_WINDOW_BARTLETT = 7; // A triangle with zero ends.
+  GRAFT_WINDOW_TUKEY = 8; // Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.
+  GRAFT_WINDOW_KAISER = 9; // The parameter is beta, from 0 to 700.
+  GRAFT_WINDOW_GAUSSIAN = 10; // The parameter is the standard deviation in samples, above 0.
+
+  // TGraftExtent: Which part of the convolution of n values with m is kept.
+  GRAFT_EXTENT_FULL = 0; // All n + m - 1 positions.
+  GRAFT_EXTENT_SAME = 1; // The n central positions, from (m - 1) / 2.
+  GRAFT_EXTENT_VALID = 2; // The n - m + 1 positions where the kernel lies inside the input.
+
   // TGraftLocalMean: How an adaptive threshold averages its window.
   GRAFT_LOCAL_MEAN_BOX = 0; // Equal weights.
   GRAFT_LOCAL_MEAN_GAUSSIAN = 1; // A Gaussian with sigma 0.15 * size + 0.35 along each axis.
@@ -108,6 +136,10 @@ type
   TGraftType = Integer;
   TGraftBorder = Integer;
   TGraftQuantileMethod = Integer;
+  TGraftIndexing = Integer;
+  TGraftScaling = Integer;
+  TGraftWindowFunction = Integer;
+  TGraftExtent = Integer;
   TGraftLocalMean = Integer;
   TGraftSizes = array of Int64;
 
@@ -169,6 +201,9 @@ type
     function CreateFormula(const AText: string): IGraftFormula;
     // Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's log.
     function LoadModule(const AImage: array of Byte): IGraftModule;
+    // Makes a window function, computed in f64.
+    function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
+      AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   // A typed, strided view of a context's memory, of rank 0 to 8.
@@ -245,6 +280,40 @@ type
     // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
     // positive definite is no error: its factor is NaN, and its status says so.
     function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Copies an array with margins around it. A margin may be wider than the array.
+    function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // Moves elements along axes; those that leave one end enter at the other.
+    function Roll(const AShifts: array of Int64; const AAxes: array of Integer; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Moves a spectrum's zero frequency from position 0 to the centre, n / 2.
+    function FftShift(const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
+    // Undoes graft_fft_shift, from which it differs at odd sizes.
+    function IfftShift(const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
+    // Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
+    function Take(const AIndices: IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for
+    // f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
+    function Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // The inverse of graft_fft.
+    function Ifft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies, of which
+    // the others are conjugates.
+    function Rfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // The inverse of graft_rfft. The result is f32 or f64.
+    function Irfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+    // array is, and has double precision if graft_fft would give it for either.
+    function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+    function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Blurs an image with a Gaussian.
     function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
@@ -364,6 +433,11 @@ function GraftDeviceCount: Integer;
 function GraftDeviceName(ADevice: TGraftDevice): string;
 // Gives one fact about a device.
 function GraftDeviceProperty(ADevice: TGraftDevice; AProperty: TGraftProperty): Int64;
+// Joins arrays end to end along one axis.
+function GraftConcatenate(const AInputs: array of IGraftArray; AAxis: Integer = 0; const AOut: IGraftArray = nil):
+  IGraftArray;
+// Gives a length to pad to: the least one, not below the given one, with no prime factor above 7.
+function GraftFftFastLength(ALength: Int64): Int64;
 
 var
   graft_version: function(AMajor: PInteger; AMinor: PInteger; APatch: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
@@ -459,6 +533,33 @@ var
   graft_solve: function(AMatrices: Pointer; ASides: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_cholesky: function(AMatrices: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pad: function(AInput: Pointer; AWidths: PInt64; AWidthCount: Integer; ABorder: Integer; AFill: Double; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_roll: function(AInput: Pointer; AShifts: PInt64; AShiftCount: Integer; AAxes: PInteger; AAxisCount: Integer;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fft_shift: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_ifft_shift: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_concatenate: function(AInputs: PPointer; AInputCount: Integer; AAxis: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_take: function(AInput: Pointer; AIndices: Pointer; AAxis: Integer; AIndexing: Integer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount: Integer;
+    AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_ifft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount: Integer;
+    AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_rfft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount: Integer;
+    AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_irfft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount:
+    Integer; AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fft_fast_length: function(ALength: Int64; AFast: PInt64): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_window: function(AContext: Pointer; AKind: Integer; ALength: Int64; AParameter: Double; APeriodic: Integer;
+    AType: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_convolve_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_correlate_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_gaussian: function(AImage: Pointer; ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer; ARadiusX: Integer;
     ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_box: function(AImage: Pointer; ARows: Integer; AColumns: Integer; ABorder: Integer; AFill: Double; AOut:
@@ -530,6 +631,8 @@ type
     function CreateFence: IGraftFence;
     function CreateFormula(const AText: string): IGraftFormula;
     function LoadModule(const AImage: array of Byte): IGraftModule;
+    function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
+      AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   TGraftArray = class(TGraftObject, IGraftArray)
@@ -566,6 +669,26 @@ type
     function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
     function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function Roll(const AShifts: array of Int64; const AAxes: array of Integer; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function FftShift(const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
+    function IfftShift(const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
+    function Take(const AIndices: IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Ifft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Rfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Irfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     function Box(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
@@ -781,6 +904,20 @@ begin
   Bind(graft_matmul, 'graft_matmul');
   Bind(graft_solve, 'graft_solve');
   Bind(graft_cholesky, 'graft_cholesky');
+  Bind(graft_pad, 'graft_pad');
+  Bind(graft_roll, 'graft_roll');
+  Bind(graft_fft_shift, 'graft_fft_shift');
+  Bind(graft_ifft_shift, 'graft_ifft_shift');
+  Bind(graft_concatenate, 'graft_concatenate');
+  Bind(graft_take, 'graft_take');
+  Bind(graft_fft, 'graft_fft');
+  Bind(graft_ifft, 'graft_ifft');
+  Bind(graft_rfft, 'graft_rfft');
+  Bind(graft_irfft, 'graft_irfft');
+  Bind(graft_fft_fast_length, 'graft_fft_fast_length');
+  Bind(graft_window, 'graft_window');
+  Bind(graft_convolve_1d, 'graft_convolve_1d');
+  Bind(graft_correlate_1d, 'graft_correlate_1d');
   Bind(graft_gaussian, 'graft_gaussian');
   Bind(graft_box, 'graft_box');
   Bind(graft_correlate, 'graft_correlate');
@@ -1348,6 +1485,142 @@ var
   LCreated: Pointer;
 begin
   GraftCheck(graft_cholesky(FHandle, HandleOf(AStatuses), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Pad(const AWidths: array of Int64; ABorder: TGraftBorder; AFill: Double; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_pad(FHandle, Elements(@AWidths, Length(AWidths)), Length(AWidths), ABorder, AFill, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Roll(const AShifts: array of Int64; const AAxes: array of Integer; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_roll(FHandle, Elements(@AShifts, Length(AShifts)), Length(AShifts), Elements(@AAxes,
+    Length(AAxes)), Length(AAxes), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.FftShift(const AAxes: array of Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_fft_shift(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.IfftShift(const AAxes: array of Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_ifft_shift(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function GraftConcatenate(const AInputs: array of IGraftArray; AAxis: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftLoad;
+  GraftCheck(graft_concatenate(Pointer(HandlesOf(AInputs)), Length(AInputs), AAxis, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Take(const AIndices: IGraftArray; AAxis: Integer; AIndexing: TGraftIndexing; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_take(FHandle, HandleOf(AIndices), AAxis, AIndexing, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_fft(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths, Length(ALengths)),
+    Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Ifft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_ifft(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Rfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_rfft(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Irfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_irfft(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function GraftFftFastLength(ALength: Int64): Int64;
+var
+  LFast: Int64;
+begin
+  GraftLoad;
+  GraftCheck(graft_fft_fast_length(ALength, @LFast));
+  Result := LFast;
+end;
+
+function TGraftContext.Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double; APeriodic: Boolean;
+  AType: TGraftType; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_window(FHandle, AKind, ALength, AParameter, Ord(APeriodic), AType, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Convolve1d(const AKernel: IGraftArray; AAxis: Integer; AExtent: TGraftExtent; AStep: Int64; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_convolve_1d(FHandle, HandleOf(AKernel), AAxis, AExtent, AStep, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Correlate1d(const AKernel: IGraftArray; AAxis: Integer; AExtent: TGraftExtent; AStep: Int64;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_correlate_1d(FHandle, HandleOf(AKernel), AAxis, AExtent, AStep, HandleOf(AOut), Place(AOut,
+    LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -6,8 +6,10 @@ array([ 5., 13.])
 """
 
 from . import _raw
+from . import fft as fft
 from . import image as image
 from . import linalg as linalg
+from . import signal as signal
 from ._array import *
 from ._context import *
 from ._counting import *
@@ -17,6 +19,7 @@ from ._errors import *
 from ._formula import *
 from ._host import *
 from ._kernels import *
+from ._rearrange import *
 from ._reductions import *
 from ._sorting import *
 from ._view import copy as copy

@@ -18,6 +18,10 @@ USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3
 TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13}
 BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
+INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
+SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
+WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
+EXTENT = {'full': 0, 'same': 1, 'valid': 2}
 LOCAL_MEAN = {'box': 0, 'gaussian': 1}
 
 library = Library(__version__, STATUS, {
@@ -91,6 +95,20 @@ library = Library(__version__, STATUS, {
     "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_pad": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_roll": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_ifft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_concatenate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_take": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_ifft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_rfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_irfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fft_fast_length": [_c.c_int64, _c.c_void_p],
+    "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_gaussian": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_box": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_correlate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
@@ -566,6 +584,107 @@ def cholesky(matrices: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None
     positive definite is no error: its factor is NaN, and its status says so."""
     created = _c.c_void_p()
     library.check(library.graft_cholesky(_m.key(matrices, "matrices"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def pad(input: _m.Keyed, widths: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Copies an array with margins around it. A margin may be wider than the array."""
+    created = _c.c_void_p()
+    library.check(library.graft_pad(_m.key(input, "input"), *_m.i64_list(widths, "widths"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def roll(input: _m.Keyed, shifts: Iterable[int], axes: Iterable[int], out: _m.Keyed | None) -> int:
+    """Moves elements along axes; those that leave one end enter at the other."""
+    created = _c.c_void_p()
+    library.check(library.graft_roll(_m.key(input, "input"), *_m.i64_list(shifts, "shifts"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fft_shift(input: _m.Keyed, axes: Iterable[int], out: _m.Keyed | None) -> int:
+    """Moves a spectrum's zero frequency from position 0 to the centre, n / 2."""
+    created = _c.c_void_p()
+    library.check(library.graft_fft_shift(_m.key(input, "input"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def ifft_shift(input: _m.Keyed, axes: Iterable[int], out: _m.Keyed | None) -> int:
+    """Undoes graft_fft_shift, from which it differs at odd sizes."""
+    created = _c.c_void_p()
+    library.check(library.graft_ifft_shift(_m.key(input, "input"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def concatenate(inputs: Iterable[_m.Keyed], axis: int, out: _m.Keyed | None) -> int:
+    """Joins arrays end to end along one axis."""
+    created = _c.c_void_p()
+    library.check(library.graft_concatenate(*_m.key_list(inputs, "inputs"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def take(input: _m.Keyed, indices: _m.Keyed, axis: int, indexing: str | int, out: _m.Keyed | None) -> int:
+    """Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place."""
+    created = _c.c_void_p()
+    library.check(library.graft_take(_m.key(input, "input"), _m.key(indices, "indices"), _m.i32(axis, "axis"), _m.choice(indexing, "indexing", INDEXING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
+    c64, bool and 8- or 16-bit integers, and otherwise c128."""
+    created = _c.c_void_p()
+    library.check(library.graft_fft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def ifft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The inverse of graft_fft."""
+    created = _c.c_void_p()
+    library.check(library.graft_ifft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def rfft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies, of which the
+    others are conjugates."""
+    created = _c.c_void_p()
+    library.check(library.graft_rfft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def irfft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The inverse of graft_rfft. The result is f32 or f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_irfft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fft_fast_length(length: int) -> int:
+    """Gives a length to pad to: the least one, not below the given one, with no prime factor above 7."""
+    fast = _c.c_int64()
+    library.check(library.graft_fft_fast_length(_m.i64(length, "length"), _c.byref(fast)))
+    return fast.value
+
+
+def window(context: _m.Keyed, kind: str | int, length: int, parameter: float, periodic: bool, type: int, out: _m.Keyed | None) -> int:
+    """Makes a window function, computed in f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_window(_m.key(context, "context"), _m.choice(kind, "kind", WINDOW_FUNCTION), _m.i64(length, "length"), _m.f64(parameter, "parameter"), _m.flag(periodic, "periodic"), _m.choice(type, "type", TYPE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def convolve_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
+    """Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+    array is, and has double precision if graft_fft would give it for either."""
+    created = _c.c_void_p()
+    library.check(library.graft_convolve_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
+    """Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated."""
+    created = _c.c_void_p()
+    library.check(library.graft_correlate_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

@@ -102,6 +102,42 @@ Public Enum GraftQuantileMethod
     GRAFT_QUANTILE_MIDPOINT = 4 ' Their mean.
 End Enum
 
+' What an index outside its axis means.
+Public Enum GraftIndexing
+    GRAFT_INDEXING_CHECKED = 0 ' -n to -1 count from the end, and any other is an error. Checking waits for the device.
+    GRAFT_INDEXING_WRAP = 1 ' It is taken modulo the size.
+    GRAFT_INDEXING_CLIP = 2 ' It moves to the nearer end; a negative one to 0.
+End Enum
+
+' How a pair of transforms of n values shares the factor 1/n.
+Public Enum GraftScaling
+    GRAFT_SCALING_BACKWARD = 0 ' The inverse divides by n. The usual choice.
+    GRAFT_SCALING_ORTHO = 1 ' Both divide by the square root of n.
+    GRAFT_SCALING_FORWARD = 2 ' The forward transform divides by n.
+End Enum
+
+' A window function, as SciPy defines it.
+Public Enum GraftWindowFunction
+    GRAFT_WINDOW_BOXCAR = 0 ' All ones.
+    GRAFT_WINDOW_HANN = 1 ' A raised cosine.
+    GRAFT_WINDOW_HAMMING = 2 ' A raised cosine on a pedestal of 0.08.
+    GRAFT_WINDOW_BLACKMAN = 3 ' Three cosine terms.
+    GRAFT_WINDOW_BLACKMAN_HARRIS = 4 ' Four cosine terms, with side lobes at -92 dB.
+    GRAFT_WINDOW_NUTTALL = 5 ' Four cosine terms, with side lobes at -98 dB.
+    GRAFT_WINDOW_FLAT_TOP = 6 ' Five cosine terms, for reading amplitudes.
+    GRAFT_WINDOW_BARTLETT = 7 ' A triangle with zero ends.
+    GRAFT_WINDOW_TUKEY = 8 ' Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.
+    GRAFT_WINDOW_KAISER = 9 ' The parameter is beta, from 0 to 700.
+    GRAFT_WINDOW_GAUSSIAN = 10 ' The parameter is the standard deviation in samples, above 0.
+End Enum
+
+' Which part of the convolution of n values with m is kept.
+Public Enum GraftExtent
+    GRAFT_EXTENT_FULL = 0 ' All n + m - 1 positions.
+    GRAFT_EXTENT_SAME = 1 ' The n central positions, from (m - 1) / 2.
+    GRAFT_EXTENT_VALID = 2 ' The n - m + 1 positions where the kernel lies inside the input.
+End Enum
+
 ' How an adaptive threshold averages its window.
 Public Enum GraftLocalMean
     GRAFT_LOCAL_MEAN_BOX = 0 ' Equal weights.
@@ -197,6 +233,20 @@ Private Declare PtrSafe Function graft_quantile Lib "graft.dll" (ByVal theInput 
 Private Declare PtrSafe Function graft_matmul Lib "graft.dll" (ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_solve Lib "graft.dll" (ByVal matrices As LongPtr, ByVal sides As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_cholesky Lib "graft.dll" (ByVal matrices As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_pad Lib "graft.dll" (ByVal theInput As LongPtr, ByVal widths As LongPtr, ByVal widthCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_roll Lib "graft.dll" (ByVal theInput As LongPtr, ByVal shifts As LongPtr, ByVal shiftCount As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fft_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_ifft_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_concatenate Lib "graft.dll" (ByVal inputs As LongPtr, ByVal inputCount As Long, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_take Lib "graft.dll" (ByVal theInput As LongPtr, ByVal indices As LongPtr, ByVal axis As Long, ByVal indexing As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_ifft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_rfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_irfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fft_fast_length Lib "graft.dll" (ByVal length As Currency, ByVal fast As LongPtr) As Long
+Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_correlate_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_gaussian Lib "graft.dll" (ByVal image As LongPtr, ByVal sigmaY As Double, ByVal sigmaX As Double, ByVal radiusY As Long, ByVal radiusX As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_box Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal weights As LongPtr, ByVal weightCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -781,6 +831,135 @@ Public Function GraftCholesky(ByVal matrices As LongPtr, Optional ByVal statuses
     Dim createdRaw As LongPtr
     Check graft_cholesky(matrices, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftCholesky = IIf(into = 0, createdRaw, into)
+End Function
+
+' Copies an array with margins around it. A margin may be wider than the array.
+Public Function GraftPad(ByVal theInput As LongPtr, ByRef widths As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim widthsRaw() As Currency, widthsCount As Long
+    widthsCount = ListOfCurrency(widths, widthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_pad(theInput, VarPtr(widthsRaw(0)), widthsCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftPad = IIf(into = 0, createdRaw, into)
+End Function
+
+' Moves elements along axes; those that leave one end enter at the other.
+Public Function GraftRoll(ByVal theInput As LongPtr, ByRef shifts As Variant, ByRef axes As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim shiftsRaw() As Currency, shiftsCount As Long
+    shiftsCount = ListOfCurrency(shifts, shiftsRaw)
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_roll(theInput, VarPtr(shiftsRaw(0)), shiftsCount, VarPtr(axesRaw(0)), axesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftRoll = IIf(into = 0, createdRaw, into)
+End Function
+
+' Moves a spectrum's zero frequency from position 0 to the centre, n / 2.
+Public Function GraftFftShift(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_fft_shift(theInput, VarPtr(axesRaw(0)), axesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFftShift = IIf(into = 0, createdRaw, into)
+End Function
+
+' Undoes graft_fft_shift, from which it differs at odd sizes.
+Public Function GraftIfftShift(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_ifft_shift(theInput, VarPtr(axesRaw(0)), axesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftIfftShift = IIf(into = 0, createdRaw, into)
+End Function
+
+' Joins arrays end to end along one axis.
+Public Function GraftConcatenate(ByRef inputs As Variant, Optional ByVal axis As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim inputsRaw() As LongPtr, inputsCount As Long
+    inputsCount = ListOfLongPtr(inputs, inputsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_concatenate(VarPtr(inputsRaw(0)), inputsCount, axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftConcatenate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
+Public Function GraftTake(ByVal theInput As LongPtr, ByVal indices As LongPtr, Optional ByVal axis As Long = 0, Optional ByVal indexing As GraftIndexing = GRAFT_INDEXING_CHECKED, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_take(theInput, indices, axis, indexing, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftTake = IIf(into = 0, createdRaw, into)
+End Function
+
+' The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
+' c64, bool and 8- or 16-bit integers, and otherwise c128.
+Public Function GraftFft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_fft(theInput, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFft = IIf(into = 0, createdRaw, into)
+End Function
+
+' The inverse of graft_fft.
+Public Function GraftIfft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_ifft(theInput, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftIfft = IIf(into = 0, createdRaw, into)
+End Function
+
+' The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies, of which the
+' others are conjugates.
+Public Function GraftRfft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_rfft(theInput, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftRfft = IIf(into = 0, createdRaw, into)
+End Function
+
+' The inverse of graft_rfft. The result is f32 or f64.
+Public Function GraftIrfft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_irfft(theInput, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftIrfft = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives a length to pad to: the least one, not below the given one, with no prime factor above 7.
+Public Function GraftFftFastLength(ByVal length As Double) As Double
+    Dim fastRaw As Currency
+    Check graft_fft_fast_length(ToInt64(length), VarPtr(fastRaw))
+    GraftFftFastLength = FromInt64(fastRaw)
+End Function
+
+' Makes a window function, computed in f64.
+Public Function GraftWindow(ByVal context As LongPtr, ByVal kind As GraftWindowFunction, ByVal length As Double, Optional ByVal parameter As Double = 0.0, Optional ByVal periodic As Boolean = True, Optional ByVal theType As GraftType = GRAFT_F32, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_window(context, kind, ToInt64(length), parameter, Abs(CLng(periodic)), theType, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftWindow = IIf(into = 0, createdRaw, into)
+End Function
+
+' Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+' array is, and has double precision if graft_fft would give it for either.
+Public Function GraftConvolve1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_convolve_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftConvolve1d = IIf(into = 0, createdRaw, into)
+End Function
+
+' Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+Public Function GraftCorrelate1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_correlate_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCorrelate1d = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Blurs an image with a Gaussian.

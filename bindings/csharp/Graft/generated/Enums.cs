@@ -227,6 +227,82 @@ public enum QuantileMethod
     Midpoint = 4,
 }
 
+/// <summary>What an index outside its axis means.</summary>
+public enum Indexing
+{
+    /// <summary>-n to -1 count from the end, and any other is an error. Checking waits for the device.</summary>
+    Checked = 0,
+
+    /// <summary>It is taken modulo the size.</summary>
+    Wrap = 1,
+
+    /// <summary>It moves to the nearer end; a negative one to 0.</summary>
+    Clip = 2,
+}
+
+/// <summary>How a pair of transforms of n values shares the factor 1/n.</summary>
+public enum Scaling
+{
+    /// <summary>The inverse divides by n. The usual choice.</summary>
+    Backward = 0,
+
+    /// <summary>Both divide by the square root of n.</summary>
+    Ortho = 1,
+
+    /// <summary>The forward transform divides by n.</summary>
+    Forward = 2,
+}
+
+/// <summary>A window function, as SciPy defines it.</summary>
+public enum WindowFunction
+{
+    /// <summary>All ones.</summary>
+    Boxcar = 0,
+
+    /// <summary>A raised cosine.</summary>
+    Hann = 1,
+
+    /// <summary>A raised cosine on a pedestal of 0.08.</summary>
+    Hamming = 2,
+
+    /// <summary>Three cosine terms.</summary>
+    Blackman = 3,
+
+    /// <summary>Four cosine terms, with side lobes at -92 dB.</summary>
+    BlackmanHarris = 4,
+
+    /// <summary>Four cosine terms, with side lobes at -98 dB.</summary>
+    Nuttall = 5,
+
+    /// <summary>Five cosine terms, for reading amplitudes.</summary>
+    FlatTop = 6,
+
+    /// <summary>A triangle with zero ends.</summary>
+    Bartlett = 7,
+
+    /// <summary>Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.</summary>
+    Tukey = 8,
+
+    /// <summary>The parameter is beta, from 0 to 700.</summary>
+    Kaiser = 9,
+
+    /// <summary>The parameter is the standard deviation in samples, above 0.</summary>
+    Gaussian = 10,
+}
+
+/// <summary>Which part of the convolution of n values with m is kept.</summary>
+public enum Extent
+{
+    /// <summary>All n + m - 1 positions.</summary>
+    Full = 0,
+
+    /// <summary>The n central positions, from (m - 1) / 2.</summary>
+    Same = 1,
+
+    /// <summary>The n - m + 1 positions where the kernel lies inside the input.</summary>
+    Valid = 2,
+}
+
 /// <summary>How an adaptive threshold averages its window.</summary>
 public enum LocalMean
 {

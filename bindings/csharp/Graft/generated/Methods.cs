@@ -51,6 +51,33 @@ public static unsafe partial class GraftLibrary
         while (call.MustRepeat(Native.graft_device_property(device, property, &valueRaw))) { }
         return valueRaw;
     }
+
+    /// <summary>Joins arrays end to end along one axis.</summary>
+    /// <param name="inputs">One or more arrays of one type, whose other sizes are equal.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public static GraftArray Concatenate(GraftArray[] inputs, int axis = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (IntPtr* inputsRaw = KeysOf(NotNull(inputs, nameof(inputs))))
+            while (call.MustRepeat(Native.graft_concatenate(inputsRaw, inputs.Length, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(inputs);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(inputs[0].Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives a length to pad to: the least one, not below the given one, with no prime factor above
+    /// 7.</summary>
+    /// <param name="length">The least length, from 1 to 2^30.</param>
+    /// <returns>The fast length.</returns>
+    public static long FftFastLength(long length)
+    {
+        long fastRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_fft_fast_length(length, &fastRaw))) { }
+        return fastRaw;
+    }
 }
 
 public sealed unsafe partial class GraftContext
@@ -251,6 +278,25 @@ public sealed unsafe partial class GraftContext
             while (call.MustRepeat(Native.graft_module_load(Key, imageRaw, image.Length, &createdRaw))) { }
         GC.KeepAlive(this);
         return new CudaModule(Context, createdRaw);
+    }
+
+    /// <summary>Makes a window function, computed in f64.</summary>
+    /// <remarks>This context: Where it lives.</remarks>
+    /// <param name="kind">The function.</param>
+    /// <param name="length">How many values, from 0 to 2^30.</param>
+    /// <param name="parameter">For Tukey, Kaiser and Gaussian windows; the others ignore it.</param>
+    /// <param name="periodic">True for spectra: the symmetric window of length + 1 without its last value. False for
+    /// filter design.</param>
+    /// <param name="type">The result's type: GRAFT_F32 or GRAFT_F64.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Window(WindowFunction kind, long length, double parameter = 0.0, bool periodic = true, ElementType type = ElementType.F32, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_window(Key, kind, length, parameter, periodic ? 1 : 0, type, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 }
 
@@ -628,6 +674,203 @@ public sealed unsafe partial class GraftArray
         while (call.MustRepeat(Native.graft_cholesky(Key, statuses?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(statuses);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
+    /// <param name="widths">For each axis, the margin before it and then the one after; each 0 or more.</param>
+    /// <param name="border">What the margins hold.</param>
+    /// <param name="fill">The value of a constant border.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Pad(long[] widths, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (long* widthsRaw = NotNull(widths, nameof(widths)))
+            while (call.MustRepeat(Native.graft_pad(Key, widthsRaw, widths.Length, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Moves elements along axes; those that leave one end enter at the other.</summary>
+    /// <param name="shifts">For each given axis, how far towards its end; negative goes the other way.</param>
+    /// <param name="axes">The axes; negative counts from the last. The shifts of a repeated axis add up.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Roll(long[] shifts, int[] axes, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (long* shiftsRaw = NotNull(shifts, nameof(shifts)))
+        fixed (int* axesRaw = NotNull(axes, nameof(axes)))
+            while (call.MustRepeat(Native.graft_roll(Key, shiftsRaw, shifts.Length, axesRaw, axes.Length, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Moves a spectrum's zero frequency from position 0 to the centre, n / 2.</summary>
+    /// <param name="axes">The axes; none means all.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray FftShift(int[]? axes = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_fft_shift(Key, axesRaw, axes?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Undoes graft_fft_shift, from which it differs at odd sizes.</summary>
+    /// <param name="axes">The axes; none means all.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray IfftShift(int[]? axes = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_ifft_shift(Key, axesRaw, axes?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's
+    /// place.</summary>
+    /// <param name="indices">The positions, of any integer type.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="indexing">What an index outside the axis means.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Take(GraftArray indices, int axis = 0, Indexing indexing = Indexing.Checked, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_take(Key, NotNull(indices, nameof(indices)).Key, axis, indexing, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(indices);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
+    /// c64 for f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
+    /// <remarks>This array: The array, of any type.</remarks>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the transform's length on each axis, from 1 to 2^30, or -1 for the axis's size.
+    /// The input is cut or padded with zeros to fit.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Fft(int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_fft(Key, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The inverse of graft_fft.</summary>
+    /// <remarks>This array: The spectrum, of any type.</remarks>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the transform's length on each axis, from 1 to 2^30, or -1 for the axis's size.
+    /// The input is cut or padded with zeros to fit.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Ifft(int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_ifft(Key, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies,
+    /// of which the others are conjugates.</summary>
+    /// <remarks>This array: The array, of any real type.</remarks>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the transform's length on each axis, from 1 to 2^30, or -1 for the axis's size.
+    /// The input is cut or padded with zeros to fit.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Rfft(int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_rfft(Key, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The inverse of graft_rfft. The result is f32 or f64.</summary>
+    /// <remarks>This array: The half spectrum, of any type.</remarks>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the result's size on each axis, or -1 for the default: the axis's size m, and 2
+    /// (m - 1) for the last. An odd size must be given.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Irfft(int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_irfft(Key, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
+    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
+    /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
+    /// <param name="kernel">One axis of at least one value, of any type.</param>
+    /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
+    /// <param name="extent">Which positions are kept.</param>
+    /// <param name="step">Decimation: every step-th of those positions is kept, from the first. 1 keeps all.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Convolve1d(GraftArray kernel, int axis = -1, Extent extent = Extent.Full, long step = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_convolve_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(kernel);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
+    /// conjugated.</summary>
+    /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
+    /// <param name="kernel">One axis of at least one value, of any type.</param>
+    /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
+    /// <param name="extent">Which positions are kept.</param>
+    /// <param name="step">Decimation: every step-th of those positions is kept, from the first. 1 keeps all.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Correlate1d(GraftArray kernel, int axis = -1, Extent extent = Extent.Full, long step = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_correlate_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(kernel);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

@@ -81,6 +81,20 @@ public static unsafe class Native
         "graft_matmul",
         "graft_solve",
         "graft_cholesky",
+        "graft_pad",
+        "graft_roll",
+        "graft_fft_shift",
+        "graft_ifft_shift",
+        "graft_concatenate",
+        "graft_take",
+        "graft_fft",
+        "graft_ifft",
+        "graft_rfft",
+        "graft_irfft",
+        "graft_fft_fast_length",
+        "graft_window",
+        "graft_convolve_1d",
+        "graft_correlate_1d",
         "graft_gaussian",
         "graft_box",
         "graft_correlate",
@@ -414,61 +428,123 @@ public static unsafe class Native
     public static Status graft_cholesky(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(69))(matrices, statuses, @out, created);
 
+    /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
+    public static Status graft_pad(IntPtr input, long* widths, int widthCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(70))(input, widths, widthCount, border, fill, @out, created);
+
+    /// <summary>Moves elements along axes; those that leave one end enter at the other.</summary>
+    public static Status graft_roll(IntPtr input, long* shifts, int shiftCount, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(71))(input, shifts, shiftCount, axes, axisCount, @out, created);
+
+    /// <summary>Moves a spectrum's zero frequency from position 0 to the centre, n / 2.</summary>
+    public static Status graft_fft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(72))(input, axes, axisCount, @out, created);
+
+    /// <summary>Undoes graft_fft_shift, from which it differs at odd sizes.</summary>
+    public static Status graft_ifft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(73))(input, axes, axisCount, @out, created);
+
+    /// <summary>Joins arrays end to end along one axis.</summary>
+    public static Status graft_concatenate(IntPtr* inputs, int inputCount, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(74))(inputs, inputCount, axis, @out, created);
+
+    /// <summary>Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's
+    /// place.</summary>
+    public static Status graft_take(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(75))(input, indices, axis, indexing, @out, created);
+
+    /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
+    /// c64 for f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
+    public static Status graft_fft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(76))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>The inverse of graft_fft.</summary>
+    public static Status graft_ifft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(77))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies,
+    /// of which the others are conjugates.</summary>
+    public static Status graft_rfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(78))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>The inverse of graft_rfft. The result is f32 or f64.</summary>
+    public static Status graft_irfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(79))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>Gives a length to pad to: the least one, not below the given one, with no prime factor above
+    /// 7.</summary>
+    public static Status graft_fft_fast_length(long length, long* fast) =>
+        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(80))(length, fast);
+
+    /// <summary>Makes a window function, computed in f64.</summary>
+    public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(81))(context, kind, length, parameter, periodic, type, @out, created);
+
+    /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
+    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
+    public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(82))(input, kernel, axis, extent, step, @out, created);
+
+    /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
+    /// conjugated.</summary>
+    public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(83))(input, kernel, axis, extent, step, @out, created);
+
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(70))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(84))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(71))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(85))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(72))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(86))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(73))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(87))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the
     /// index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(74))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(88))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(75))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(89))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(76))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(90))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(77))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(91))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(78))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(92))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(79))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(93))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(80))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(94))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(81))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(95))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 }

@@ -1,0 +1,107 @@
+// A length with only small prime factors takes one pass, or several if a line is too long for one. Any other length n
+// goes by Bluestein's algorithm: as 2 j k = (j + k)^2 - j^2 - k^2, the DFT is a correlation with a chirp between two
+// products with its conjugate. Two forward transforms of a longer, easy length do that correlation.
+#include "backend/fft_plan.h"
+
+#include <bit>
+
+#include "core/parallel.h"
+#include "core/roots.h"
+
+namespace graft {
+namespace {
+
+// In pieces, so that a long table takes little host memory.
+template <class Real>
+Buffer table_of(Context& context, i64 count, TableEntry entry) {
+  constexpr i64 entry_bytes = sizeof(std::complex<Real>);
+  Buffer table = context.allocate(count * entry_bytes);
+  std::vector<std::complex<Real>> piece(std::min<i64>(count, 1 << 20));
+  for (i64 first = 0; first < count; first += std::ssize(piece)) {
+    const i64 size = std::min<i64>(std::ssize(piece), count - first);
+    parallel_for(size, 1 << 14, [&](i64 begin, i64 end) {
+      for (i64 k = begin; k < end; ++k) piece[k] = std::complex<Real>(entry(first + k));
+    });
+    context.upload(table.data() + first * entry_bytes, HostView::of_bytes(piece.data(), size * entry_bytes));
+  }
+  return table;
+}
+
+bool is_easy(i64 length) { return length == 1 || prime_factors(length).front() <= largest_fft_prime; }
+
+// Nearly a power of two, since those make the best radices.
+i64 easy_length(i64 least) {
+  i64 best = 2 * least;
+  for (const i64 odd : {1, 3, 5})
+    best = std::min(best, odd * static_cast<i64>(std::bit_ceil<u64>(ceil_div(least, odd))));
+  return best;
+}
+
+// As few radices as `largest` allows, and as equal as can be.
+std::vector<i64> split(i64 length, i64 largest) {
+  for (std::size_t count = 2;; ++count) {
+    std::vector<i64> radices(count, 1);
+    for (const i64 prime : prime_factors(length)) *std::ranges::min_element(radices) *= prime;
+    if (std::ranges::max(radices) <= largest) return radices;
+  }
+}
+
+}  // namespace
+
+std::vector<i64> prime_factors(i64 number) {
+  std::vector<i64> primes;
+  for (i64 divisor = 2; number > 1; ++divisor) {
+    if (divisor * divisor > number) divisor = number;
+    for (; number % divisor == 0; number /= divisor) primes.insert(primes.begin(), divisor);
+  }
+  return primes;
+}
+
+Buffer make_table(Context& context, i64 count, bool wide, TableEntry entry) {
+  return wide ? table_of<f64>(context, count, entry) : table_of<f32>(context, count, entry);
+}
+
+FftPlan::FftPlan(Context& context, const Key& key, FunctionRef<void(const View&)> transform)
+    : span_(is_easy(key.length) ? key.length : easy_length(2 * key.length - 1)) {
+  add_passes(context, key);
+  if (span_ != key.length) add_chirps(context, key, transform);
+}
+
+void FftPlan::add_passes(Context& context, const Key& key) {
+  FftPass pass{.wide = key.wide, .radix = span_, .length = key.length};
+  if (span_ <= key.longest_single) return passes_.push_back(pass);
+
+  pass.root_bits = static_cast<int>(std::bit_width<u64>(span_)) / 2;
+  const i64 fine = i64{1} << pass.root_bits;
+  roots_ = make_table(context, fine + ceil_div(span_, fine), key.wide,
+                      [&](i64 k) { return unit_root(k < fine ? k : (k - fine) * fine, span_); });
+  pass.roots = roots_.data();
+
+  for (const i64 radix : split(span_, key.longest_part)) {
+    pass.radix = radix;
+    pass.parts = span_ / radix;
+    passes_.push_back(pass);
+    pass.done *= radix;
+  }
+}
+
+void FftPlan::add_chirps(Context& context, const Key& key, FunctionRef<void(const View&)> transform) {
+  const i64 n = key.length;
+  const auto chirp = [n](i64 t) { return unit_root(t * t, 2 * n); };
+  chirp_ = make_table(context, n, key.wide, [&](i64 t) { return std::conj(chirp(t)); });
+  filter_ = make_table(context, span_, key.wide, [&](i64 k) {
+    const i64 t = (span_ - k) % span_;  // backwards, since a second forward transform reverses
+    return t < 2 * n - 1 ? chirp(t) / static_cast<f64>(span_) : 0;
+  });
+  transform(View::packed(key.wide ? Type::c128 : Type::c64, filter_.data(), {span_}));
+
+  if (const std::vector<FftPass> again = passes_; again.size() == 1) {
+    passes_.front().filter = filter_.data();
+  } else {
+    passes_.insert(passes_.end(), again.begin(), again.end());
+    passes_[again.size()].in.factors = filter_.data();
+  }
+  passes_.front().in.factors = passes_.back().out.factors = chirp_.data();
+}
+
+}  // namespace graft

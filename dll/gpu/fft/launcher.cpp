@@ -1,0 +1,68 @@
+#include <cmath>
+
+#include "backend/fft.h"
+#include "gpu/device.h"
+#include "gpu/fft/describe.h"
+
+namespace graft::gpu {
+namespace {
+
+struct Program {
+  Program(Device& device, const fft::Variant& variant)
+      : schedule(fft::make_schedule(variant.problem, static_cast<int>(device.properties().shared_per_block))),
+        twiddles(make_table(device, std::ssize(schedule.twiddles), variant.problem.wide,
+                            [&](i64 k) { return schedule.twiddles[k]; })),
+        module(device, fft::write_kernel(variant, schedule)),
+        kernel(module.kernel(fft::kernel_name)) {
+    ++device.compilations;
+  }
+
+  fft::Schedule schedule;
+  Buffer twiddles;
+  CompiledModule module;
+  Kernel kernel;
+};
+
+Cost cost_of_block(const FftPass& pass, int lines) {
+  const auto values = static_cast<f64>(pass.radix * lines);
+  const f64 operations = values * (20 + 5 * std::log2(pass.radix)) * (pass.filter ? 2 : 1);
+  return {operations, pass.wide ? operations : 0, values * (pass.wide ? 32 : 16)};
+}
+
+class GpuFft final : public Fft {
+ public:
+  explicit GpuFft(Device& device) : Fft(device), device_(device) {}
+
+  void trim() override {
+    Fft::trim();
+    programs_.clear();
+  }
+
+ private:
+  i64 largest_radix(bool wide, bool across, i64 /*lines*/) const override {
+    return fft::longest_line(wide, across, static_cast<int>(device_.properties().shared_per_block));
+  }
+
+  void run(const FftPass& pass) override {
+    const fft::Variant variant = fft::variant_for(pass);
+    const auto program = programs_.get(variant, [&] { return std::make_shared<Program>(device_, variant); });
+    const fft::Schedule& schedule = program->schedule;
+    fft::Arguments arguments = fft::arguments_for(pass);
+    arguments.twiddles = program->twiddles.data();
+    arguments.last_line = static_cast<u32>(pass.lines() - 1);
+    const i64 blocks = ceil_div(pass.lines(), schedule.lines);
+    device_.in_slices(blocks, cost_of_block(pass, schedule.lines), [&](i64 first, i64 count) {
+      arguments.first_line = static_cast<u32>(first * schedule.lines);
+      device_.launch(program->kernel, {{count}, {schedule.threads()}, schedule.shared_bytes}, arguments);
+    });
+  }
+
+  Device& device_;
+  LruCache<fft::Variant, Program> programs_{128};
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_fft(Device& device) { return std::make_unique<GpuFft>(device); }
+
+}  // namespace graft::gpu

@@ -1,0 +1,174 @@
+// Short kernels are summed directly. Long ones go by overlap-save: the padded lines are cut into overlapping blocks,
+// and each block's circular convolution is right but for its first values.
+#include <bit>
+
+#include "core/error.h"
+#include "routines/axis_blocks.h"
+#include "routines/formula.h"
+#include "routines/fourier.h"
+#include "routines/result.h"
+#include "routines/transfers.h"
+
+namespace graft::routines {
+namespace {
+
+constexpr i64 longest_kernel = i64{1} << 28;
+constexpr i64 most_direct_taps = 4096;  // a longer f32 sum would lose more than the FFT does
+constexpr i64 direct_taps_per_step = 24;
+constexpr i64 shortest_block = 1024;
+constexpr i64 values_per_round = i64{1} << 23;  // bounds scratch space
+
+// Both arrays have three axes, and the lines run along the second. Output i is position first + i * step of the full
+// convolution.
+struct Lines {
+  Array input;
+  Array output;
+  i64 first;
+  i64 step;
+};
+
+Array part(const Array& array, int axis, i64 start, i64 count, i64 step = 1) {
+  return array.with(array.sliced(axis, start, count, step));
+}
+
+void sum_directly(const Lines& lines, const Array& kernel) {
+  evaluate(
+      "let sum = 0\n"
+      "for k in 0..size(kernel, 0) { sum = sum + input[a, first + i * step - k, b] * kernel[k] }\n"
+      "out[a, i, b] = sum",
+      {{"input", lines.input}, {"kernel", kernel}, {"first", lines.first}, {"step", lines.step}}, &lines.output);
+}
+
+class OverlapSave {
+ public:
+  OverlapSave(const Lines& lines, const Array& kernel)
+      : lines_(lines),
+        taps_(kernel.size()),
+        is_real_(is_real(lines.output.type)),
+        length_{block_length()},
+        outputs_per_block_((length_[0] - taps_) / lines.step + 1),
+        response_(forward(convert(kernel, lines.output.type), 0)) {}
+
+  void run() const {
+    const Dims& shape = lines_.output.shape;
+    const i64 blocks =
+        std::clamp<i64>(values_per_round / (length_[0] * shape[2]), 1, ceil_div(shape[1], outputs_per_block_));
+    const i64 outputs = blocks * outputs_per_block_;
+    const i64 rows = std::max<i64>(values_per_round / (length_[0] * shape[2] * blocks), 1);
+    for (i64 row = 0; row < shape[0]; row += rows) {
+      const i64 count = std::min(rows, shape[0] - row);
+      for (i64 done = 0; done < shape[1]; done += outputs) {
+        run_round(part(lines_.input, 0, row, count), lines_.first + done * lines_.step,
+                  part(part(lines_.output, 0, row, count), 1, done, std::min(outputs, shape[1] - done)));
+      }
+    }
+  }
+
+ private:
+  // A few times the kernel, unless one shorter block does all.
+  i64 block_length() const {
+    const auto usual = static_cast<i64>(std::bit_ceil<u64>(std::max(4 * taps_, shortest_block)));
+    const i64 whole = (lines_.output.shape[1] - 1) * lines_.step + taps_;
+    return whole <= usual ? fft_fast_length(whole) : usual;
+  }
+
+  Array forward(const Array& array, i32 axis) const {
+    return (is_real_ ? rfft : fft)(array, {&axis, 1}, length_, Scaling::backward, nullptr);
+  }
+
+  // The input from position `start` on, with zeros where it has none.
+  static Array window_of(const Array& input, i64 start, i64 count, Type type) {
+    const i64 begin = std::max<i64>(start, 0);
+    const i64 end = std::min(start + count, input.shape[1]);
+    if (end - begin == count && input.type == type) return part(input, 1, begin, count);
+    const Array padded(input.context(), type, input.shape.with(1, count));
+    array_fill(part(padded, 1, 0, begin - start), 0);
+    copy(part(input, 1, begin, end - begin), part(padded, 1, begin - start, end - begin));
+    array_fill(part(padded, 1, end - start, start + count - end), 0);
+    return padded;
+  }
+
+  // (a, positions, b) as (a, count, size, b), with block starts `hop` apart.
+  static Array as_blocks(const Array& array, i64 count, i64 size, i64 hop) {
+    View view = array.expanded(1);
+    view.shape[1] = count;
+    view.shape[2] = size;
+    view.strides[1] = hop * array.strides[1];
+    return array.with(view);
+  }
+
+  void run_round(const Array& input, i64 first, const Array& output) const {
+    const i64 blocks = ceil_div(output.shape[1], outputs_per_block_);
+    const i64 hop = outputs_per_block_ * lines_.step;
+    const Array padded = window_of(input, first - (taps_ - 1), (blocks - 1) * hop + length_[0], output.type);
+    const i32 axis = 2;
+    const Array spectra = forward(as_blocks(padded, blocks, length_[0], hop), axis);
+    evaluate("spectra * response", {{"spectra", spectra}, {"response", response_.with(response_.expanded(1))}},
+             &spectra);
+    const Array circular = is_real_ ? irfft(spectra, {&axis, 1}, length_, Scaling::backward)
+                                    : ifft(spectra, {&axis, 1}, length_, Scaling::backward, &spectra);
+    const Array good = part(circular, axis, taps_ - 1, outputs_per_block_, lines_.step);
+    const i64 whole = output.shape[1] / outputs_per_block_;
+    const i64 rest = output.shape[1] % outputs_per_block_;
+    copy(part(good, 1, 0, whole), as_blocks(output, whole, outputs_per_block_, outputs_per_block_));
+    if (rest != 0)
+      copy(good.with(good.selected(1, whole).sliced(1, 0, rest)), part(output, 1, output.shape[1] - rest, rest));
+  }
+
+  const Lines& lines_;
+  i64 taps_;
+  bool is_real_;
+  std::array<i64, 1> length_;
+  i64 outputs_per_block_;
+  Array response_;
+};
+
+Type result_type(Type input, Type kernel) {
+  const bool wide = part_of(floating_of(input)) == Type::f64 || part_of(floating_of(kernel)) == Type::f64;
+  const Type real = wide ? Type::f64 : Type::f32;
+  return is_complex(input) || is_complex(kernel) ? complex_of(real) : real;
+}
+
+void check_kernel(const Array& kernel) {
+  if (kernel.rank() != 1 || kernel.empty()) {
+    fail(Status::shape, "kernel has shape {}, but needs one axis with at least one value", to_text(kernel.shape));
+  }
+  if (kernel.size() > longest_kernel) fail(Status::limit, "kernel has {} values, but the most is 2^28", kernel.size());
+}
+
+}  // namespace
+
+Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent extent, i64 step, const Array* out) {
+  const int along = checked_axis(axis, input.rank());
+  check_kernel(kernel);
+  if (step < 1) fail(Status::argument, "step is {}, but must be 1 or more", step);
+  const i64 size = input.shape[along];
+  const i64 taps = kernel.size();
+  if (extent == Extent::valid && taps > size) {
+    fail(Status::shape, "kernel has {} values, but a valid extent needs at most the axis's {}", taps, size);
+  }
+  const i64 first = extent == Extent::full ? 0 : extent == Extent::same ? (taps - 1) / 2 : taps - 1;
+  const i64 count = extent == Extent::same || size == 0 ? size : size + taps - 1 - 2 * first;
+  step = std::min(step, std::max<i64>(count, 1));
+  const Type type = result_type(input.type, kernel.type);
+  const Result result(input.context(), out, type, input.shape.with(along, ceil_div(count, step)), {&input, &kernel});
+  if (result.target().empty()) return result.finish();
+
+  const Lines lines{as_three_axes(input, along, along + 1), as_three_axes(result.target(), along, along + 1), first,
+                    step};
+  if (taps <= std::min(direct_taps_per_step * step, most_direct_taps)) {
+    sum_directly(lines, packed(kernel, is_complex(kernel.type) ? type : part_of(type)));
+  } else {
+    OverlapSave(lines, kernel).run();
+  }
+  return result.finish();
+}
+
+Array correlate_1d(const Array& input, const Array& kernel, i32 axis, Extent extent, i64 step, const Array* out) {
+  check_kernel(kernel);
+  const Array reversed = part(kernel, 0, kernel.size() - 1, kernel.size(), -1);
+  return convolve_1d(input, is_complex(kernel.type) ? evaluate("conj(kernel)", {{"kernel", reversed}}) : reversed, axis,
+                     extent, step, out);
+}
+
+}  // namespace graft::routines

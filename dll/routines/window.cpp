@@ -1,0 +1,79 @@
+#include <cmath>
+#include <numbers>
+
+#include "backend/fft.h"
+#include "core/error.h"
+#include "routines/fourier.h"
+#include "routines/result.h"
+#include "routines/transfers.h"
+
+namespace graft::routines {
+namespace {
+
+constexpr f64 largest_beta = 700;  // the Bessel function overflows soon after
+
+f64 cosine_sum(f64 x, std::initializer_list<f64> terms) {
+  f64 sum = 0;
+  f64 harmonic = 0;
+  for (const f64 term : terms) sum += term * std::cos(std::numbers::pi * x * harmonic++);
+  return sum;
+}
+
+f64 bessel_i0(f64 x) {
+  f64 sum = 1;
+  f64 term = 1;
+  for (int k = 1; term > sum * 1e-17; ++k) {
+    term *= x * x / (4.0 * k * k);
+    sum += term;
+  }
+  return sum;
+}
+
+// The window at a distance x from its centre, where its end is at 1, `half` samples away.
+f64 value_at(WindowFunction kind, f64 x, f64 half, f64 parameter) {
+  switch (kind) {
+    case WindowFunction::boxcar: break;
+    case WindowFunction::hann: return cosine_sum(x, {0.5, 0.5});
+    case WindowFunction::hamming: return cosine_sum(x, {0.54, 0.46});
+    case WindowFunction::blackman: return cosine_sum(x, {0.42, 0.5, 0.08});
+    case WindowFunction::blackman_harris: return cosine_sum(x, {0.35875, 0.48829, 0.14128, 0.01168});
+    case WindowFunction::nuttall: return cosine_sum(x, {0.3635819, 0.4891775, 0.1365995, 0.0106411});
+    case WindowFunction::flat_top:
+      return cosine_sum(x, {0.21557895, 0.41663158, 0.277263158, 0.083578947, 0.006947368});
+    case WindowFunction::bartlett: return 1 - x;
+    case WindowFunction::tukey: return x <= 1 - parameter ? 1 : cosine_sum((x - 1 + parameter) / parameter, {0.5, 0.5});
+    case WindowFunction::kaiser: return bessel_i0(parameter * std::sqrt(1 - x * x)) / bessel_i0(parameter);
+    case WindowFunction::gaussian: return std::exp(-0.5 * std::pow(x * half / parameter, 2));
+  }
+  return 1;
+}
+
+void check_parameter(WindowFunction kind, f64 parameter) {
+  const auto need = [&](bool holds, std::string_view rule) {
+    if (!holds) fail(Status::argument, "parameter is {}, but {}", parameter, rule);
+  };
+  if (kind == WindowFunction::tukey) need(parameter >= 0 && parameter <= 1, "a Tukey window's must be from 0 to 1");
+  if (kind == WindowFunction::kaiser)
+    need(parameter >= 0 && parameter <= largest_beta, "a Kaiser window's must be from 0 to 700");
+  if (kind == WindowFunction::gaussian) need(parameter > 0, "a Gaussian window's must be above 0");
+}
+
+}  // namespace
+
+Array window(Context& context, WindowFunction kind, i64 length, f64 parameter, bool periodic, Type type,
+             const Array* out) {
+  if (length < 0 || length > longest_fft) fail(Status::argument, "length is {}, but must be from 0 to 2^30", length);
+  if (!is_real(type)) fail(Status::type, "type is {}, but a window is f32 or f64", name_of(type));
+  check_parameter(kind, parameter);
+  check_out(out, type, {length});
+  const Array exact(context, Type::f64, {length});
+  std::vector<f64> values(length, 1);
+  const f64 half = static_cast<f64>(periodic ? length : length - 1) / 2;
+  for (i64 i = 0; length > 1 && i < length; ++i) {
+    values[i] = value_at(kind, std::abs(static_cast<f64>(i) - half) / half, half, parameter);
+  }
+  array_upload(exact, std::as_bytes(std::span(values)));
+  return convert(exact, type, out);
+}
+
+}  // namespace graft::routines

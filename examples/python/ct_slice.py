@@ -1,0 +1,66 @@
+"""Computed tomography: filtered back-projection of 1800 parallel views of 2048 detectors."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+import graft
+
+OPEN_BEAM = 60000.0  # counts with nothing in the way
+
+BACK_PROJECTION = """
+let across = f32(x - middle); let down = f32(y - middle)
+let total = 0
+for a in 0..size(views, 0) {
+  total = total + linear(views, a, middle + across * cosine[a] - down * sine[a])
+}
+image[y, x] = total * pi() / size(views, 0)
+"""
+
+
+def ramp_filter(length: int) -> Any:
+    """The half spectrum of the band-limited ramp. Sampling |f| itself would offset the image."""
+    distance = np.minimum(np.arange(length), length - np.arange(length))
+    kernel = np.where(distance % 2 == 1, -1 / (np.pi * np.maximum(distance, 1)) ** 2, 0)
+    kernel[0] = 0.25
+    return np.fft.rfft(kernel).real.astype(np.float32)
+
+
+class Tomograph:
+    def __init__(self, views: int = 1800, detectors: int = 2048) -> None:
+        angles = np.arange(views) * np.pi / views
+        self.detectors = detectors
+        self.length = graft.fft.next_fast_len(2 * detectors)  # so that the filter does not wrap around
+        self.ramp = graft.asarray(ramp_filter(self.length))
+        self.back_project = graft.Formula(BACK_PROJECTION).bind(
+            cosine=np.cos(angles).astype(np.float32),
+            sine=np.sin(angles).astype(np.float32),
+            middle=detectors // 2,
+            image=graft.empty((detectors, detectors), np.float32),
+        )
+
+    def slice(self, sinogram: Any) -> Any:
+        """The attenuation of each pixel, per width of the whole field."""
+        paths = graft.eval("-log(max(counts, 1) / open) * n", counts=sinogram, open=OPEN_BEAM, n=self.detectors)
+        spectra = graft.fft.rfft(paths, n=self.length)
+        spectra *= self.ramp
+        return self.back_project(views=graft.fft.irfft(spectra, n=self.length)[:, : self.detectors]).numpy()
+
+
+def disc_sinogram(radius: float, down: float, across: float, views: int = 1800, detectors: int = 2048) -> Any:
+    """Synthetic u16 counts behind a disc of attenuation 1. Lengths are in widths of the field, from its centre."""
+    angles = np.arange(views)[:, None] * np.pi / views
+    offset = (np.arange(detectors) - detectors // 2) / detectors - (across * np.cos(angles) - down * np.sin(angles))
+    chord = 2 * np.sqrt(np.maximum(radius**2 - offset**2, 0))
+    return (OPEN_BEAM * np.exp(-chord)).round().astype(np.uint16)
+
+
+def main() -> None:
+    image = Tomograph().slice(disc_sinogram(0.25, 0.1, -0.05))
+    print(f"A disc of attenuation 1 comes back as {image[1100:1300, 800:1000].mean():.4f}.")
+
+
+if __name__ == "__main__":
+    main()
