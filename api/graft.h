@@ -167,6 +167,43 @@ typedef graft_int32 graft_extent;
 #define GRAFT_EXTENT_SAME (1) /* The n central positions, from (m - 1) / 2. */
 #define GRAFT_EXTENT_VALID (2) /* The n - m + 1 positions where the kernel lies inside the input. */
 
+/* How a value between pixel centres is found. */
+typedef graft_int32 graft_interpolation;
+#define GRAFT_INTERPOLATION_NEAREST (0) /* The closest pixel; half way goes to the higher index. */
+#define GRAFT_INTERPOLATION_LINEAR (1) /* From 2 x 2 pixels. The usual choice. */
+#define GRAFT_INTERPOLATION_CUBIC (2) /* From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV. */
+#define GRAFT_INTERPOLATION_AREA (3) /* The mean over the area that the new pixel covers. Only for resizing; the best for shrinking. */
+
+/* The channels of a pixel, in memory order. */
+typedef graft_int32 graft_colour;
+#define GRAFT_COLOUR_GREY (0) /* One channel. */
+#define GRAFT_COLOUR_BGR (1) /* Blue, green, red, as in a 24-bit Windows bitmap. */
+#define GRAFT_COLOUR_BGRA (2) /* Blue, green, red, alpha, as in a 32-bit Windows bitmap. */
+#define GRAFT_COLOUR_RGB (3) /* Red, green, blue. */
+#define GRAFT_COLOUR_RGBA (4) /* Red, green, blue, alpha. */
+
+/* A sensor's colour filters: the first two pixels of row 0, then those of row 1. */
+typedef graft_int32 graft_bayer;
+#define GRAFT_BAYER_RGGB (0) /* GenICam's BayerRG. */
+#define GRAFT_BAYER_GRBG (1) /* GenICam's BayerGR. */
+#define GRAFT_BAYER_GBRG (2) /* GenICam's BayerGB. */
+#define GRAFT_BAYER_BGGR (3) /* GenICam's BayerBG. */
+
+/* The columns of the table that graft_blobs makes. */
+typedef graft_int32 graft_blob_column;
+#define GRAFT_BLOB_AREA (0) /* The number of pixels. */
+#define GRAFT_BLOB_TOP (1) /* The bounding box's first row. */
+#define GRAFT_BLOB_LEFT (2) /* Its first column. */
+#define GRAFT_BLOB_HEIGHT (3) /* Its number of rows. */
+#define GRAFT_BLOB_WIDTH (4) /* Its number of columns. */
+#define GRAFT_BLOB_ROW (5) /* The centroid's row. */
+#define GRAFT_BLOB_COLUMN (6) /* The centroid's column. */
+#define GRAFT_BLOB_MINIMUM (7) /* The lowest grey level. */
+#define GRAFT_BLOB_MAXIMUM (8) /* The highest grey level. */
+#define GRAFT_BLOB_MEAN (9) /* The mean grey level. */
+#define GRAFT_BLOB_IMAGE (10) /* The first image of the batch that holds the label. */
+#define GRAFT_BLOB_COLUMNS (11) /* Not a column: how many there are. */
+
 /* How an adaptive threshold averages its window. */
 typedef graft_int32 graft_local_mean;
 #define GRAFT_LOCAL_MEAN_BOX (0) /* Equal weights. */
@@ -856,6 +893,120 @@ graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel,
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
     extent, graft_int64 step, graft_array out, graft_array* created);
+
+/* ---- Image geometry ---- */
+
+/* Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
+ * batch. Edge pixels repeat outside.
+ *   image: An image of u8, u16, i16 or f32.
+ *   rows: The result's height.
+ *   columns: The result's width.
+ *   method: How to interpolate.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation
+    method, graft_array out, graft_array* created);
+
+/* Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
+ * that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.
+ *   image: An image of u8, u16, i16 or f32.
+ *   matrix: 2 x 3 or 3 x 3, row by row. It maps (row, column, 1) of the result to (row, column) of the image.
+ *   matrix_length: How many values matrix holds.
+ *   rows: The result's height.
+ *   columns: The result's width.
+ *   method: Nearest, linear or cubic.
+ *   border: What lies outside the image; usually constant.
+ *   fill: The value outside for a constant border.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64
+    rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out,
+    graft_array* created);
+
+/* Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
+ * and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
+ * the fill value, whatever the border.
+ *   image: An image of u8, u16, i16 or f32.
+ *   row_map: For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.
+ *   column_map: The column to read, in the same shape.
+ *   method: Nearest, linear or cubic.
+ *   border: What lies outside the image; usually constant.
+ *   fill: The value outside for a constant border.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map,
+    graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* ---- Colour and grey levels ---- */
+
+/* Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
+ * shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
+ *   image: An image of u8, u16, i16 or f32.
+ *   source: The image's channels.
+ *   target: The result's channels.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target,
+    graft_array out, graft_array* created);
+
+/* Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
+ * edges.
+ *   image: An image of u8, u16, i16 or f32 with one channel.
+ *   pattern: The filters at the image's top left corner.
+ *   target: The result's channels.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, graft_colour target, graft_array out,
+    graft_array* created);
+
+/* Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
+ * are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels
+ * from the table, which is then a palette.
+ *   image: An image of u8, u16, i16 or f32.
+ *   table: Shaped (entries) for all channels alike, or (entries, channels).
+ *   first: The pixel value of entry 0; usually 0.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graft_int32 first, graft_array out,
+    graft_array* created);
+
+/* Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
+ * and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped
+ * (), (C) or (N, C). A flat image gives its value.
+ *   image: An image of u8, u16, i16 or f32, not empty.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_array* created);
+
+/* Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
+ * result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
+ *   image: An image of u8, u16, i16 or f32.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created);
+
+/* ---- Labels and blobs ---- */
+
+/* Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
+ * 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
+ * device.
+ *   mask: An image of any real type with one channel.
+ *   connectivity: 4 joins pixels that share a side; 8 also those that share a corner.
+ *   count: The number of blobs. May be null.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out,
+    graft_array* created);
+
+/* Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1.
+ * A label that no pixel has gets area 0 and NaN elsewhere.
+ *   labels: An integer image with one channel. Labels outside 1 to count are background.
+ *   count: The highest label to measure, as graft_label gives it.
+ *   grey: An image of u8, u16, i16 or f32 in the same shape; with null the grey levels are NaN.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out,
+    graft_array* created);
 
 /* ---- Image filters ---- */
 

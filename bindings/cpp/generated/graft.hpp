@@ -158,6 +158,47 @@ enum class Extent : graft_int32 {
   valid = GRAFT_EXTENT_VALID,  // The n - m + 1 positions where the kernel lies inside the input.
 };
 
+// How a value between pixel centres is found.
+enum class Interpolation : graft_int32 {
+  nearest = GRAFT_INTERPOLATION_NEAREST,  // The closest pixel; half way goes to the higher index.
+  linear = GRAFT_INTERPOLATION_LINEAR,  // From 2 x 2 pixels. The usual choice.
+  cubic = GRAFT_INTERPOLATION_CUBIC,  // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
+  area = GRAFT_INTERPOLATION_AREA,  // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+};
+
+// The channels of a pixel, in memory order.
+enum class Colour : graft_int32 {
+  grey = GRAFT_COLOUR_GREY,  // One channel.
+  bgr = GRAFT_COLOUR_BGR,  // Blue, green, red, as in a 24-bit Windows bitmap.
+  bgra = GRAFT_COLOUR_BGRA,  // Blue, green, red, alpha, as in a 32-bit Windows bitmap.
+  rgb = GRAFT_COLOUR_RGB,  // Red, green, blue.
+  rgba = GRAFT_COLOUR_RGBA,  // Red, green, blue, alpha.
+};
+
+// A sensor's colour filters: the first two pixels of row 0, then those of row 1.
+enum class Bayer : graft_int32 {
+  rggb = GRAFT_BAYER_RGGB,  // GenICam's BayerRG.
+  grbg = GRAFT_BAYER_GRBG,  // GenICam's BayerGR.
+  gbrg = GRAFT_BAYER_GBRG,  // GenICam's BayerGB.
+  bggr = GRAFT_BAYER_BGGR,  // GenICam's BayerBG.
+};
+
+// The columns of the table that graft_blobs makes.
+enum class BlobColumn : graft_int32 {
+  area = GRAFT_BLOB_AREA,  // The number of pixels.
+  top = GRAFT_BLOB_TOP,  // The bounding box's first row.
+  left = GRAFT_BLOB_LEFT,  // Its first column.
+  height = GRAFT_BLOB_HEIGHT,  // Its number of rows.
+  width = GRAFT_BLOB_WIDTH,  // Its number of columns.
+  row = GRAFT_BLOB_ROW,  // The centroid's row.
+  column = GRAFT_BLOB_COLUMN,  // The centroid's column.
+  minimum = GRAFT_BLOB_MINIMUM,  // The lowest grey level.
+  maximum = GRAFT_BLOB_MAXIMUM,  // The highest grey level.
+  mean = GRAFT_BLOB_MEAN,  // The mean grey level.
+  image = GRAFT_BLOB_IMAGE,  // The first image of the batch that holds the label.
+  columns = GRAFT_BLOB_COLUMNS,  // Not a column: how many there are.
+};
+
 // How an adaptive threshold averages its window.
 enum class LocalMean : graft_int32 {
   box = GRAFT_LOCAL_MEAN_BOX,  // Equal weights.
@@ -412,6 +453,40 @@ class Array : public detail::Object<graft_array> {
   Array convolve_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
   Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
+  // Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
+  // batch. Edge pixels repeat outside.
+  Array resize(graft_int64 rows, graft_int64 columns, Interpolation method = Interpolation::linear, const Array& out = Array()) const;
+  // Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
+  // that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.
+  Array warp(const std::vector<double>& matrix, graft_int64 rows, graft_int64 columns, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
+  // Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
+  // and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
+  // the fill value, whatever the border.
+  Array remap(const Array& row_map, const Array& column_map, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
+  // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
+  // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
+  Array convert_colour(Colour source, Colour target, const Array& out = Array()) const;
+  // Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
+  // edges.
+  Array demosaic(Bayer pattern, Colour target = Colour::bgr, const Array& out = Array()) const;
+  // Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
+  // are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels
+  // from the table, which is then a palette.
+  Array look_up(const Array& table, graft_int32 first = 0, const Array& out = Array()) const;
+  // Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
+  // and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped
+  // (), (C) or (N, C). A flat image gives its value.
+  Array otsu(const Array& out = Array()) const;
+  // Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
+  // result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
+  Array integral(const Array& out = Array()) const;
+  // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
+  // 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
+  // device.
+  Array label(graft_int64& count, graft_int32 connectivity = 8, const Array& out = Array()) const;
+  // Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1.
+  // A label that no pixel has gets area 0 and NaN elsewhere.
+  Array blobs(graft_int64 count, const Array& grey = Array(), const Array& out = Array()) const;
   // Blurs an image with a Gaussian.
   Array gaussian(double sigma_y, double sigma_x, graft_int32 radius_y = -1, graft_int32 radius_x = -1, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Gives the mean of a rectangle around each pixel, at about the same cost for any size.
@@ -1065,6 +1140,68 @@ inline Array Array::convolve_1d(const Array& kernel, graft_int32 axis, Extent ex
 inline Array Array::correlate_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
   graft_array created_ = {};
   check(graft_correlate_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::resize(graft_int64 rows, graft_int64 columns, Interpolation method, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_resize(handle(), rows, columns, static_cast<graft_int32>(method), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::warp(const std::vector<double>& matrix, graft_int64 rows, graft_int64 columns, Interpolation method, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_warp(handle(), matrix.data(), detail::count(matrix), rows, columns, static_cast<graft_int32>(method), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::remap(const Array& row_map, const Array& column_map, Interpolation method, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_remap(handle(), row_map.handle(), column_map.handle(), static_cast<graft_int32>(method), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::convert_colour(Colour source, Colour target, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_convert_colour(handle(), static_cast<graft_int32>(source), static_cast<graft_int32>(target), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::demosaic(Bayer pattern, Colour target, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_demosaic(handle(), static_cast<graft_int32>(pattern), static_cast<graft_int32>(target), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::look_up(const Array& table, graft_int32 first, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_look_up(handle(), table.handle(), first, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::otsu(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_otsu(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::integral(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_integral(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::label(graft_int64& count, graft_int32 connectivity, const Array& out) const {
+  graft_int64 count_ = {};
+  graft_array created_ = {};
+  check(graft_label(handle(), connectivity, &count_, out.handle(), out ? nullptr : &created_));
+  count = count_;
+  return out ? out : Array(created_);
+}
+
+inline Array Array::blobs(graft_int64 count, const Array& grey, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_blobs(handle(), count, grey.handle(), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -124,6 +124,39 @@ const
   GRAFT_EXTENT_SAME = 1; // The n central positions, from (m - 1) / 2.
   GRAFT_EXTENT_VALID = 2; // The n - m + 1 positions where the kernel lies inside the input.
 
+  // TGraftInterpolation: How a value between pixel centres is found.
+  GRAFT_INTERPOLATION_NEAREST = 0; // The closest pixel; half way goes to the higher index.
+  GRAFT_INTERPOLATION_LINEAR = 1; // From 2 x 2 pixels. The usual choice.
+  GRAFT_INTERPOLATION_CUBIC = 2; // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
+  GRAFT_INTERPOLATION_AREA = 3; // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+
+  // TGraftColour: The channels of a pixel, in memory order.
+  GRAFT_COLOUR_GREY = 0; // One channel.
+  GRAFT_COLOUR_BGR = 1; // Blue, green, red, as in a 24-bit Windows bitmap.
+  GRAFT_COLOUR_BGRA = 2; // Blue, green, red, alpha, as in a 32-bit Windows bitmap.
+  GRAFT_COLOUR_RGB = 3; // Red, green, blue.
+  GRAFT_COLOUR_RGBA = 4; // Red, green, blue, alpha.
+
+  // TGraftBayer: A sensor's colour filters: the first two pixels of row 0, then those of row 1.
+  GRAFT_BAYER_RGGB = 0; // GenICam's BayerRG.
+  GRAFT_BAYER_GRBG = 1; // GenICam's BayerGR.
+  GRAFT_BAYER_GBRG = 2; // GenICam's BayerGB.
+  GRAFT_BAYER_BGGR = 3; // GenICam's BayerBG.
+
+  // TGraftBlobColumn: The columns of the table that graft_blobs makes.
+  GRAFT_BLOB_AREA = 0; // The number of pixels.
+  GRAFT_BLOB_TOP = 1; // The bounding box's first row.
+  GRAFT_BLOB_LEFT = 2; // Its first column.
+  GRAFT_BLOB_HEIGHT = 3; // Its number of rows.
+  GRAFT_BLOB_WIDTH = 4; // Its number of columns.
+  GRAFT_BLOB_ROW = 5; // The centroid's row.
+  GRAFT_BLOB_COLUMN = 6; // The centroid's column.
+  GRAFT_BLOB_MINIMUM = 7; // The lowest grey level.
+  GRAFT_BLOB_MAXIMUM = 8; // The highest grey level.
+  GRAFT_BLOB_MEAN = 9; // The mean grey level.
+  GRAFT_BLOB_IMAGE = 10; // The first image of the batch that holds the label.
+  GRAFT_BLOB_COLUMNS = 11; // Not a column: how many there are.
+
   // TGraftLocalMean: How an adaptive threshold averages its window.
   GRAFT_LOCAL_MEAN_BOX = 0; // Equal weights.
   GRAFT_LOCAL_MEAN_GAUSSIAN = 1; // A Gaussian with sigma 0.15 * size + 0.35 along each axis.
@@ -140,6 +173,10 @@ type
   TGraftScaling = Integer;
   TGraftWindowFunction = Integer;
   TGraftExtent = Integer;
+  TGraftInterpolation = Integer;
+  TGraftColour = Integer;
+  TGraftBayer = Integer;
+  TGraftBlobColumn = Integer;
   TGraftLocalMean = Integer;
   TGraftSizes = array of Int64;
 
@@ -314,6 +351,46 @@ type
     // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
     function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
+    // batch. Edge pixels repeat outside.
+    function Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation = GRAFT_INTERPOLATION_LINEAR; const
+      AOut: IGraftArray = nil): IGraftArray;
+    // Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
+    // that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.
+    function Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
+      GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
+    // and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
+    // the fill value, whatever the border.
+    function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
+      GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
+    // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
+    function ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray = nil): IGraftArray;
+    // Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
+    // edges.
+    function Demosaic(APattern: TGraftBayer; ATarget: TGraftColour = GRAFT_COLOUR_BGR; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32
+    // pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes its
+    // channels from the table, which is then a palette.
+    function LookUp(const ATable: IGraftArray; AFirst: Integer = 0; const AOut: IGraftArray = nil): IGraftArray;
+    // Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
+    // and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped
+    // (), (C) or (N, C). A flat image gives its value.
+    function Otsu(const AOut: IGraftArray = nil): IGraftArray;
+    // Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
+    // result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
+    function Integral(const AOut: IGraftArray = nil): IGraftArray;
+    // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background
+    // is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
+    // device.
+    function LabelBlobs(out ACount: Int64; AConnectivity: Integer = 8; const AOut: IGraftArray = nil): IGraftArray;
+    // Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i +
+    // 1. A label that no pixel has gets area 0 and NaN elsewhere.
+    function Blobs(ACount: Int64; const AGrey: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
     // Blurs an image with a Gaussian.
     function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
@@ -560,6 +637,24 @@ var
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_correlate_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64;
     AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_resize: function(AImage: Pointer; ARows: Int64; AColumns: Int64; AMethod: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_warp: function(AImage: Pointer; AMatrix: PDouble; AMatrixLength: Integer; ARows: Int64; AColumns: Int64;
+    AMethod: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_remap: function(AImage: Pointer; ARowMap: Pointer; AColumnMap: Pointer; AMethod: Integer; ABorder: Integer;
+    AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_convert_colour: function(AImage: Pointer; ASource: Integer; ATarget: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_demosaic: function(AImage: Pointer; APattern: Integer; ATarget: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_look_up: function(AImage: Pointer; ATable: Pointer; AFirst: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_otsu: function(AImage: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_integral: function(AImage: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_label: function(AMask: Pointer; AConnectivity: Integer; ACount: PInt64; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_blobs: function(ALabels: Pointer; ACount: Int64; AGrey: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_gaussian: function(AImage: Pointer; ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer; ARadiusX: Integer;
     ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_box: function(AImage: Pointer; ARows: Integer; AColumns: Integer; ABorder: Integer; AFill: Double; AOut:
@@ -689,6 +784,22 @@ type
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation = GRAFT_INTERPOLATION_LINEAR; const
+      AOut: IGraftArray = nil): IGraftArray;
+    function Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
+      GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
+      GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray = nil): IGraftArray;
+    function Demosaic(APattern: TGraftBayer; ATarget: TGraftColour = GRAFT_COLOUR_BGR; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function LookUp(const ATable: IGraftArray; AFirst: Integer = 0; const AOut: IGraftArray = nil): IGraftArray;
+    function Otsu(const AOut: IGraftArray = nil): IGraftArray;
+    function Integral(const AOut: IGraftArray = nil): IGraftArray;
+    function LabelBlobs(out ACount: Int64; AConnectivity: Integer = 8; const AOut: IGraftArray = nil): IGraftArray;
+    function Blobs(ACount: Int64; const AGrey: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
     function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     function Box(ARows: Integer; AColumns: Integer; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
@@ -918,6 +1029,16 @@ begin
   Bind(graft_window, 'graft_window');
   Bind(graft_convolve_1d, 'graft_convolve_1d');
   Bind(graft_correlate_1d, 'graft_correlate_1d');
+  Bind(graft_resize, 'graft_resize');
+  Bind(graft_warp, 'graft_warp');
+  Bind(graft_remap, 'graft_remap');
+  Bind(graft_convert_colour, 'graft_convert_colour');
+  Bind(graft_demosaic, 'graft_demosaic');
+  Bind(graft_look_up, 'graft_look_up');
+  Bind(graft_otsu, 'graft_otsu');
+  Bind(graft_integral, 'graft_integral');
+  Bind(graft_label, 'graft_label');
+  Bind(graft_blobs, 'graft_blobs');
   Bind(graft_gaussian, 'graft_gaussian');
   Bind(graft_box, 'graft_box');
   Bind(graft_correlate, 'graft_correlate');
@@ -1621,6 +1742,94 @@ var
 begin
   GraftCheck(graft_correlate_1d(FHandle, HandleOf(AKernel), AAxis, AExtent, AStep, HandleOf(AOut), Place(AOut,
     LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_resize(FHandle, ARows, AColumns, AMethod, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation;
+  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_warp(FHandle, Elements(@AMatrix, Length(AMatrix)), Length(AMatrix), ARows, AColumns, AMethod,
+    ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation;
+  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_remap(FHandle, HandleOf(ARowMap), HandleOf(AColumnMap), AMethod, ABorder, AFill, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_convert_colour(FHandle, ASource, ATarget, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Demosaic(APattern: TGraftBayer; ATarget: TGraftColour; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_demosaic(FHandle, APattern, ATarget, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.LookUp(const ATable: IGraftArray; AFirst: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_look_up(FHandle, HandleOf(ATable), AFirst, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Otsu(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_otsu(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Integral(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_integral(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.LabelBlobs(out ACount: Int64; AConnectivity: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCount: Int64;
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_label(FHandle, AConnectivity, @LCount, HandleOf(AOut), Place(AOut, LCreated)));
+  ACount := LCount;
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Blobs(ACount: Int64; const AGrey: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_blobs(FHandle, ACount, HandleOf(AGrey), HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

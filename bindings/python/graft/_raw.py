@@ -22,6 +22,10 @@ INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
 WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
 EXTENT = {'full': 0, 'same': 1, 'valid': 2}
+INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3}
+COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4}
+BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
+BLOB_COLUMN = {'area': 0, 'top': 1, 'left': 2, 'height': 3, 'width': 4, 'row': 5, 'column': 6, 'minimum': 7, 'maximum': 8, 'mean': 9, 'image': 10, 'columns': 11}
 LOCAL_MEAN = {'box': 0, 'gaussian': 1}
 
 library = Library(__version__, STATUS, {
@@ -109,6 +113,16 @@ library = Library(__version__, STATUS, {
     "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_resize": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_warp": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_remap": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_convert_colour": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_demosaic": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_look_up": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_otsu": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_integral": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_label": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_blobs": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_gaussian": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_box": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_correlate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
@@ -685,6 +699,91 @@ def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int
     """Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated."""
     created = _c.c_void_p()
     library.check(library.graft_correlate_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def resize(image: _m.Keyed, rows: int, columns: int, method: str | int, out: _m.Keyed | None) -> int:
+    """Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
+    batch. Edge pixels repeat outside."""
+    created = _c.c_void_p()
+    library.check(library.graft_resize(_m.key(image, "image"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.choice(method, "method", INTERPOLATION), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def warp(image: _m.Keyed, matrix: _m.Reals, rows: int, columns: int, method: str | int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
+    that is NaN or more than 2^30 pixels away gives the fill value, whatever the border."""
+    created = _c.c_void_p()
+    library.check(library.graft_warp(_m.key(image, "image"), *_m.f64_list(matrix, "matrix"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def remap(image: _m.Keyed, row_map: _m.Keyed, column_map: _m.Keyed, method: str | int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
+    and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives the
+    fill value, whatever the border."""
+    created = _c.c_void_p()
+    library.check(library.graft_remap(_m.key(image, "image"), _m.key(row_map, "row_map"), _m.key(column_map, "column_map"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def convert_colour(image: _m.Keyed, source: str | int, target: str | int, out: _m.Keyed | None) -> int:
+    """Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
+    shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32."""
+    created = _c.c_void_p()
+    library.check(library.graft_convert_colour(_m.key(image, "image"), _m.choice(source, "source", COLOUR), _m.choice(target, "target", COLOUR), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def demosaic(image: _m.Keyed, pattern: str | int, target: str | int, out: _m.Keyed | None) -> int:
+    """Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
+    edges."""
+    created = _c.c_void_p()
+    library.check(library.graft_demosaic(_m.key(image, "image"), _m.choice(pattern, "pattern", BAYER), _m.choice(target, "target", COLOUR), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def look_up(image: _m.Keyed, table: _m.Keyed, first: int, out: _m.Keyed | None) -> int:
+    """Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
+    are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels from
+    the table, which is then a palette."""
+    created = _c.c_void_p()
+    library.check(library.graft_look_up(_m.key(image, "image"), _m.key(table, "table"), _m.i32(first, "first"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def otsu(image: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
+    and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped (),
+    (C) or (N, C). A flat image gives its value."""
+    created = _c.c_void_p()
+    library.check(library.graft_otsu(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def integral(image: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
+    result is one row and one column larger than the image. It is i64 for integers and f64 for f32."""
+    created = _c.c_void_p()
+    library.check(library.graft_integral(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def label(mask: _m.Keyed, connectivity: int, out: _m.Keyed | None) -> tuple[int, int]:
+    """Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
+    0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
+    device."""
+    count = _c.c_int64()
+    created = _c.c_void_p()
+    library.check(library.graft_label(_m.key(mask, "mask"), _m.i32(connectivity, "connectivity"), _c.byref(count), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return count.value, created.value or 0
+
+
+def blobs(labels: _m.Keyed, count: int, grey: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1.
+    A label that no pixel has gets area 0 and NaN elsewhere."""
+    created = _c.c_void_p()
+    library.check(library.graft_blobs(_m.key(labels, "labels"), _m.i64(count, "count"), _m.optional_key(grey, "grey"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

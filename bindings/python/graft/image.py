@@ -3,4 +3,7 @@
 Coordinates are (row, column), and integers are pixel centres.
 """
 
+from ._blobs import *
+from ._colour import *
 from ._filters import *
+from ._geometry import *

@@ -138,6 +138,47 @@ Public Enum GraftExtent
     GRAFT_EXTENT_VALID = 2 ' The n - m + 1 positions where the kernel lies inside the input.
 End Enum
 
+' How a value between pixel centres is found.
+Public Enum GraftInterpolation
+    GRAFT_INTERPOLATION_NEAREST = 0 ' The closest pixel; half way goes to the higher index.
+    GRAFT_INTERPOLATION_LINEAR = 1 ' From 2 x 2 pixels. The usual choice.
+    GRAFT_INTERPOLATION_CUBIC = 2 ' From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
+    GRAFT_INTERPOLATION_AREA = 3 ' The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+End Enum
+
+' The channels of a pixel, in memory order.
+Public Enum GraftColour
+    GRAFT_COLOUR_GREY = 0 ' One channel.
+    GRAFT_COLOUR_BGR = 1 ' Blue, green, red, as in a 24-bit Windows bitmap.
+    GRAFT_COLOUR_BGRA = 2 ' Blue, green, red, alpha, as in a 32-bit Windows bitmap.
+    GRAFT_COLOUR_RGB = 3 ' Red, green, blue.
+    GRAFT_COLOUR_RGBA = 4 ' Red, green, blue, alpha.
+End Enum
+
+' A sensor's colour filters: the first two pixels of row 0, then those of row 1.
+Public Enum GraftBayer
+    GRAFT_BAYER_RGGB = 0 ' GenICam's BayerRG.
+    GRAFT_BAYER_GRBG = 1 ' GenICam's BayerGR.
+    GRAFT_BAYER_GBRG = 2 ' GenICam's BayerGB.
+    GRAFT_BAYER_BGGR = 3 ' GenICam's BayerBG.
+End Enum
+
+' The columns of the table that graft_blobs makes.
+Public Enum GraftBlobColumn
+    GRAFT_BLOB_AREA = 0 ' The number of pixels.
+    GRAFT_BLOB_TOP = 1 ' The bounding box's first row.
+    GRAFT_BLOB_LEFT = 2 ' Its first column.
+    GRAFT_BLOB_HEIGHT = 3 ' Its number of rows.
+    GRAFT_BLOB_WIDTH = 4 ' Its number of columns.
+    GRAFT_BLOB_ROW = 5 ' The centroid's row.
+    GRAFT_BLOB_COLUMN = 6 ' The centroid's column.
+    GRAFT_BLOB_MINIMUM = 7 ' The lowest grey level.
+    GRAFT_BLOB_MAXIMUM = 8 ' The highest grey level.
+    GRAFT_BLOB_MEAN = 9 ' The mean grey level.
+    GRAFT_BLOB_IMAGE = 10 ' The first image of the batch that holds the label.
+    GRAFT_BLOB_COLUMNS = 11 ' Not a column: how many there are.
+End Enum
+
 ' How an adaptive threshold averages its window.
 Public Enum GraftLocalMean
     GRAFT_LOCAL_MEAN_BOX = 0 ' Equal weights.
@@ -247,6 +288,16 @@ Private Declare PtrSafe Function graft_fft_fast_length Lib "graft.dll" (ByVal le
 Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_resize Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_warp Lib "graft.dll" (ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal matrixLength As Long, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_remap Lib "graft.dll" (ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVal columnMap As LongPtr, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_convert_colour Lib "graft.dll" (ByVal image As LongPtr, ByVal source As Long, ByVal target As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_demosaic Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As Long, ByVal target As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_look_up Lib "graft.dll" (ByVal image As LongPtr, ByVal table As LongPtr, ByVal first As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_otsu Lib "graft.dll" (ByVal image As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_integral Lib "graft.dll" (ByVal image As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_label Lib "graft.dll" (ByVal mask As LongPtr, ByVal connectivity As Long, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_blobs Lib "graft.dll" (ByVal labels As LongPtr, ByVal count As Currency, ByVal grey As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_gaussian Lib "graft.dll" (ByVal image As LongPtr, ByVal sigmaY As Double, ByVal sigmaX As Double, ByVal radiusY As Long, ByVal radiusX As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_box Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal weights As LongPtr, ByVal weightCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -960,6 +1011,92 @@ Public Function GraftCorrelate1d(ByVal theInput As LongPtr, ByVal kernel As Long
     Dim createdRaw As LongPtr
     Check graft_correlate_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftCorrelate1d = IIf(into = 0, createdRaw, into)
+End Function
+
+' Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and batch.
+' Edge pixels repeat outside.
+Public Function GraftResize(ByVal image As LongPtr, ByVal rows As Double, ByVal columns As Double, Optional ByVal method As GraftInterpolation = GRAFT_INTERPOLATION_LINEAR, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_resize(image, ToInt64(rows), ToInt64(columns), method, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftResize = IIf(into = 0, createdRaw, into)
+End Function
+
+' Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position that
+' is NaN or more than 2^30 pixels away gives the fill value, whatever the border.
+Public Function GraftWarp(ByVal image As LongPtr, ByRef matrix As Variant, ByVal rows As Double, ByVal columns As Double, Optional ByVal method As GraftInterpolation = GRAFT_INTERPOLATION_LINEAR, Optional ByVal border As GraftBorder = GRAFT_BORDER_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim matrixRaw() As Double, matrixCount As Long
+    matrixCount = ListOfDouble(matrix, matrixRaw)
+    Dim createdRaw As LongPtr
+    Check graft_warp(image, VarPtr(matrixRaw(0)), matrixCount, ToInt64(rows), ToInt64(columns), method, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftWarp = IIf(into = 0, createdRaw, into)
+End Function
+
+' Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height and
+' width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives the fill
+' value, whatever the border.
+Public Function GraftRemap(ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVal columnMap As LongPtr, Optional ByVal method As GraftInterpolation = GRAFT_INTERPOLATION_LINEAR, Optional ByVal border As GraftBorder = GRAFT_BORDER_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_remap(image, rowMap, columnMap, method, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftRemap = IIf(into = 0, createdRaw, into)
+End Function
+
+' Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
+' shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
+Public Function GraftConvertColour(ByVal image As LongPtr, ByVal source As GraftColour, ByVal target As GraftColour, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_convert_colour(image, source, target, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftConvertColour = IIf(into = 0, createdRaw, into)
+End Function
+
+' Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the edges.
+Public Function GraftDemosaic(ByVal image As LongPtr, ByVal pattern As GraftBayer, Optional ByVal target As GraftColour = GRAFT_COLOUR_BGR, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_demosaic(image, pattern, target, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftDemosaic = IIf(into = 0, createdRaw, into)
+End Function
+
+' Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels are
+' rounded first. The result has the image's shape and the table's type, but a grey image takes its channels from the
+' table, which is then a palette.
+Public Function GraftLookUp(ByVal image As LongPtr, ByVal table As LongPtr, Optional ByVal first As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_look_up(image, table, first, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftLookUp = IIf(into = 0, createdRaw, into)
+End Function
+
+' Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers and
+' uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped (), (C)
+' or (N, C). A flat image gives its value.
+Public Function GraftOtsu(ByVal image As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_otsu(image, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftOtsu = IIf(into = 0, createdRaw, into)
+End Function
+
+' Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the result
+' is one row and one column larger than the image. It is i64 for integers and f64 for f32.
+Public Function GraftIntegral(ByVal image As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_integral(image, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftIntegral = IIf(into = 0, createdRaw, into)
+End Function
+
+' Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is 0.
+' The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the device.
+Public Function GraftLabel(ByVal mask As LongPtr, ByRef count As Double, Optional ByVal connectivity As Long = 8, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim countRaw As Currency
+    Dim createdRaw As LongPtr
+    Check graft_label(mask, connectivity, VarPtr(countRaw), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    count = FromInt64(countRaw)
+    GraftLabel = IIf(into = 0, createdRaw, into)
+End Function
+
+' Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1. A
+' label that no pixel has gets area 0 and NaN elsewhere.
+Public Function GraftBlobs(ByVal labels As LongPtr, ByVal count As Double, Optional ByVal grey As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_blobs(labels, ToInt64(count), grey, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftBlobs = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Blurs an image with a Gaussian.

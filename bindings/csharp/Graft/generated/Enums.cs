@@ -303,6 +303,98 @@ public enum Extent
     Valid = 2,
 }
 
+/// <summary>How a value between pixel centres is found.</summary>
+public enum Interpolation
+{
+    /// <summary>The closest pixel; half way goes to the higher index.</summary>
+    Nearest = 0,
+
+    /// <summary>From 2 x 2 pixels. The usual choice.</summary>
+    Linear = 1,
+
+    /// <summary>From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.</summary>
+    Cubic = 2,
+
+    /// <summary>The mean over the area that the new pixel covers. Only for resizing; the best for
+    /// shrinking.</summary>
+    Area = 3,
+}
+
+/// <summary>The channels of a pixel, in memory order.</summary>
+public enum Colour
+{
+    /// <summary>One channel.</summary>
+    Grey = 0,
+
+    /// <summary>Blue, green, red, as in a 24-bit Windows bitmap.</summary>
+    Bgr = 1,
+
+    /// <summary>Blue, green, red, alpha, as in a 32-bit Windows bitmap.</summary>
+    Bgra = 2,
+
+    /// <summary>Red, green, blue.</summary>
+    Rgb = 3,
+
+    /// <summary>Red, green, blue, alpha.</summary>
+    Rgba = 4,
+}
+
+/// <summary>A sensor's colour filters: the first two pixels of row 0, then those of row 1.</summary>
+public enum Bayer
+{
+    /// <summary>GenICam's BayerRG.</summary>
+    Rggb = 0,
+
+    /// <summary>GenICam's BayerGR.</summary>
+    Grbg = 1,
+
+    /// <summary>GenICam's BayerGB.</summary>
+    Gbrg = 2,
+
+    /// <summary>GenICam's BayerBG.</summary>
+    Bggr = 3,
+}
+
+/// <summary>The columns of the table that graft_blobs makes.</summary>
+public enum BlobColumn
+{
+    /// <summary>The number of pixels.</summary>
+    Area = 0,
+
+    /// <summary>The bounding box's first row.</summary>
+    Top = 1,
+
+    /// <summary>Its first column.</summary>
+    Left = 2,
+
+    /// <summary>Its number of rows.</summary>
+    Height = 3,
+
+    /// <summary>Its number of columns.</summary>
+    Width = 4,
+
+    /// <summary>The centroid's row.</summary>
+    Row = 5,
+
+    /// <summary>The centroid's column.</summary>
+    Column = 6,
+
+    /// <summary>The lowest grey level.</summary>
+    Minimum = 7,
+
+    /// <summary>The highest grey level.</summary>
+    Maximum = 8,
+
+    /// <summary>The mean grey level.</summary>
+    Mean = 9,
+
+    /// <summary>The first image of the batch that holds the label.</summary>
+    Image = 10,
+
+    /// <summary>Not a column: how many there are.</summary>
+    Columns = 11,
+}
+
 /// <summary>How an adaptive threshold averages its window.</summary>
 public enum LocalMean
 {

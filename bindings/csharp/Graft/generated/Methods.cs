@@ -875,6 +875,185 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
+    /// channels and batch. Edge pixels repeat outside.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="rows">The result's height.</param>
+    /// <param name="columns">The result's width.</param>
+    /// <param name="method">How to interpolate.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Resize(long rows, long columns, Interpolation method = Interpolation.Linear, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_resize(Key, rows, columns, method, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
+    /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="matrix">2 x 3 or 3 x 3, row by row. It maps (row, column, 1) of the result to (row, column) of
+    /// the image.</param>
+    /// <param name="rows">The result's height.</param>
+    /// <param name="columns">The result's width.</param>
+    /// <param name="method">Nearest, linear or cubic.</param>
+    /// <param name="border">What lies outside the image; usually constant.</param>
+    /// <param name="fill">The value outside for a constant border.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Warp(double[] matrix, long rows, long columns, Interpolation method = Interpolation.Linear, BorderMode border = BorderMode.Constant, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* matrixRaw = NotNull(matrix, nameof(matrix)))
+            while (call.MustRepeat(Native.graft_warp(Key, matrixRaw, matrix.Length, rows, columns, method, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
+    /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
+    /// pixels away gives the fill value, whatever the border.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="rowMap">For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.</param>
+    /// <param name="columnMap">The column to read, in the same shape.</param>
+    /// <param name="method">Nearest, linear or cubic.</param>
+    /// <param name="border">What lies outside the image; usually constant.</param>
+    /// <param name="fill">The value outside for a constant border.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Remap(GraftArray rowMap, GraftArray columnMap, Interpolation method = Interpolation.Linear, BorderMode border = BorderMode.Constant, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_remap(Key, NotNull(rowMap, nameof(rowMap)).Key, NotNull(columnMap, nameof(columnMap)).Key, method, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(rowMap);
+        GC.KeepAlive(columnMap);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
+    /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
+    /// f32.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="source">The image's channels.</param>
+    /// <param name="target">The result's channels.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray ConvertColour(Colour source, Colour target, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_convert_colour(Key, source, target, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
+    /// at the edges.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32 with one channel.</remarks>
+    /// <param name="pattern">The filters at the image's top left corner.</param>
+    /// <param name="target">The result's channels.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Demosaic(Bayer pattern, Colour target = Colour.Bgr, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_demosaic(Key, pattern, target, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
+    /// f32 pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
+    /// its channels from the table, which is then a palette.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="table">Shaped (entries) for all channels alike, or (entries, channels).</param>
+    /// <param name="first">The pixel value of entry 0; usually 0.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray LookUp(GraftArray table, int first = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_look_up(Key, NotNull(table, nameof(table)).Key, first, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(table);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
+    /// integers and uses 256 bins between the extremes for f32. The result is f64 with one value per image and
+    /// channel, shaped (), (C) or (N, C). A flat image gives its value.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32, not empty.</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Otsu(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_otsu(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
+    /// c, so the result is one row and one column larger than the image. It is i64 for integers and f64 for
+    /// f32.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Integral(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_integral(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
+    /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
+    /// Waits for the device.</summary>
+    /// <remarks>This array: An image of any real type with one channel.</remarks>
+    /// <param name="connectivity">4 joins pixels that share a side; 8 also those that share a corner.</param>
+    /// <param name="count">The number of blobs.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Label(out long count, int connectivity = 8, GraftArray? output = null)
+    {
+        long countRaw = default;
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_label(Key, connectivity, &countRaw, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        count = countRaw;
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
+    /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
+    /// <remarks>This array: An integer image with one channel. Labels outside 1 to count are background.</remarks>
+    /// <param name="count">The highest label to measure, as graft_label gives it.</param>
+    /// <param name="grey">An image of u8, u16, i16 or f32 in the same shape; with null the grey levels are
+    /// NaN.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Blobs(long count, GraftArray? grey = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_blobs(Key, count, grey?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(grey);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Blurs an image with a Gaussian.</summary>
     /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
     /// <param name="sigmaY">The standard deviation down the columns, in pixels; 0 leaves that axis alone.</param>

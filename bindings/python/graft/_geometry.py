@@ -1,0 +1,75 @@
+"""Resizing and warping, which `graft.image` exports."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from . import _raw
+from ._array import Array, asarray, routine
+from ._errors import ArgumentError, ShapeError
+from ._types import as_shape
+
+if TYPE_CHECKING:
+    from ._array import Operand
+
+__all__ = ["remap", "resize", "warp"]
+
+
+def _rows_and_columns(shape: Sequence[int]) -> tuple[int, int]:
+    sizes = as_shape(shape)
+    if len(sizes) != 2:
+        raise ShapeError(f"shape is {sizes}, but must be (rows, columns)")
+    return sizes[0], sizes[1]
+
+
+def resize(a: Operand, shape: Sequence[int], method: str = "linear", *, out: Array | None = None) -> Array:
+    """Scales to (rows, columns) by "nearest", "linear", "cubic" or "area", which is the best for shrinking."""
+    rows, columns = _rows_and_columns(shape)
+    return routine(_raw.resize, asarray(a), rows, columns, method, out=out)
+
+
+def warp(
+    a: Operand,
+    matrix: Operand,
+    shape: Sequence[int] | None = None,
+    method: str = "linear",
+    *,
+    border: str = "constant",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Applies a 2 x 3 or 3 x 3 matrix that maps (row, column, 1) of the result to a place in the image.
+
+    `shape` is the result's (rows, columns): by default those of `out`, or else the image's.
+    """
+    image = asarray(a)
+    try:
+        values = matrix.numpy() if isinstance(matrix, Array) else np.asarray(matrix)
+    except ValueError as error:
+        raise ArgumentError(f"matrix does not make an array: {error}") from None
+    if values.shape not in ((2, 3), (3, 3)):
+        raise ShapeError(f"matrix has shape {values.shape}, but must be (2, 3) or (3, 3)")
+    if shape is None:
+        model = (out if isinstance(out, Array) else image).shape
+        shape = model[1:3] if len(model) == 4 else (*model, 0, 0)[:2]
+    rows, columns = _rows_and_columns(shape)
+    return routine(_raw.warp, image, values, rows, columns, method, border, fill, out=out)
+
+
+def remap(
+    a: Operand,
+    rows: Operand,
+    columns: Operand,
+    method: str = "linear",
+    *,
+    border: str = "constant",
+    fill: float = 0,
+    out: Array | None = None,
+) -> Array:
+    """Gives result[y, x] = a[rows[y, x], columns[y, x]], interpolated. float32 maps are the fastest."""
+    image = asarray(a)
+    row_map, column_map = (asarray(places, context=image.context) for places in (rows, columns))
+    return routine(_raw.remap, image, row_map, column_map, method, border, fill, out=out)

@@ -1,0 +1,31 @@
+// Arguments of the blob table's kernels.
+#pragma once
+
+#include "core/blob_sums.h"
+#include "cuda/strips.h"
+
+namespace graft::cuda {
+
+constexpr i32 blob_strip = 32;
+constexpr i32 blob_threads = 256;
+
+struct BlobSums {
+  BlobShape shape;
+  u64 grey_sum;     // Signed, and scaled by two to the power of the blob's shift.
+  u32 not_darkest;  // These two are keys that sort as the numbers do.
+  u32 brightest;
+};
+static_assert(sizeof(BlobSums) == 64);
+
+struct BlobArguments {
+  StripOrigin origin;
+  Pixels labels;
+  Pixels grey;  // Its data may be null.
+  BlobSums* sums;
+  i32* shifts;  // Per blob, or null for none.
+  f64* table;
+  i64 count;
+};
+static_assert(sizeof(BlobArguments) == 144);
+
+}  // namespace graft::cuda

@@ -1,0 +1,263 @@
+// Connected components by union-find over runs.
+//
+// The mask is packed 32 pixels to a word, and a node of the forest is a run of set bits in one word. Nodes are numbered
+// in raster order and the smaller root always wins, so a blob's root holds its first pixel whatever order the threads
+// ran in. Tiles are solved in shared memory, the seams between them in global memory; a prefix sum over the roots then
+// gives the labels. A batch is one tall image with no links between its parts.
+#include <cub/block/block_scan.cuh>
+
+#include "cuda/label.h"
+
+namespace graft::cuda {
+namespace {
+
+using GroupScan = cub::BlockScan<u32, label_threads, cub::BLOCK_SCAN_WARP_SCANS>;
+
+__device__ u32 run_starts(u32 bits) { return bits & ~(bits << 1); }
+__device__ u32 run_count(u32 bits) { return __popc(run_starts(bits)); }
+__device__ u32 run_at(u32 bits, u32 bit) { return __popc(run_starts(bits) << (31 - bit)) - 1; }
+__device__ u32 node_of(u32 word, u32 run) { return word * label_word_runs + run; }
+
+template <class Visit>
+__device__ void for_each_bit(u32 bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) visit(__ffs(static_cast<i32>(bits)) - 1);
+}
+
+// Parents are stored run by run, not word by word, so that neighbouring threads touch neighbouring entries.
+struct Forest {
+  u32* parents;
+  u32 words;
+
+  __device__ u32& parent(u32 node) const { return parents[node % label_word_runs * words + node / label_word_runs]; }
+  __device__ u32 latest_parent(u32 node) const { return *static_cast<volatile u32*>(&parent(node)); }
+
+  // Halves the path on the way. A parent only ever decreases, so this ends.
+  __device__ u32 find(u32 node) const {
+    for (;;) {
+      const u32 above = latest_parent(node);
+      if (above == node) return node;
+      const u32 higher = latest_parent(above);
+      if (higher == above) return above;
+      atomicMin(&parent(node), higher);
+      node = higher;
+    }
+  }
+
+  __device__ void unite(u32 a, u32 b) const {
+    for (;;) {
+      a = find(a);
+      b = find(b);
+      if (a == b) return;
+      const u32 later = max(a, b);
+      if (atomicCAS(&parent(later), later, min(a, b)) == later) return;
+    }
+  }
+};
+
+// The earlier words that touch one word; zero for those not to be linked.
+struct Neighbours {
+  u32 left;
+  u32 up_left;
+  u32 up;
+  u32 up_right;
+};
+
+__device__ void link_word(const Forest& forest, u32 word, u32 row_words, u32 bits, Neighbours near, bool diagonal) {
+  const u32 word_up = word - row_words;
+  const auto link = [&](u32 bit, u32 other_word, u32 other_bits, u32 other_bit) {
+    forest.unite(node_of(word, run_at(bits, bit)), node_of(other_word, run_at(other_bits, other_bit)));
+  };
+  const u32 straight = run_starts(bits & near.up);
+  // A corner matters only where neither of the two pixels beside it is set.
+  const u32 uncovered = diagonal ? bits & ~near.up : 0;
+  const u32 leaning_left = uncovered & ~(bits << 1) & (near.up << 1);
+  const u32 leaning_right = uncovered & ~(bits >> 1) & (near.up >> 1);
+  for_each_bit(straight | leaning_left, [&](u32 bit) { link(bit, word_up, near.up, bit - (leaning_left >> bit & 1)); });
+  for_each_bit(leaning_right, [&](u32 bit) { link(bit, word_up, near.up, bit + 1); });
+  if ((bits & near.left >> 31) != 0) link(0, word - 1, near.left, 31);
+  if ((uncovered & near.up_left >> 31) != 0) link(0, word_up - 1, near.up_left, 31);
+  if ((uncovered >> 31 & near.up_right) != 0) link(31, word_up + 1, near.up_right, 0);
+}
+
+// One bit for each non-zero byte of four.
+__device__ u32 pack_bytes(u32 bytes) {
+  const u32 high_bits = (((bytes & 0x7f7f7f7fU) + 0x7f7f7f7fU) | bytes) & 0x80808080U;
+  return high_bits * 0x00204081U >> 28;
+}
+
+__device__ u32 pack_bytes(uint4 bytes) {
+  return pack_bytes(bytes.x) | pack_bytes(bytes.y) << 4 | pack_bytes(bytes.z) << 8 | pack_bytes(bytes.w) << 12;
+}
+
+__device__ u32 pack_word(const u8* pixels, u32 count) {
+  if (count == label_word_bits && reinterpret_cast<u64>(pixels) % sizeof(uint4) == 0) {
+    const auto* halves = reinterpret_cast<const uint4*>(pixels);
+    return pack_bytes(halves[0]) | pack_bytes(halves[1]) << 16;
+  }
+  u32 bits = 0;
+  for (u32 bit = 0; bit < count; ++bit) bits |= static_cast<u32>(pixels[bit] != 0) << bit;
+  return bits;
+}
+
+// Where a word's pixels lie.
+struct Place {
+  u32 image;
+  u32 row;
+  u32 column;
+  u32 count;
+
+  __device__ Place(const LabelArguments& a, u32 tall_row, u32 word_in_row)
+      : image(tall_row / a.mask.rows),
+        row(tall_row % a.mask.rows),
+        column(word_in_row * label_word_bits),
+        count(min(label_word_bits, a.mask.columns - column)) {}
+
+  template <class T>
+  __device__ T* in(const Pixels& pixels) const {
+    return pixels.row<T>(image, static_cast<i32>(row)) + column;
+  }
+};
+
+__device__ u32 block_of(const LabelArguments& a) { return a.first_block + blockIdx.x; }
+__device__ u32 word_of_thread(const LabelArguments& a) { return block_of(a) * label_threads + threadIdx.x; }
+
+}  // namespace
+
+extern "C" __global__ void __launch_bounds__(label_threads) label_tiles(const LabelArguments a) {
+  __shared__ u32 tile_bits[label_threads];
+  __shared__ u32 tile_parents[label_threads * label_word_runs];
+  const Forest tile{tile_parents, label_threads};
+
+  const u32 tiles_across = (a.row_words + label_tile_words - 1) / label_tile_words;
+  const u32 top = block_of(a) / tiles_across * label_tile_rows;
+  const u32 left = block_of(a) % tiles_across * label_tile_words;
+  const auto global_word = [&](u32 local) {
+    return (top + local / label_tile_words) * a.row_words + left + local % label_tile_words;
+  };
+  const u32 own = threadIdx.x;
+  const u32 x = own % label_tile_words;
+  const u32 y = own / label_tile_words;
+  const u32 word = global_word(own);
+  const bool present = left + x < a.row_words && word < a.words;
+  const Place place(a, top + y, left + x);
+
+  const u32 bits = present ? pack_word(place.in<u8>(a.mask), place.count) : 0;
+  const u32 runs = run_count(bits);
+  tile_bits[own] = bits;
+  for (u32 run = 0; run < runs; ++run) tile.parent(node_of(own, run)) = node_of(own, run);
+  __syncthreads();
+
+  const bool has_up = y > 0 && place.row > 0;
+  const u32 up = own - label_tile_words;
+  const Neighbours near{x > 0 ? tile_bits[own - 1] : 0, has_up && x > 0 ? tile_bits[up - 1] : 0,
+                        has_up ? tile_bits[up] : 0, has_up && x + 1 < label_tile_words ? tile_bits[up + 1] : 0};
+  link_word(tile, own, label_tile_words, bits, near, a.diagonal != 0);
+  __syncthreads();
+
+  if (!present) return;
+  const Forest forest{a.parents, a.words};
+  u32 roots = 0;
+  for (u32 run = 0; run < runs; ++run) {
+    const u32 root = tile.find(node_of(own, run));
+    roots |= static_cast<u32>(root == node_of(own, run)) << run;
+    forest.parent(node_of(word, run)) = node_of(global_word(root / label_word_runs), root % label_word_runs);
+  }
+  a.bits[word] = bits;
+  a.roots[word] = roots;
+}
+
+extern "C" __global__ void __launch_bounds__(label_threads) label_seams(const LabelArguments a) {
+  const u32 word = word_of_thread(a);
+  if (word >= a.words) return;
+  const u32 x = word % a.row_words;
+  const u32 y = word / a.row_words;
+  const bool has_up = y % a.mask.rows > 0;
+  const bool at_top = y % label_tile_rows == 0;
+  const bool at_left = x % label_tile_words == 0;
+  const bool at_right = (x + 1) % label_tile_words == 0;
+  const u32 up = word - a.row_words;
+  const Neighbours near{x > 0 && at_left ? a.bits[word - 1] : 0,
+                        has_up && x > 0 && (at_top || at_left) ? a.bits[up - 1] : 0, has_up && at_top ? a.bits[up] : 0,
+                        has_up && x + 1 < a.row_words && (at_top || at_right) ? a.bits[up + 1] : 0};
+  link_word({a.parents, a.words}, word, a.row_words, a.bits[word], near, a.diagonal != 0);
+}
+
+// Points each tile's roots straight at their blob's root, which leaves every run two steps from it, and counts the
+// roots that remain.
+extern "C" __global__ void __launch_bounds__(label_threads) label_roots(const LabelArguments a) {
+  __shared__ GroupScan::TempStorage storage;
+  const Forest forest{a.parents, a.words};
+  const u32 word = word_of_thread(a);
+  u32 roots = 0;
+  for_each_bit(word < a.words ? a.roots[word] : 0, [&](u32 run) {
+    const u32 node = node_of(word, run);
+    const u32 root = forest.find(node);
+    if (root == node) {
+      roots |= 1U << run;
+    } else {
+      atomicMin(&forest.parent(node), root);
+    }
+  });
+  u32 before = 0;
+  u32 total = 0;
+  GroupScan(storage).ExclusiveSum(static_cast<u32>(__popc(roots)), before, total);
+  if (word < a.words) a.roots[word] = before << label_word_runs | roots;
+  if (threadIdx.x == 0) a.totals[block_of(a)] = total;
+}
+
+// One block: there is only one total for each 8,192 pixels.
+extern "C" __global__ void __launch_bounds__(label_threads) label_totals(const LabelArguments a) {
+  __shared__ GroupScan::TempStorage storage;
+  const u32 share = (a.groups + label_threads - 1) / label_threads;
+  const u32 begin = threadIdx.x * share;
+  const u32 end = min(begin + share, a.groups);
+  u32 sum = 0;
+  for (u32 group = begin; group < end; ++group) sum += a.totals[group];
+  u32 total = 0;
+  GroupScan(storage).ExclusiveSum(sum, sum, total);
+  for (u32 group = begin; group < end; ++group) {
+    const u32 roots = a.totals[group];
+    a.totals[group] = sum;
+    sum += roots;
+  }
+  if (threadIdx.x == 0) *a.count = total;
+}
+
+// Each thread looks up the labels of one word's runs; then its warp paints the words one by one, a pixel to a lane.
+extern "C" __global__ void __launch_bounds__(label_threads) label_pixels(const LabelArguments a) {
+  struct __align__(16) Stroke {
+    i32* labels;
+    u32 bits;
+    u32 count;
+  };
+  __shared__ Stroke strokes[label_threads];
+  __shared__ u32 run_labels[label_threads][label_word_runs + 1];
+
+  const Forest forest{a.parents, a.words};
+  const u32 word = word_of_thread(a);
+  Stroke own{};
+  if (word < a.words) {
+    const Place place(a, word / a.row_words, word % a.row_words);
+    own = {place.in<i32>(a.labels), a.bits[word], place.count};
+  }
+  strokes[threadIdx.x] = own;
+  for (u32 run = 0; run < run_count(own.bits); ++run) {
+    const u32 root = forest.parent(forest.parent(node_of(word, run)));
+    const u32 root_word = root / label_word_runs;
+    const u32 roots = a.roots[root_word];
+    run_labels[threadIdx.x][run] = a.totals[root_word / label_threads] + (roots >> label_word_runs) +
+                                   __popc(roots << (31 - root % label_word_runs));
+  }
+  __syncwarp();
+
+  const u32 lane = threadIdx.x % label_word_bits;
+#pragma unroll 8
+  for (u32 step = 0; step < label_word_bits; ++step) {
+    const u32 owner = threadIdx.x - lane + step;
+    const Stroke stroke = strokes[owner];
+    const u32 label = (stroke.bits >> lane & 1) != 0 ? run_labels[owner][run_at(stroke.bits, lane)] : 0;
+    if (lane < stroke.count) stroke.labels[lane] = static_cast<i32>(label);
+  }
+}
+
+}  // namespace graft::cuda

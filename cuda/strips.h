@@ -1,0 +1,43 @@
+// How the vision kernels share out an image: each thread takes a short strip of one column, so that a warp reads and
+// writes along rows and what depends on the column is worked out once.
+#pragma once
+
+#include "core/pixels.h"
+
+namespace graft::cuda {
+
+constexpr i32 strip_threads = 128;
+
+// Where one launch starts; its grid is (columns, strips, images).
+struct StripOrigin {
+  i64 image;
+  i32 row;
+  i32 unused;
+};
+
+#ifdef __CUDACC__
+struct Strip {
+  i64 image;
+  i32 row;
+  i32 column;
+
+  __device__ Strip(StripOrigin origin, i32 length)
+      : image(origin.image + blockIdx.z),
+        row(origin.row + static_cast<i32>(blockIdx.y) * length),
+        column(static_cast<i32>(blockIdx.x * strip_threads + threadIdx.x)) {}
+};
+
+// Defines the kernels NAME_u8, NAME_u16, NAME_i16 and NAME_f32, which run a statement that uses `Pixel` and `a`.
+#define GRAFT_STRIP_KERNEL(name, type, Arguments, ...)                                           \
+  extern "C" __global__ void __launch_bounds__(strip_threads) name##_##type(const Arguments a) { \
+    using Pixel = type;                                                                          \
+    __VA_ARGS__;                                                                                 \
+  }
+#define GRAFT_STRIP_KERNELS(name, Arguments, ...)       \
+  GRAFT_STRIP_KERNEL(name, u8, Arguments, __VA_ARGS__)  \
+  GRAFT_STRIP_KERNEL(name, u16, Arguments, __VA_ARGS__) \
+  GRAFT_STRIP_KERNEL(name, i16, Arguments, __VA_ARGS__) \
+  GRAFT_STRIP_KERNEL(name, f32, Arguments, __VA_ARGS__)
+#endif
+
+}  // namespace graft::cuda

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "backend/context.h"
+#include "core/bayer.h"
+#include "core/generated/geometry.h"
+#include "core/interpolation.h"
+
+namespace graft {
+
+// No image is empty, and a source and its target have the same type, batch and channels unless stated.
+class Resampling : public Family {
+ public:
+  // For `area`, the target may be f32 instead, and no side shrinks more than longest_area_step times.
+  static constexpr i64 longest_area_step = 32;
+  virtual void resize(Type type, const Pixels& source, Type target_type, const Pixels& target,
+                      Interpolation method) = 0;
+
+  virtual void warp(Type type, const Surface& source, const Mapping& mapping, const Pixels& target,
+                    Interpolation method) = 0;
+
+  // From one channel to three or four.
+  virtual void demosaic(Type type, const Pixels& source, const Mosaic& mosaic, const Pixels& target) = 0;
+};
+
+}  // namespace graft

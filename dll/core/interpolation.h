@@ -1,0 +1,224 @@
+// The arithmetic of resizing and warping, which both back ends share. `Taps` is 1 for nearest, 2 for linear and 4 for
+// cubic interpolation.
+#pragma once
+
+#include "core/border.h"
+#include "core/pixels.h"
+
+// Unrolling a loop over channels only swells a kernel.
+#ifdef __CUDA_ARCH__
+#define GRAFT_ROLLED _Pragma("unroll 1")
+#else
+#define GRAFT_ROLLED
+#endif
+
+namespace graft {
+
+// The weights of neighbouring pixels along one axis.
+template <int Taps>
+struct Blend {
+  i32 first;
+  f32 weights[Taps];
+
+  // `fraction` of the way from pixel `whole` to the next.
+  GRAFT_ANYWHERE static Blend at(i32 whole, f32 fraction) {
+    const f32 rest = 1 - fraction;
+    if constexpr (Taps == 1) {
+      return {whole, {1}};
+    } else if constexpr (Taps == 2) {
+      return {whole, {rest, fraction}};
+    } else {
+      constexpr f32 a = -0.75F;
+      const auto inner = [](f32 t) { return ((a + 2) * t - (a + 3)) * t * t + 1; };
+      return {whole - 1, {a * fraction * rest * rest, inner(fraction), inner(rest), a * rest * fraction * fraction}};
+    }
+  }
+
+  // The sum of weights[k] * value(k). A NaN that has no weight does not spread.
+  template <class T, class Value>
+  GRAFT_ANYWHERE f32 apply(Value value) const {
+    if constexpr (Taps == 1) return value(0);
+    const auto term = [&](int k) {
+      const f32 product = weights[k] * value(k);
+      return std::is_same_v<T, f32> && weights[k] == 0 ? 0 : product;
+    };
+    f32 sum = term(0);
+    for (int k = 1; k < Taps; ++k) sum += term(k);
+    return sum;
+  }
+};
+
+// For pixel `index` of an axis resized from `from` to `to`. It may reach past the ends.
+template <int Taps>
+GRAFT_ANYWHERE Blend<Taps> resize_blend(i32 index, i32 from, i32 to) {
+  // In steps of 1 / (2 to), counted from pixel -1 so as to be positive.
+  const u64 step = 2 * static_cast<u64>(to);
+  const u64 centre = (2 * static_cast<u64>(index) + 1) * from + (Taps == 1 ? step : step / 2);
+  const u64 whole = centre / step;
+  const auto remainder = static_cast<i32>(centre - whole * step);
+  return Blend<Taps>::at(static_cast<i32>(whole) - 1, static_cast<f32>(remainder) / static_cast<f32>(2 * to));
+}
+
+// The pixels that one pixel of a resized axis covers.
+struct Coverage {
+  i32 first;
+  i32 count;
+  f32 head;
+  f32 inner;
+  f32 tail;
+
+  GRAFT_ANYWHERE static Coverage of(i32 index, i32 from, i32 to) {
+    // In steps of 1 / to.
+    const i64 begin = i64{index} * from;
+    const i64 end = begin + from;
+    const i64 first = begin / to;
+    const i64 last = (end - 1) / to;
+    const auto share = [&](i64 steps) { return static_cast<f32>(static_cast<i32>(steps)) / static_cast<f32>(from); };
+    return {static_cast<i32>(first), static_cast<i32>(last - first + 1),
+            first == last ? 1 : share((first + 1) * to - begin), share(to), share(end - last * to)};
+  }
+
+  GRAFT_ANYWHERE f32 weight(i32 k) const { return k == 0 ? head : k == count - 1 ? tail : inner; }
+};
+
+// `origin` is one channel of an image's first pixel.
+template <class T>
+GRAFT_ANYWHERE f32 area_mean(const Coverage& down, const Coverage& across, const T* origin, i64 row_stride,
+                             i32 channels) {
+  const T* line = origin + down.first * row_stride + across.first * channels;
+  f32 mean = 0;
+  GRAFT_ROLLED
+  for (i32 y = 0; y < down.count; ++y, line += row_stride) {
+    f32 line_mean = 0;
+    for (i32 x = 0; x < across.count; ++x) line_mean += across.weight(x) * static_cast<f32>(line[x * channels]);
+    mean += down.weight(y) * line_mean;
+  }
+  return mean;
+}
+
+// A place in an image, with 32 binary places: f32 is too coarse for a large 16-bit image, and f64 slow on most GPUs.
+struct Position {
+  static constexpr f64 unit = 0x1p32;
+  static constexpr f64 farthest = 0x1p30;
+  static constexpr i64 wild = i64{1} << 62;
+
+  i64 row;
+  i64 column;
+
+  template <class Real>
+  GRAFT_ANYWHERE static Position at(Real row, Real column) {
+    constexpr auto limit = static_cast<Real>(farthest);
+    constexpr auto scale = static_cast<Real>(unit);
+    if (!(row > -limit && row < limit && column > -limit && column < limit)) return {wild, wild};
+    return {static_cast<i64>(row * scale), static_cast<i64>(column * scale)};
+  }
+
+  template <int Taps>
+  GRAFT_ANYWHERE static Blend<Taps> blend(i64 coordinate) {
+    if constexpr (Taps == 1) coordinate += i64{1} << 31;
+    return Blend<Taps>::at(static_cast<i32>(coordinate >> 32),
+                           static_cast<f32>(static_cast<u32>(coordinate)) * 0x1p-32F);
+  }
+};
+
+// Where each pixel of a warp's result reads.
+struct Mapping {
+  enum class Kind : i32 { affine, projective, f32_maps, f64_maps };
+
+  Kind kind;
+  i32 unused;
+  Position origin;  // These three are for `affine`, whose every position is within range.
+  Position down;
+  Position across;
+  f64 matrix[9];
+  Pixels row_map;
+  Pixels column_map;
+
+  GRAFT_ANYWHERE Position affine_at(i32 row, i32 column) const {
+    return {origin.row + row * down.row + column * across.row,
+            origin.column + row * down.column + column * across.column};
+  }
+
+  GRAFT_ANYWHERE Position at(i32 row, i32 column) const {
+    if (kind == Kind::affine) return affine_at(row, column);
+    if (kind == Kind::f32_maps)
+      return Position::at(row_map.row<f32>(0, row)[column], column_map.row<f32>(0, row)[column]);
+    if (kind == Kind::f64_maps)
+      return Position::at(row_map.row<f64>(0, row)[column], column_map.row<f64>(0, row)[column]);
+    const auto line = [&](int first) { return matrix[first] * row + (matrix[first + 1] * column + matrix[first + 2]); };
+    const f64 scale = 1 / line(6);
+    return Position::at(line(0) * scale, line(3) * scale);
+  }
+};
+
+// An image that is not empty, and what surrounds it.
+struct Surface {
+  Pixels pixels;
+  Border border;
+  f32 fill;  // A value of the pixels' type.
+};
+
+// The pixels around one position.
+template <class T, int Taps>
+struct Footprint {
+  Blend<Taps> down;
+  Blend<Taps> across;
+
+  GRAFT_ANYWHERE explicit Footprint(Position position)
+      : down(Position::blend<Taps>(position.row)), across(Position::blend<Taps>(position.column)) {}
+
+  GRAFT_ANYWHERE bool is_inside(const Pixels& pixels) const {
+    return down.first >= 0 && down.first <= pixels.rows - Taps && across.first >= 0 &&
+           across.first <= pixels.columns - Taps;
+  }
+
+  // `origin` is one channel of an image's first pixel.
+  template <class Offset>
+  GRAFT_ANYWHERE T read_inside(const T* origin, Offset row_stride, i32 channels) const {
+    const T* corner = origin + (down.first * row_stride + across.first * channels);
+    return mix([&](int y, int x) { return static_cast<f32>((corner + y * row_stride)[x * channels]); });
+  }
+
+  GRAFT_ANYWHERE void read_bordered(const Surface& surface, const T* origin, T* pixel) const {
+    const Pixels& pixels = surface.pixels;
+    i32 rows[Taps];
+    i32 columns[Taps];
+    for (int k = 0; k < Taps; ++k) {
+      rows[k] = border_index(down.first + k, pixels.rows, surface.border);
+      columns[k] = border_index(across.first + k, pixels.columns, surface.border);
+    }
+    GRAFT_ROLLED
+    for (i32 channel = 0; channel < pixels.channels; ++channel) {
+      pixel[channel] = mix([&](int y, int x) {
+        if (rows[y] < 0 || columns[x] < 0) return surface.fill;
+        return static_cast<f32>(origin[rows[y] * pixels.row_stride + (columns[x] * pixels.channels + channel)]);
+      });
+    }
+  }
+
+ private:
+  template <class Value>
+  GRAFT_ANYWHERE T mix(Value value) const {
+    return to_pixel<T>(
+        down.template apply<T>([&](int y) { return across.template apply<T>([&](int x) { return value(y, x); }); }));
+  }
+};
+
+// Writes every channel of the image that starts at `origin`, read at any position.
+template <class T, int Taps>
+GRAFT_ANYWHERE void sample(const Surface& surface, const T* origin, Position position, T* pixel) {
+  const Pixels& pixels = surface.pixels;
+  const Footprint<T, Taps> footprint(position);
+  if (footprint.is_inside(pixels)) {
+    GRAFT_ROLLED
+    for (i32 c = 0; c < pixels.channels; ++c)
+      pixel[c] = footprint.read_inside(origin + c, pixels.row_stride, pixels.channels);
+  } else if (position.row == Position::wild) {
+    GRAFT_ROLLED
+    for (i32 c = 0; c < pixels.channels; ++c) pixel[c] = static_cast<T>(surface.fill);
+  } else {
+    footprint.read_bordered(surface, origin, pixel);
+  }
+}
+
+}  // namespace graft

@@ -1,0 +1,135 @@
+#include "backend/resampling.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "cpu/device.h"
+#include "cpu/pixel_rows.h"
+
+namespace graft::cpu {
+namespace {
+
+// Calls body(T{}, taps) with the taps as a constant.
+template <class Body>
+void with_type_and_taps(Type type, Interpolation method, Body body) {
+  with_pixel_type(type, [&](auto pixel) {
+    switch (method) {
+      case Interpolation::nearest: return body(pixel, std::integral_constant<int, 1>());
+      case Interpolation::cubic: return body(pixel, std::integral_constant<int, 4>());
+      default: return body(pixel, std::integral_constant<int, 2>());
+    }
+  });
+}
+
+template <class T, int Taps>
+void resize_by_taps(const Pixels& source, const Pixels& target) {
+  struct Column {
+    Blend<Taps> blend;
+    std::array<i32, Taps> offsets;
+  };
+  const i32 channels = source.channels;
+  std::vector<Column> columns(target.columns);
+  for (i32 x = 0; Column & column : columns) {
+    column.blend = resize_blend<Taps>(x++, source.columns, target.columns);
+    for (int k = 0; k < Taps; ++k)
+      column.offsets[k] = std::clamp(column.blend.first + k, 0, source.columns - 1) * channels;
+  }
+  for_each_pixel_row(target, [&](i64 image, i32 row) {
+    const auto down = resize_blend<Taps>(row, source.rows, target.rows);
+    for (i32 channel = 0; channel < channels; ++channel) {
+      std::array<const T*, Taps> lines;
+      for (int k = 0; k < Taps; ++k)
+        lines[k] = source.row<T>(image, std::clamp(down.first + k, 0, source.rows - 1)) + channel;
+      T* out = target.row<T>(image, row) + channel;
+      for (const Column& column : columns) {
+        *out = to_pixel<T>(down.template apply<T>([&](int y) {
+          return column.blend.template apply<T>([&](int x) { return static_cast<f32>(lines[y][column.offsets[x]]); });
+        }));
+        out += channels;
+      }
+    }
+  });
+}
+
+template <class T>
+void resize_by_area(const Pixels& source, Type target_type, const Pixels& target) {
+  const i32 channels = source.channels;
+  std::vector<Coverage> columns(target.columns);
+  for (i32 x = 0; x < target.columns; ++x) columns[x] = Coverage::of(x, source.columns, target.columns);
+  for_each_pixel_row(target, [&](i64 image, i32 row) {
+    const Coverage down = Coverage::of(row, source.rows, target.rows);
+    for (i32 at = 0; const Coverage& across : columns) {
+      for (i32 channel = 0; channel < channels; ++channel, ++at) {
+        const f32 mean = area_mean(down, across, source.row<T>(image, 0) + channel, source.row_stride, channels);
+        if (target_type == Type::f32) {
+          target.row<f32>(image, row)[at] = mean;
+        } else {
+          target.row<T>(image, row)[at] = to_pixel<T>(mean);
+        }
+      }
+    }
+  });
+}
+
+// The arguments are copies, so that stores to u8 pixels cannot alias them.
+template <class T, int Taps>
+void warp_row(Surface source, Mapping mapping, const T* origin, i32 row, i32 columns, T* out) {
+  const Pixels pixels = source.pixels;
+  const bool is_simple = mapping.kind == Mapping::Kind::affine && pixels.channels == 1;
+  for (i32 column = 0; column < columns; ++column, out += pixels.channels) {
+    if (is_simple) {
+      const Footprint<T, Taps> footprint(mapping.affine_at(row, column));
+      if (footprint.is_inside(pixels)) {
+        *out = footprint.read_inside(origin, pixels.row_stride, 1);
+        continue;
+      }
+    }
+    sample<T, Taps>(source, origin, mapping.at(row, column), out);
+  }
+}
+
+template <class T>
+void demosaic_row(Pixels source, Mosaic mosaic, i64 image, i32 row, i32 channels, T* out) {
+  const auto line = [&](i32 step) { return source.row<T>(image, BayerTriple::mirrored(row + step, source.rows)); };
+  const std::array lines{line(-1), line(0), line(1)};
+  for (i32 column = 0; column < source.columns; ++column, out += channels) {
+    const auto triple = [&](int k) { return BayerTriple::read(lines[k], column, source.columns); };
+    demosaic_pixel(mosaic, row, column, triple(0), triple(1), triple(2), channels, out);
+  }
+}
+
+class CpuResampling final : public Resampling {
+ public:
+  void resize(Type type, const Pixels& source, Type target_type, const Pixels& target, Interpolation method) override {
+    if (method == Interpolation::area) {
+      with_pixel_type(type, [&]<class T>(T) { resize_by_area<T>(source, target_type, target); });
+    } else {
+      with_type_and_taps(type, method,
+                         [&]<class T, class Taps>(T, Taps) { resize_by_taps<T, Taps::value>(source, target); });
+    }
+  }
+
+  void warp(Type type, const Surface& source, const Mapping& mapping, const Pixels& target,
+            Interpolation method) override {
+    with_type_and_taps(type, method, [&]<class T, class Taps>(T, Taps) {
+      for_each_pixel_row(target, [&](i64 image, i32 row) {
+        warp_row<T, Taps::value>(source, mapping, source.pixels.row<T>(image, 0), row, target.columns,
+                                 target.row<T>(image, row));
+      });
+    });
+  }
+
+  void demosaic(Type type, const Pixels& source, const Mosaic& mosaic, const Pixels& target) override {
+    with_pixel_type(type, [&]<class T>(T) {
+      for_each_pixel_row(target, [&](i64 image, i32 row) {
+        demosaic_row(source, mosaic, image, row, target.channels, target.row<T>(image, row));
+      });
+    });
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_resampling(Device& /*device*/) { return std::make_unique<CpuResampling>(); }
+
+}  // namespace graft::cpu
