@@ -19,7 +19,6 @@ TYPE_NAMES = {
     "module": "CudaModule",
     "property": "DeviceProperty",
     "type": "ElementType",
-    "window": "WindowFunction",
 }
 KEYWORDS = {"base", "checked", "default", "fixed", "in", "out", "params", "ref", "string"}
 PROPERTIES = {"array_type", "array_shape", "array_strides", "array_address", "device_count", "formula_inputs"}

@@ -12,6 +12,7 @@ SCALARS = {"i32": "Long", "i64": "Double", "f64": "Double", "flag": "Boolean", "
 # Words that VBA reserves or that the generated bodies use.
 RESERVED = {"array", "end", "input", "len", "like", "me", "name", "next", "on", "scale", "step", "string", "type"}
 RESERVED |= {"check", "total", "property", "module", "text", "to", "is", "in", "let", "set", "stop", "abs", "int"}
+RESERVED |= {"any", "close", "date", "event", "fix", "get", "lock", "open", "print", "select", "shared", "single"}
 # Each list element's type, and how it is made from a Double.
 CONVERSIONS = {"Byte": "CByte", "Currency": "ToInt64", "Long": "CLng", "LongPtr": "CLngPtr"}
 
@@ -28,11 +29,7 @@ def _comment(text: str) -> str:
 
 def _enum(enum: Enum) -> str:
     values = "".join(f"    {value.constant} = {value.value} ' {value.about}\n" for value in enum.values)
-    return f"{_comment(enum.about)}\nPublic Enum {_enum_name(enum.name)}\n{values}End Enum"
-
-
-def _enum_name(name: str) -> str:
-    return "GraftWindowFunction" if name == "window" else f"Graft{camel(name)}"  # GraftWindow is a function.
+    return f"{_comment(enum.about)}\nPublic Enum Graft{camel(enum.name)}\n{values}End Enum"
 
 
 def _raw_type(api: Api, name: str) -> str:
@@ -51,7 +48,7 @@ def _declaration(api: Api, function: Function) -> str:
 def _type(api: Api, argument: Argument) -> str:
     if argument.length:
         return "Variant"
-    return _enum_name(argument.type) if argument.type in api.enums else SCALARS.get(argument.type, "LongPtr")
+    return f"Graft{camel(argument.type)}" if argument.type in api.enums else SCALARS.get(argument.type, "LongPtr")
 
 
 def _default(api: Api, argument: Argument) -> str:

@@ -6,6 +6,7 @@ using Graft;
 
 var examples = new Dictionary<string, Action<string[]>>(StringComparer.OrdinalIgnoreCase)
 {
+    ["coins"] = Coins.Run,
     ["frame-loop"] = FrameLoop.Run,
     ["option-pricing"] = OptionPricing.Run,
     ["vector-add"] = VectorAdd.Run,

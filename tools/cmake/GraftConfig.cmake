@@ -57,7 +57,7 @@ endif()
 function(graft_copy_runtime target)
   get_target_property(library Graft::graft IMPORTED_LOCATION)
   get_filename_component(folder "${library}" DIRECTORY)
-  file(GLOB helper "${folder}/graft-helper.exe" "${folder}/graft-engine.dll")
+  file(GLOB helper "${folder}/graft-helper.exe")
   add_custom_command(
     TARGET ${target} POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E copy_if_different "${library}" ${helper} "$<TARGET_FILE_DIR:${target}>"
