@@ -985,6 +985,29 @@ graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_arr
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created);
 
+/* ---- Template matching ---- */
+
+/* Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
+ * all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H
+ * - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left
+ * pixel.
+ *   image: An image of u8, u16, i16 or f32.
+ *   pattern: The template: one image with as many channels, and no larger.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array*
+    created);
+
+/* Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
+ * for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
+ *   scores: An image of u8, u16, i16 or f32 with one channel. NaN is never a peak.
+ *   count: How many peaks.
+ *   radius: A peak has no higher score within this many rows and columns; 1 or more.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out,
+    graft_array* created);
+
 /* ---- Labels and blobs ---- */
 
 /* Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is

@@ -43,8 +43,8 @@ typedef char graft_path_char;
 #endif
 
 /* One copy serves all of a program's source files. The size is in the name, so that versions cannot mix. */
-#define GRAFT_LOADER_TABLE graft_loader_table_106
-GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[106] = {0};
+#define GRAFT_LOADER_TABLE graft_loader_table_108
+GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[108] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
 
 static __inline graft_status graft_loader_fail(const char* cause) {
@@ -84,7 +84,7 @@ static __inline graft_loader_entry graft_loader_find(void* library, const char* 
 
 /* Loads the library from a path, which is wide on Windows. On failure graft_last_error gives the cause. */
 static __inline graft_status graft_load(const graft_path_char* path) {
-  static const char* const names[106] = {
+  static const char* const names[108] = {
     "graft_version",
     "graft_last_error",
     "graft_release",
@@ -177,6 +177,8 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_look_up",
     "graft_otsu",
     "graft_integral",
+    "graft_match_template",
+    "graft_find_peaks",
     "graft_label",
     "graft_blobs",
     "graft_gaussian",
@@ -207,7 +209,7 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   if (!library) return graft_loader_fail(dlerror());
 #endif
   if (!graft_loader_find(library, names[0])) return graft_loader_fail("the file is a library, but not Graft");
-  for (slot = 0; slot < 106; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  for (slot = 0; slot < 108; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
   return GRAFT_OK;
 }
 
@@ -855,101 +857,115 @@ static __inline graft_status GRAFT_CALL graft_integral(graft_array image, graft_
   return graft_target ? graft_target(image, out, created) : graft_loader_missing();
 }
 
+#define graft_match_template graft_loaded_match_template
+static __inline graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array pattern, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
+  return graft_target ? graft_target(image, pattern, out, created) : graft_loader_missing();
+}
+
+#define graft_find_peaks graft_loaded_find_peaks
+static __inline graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
+  return graft_target ? graft_target(scores, count, radius, out, created) : graft_loader_missing();
+}
+
 #define graft_label graft_loaded_label
 static __inline graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
   return graft_target ? graft_target(mask, connectivity, count, out, created) : graft_loader_missing();
 }
 
 #define graft_blobs graft_loaded_blobs
 static __inline graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
   return graft_target ? graft_target(labels, count, grey, out, created) : graft_loader_missing();
 }
 
 #define graft_gaussian graft_loaded_gaussian
 static __inline graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
   return graft_target ? graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_box graft_loaded_box
 static __inline graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
   return graft_target ? graft_target(image, rows, columns, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_correlate graft_loaded_correlate
 static __inline graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
   return graft_target ? graft_target(image, rows, columns, weights, weight_count, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_correlate_separable graft_loaded_correlate_separable
 static __inline graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
   return graft_target ? graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_sobel graft_loaded_sobel
 static __inline graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
   return graft_target ? graft_target(image, order_y, order_x, size, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_bilateral graft_loaded_bilateral
 static __inline graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
   return graft_target ? graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_median graft_loaded_median
 static __inline graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
   return graft_target ? graft_target(image, rows, columns, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_erode graft_loaded_erode
 static __inline graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_dilate graft_loaded_dilate
 static __inline graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_open graft_loaded_open
 static __inline graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_close graft_loaded_close
 static __inline graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[106];
   return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
 }
 
 #define graft_adaptive_threshold graft_loaded_adaptive_threshold
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[107];
   return graft_target ? graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created) : graft_loader_missing();
 }
 

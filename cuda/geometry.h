@@ -7,7 +7,7 @@
 namespace graft::cuda {
 
 constexpr i32 resize_strip = 16;
-constexpr i32 area_strip = 4;
+constexpr i32 area_strip = 8;
 constexpr i32 warp_strip = 8;
 
 // A thread's column is one element of a row, so channels need no loop.

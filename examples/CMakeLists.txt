@@ -1,1 +1,11 @@
 graft_header_library(graft_stb stb)
+
+# The inspection job: its pipeline and simulated camera, and a console program around them.
+add_library(graft_inspector STATIC c/bitmap.c c/inspector.c c/scene.c)
+target_include_directories(graft_inspector PUBLIC c)
+target_link_libraries(graft_inspector PUBLIC graft_api)
+add_executable(inspection c/inspection.c)
+target_link_libraries(inspection PRIVATE graft_inspector)
+if(MINGW)
+  target_link_options(inspection PRIVATE -municode)
+endif()

@@ -5,7 +5,7 @@
 #include "core/border.h"
 #include "core/pixels.h"
 
-// Unrolling a loop over channels only swells a kernel.
+// Unrolling a short loop only swells a kernel.
 #ifdef __CUDA_ARCH__
 #define GRAFT_ROLLED _Pragma("unroll 1")
 #else
@@ -90,6 +90,7 @@ GRAFT_ANYWHERE f32 area_mean(const Coverage& down, const Coverage& across, const
   GRAFT_ROLLED
   for (i32 y = 0; y < down.count; ++y, line += row_stride) {
     f32 line_mean = 0;
+    GRAFT_ROLLED
     for (i32 x = 0; x < across.count; ++x) line_mean += across.weight(x) * static_cast<f32>(line[x * channels]);
     mean += down.weight(y) * line_mean;
   }

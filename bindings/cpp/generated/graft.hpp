@@ -480,6 +480,14 @@ class Array : public detail::Object<graft_array> {
   // Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
   // result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
   Array integral(const Array& out = Array()) const;
+  // Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
+  // all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H
+  // - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left
+  // pixel.
+  Array match_template(const Array& pattern, const Array& out = Array()) const;
+  // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
+  // for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
+  Array find_peaks(graft_int64 count = 1, graft_int64 radius = 1, const Array& out = Array()) const;
   // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
   // 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
   // device.
@@ -1188,6 +1196,18 @@ inline Array Array::otsu(const Array& out) const {
 inline Array Array::integral(const Array& out) const {
   graft_array created_ = {};
   check(graft_integral(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::match_template(const Array& pattern, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_match_template(handle(), pattern.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::find_peaks(graft_int64 count, graft_int64 radius, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_find_peaks(handle(), count, radius, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

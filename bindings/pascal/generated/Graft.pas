@@ -384,6 +384,14 @@ type
     // Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
     // result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
     function Integral(const AOut: IGraftArray = nil): IGraftArray;
+    // Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
+    // all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped
+    // (H - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top
+    // left pixel.
+    function MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count,
+    // 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
+    function FindPeaks(ACount: Int64 = 1; ARadius: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background
     // is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
     // device.
@@ -651,6 +659,9 @@ var
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_otsu: function(AImage: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_integral: function(AImage: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_match_template: function(AImage: Pointer; APattern: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_find_peaks: function(AScores: Pointer; ACount: Int64; ARadius: Int64; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_label: function(AMask: Pointer; AConnectivity: Integer; ACount: PInt64; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_blobs: function(ALabels: Pointer; ACount: Int64; AGrey: Pointer; AOut: Pointer; ACreated: PPointer):
@@ -798,6 +809,8 @@ type
     function LookUp(const ATable: IGraftArray; AFirst: Integer = 0; const AOut: IGraftArray = nil): IGraftArray;
     function Otsu(const AOut: IGraftArray = nil): IGraftArray;
     function Integral(const AOut: IGraftArray = nil): IGraftArray;
+    function MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    function FindPeaks(ACount: Int64 = 1; ARadius: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function LabelBlobs(out ACount: Int64; AConnectivity: Integer = 8; const AOut: IGraftArray = nil): IGraftArray;
     function Blobs(ACount: Int64; const AGrey: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
     function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
@@ -1037,6 +1050,8 @@ begin
   Bind(graft_look_up, 'graft_look_up');
   Bind(graft_otsu, 'graft_otsu');
   Bind(graft_integral, 'graft_integral');
+  Bind(graft_match_template, 'graft_match_template');
+  Bind(graft_find_peaks, 'graft_find_peaks');
   Bind(graft_label, 'graft_label');
   Bind(graft_blobs, 'graft_blobs');
   Bind(graft_gaussian, 'graft_gaussian');
@@ -1812,6 +1827,22 @@ var
   LCreated: Pointer;
 begin
   GraftCheck(graft_integral(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_match_template(FHandle, HandleOf(APattern), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.FindPeaks(ACount: Int64; ARadius: Int64; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_find_peaks(FHandle, ACount, ARadius, HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

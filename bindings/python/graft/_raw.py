@@ -121,6 +121,8 @@ library = Library(__version__, STATUS, {
     "graft_look_up": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_otsu": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_integral": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_match_template": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_find_peaks": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_label": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_blobs": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_gaussian": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
@@ -766,6 +768,23 @@ def integral(image: _m.Keyed, out: _m.Keyed | None) -> int:
     result is one row and one column larger than the image. It is i64 for integers and f64 for f32."""
     created = _c.c_void_p()
     library.check(library.graft_integral(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def match_template(image: _m.Keyed, pattern: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
+    all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H - h
+    + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel."""
+    created = _c.c_void_p()
+    library.check(library.graft_match_template(_m.key(image, "image"), _m.key(pattern, "pattern"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def find_peaks(scores: _m.Keyed, count: int, radius: int, out: _m.Keyed | None) -> int:
+    """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
+    for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN."""
+    created = _c.c_void_p()
+    library.check(library.graft_find_peaks(_m.key(scores, "scores"), _m.i64(count, "count"), _m.i64(radius, "radius"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

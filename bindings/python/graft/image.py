@@ -7,3 +7,4 @@ from ._blobs import *
 from ._colour import *
 from ._filters import *
 from ._geometry import *
+from ._matching import *

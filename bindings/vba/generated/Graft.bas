@@ -296,6 +296,8 @@ Private Declare PtrSafe Function graft_demosaic Lib "graft.dll" (ByVal image As 
 Private Declare PtrSafe Function graft_look_up Lib "graft.dll" (ByVal image As LongPtr, ByVal table As LongPtr, ByVal first As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_otsu Lib "graft.dll" (ByVal image As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_integral Lib "graft.dll" (ByVal image As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_match_template Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_find_peaks Lib "graft.dll" (ByVal scores As LongPtr, ByVal count As Currency, ByVal radius As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_label Lib "graft.dll" (ByVal mask As LongPtr, ByVal connectivity As Long, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_blobs Lib "graft.dll" (ByVal labels As LongPtr, ByVal count As Currency, ByVal grey As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_gaussian Lib "graft.dll" (ByVal image As LongPtr, ByVal sigmaY As Double, ByVal sigmaX As Double, ByVal radiusY As Long, ByVal radiusX As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1079,6 +1081,23 @@ Public Function GraftIntegral(ByVal image As LongPtr, Optional ByVal into As Lon
     Dim createdRaw As LongPtr
     Check graft_integral(image, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftIntegral = IIf(into = 0, createdRaw, into)
+End Function
+
+' Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over all
+' channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H - h +
+' 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel.
+Public Function GraftMatchTemplate(ByVal image As LongPtr, ByVal pattern As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_match_template(image, pattern, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftMatchTemplate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3) for
+' a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
+Public Function GraftFindPeaks(ByVal scores As LongPtr, Optional ByVal count As Double = 1, Optional ByVal radius As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_find_peaks(scores, ToInt64(count), ToInt64(radius), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFindPeaks = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is 0.

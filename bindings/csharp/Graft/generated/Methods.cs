@@ -1017,6 +1017,41 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
+    /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
+    /// result is shaped (H - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of
+    /// the pattern's top left pixel.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <param name="pattern">The template: one image with as many channels, and no larger.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray MatchTemplate(GraftArray pattern, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_match_template(Key, NotNull(pattern, nameof(pattern)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(pattern);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
+    /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
+    /// are NaN.</summary>
+    /// <remarks>This array: An image of u8, u16, i16 or f32 with one channel. NaN is never a peak.</remarks>
+    /// <param name="count">How many peaks.</param>
+    /// <param name="radius">A peak has no higher score within this many rows and columns; 1 or more.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray FindPeaks(long count = 1, long radius = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_find_peaks(Key, count, radius, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>

@@ -103,6 +103,8 @@ public static unsafe class Native
         "graft_look_up",
         "graft_otsu",
         "graft_integral",
+        "graft_match_template",
+        "graft_find_peaks",
         "graft_label",
         "graft_blobs",
         "graft_gaussian",
@@ -545,72 +547,85 @@ public static unsafe class Native
     public static Status graft_integral(IntPtr image, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(91))(image, @out, created);
 
+    /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
+    /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
+    /// result is shaped (H - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of
+    /// the pattern's top left pixel.</summary>
+    public static Status graft_match_template(IntPtr image, IntPtr pattern, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(92))(image, pattern, @out, created);
+
+    /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
+    /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
+    /// are NaN.</summary>
+    public static Status graft_find_peaks(IntPtr scores, long count, long radius, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(93))(scores, count, radius, @out, created);
+
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>
     public static Status graft_label(IntPtr mask, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(92))(mask, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(94))(mask, connectivity, count, @out, created);
 
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     public static Status graft_blobs(IntPtr labels, long count, IntPtr grey, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(93))(labels, count, grey, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(95))(labels, count, grey, @out, created);
 
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(94))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(96))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(95))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(97))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(96))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(98))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(97))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(99))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the
     /// index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(98))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(100))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(99))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(101))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(100))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(102))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(101))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(103))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(102))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(104))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(103))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(105))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(104))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(106))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(105))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(107))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 }
