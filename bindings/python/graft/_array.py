@@ -32,6 +32,9 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """The plain, reflected and in-place methods for one of graft's element-wise functions."""
 
     def plain(self: Array, other: Operand) -> Any:
+        # The commonest case goes straight to the plan that an earlier call made.
+        if type(other) is Array and (plan := self._context._plans.get((name, None, self._dtype, other._dtype))):
+            return plan.apply(self._context, (self._key, other._key))
         return getattr(graft, name)(self, other) if isinstance(other, _OPERANDS) else NotImplemented
 
     def reflected(self: Array, other: Operand) -> Any:

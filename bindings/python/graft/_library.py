@@ -59,6 +59,13 @@ class Library:
     def __getattr__(self, export: str) -> Callable[..., int]:
         if export not in self._signatures:
             raise AttributeError(export)
+        function = self.unchecked(export)
+        function.argtypes = self._signatures[export]  # type: ignore[attr-defined]
+        setattr(self, export, function)
+        return function
+
+    def unchecked(self, export: str) -> Callable[..., int]:
+        """A quicker form of an export, which converts no arguments: a Python int is a C int."""
         if self._loaded is None:
             self._loaded = _load(find_library())
         if not hasattr(self._loaded, export):
@@ -69,10 +76,7 @@ class Library:
                 f"{self._loaded._name} is Graft {version}, which lacks {export}: "
                 f"this package needs version {self._version} or later"
             )
-        function = self._loaded[export]
-        function.argtypes = self._signatures[export]
-        setattr(self, export, function)
-        return function
+        return self._loaded[export]
 
     def check(self, status: int) -> None:
         if status:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
+import struct
 import threading
 from collections.abc import Sequence
+from ctypes import byref, c_void_p
 from typing import TYPE_CHECKING, Any
 
 from . import _raw
@@ -18,22 +19,37 @@ if TYPE_CHECKING:
     from ._types import DType
 
 
-class Plan(Handle):
-    """A formula of one output. It has no reference to its context, which keeps it."""
+_PACKERS = [struct.Struct(f"{count}P").pack for count in range(4)]
 
-    __slots__ = ("_dtype", "_lock")
+
+class Plan(Handle):
+    """A formula of one output. It has no reference to its context, which keeps it.
+
+    Every operator comes here, and each microsecond shows, so it skips the raw layer.
+    """
+
+    __slots__ = ("_apply", "_dtype", "_lock", "_pointer")
 
     def __init__(self, context: Context, text: str, dtype: DType | None = None) -> None:
         super().__init__(_raw.formula_create(context, text))
         self._dtype = dtype
         self._lock = threading.Lock()
+        self._apply, self._pointer = library.unchecked("graft_formula_apply"), c_void_p(self._key)
 
-    def apply(
-        self, context: Context, keys: Sequence[int], out: Array | None, numbers: Sequence[tuple[bytes, Any]] = ()
+    def apply(self, context: Context, keys: Sequence[int], out: Array | None = None) -> Array:
+        """Takes the arrays' keys in the order of the text."""
+        count = len(keys)
+        if out is not None:
+            library.check(self._apply(self._pointer, _PACKERS[count](*keys), count, c_void_p(key(out, "out")), None))
+            return out
+        created = c_void_p()
+        if status := self._apply(self._pointer, _PACKERS[count](*keys), count, None, byref(created)):
+            library.check(status)
+        return Array(created.value or 0, context, self._dtype)
+
+    def apply_with(
+        self, numbers: Sequence[tuple[bytes, Any]], context: Context, keys: Sequence[int], out: Array | None
     ) -> Array:
-        """Takes the arrays' keys in the order of the text. Every operator comes here, so it skips the raw layer."""
-        inputs, created = (ctypes.c_void_p * len(keys))(*keys), ctypes.c_void_p()
-        places = (None, ctypes.byref(created)) if out is None else (key(out, "out"), None)
         with self._lock:
             for name, number in numbers:
                 if type(number) is float:
@@ -42,10 +58,7 @@ class Plan(Handle):
                     library.graft_formula_set_complex(self._key, name, number.real, number.imag)
                 else:
                     library.graft_formula_set_integer(self._key, name, number)
-            status = library.graft_formula_apply(self._key, inputs, len(keys), *places)
-        if status:
-            library.check(status)
-        return Array(created.value or 0, context, self._dtype) if out is None else out
+            return self.apply(context, keys, out)
 
 
 def apply_text(text: str, array: Array, out: Array | None = None) -> Array:

@@ -89,7 +89,7 @@ class Ufunc:
     def __call__(self, *operands: Operand, out: Array | None = None) -> Array:
         context = None
         keys = []
-        signature: list[object] = [self, getattr(out, "_dtype", None)]
+        signature: list[object] = [self.__name__, getattr(out, "_dtype", None)]
         for operand in operands:
             if type(operand) is Array:
                 context = operand._context
@@ -108,7 +108,7 @@ class Ufunc:
             if number_type is int and not lowest <= int(number) <= highest:
                 return self._out_of_range(operands, position, out)
             numbers.append((name, number_type(number)))
-        return step.apply(context, keys, out, numbers)
+        return step.apply_with(numbers, context, keys, out) if numbers else step.apply(context, keys, out)
 
     def _after_upload(self, operands: Sequence[Operand], out: Array | None) -> Array:
         if len(operands) != self._count:
@@ -169,7 +169,7 @@ class Ufunc:
         # A comparison of i64 with u64, which formulas refuse to mix.
         signed = _NAMES[inputs[1].kind == "i"]
         if_negative = text.format(**{"a": "0", "b": "0", signed: "-1"})
-        return f"where(a * 0 == 0 && {signed} < 0, {if_negative}, {text.format(a='u64(a)', b='u64(b)')})"
+        return f"({text.format(a='u64(a)', b='u64(b)')}) && {signed} >= 0 || {signed} < 0 && {if_negative}"
 
     def _stored(self, expression: str, result: DType, out: Array | None) -> str:
         text = wrapped(expression, result)

@@ -64,7 +64,7 @@ def test_indices_mix_with_plain_arrays_and_reductions() -> None:
 def taps(method: str, at: Values) -> list[tuple[Values, Values]]:
     """Each sample's position and weight along one axis."""
     if method == "nearest" or at.dtype.kind == "i":
-        return [(np.floor(at + 0.5).astype(int), np.ones(at.shape))]
+        return [(np.rint(at).astype(int), np.ones(at.shape))]
     base = np.floor(at).astype(int)
     if method == "linear":
         return [(base + k, 1 - abs(at - base - k)) for k in (0, 1)]

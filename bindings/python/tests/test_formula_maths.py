@@ -84,7 +84,9 @@ def test_error_bound(name: str, dtype: str) -> None:
     if name == "lgamma":  # Around its zeros below -2, the bound is absolute.
         ulp = np.where(arguments[0] < -2, np.maximum(ulp, np.finfo(dtype).eps * 8), ulp)
     is_same = (result == rounded) | (np.isnan(result) & np.isnan(rounded))
-    error = np.nan_to_num(np.where(is_same, 0, abs(result.astype(np.longdouble) - truth) / ulp), nan=np.inf)
+    beyond = np.longdouble(2) ** np.finfo(dtype).maxexp  # Infinity is one unit past the largest number.
+    distance = abs(result.astype(np.longdouble).clip(-beyond, beyond) - truth)
+    error = np.nan_to_num(np.where(is_same, 0, distance / ulp), nan=np.inf)
     worst = error.argmax()
     where = [argument[worst] for argument in arguments]
     # Bounds count from the correctly rounded result, which is itself up to half a unit off.

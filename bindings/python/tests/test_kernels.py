@@ -50,7 +50,7 @@ def test_mistakes_are_refused_before_the_launch() -> None:
     with pytest.raises(graft.DTypeError, match=r"argument 1 is of type float.*np\.int32"):
         affine(1, 32, data, 1.0, one)
     for arguments in (data, one), (data, one, one, one), (data, np.float64(1), one), (data[::2], one, one):
-        with pytest.raises(graft.Error, match=r"argument|packed"):
+        with pytest.raises(graft.Error, match=r"argument|contiguous"):
             affine(1, 16, *arguments)
     assert_same(data, np.ones(32, "f4"))
 

@@ -45,7 +45,8 @@ def test_nan_ties_and_accumulation() -> None:
     assert (values.argmin().item(), values.argmax().item(), graft.argmax([2, 7, 7]).item()) == (1, 1, 1)
     assert graft.ones(20_000_000, "f4").sum().item() == 20_000_000
     assert graft.full(4, 3e38, "f4").mean().item() == np.float32(3e38)
-    assert graft.var(1e9 + np.arange(1000)).item() == pytest.approx(83333.25, rel=1e-12)
+    # A stable single pass loses epsilon times mean / deviation; a sum of squares would lose the square of that ratio.
+    assert graft.var(1e9 + np.arange(1000)).item() == pytest.approx(83333.25, rel=2**-53 * 1e9 / 83333.25**0.5)
 
 
 def test_empty_and_rank_0() -> None:
