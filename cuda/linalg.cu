@@ -37,7 +37,7 @@ struct Field<Complex<Part>> {
             fma(-a.imaginary, b.real, fma(-a.real, b.imaginary, from.imaginary))};
   }
   // Smith's method, which squares neither part of the divisor.
-  static __device__ T quotient(T a, T b) {
+  static __device__ __noinline__ T quotient(T a, T b) {
     if (fabs(b.real) < fabs(b.imaginary)) a = {a.imaginary, -a.real}, b = {b.imaginary, -b.real};
     const Real ratio = b.imaginary / b.real, scale = fma(b.imaginary, ratio, b.real);
     return {fma(a.imaginary, ratio, a.real) / scale, fma(-a.real, ratio, a.imaginary) / scale};

@@ -105,16 +105,6 @@ struct PlainPart {
 
   // The zigzag lets each multiply-add reuse an operand of the one before.
   __device__ void add_product(const Left& left, const Right& right) {
-#if MM_ORDER == 1
-#pragma unroll
-    for (int j = 0; j < columns / 8; ++j) {
-#pragma unroll
-      for (int step = 0; step < rows / 4; ++step) {
-        const int i = j % 2 ? rows / 4 - 1 - step : step;
-        sums[i][j] = fma(left.values[i], right.values[j], sums[i][j]);
-      }
-    }
-#else
 #pragma unroll
     for (int i = 0; i < rows / 4; ++i) {
 #pragma unroll
@@ -123,7 +113,6 @@ struct PlainPart {
         sums[i][j] = fma(left.values[i], right.values[j], sums[i][j]);
       }
     }
-#endif
   }
 };
 
@@ -324,11 +313,11 @@ __device__ void add_slices(const MatmulArguments& a) {
 
 extern "C" {
 
-__global__ void __launch_bounds__(matmul_large_f32.threads(), MM_BLOCKS) multiply_large_f32(const MatmulArguments a) {
+__global__ void __launch_bounds__(matmul_large_f32.threads(), 2) multiply_large_f32(const MatmulArguments a) {
   multiply_tile<f32, matmul_large_f32, PlainPart>(a);
 }
 
-__global__ void __launch_bounds__(matmul_large_f64.threads(), MD_BLOCKS) multiply_large_f64(const MatmulArguments a) {
+__global__ void __launch_bounds__(matmul_large_f64.threads(), 1) multiply_large_f64(const MatmulArguments a) {
   multiply_tile<f64, matmul_large_f64, F64Part>(a);
 }
 

@@ -7,16 +7,6 @@
 namespace graft::cuda {
 
 constexpr int matmul_step = 8;  // of the inner axis, in one stage of shared memory
-#ifndef MM_STAGES
-#define MM_STAGES 3
-#define MM_WR 2
-#define MM_WC 2
-#define MM_BLOCKS 2
-#define MD_WR 2
-#define MD_WC 4
-#define MD_BLOCKS 1
-#define MD_STAGES 4
-#endif
 constexpr int matmul_direct_threads = 256;
 
 // A block is a grid of warps, and each warp works out a part of the block's tile of the result.
@@ -25,9 +15,9 @@ struct MatmulTile {
 
   GRAFT_ANYWHERE constexpr int threads() const { return rows / warp_rows * (columns / warp_columns) * 32; }
 };
-constexpr MatmulTile matmul_large_f32{64 * MM_WR, 64 * MM_WC, 64, 64, MM_STAGES};
+constexpr MatmulTile matmul_large_f32{128, 128, 64, 64, 3};
 constexpr MatmulTile matmul_small_f32{64, 64, 32, 32, 3};
-constexpr MatmulTile matmul_large_f64{64 * MD_WR, 32 * MD_WC, 64, 32, MD_STAGES};
+constexpr MatmulTile matmul_large_f64{128, 128, 64, 32, 3};
 constexpr MatmulTile matmul_small_f64{64, 64, 32, 32, 3};
 constexpr int matmul_padding = 4;  // elements after each line in shared memory, against bank conflicts
 

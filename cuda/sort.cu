@@ -57,7 +57,7 @@ __device__ u32 lanes_with(u32 digit) {
   return lanes;
 }
 
-// For the first `sort_digits` threads, the sum of the values of the threads before. The whole block must call.
+// The sum of the values of the threads before this one.
 template <typename T>
 __device__ T sum_of_lower_digits(T value) {
   __shared__ T warp_totals[sort_warps];
@@ -66,7 +66,7 @@ __device__ T sum_of_lower_digits(T value) {
   if (lane == warp_lanes - 1) warp_totals[warp] = sum;
   __syncthreads();
 #pragma unroll
-  for (int i = 0; i < sort_digits / warp_lanes - 1; ++i) sum += i < warp ? warp_totals[i] : 0;
+  for (int i = 0; i < sort_warps - 1; ++i) sum += i < warp ? warp_totals[i] : 0;
   return sum - value;
 }
 
@@ -98,7 +98,7 @@ class Progress {
 
  private:
   static constexpr int stage_shift = 56;
-  static constexpr int window = SORT_WINDOW;
+  static constexpr int window = 4;
 
   __device__ u64 placed() const { return counted_ + (u64{1} << stage_shift); }
 
@@ -150,23 +150,19 @@ __device__ void sort_tile(const SortPassArguments& a, Tile<Word, with_indices>& 
   }
   __syncthreads();
 
-  const bool has_digit = threadIdx.x < sort_digits;
+  // Each thread also looks after one digit.
   const Progress progress(a, ticket);
   u32 count = 0;
-  if (has_digit) {
 #pragma unroll
-    for (const auto& counts : shared.cursors) count += counts[threadIdx.x];
-    if (tile > 0) progress.tell_count(count);
-  }
+  for (const auto& counts : shared.cursors) count += counts[threadIdx.x];
+  if (tile > 0) progress.tell_count(count);
   const u32 start_in_tile = sum_of_lower_digits(count);
-  if (has_digit) {
-    u32 cursor = start_in_tile;
+  u32 cursor = start_in_tile;
 #pragma unroll
-    for (auto& counts : shared.cursors) {
-      const u32 warp_count = counts[threadIdx.x];
-      counts[threadIdx.x] = cursor;
-      cursor += warp_count;
-    }
+  for (auto& counts : shared.cursors) {
+    const u32 warp_count = counts[threadIdx.x];
+    counts[threadIdx.x] = cursor;
+    cursor += warp_count;
   }
   __syncthreads();
 
@@ -185,16 +181,11 @@ __device__ void sort_tile(const SortPassArguments& a, Tile<Word, with_indices>& 
     }
   }
 
-  u64 start = 0;
-  if (tile == 0) {
-    const u64* counts = a.counts + (u64{row} * sizeof(Word) + a.pass) * sort_digits;
-    start = row * a.length + sum_of_lower_digits(has_digit ? counts[threadIdx.x] : 0);
-  }
-  if (has_digit) {
-    if (tile > 0) start = progress.await_start(tile);
-    progress.tell_end(start + count);
-    shared.shifts[threadIdx.x] = start - start_in_tile;
-  }
+  const u64* row_counts = a.counts + (u64{row} * sizeof(Word) + a.pass) * sort_digits;
+  const u64 start =
+      tile > 0 ? progress.await_start(tile) : row * a.length + sum_of_lower_digits(row_counts[threadIdx.x]);
+  progress.tell_end(start + count);
+  shared.shifts[threadIdx.x] = start - start_in_tile;
   __syncthreads();
 
   Word* const values = static_cast<Word*>(a.values) + threadIdx.x;
@@ -220,7 +211,7 @@ __device__ void sort_pass(const SortPassArguments& a) {
   __shared__ u32 ticket;
   // Tiles are numbered as they start, so that none waits for one that is not running.
   if (threadIdx.x == 0) ticket = atomicAdd(a.ticket, 1);
-  for (int i = threadIdx.x; i < sort_warps * sort_digits; i += sort_threads) (&shared.cursors[0][0])[i] = 0;
+  for (auto& counts : shared.cursors) counts[threadIdx.x] = 0;
   __syncthreads();
   const u32 row = ticket / a.row_tiles, tile = ticket % a.row_tiles;
   const int size = min(a.length - i64{tile} * tile_size, i64{tile_size});
@@ -235,14 +226,16 @@ __device__ void sort_pass(const SortPassArguments& a) {
 // Lanes spread over several copies of the counters, since a real's top byte takes few values.
 template <typename Word>
 __device__ void count_digits(const SortCountArguments& a) {
-  constexpr int passes = sizeof(Word), copies = warp_lanes / passes, batch = 8;
+  constexpr int passes = sizeof(Word), copies = warp_lanes / passes, batch = passes == 8 ? 4 : 8;
   __shared__ u32 counters[passes * sort_digits * copies];
+#pragma unroll 1
   for (int i = threadIdx.x; i < passes * sort_digits * copies; i += sort_count_threads) counters[i] = 0;
   __syncthreads();
 
   const i64 block = a.first_block + blockIdx.x, row = block / a.row_pieces, start = block % a.row_pieces * a.piece;
   const Word* input = static_cast<const Word*>(a.input) + row * a.length + start;
   const int size = min(a.piece, a.length - start), lane = threadIdx.x % warp_lanes;
+#pragma unroll 1
   for (int first = threadIdx.x; first < size; first += batch * sort_count_threads) {
     Word words[batch];
 #pragma unroll
@@ -263,9 +256,11 @@ __device__ void count_digits(const SortCountArguments& a) {
   }
   __syncthreads();
 
+#pragma unroll 1
   for (int i = threadIdx.x; i < passes * sort_digits; i += sort_count_threads) {
     const int pass = i % passes, digit = i / passes;
     u32 count = 0;
+#pragma unroll 4
     for (int copy = 0; copy < copies; ++copy)
       count += counters[digit * warp_lanes + (copy + digit) % copies * passes + pass];
     u64* total = a.counts + (row * passes + pass) * sort_digits + digit;
@@ -309,6 +304,7 @@ __device__ void sort_short(const ShortSortArguments& a) {
   const int padded = 1 << a.padded_bits;
   const i64 first_row = (a.first_block + blockIdx.x) * (short_sort_length >> a.padded_bits);
   const Word* input = static_cast<const Word*>(a.input);
+#pragma unroll 1
   for (int i = threadIdx.x; i < short_sort_length; i += short_sort_threads) {
     const i64 row = first_row + (i >> a.padded_bits);
     const int position = i & (padded - 1);
@@ -317,6 +313,7 @@ __device__ void sort_short(const ShortSortArguments& a) {
   }
 
   for (int run = 2; run <= padded; run *= 2) {
+#pragma unroll 1
     for (int span = run; span > 1; span /= 4) {
       // A merge's first stage compares mirrored places, so that every run ascends.
       const int step = max(span / 4, 1), base = (threadIdx.x & -step) * 4 + (threadIdx.x & (step - 1));
@@ -340,6 +337,7 @@ __device__ void sort_short(const ShortSortArguments& a) {
   }
   __syncthreads();
 
+#pragma unroll 1
   for (int i = threadIdx.x; i < short_sort_length; i += short_sort_threads) {
     const i64 row = first_row + (i >> a.padded_bits), start = row * a.length;
     const int position = i & (padded - 1);
@@ -354,27 +352,25 @@ __device__ void sort_short(const ShortSortArguments& a) {
 
 }  // namespace
 
-#define GRAFT_SORT_KERNELS(Word)                                                                                \
-  __global__ void __launch_bounds__(short_sort_threads) sort_short_##Word(const ShortSortArguments a) {         \
-    sort_short<Word>(a);                                                                                        \
-  }                                                                                                             \
-  __global__ void __launch_bounds__(sort_count_threads) sort_count_##Word(const SortCountArguments a) {         \
-    count_digits<Word>(a);                                                                                      \
-  }                                                                                                             \
-  __global__ void __launch_bounds__(sort_threads, SORT_BLOCKS) sort_pass_##Word(const SortPassArguments a) {    \
-    sort_pass<Word, false>(a);                                                                                  \
-  }                                                                                                             \
-  __global__ void __launch_bounds__(sort_threads, SORT_BLOCKS) argsort_pass_##Word(const SortPassArguments a) { \
-    sort_pass<Word, true>(a);                                                                                   \
+#define GRAFT_SORT_KERNELS(Word)                                                                        \
+  __global__ void __launch_bounds__(short_sort_threads) sort_short_##Word(const ShortSortArguments a) { \
+    sort_short<Word>(a);                                                                                \
+  }                                                                                                     \
+  __global__ void __launch_bounds__(sort_count_threads) sort_count_##Word(const SortCountArguments a) { \
+    count_digits<Word>(a);                                                                              \
+  }                                                                                                     \
+  __global__ void __launch_bounds__(sort_threads, 2) sort_pass_##Word(const SortPassArguments a) {      \
+    sort_pass<Word, false>(a);                                                                          \
+  }                                                                                                     \
+  __global__ void __launch_bounds__(sort_threads, 2) argsort_pass_##Word(const SortPassArguments a) {   \
+    sort_pass<Word, true>(a);                                                                           \
   }
 
 extern "C" {
-#ifndef ONLY32
 GRAFT_SORT_KERNELS(u8)
 GRAFT_SORT_KERNELS(u16)
-GRAFT_SORT_KERNELS(u64)
-#endif
 GRAFT_SORT_KERNELS(u32)
+GRAFT_SORT_KERNELS(u64)
 }
 
 }  // namespace graft::cuda

@@ -6,21 +6,13 @@
 namespace graft::cuda {
 
 constexpr int sort_digits = 256;  // a pass sorts by one byte
-#ifndef SORT_THREADS
-#define SORT_THREADS 384
-#define SORT_ITEMS 20
-#define SORT_BLOCKS 2
-#define SORT_WINDOW 4
-#define SORT_MATCH 0
-#endif
-constexpr int sort_threads = SORT_THREADS;
+constexpr int sort_threads = sort_digits;
 constexpr int sort_count_threads = 512;
 
-// The values that one thread moves in a pass.
+// The values that one thread moves in a pass. Larger tiles are faster, up to what shared memory holds on every GPU.
 GRAFT_ANYWHERE constexpr int sort_items(i64 value_bytes, bool with_indices) {
-  return value_bytes == 8 ? (with_indices ? SORT_ITEMS * 2 / 5 : SORT_ITEMS / 2)
-         : with_indices   ? SORT_ITEMS * 3 / 5
-                          : SORT_ITEMS;
+  if (value_bytes == 4) return with_indices ? 18 : 30;
+  return with_indices ? 12 : 15;
 }
 
 // Rows up to this long are sorted whole, in shared memory.
@@ -59,7 +51,7 @@ static_assert(sizeof(SortCountArguments) == 64);
 
 struct SortPassArguments {
   const void* input;
-  void* values;              // null if only indices are still needed
+  void* values;              // an argsort's last pass writes none
   const u32* input_indices;  // null in the first pass
   void* indices;             // i64 in the last pass, and u32 before
   const u64* counts;

@@ -74,11 +74,16 @@ class RowSorter {
   using Word = decltype(Item::key);
   using Output = decltype(Item{}.result(std::declval<Keys<Word>>()));
 
-  // `room` holds two rows of items.
+  static constexpr i64 longest_in_cache = 1 << 16;
+
+  // Sorting needs room for two rows of items. Bare keys can use the output as one.
+  static constexpr bool is_bare = std::is_same_v<Item, Bare<Word>>;
+  static constexpr i64 room_rows = is_bare ? 1 : 2;
+
   RowSorter(const Keys<Word>& keys, i64 length, Item* room) : keys_(keys), length_(length), room_(room) {}
 
   void sort(const Word* input, Output* output) const {
-    Item *const first = room_, *const second = first + length_;
+    Item *const first = room_, *const second = is_bare ? reinterpret_cast<Item*>(output) : first + length_;
     const auto read = [&](i64 start, i64 end) {
       const Keys<Word> own = keys_;  // which no store can alias
       for (i64 i = start; i < end; ++i) first[i] = Item::of(own.key_of(input[i]), i);
@@ -94,10 +99,8 @@ class RowSorter {
         finish(second + start, first + start, bounds[next] - start, output + start);
       });
     }
-    if constexpr (std::is_same_v<Item, Bare<Word>>) keys_.restore_ties(input, output, length_);
+    if constexpr (is_bare) keys_.restore_ties(input, output, length_);
   }
-
-  static constexpr i64 longest_in_cache = 1 << 16;
 
  private:
   void finish(Item* items, Item* spare, i64 count, Output* output) const {
@@ -113,11 +116,11 @@ class RowSorter {
 template <class Item>
 void sort_rows(Device& device, const View& rows, bool descending, const View& results) {
   using Sorter = RowSorter<Item>;
-  const i64 length = rows.shape[1];
+  const i64 length = rows.shape[1], room = Sorter::room_rows * length;
   const i64 share = std::max(ceil_div(rows.shape[0], 4 * thread_count()), Sorter::longest_in_cache / length);
-  const Buffer rooms = device.allocate(ceil_div(rows.shape[0], share) * 2 * length * i64{sizeof(Item)});
+  const Buffer rooms = device.allocate(ceil_div(rows.shape[0], share) * room * i64{sizeof(Item)});
   parallel_for(rows.shape[0], share, [&](i64 first, i64 end) {
-    const Sorter sorter({rows.type, descending}, length, rooms.as<Item>() + first / share * 2 * length);
+    const Sorter sorter({rows.type, descending}, length, rooms.as<Item>() + first / share * room);
     for (i64 row = first; row < end; ++row) {
       sorter.sort(rows.as<typename Sorter::Word>() + row * length,
                   results.as<typename Sorter::Output>() + row * length);

@@ -53,10 +53,11 @@ class Multiplication {
     if (std::min(rows, columns) <= 4 || rows * columns <= 256) return run_directly();
     const auto& large = type_ == Type::f32 ? cuda::matmul_large_f32 : cuda::matmul_large_f64;
     const auto& small = type_ == Type::f32 ? cuda::matmul_small_f32 : cuda::matmul_small_f64;
-    // Large tiles are faster, if they fit, fill the GPU and are not mostly empty.
-    const auto area = [&](const cuda::MatmulTile& tile) { return tile_count(tile) * tile.rows * tile.columns; };
-    if (shared_bytes(large) <= device_.properties().shared_per_block &&
-        tile_count(large) >= device_.properties().multiprocessors && 4 * area(large) <= 5 * area(small)) {
+    // Large tiles work an eighth faster, but may be partly empty, or leave multiprocessors idle.
+    const auto busiest = [&](const cuda::MatmulTile& tile) {
+      return ceil_div(tile_count(tile), device_.properties().multiprocessors) * tile.rows * tile.columns;
+    };
+    if (shared_bytes(large) <= device_.properties().shared_per_block && 8 * busiest(large) <= 9 * busiest(small)) {
       run_tiles("multiply_large", large);
     } else {
       run_tiles("multiply_small", small);

@@ -44,7 +44,7 @@ def test_every_type(dtype: str, shape: tuple[int, int], descending: bool) -> Non
 
 @pytest.mark.parametrize("dtype", ["f4", "i8"])
 def test_many_lengths(dtype: str) -> None:
-    tiles = (1024, 3072, 3840, 4096, 4608, 5120, 6144, 7680, 8192, 65536)
+    tiles = (1024, 3072, 3840, 4608, 7680, 65536)
     for length in (0, 1, 2, 4, 5, 31, 96, 97, 600_000, *(tile + more for tile in tiles for more in (0, 1))):
         host = random_values((length,), dtype)
         check_sorts(host, graft.asarray(host), 0, False)

@@ -1,0 +1,52 @@
+"""What sorts, counts and matrix routines ask of the device: scratch space, and short launches."""
+
+from collections.abc import Callable, Iterator
+
+import pytest
+from samples import random_values
+
+import graft
+
+Work = Callable[[graft.Array], graft.Array]
+LONG_WORK: dict[str, Work] = {
+    "cumsum": graft.cumsum,
+    "cumsum down": lambda a: graft.cumsum(a, 0),
+    "nonzero": graft.flatnonzero,
+    "histogram": lambda a: graft.histogram(a, 100, (-3, 3))[0],
+    "sort": lambda a: graft.sort(a, None),
+    "sort down": lambda a: graft.sort(a, 0),
+    "argsort": graft.argsort,
+    "median": graft.median,
+    "matmul": lambda a: a[:200] @ a[:200].T,
+    "thin matmul": lambda a: a @ a[0],
+    "solve": lambda a: graft.linalg.solve(
+        a.reshape(-1, 5, 5), a[0, :5], statuses=graft.empty_like(a[:, :100].ravel(), "i4")
+    ),
+}
+
+
+@pytest.fixture
+def context() -> Iterator[graft.Context]:
+    with graft.Context() as own:
+        yield own
+
+
+@pytest.mark.parametrize("name", LONG_WORK)
+def test_scratch_space_is_bounded_and_reused(context: graft.Context, name: str) -> None:
+    values = graft.asarray(random_values((400, 2500), "f4"), context=context)
+    size = values.nbytes + LONG_WORK[name](values).nbytes
+    first = context.usage()
+    assert first.peak_bytes <= 3 * size * 1.125  # The cache rounds sizes up.
+    LONG_WORK[name](values)
+    assert context.usage().allocations == first.allocations
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("name", LONG_WORK)
+def test_short_launches_change_no_result(context: graft.Context, name: str) -> None:
+    values = graft.asarray(random_values((400, 2500), "f4"), context=context)
+    whole = LONG_WORK[name](values).numpy()
+    launches = context.usage().launches
+    context.set_launch_time(0.001)
+    assert LONG_WORK[name](values).numpy().tobytes() == whole.tobytes()
+    assert context.usage().launches > 2 * launches
