@@ -1,7 +1,6 @@
 #pragma once
 
 #include "backend/context.h"
-#include "core/bayer.h"
 #include "core/generated/geometry.h"
 #include "core/interpolation.h"
 
@@ -17,9 +16,6 @@ class Resampling : public Family {
 
   virtual void warp(Type type, const Surface& source, const Mapping& mapping, const Pixels& target,
                     Interpolation method) = 0;
-
-  // From one channel to three or four.
-  virtual void demosaic(Type type, const Pixels& source, const Mosaic& mosaic, const Pixels& target) = 0;
 };
 
 }  // namespace graft

@@ -88,16 +88,6 @@ void warp_row(Surface source, Mapping mapping, const T* origin, i32 row, i32 col
   }
 }
 
-template <class T>
-void demosaic_row(Pixels source, Mosaic mosaic, i64 image, i32 row, i32 channels, T* out) {
-  const auto line = [&](i32 step) { return source.row<T>(image, BayerTriple::mirrored(row + step, source.rows)); };
-  const std::array lines{line(-1), line(0), line(1)};
-  for (i32 column = 0; column < source.columns; ++column, out += channels) {
-    const auto triple = [&](int k) { return BayerTriple::read(lines[k], column, source.columns); };
-    demosaic_pixel(mosaic, row, column, triple(0), triple(1), triple(2), channels, out);
-  }
-}
-
 class CpuResampling final : public Resampling {
  public:
   void resize(Type type, const Pixels& source, Type target_type, const Pixels& target, Interpolation method) override {
@@ -115,14 +105,6 @@ class CpuResampling final : public Resampling {
       for_each_pixel_row(target, [&](i64 image, i32 row) {
         warp_row<T, Taps::value>(source, mapping, source.pixels.row<T>(image, 0), row, target.columns,
                                  target.row<T>(image, row));
-      });
-    });
-  }
-
-  void demosaic(Type type, const Pixels& source, const Mosaic& mosaic, const Pixels& target) override {
-    with_pixel_type(type, [&]<class T>(T) {
-      for_each_pixel_row(target, [&](i64 image, i32 row) {
-        demosaic_row(source, mosaic, image, row, target.channels, target.row<T>(image, row));
       });
     });
   }

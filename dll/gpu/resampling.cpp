@@ -1,10 +1,8 @@
 #include "backend/resampling.h"
 
-#include "cuda/bayer.h"
 #include "cuda/geometry.h"
 #include "gpu/strips.h"
 
-GRAFT_CUDA_MODULE(bayer);
 GRAFT_CUDA_MODULE(geometry);
 
 namespace graft::gpu {
@@ -45,12 +43,6 @@ class GpuResampling final : public Resampling {
         {target.images, target.rows, target.columns, cuda::warp_strip, cost},
         cuda::WarpArguments{
             .source = source, .target = target, .mapping = mapping, .is_affine_and_small = is_affine && is_small});
-  }
-
-  void demosaic(Type type, const Pixels& source, const Mosaic& mosaic, const Pixels& target) override {
-    launch_strips(device_, graft_cuda_bayer, "demosaic", type,
-                  {target.images, target.rows, target.columns, cuda::bayer_strip, reading(5, type)},
-                  cuda::BayerArguments{.source = source, .target = target, .mosaic = mosaic});
   }
 
  private:

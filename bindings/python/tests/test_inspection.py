@@ -25,7 +25,7 @@ def test_each_step_matches_its_oracle() -> None:
     )
 
     assert_within_one_level(flat, (frame.astype(np.float32) - recipe.dark) * recipe.gain, np.uint8)
-    # OpenCV's own f32 sums are this far off in the smooth background.
+    # OpenCV's own error reaches 3e-4 in the smooth background.
     np.testing.assert_allclose(
         ours.scores.numpy(), cv2.matchTemplate(flat, recipe.pattern, cv2.TM_CCOEFF_NORMED), atol=1e-3
     )

@@ -83,7 +83,7 @@ class Matcher {
   Matcher(const ImageView& images, const Array& pattern)
       : rows_(as_image(pattern).height()),
         columns_(as_image(pattern).width()),
-        lengths_{transform_length(std::min(images.height(), std::max(4 * rows_, band_pixels / images.width()))),
+        lengths_{transform_length(std::min(images.height(), std::max(3 * rows_, band_pixels / images.width()))),
                  transform_length(images.width())},
         spectra_(rfft(unit_weights(pattern, images.type == Type::u8 ? Type::f32 : Type::f64), plane_axes, lengths_,
                       Scaling::backward)) {}

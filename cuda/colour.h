@@ -1,0 +1,20 @@
+// Arguments of the colour kernels.
+#pragma once
+
+#include "core/colour.h"
+#include "cuda/strips.h"
+
+namespace graft::cuda {
+
+constexpr i32 colour_strip = 8;
+
+struct ColourArguments {
+  StripOrigin origin;
+  Pixels source;
+  Pixels target;
+  Recolouring how;
+  Mosaic mosaic;
+};
+static_assert(sizeof(ColourArguments) == 144);
+
+}  // namespace graft::cuda

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "backend/context.h"
+#include "core/colour.h"
+
+namespace graft {
+
+// No image is empty, and a source and its target differ only in their channels.
+class Colours : public Family {
+ public:
+  virtual void convert(Type type, const Pixels& source, const Recolouring& how, const Pixels& target) = 0;
+  virtual void demosaic(Type type, const Pixels& source, Mosaic mosaic, const Recolouring& how,
+                        const Pixels& target) = 0;
+};
+
+}  // namespace graft

@@ -1,0 +1,38 @@
+#include "backend/colours.h"
+
+#include "cuda/colour.h"
+#include "gpu/strips.h"
+
+GRAFT_CUDA_MODULE(colour);
+
+namespace graft::gpu {
+namespace {
+
+class GpuColours final : public Colours {
+ public:
+  explicit GpuColours(Device& device) : device_(device) {}
+
+  void convert(Type type, const Pixels& source, const Recolouring& how, const Pixels& target) override {
+    run("convert", type, {.source = source, .target = target, .how = how});
+  }
+
+  void demosaic(Type type, const Pixels& source, Mosaic mosaic, const Recolouring& how, const Pixels& target) override {
+    run("demosaic", type, {.source = source, .target = target, .how = how, .mosaic = mosaic});
+  }
+
+ private:
+  void run(std::string_view name, Type type, const cuda::ColourArguments& arguments) {
+    const Pixels& image = arguments.source;
+    const Cost pixel{.operations = 60, .bytes = 8.0 * size_of(type)};
+    launch_strips(device_, graft_cuda_colour, name, type,
+                  {image.images, image.rows, image.columns, cuda::colour_strip, pixel}, arguments);
+  }
+
+  Device& device_;
+};
+
+}  // namespace
+
+std::unique_ptr<Family> make_colours(Device& device) { return std::make_unique<GpuColours>(device); }
+
+}  // namespace graft::gpu
