@@ -23,7 +23,7 @@ def main() -> None:
     Image.fromarray(mask.numpy()).save(arguments.picture)
 
     print(f"Device: {raw.context.device.name}")
-    print(f"Threshold {level}: {count} coins cover {(mask > 0).mean():.0%} of the picture")
+    print(f"Threshold {int(level)}: {count} coins cover {(mask > 0).mean():.0%} of the picture")
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ expect "PATH lacks cmake, ninja, g++" env PATH=/nowhere "$(command -v hatchling)
 
 echo "The 32-bit wheel's files"
 install_wheel "$work/win32" --platform win32
-ls "$work"/win32/graft/{graft.dll,graft-engine.dll,graft-helper.exe,py.typed} >/dev/null
+ls "$work"/win32/graft/{graft.dll,graft-helper.exe,py.typed} >/dev/null
 
 echo "The 64-bit Windows wheel, under Wine"
 need_windows

@@ -12,7 +12,7 @@ from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
-BINARIES = ("libgraft.so", "graft.dll", "graft-engine.dll", "graft-helper.exe")
+BINARIES = ("libgraft.so", "graft.dll", "graft-helper.exe")
 WINDOWS_TAGS = {b"\x64\x86": "win_amd64", b"\x4c\x01": "win32"}
 ADVICE = "Install that, or install a ready-made wheel, or set GRAFT_BINARIES to a folder of Graft's zip."
 

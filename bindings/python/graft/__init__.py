@@ -6,6 +6,7 @@ array([ 5., 13.])
 """
 
 from . import _raw
+from . import _subscripts as _subscripts
 from . import fft as fft
 from . import image as image
 from . import linalg as linalg

@@ -23,9 +23,10 @@ if TYPE_CHECKING:
     Arguments = TypeVarTuple("Arguments")
     Operator = Callable[["Array", Operand], "Array"]
 
-__all__ = ["Array", "asarray", "convert", "empty", "empty_like", "full", "ones", "zeros", "zeros_like"]
+__all__ = ["Array", "arange", "asarray", "convert", "empty", "empty_like", "full", "ones", "zeros", "zeros_like"]
 
 _OPERANDS = (View, int, float, complex, np.generic, np.ndarray, list, tuple)
+_CHOOSERS = (View, np.ndarray, list)
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -85,7 +86,8 @@ class Array(View):
 
     sum, prod, mean, var, std = map(_method, ("sum", "prod", "mean", "var", "std"))
     min, max, argmin, argmax, any, all = map(_method, ("min", "max", "argmin", "argmax", "any", "all"))
-    astype, clip, conj, cumsum, argsort = map(_method, ("astype", "clip", "conj", "cumsum", "argsort"))
+    astype, clip, conj, round = map(_method, ("astype", "clip", "conj", "round"))
+    cumsum, argsort, nonzero, take = map(_method, ("cumsum", "argsort", "nonzero", "take"))
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: object, out: Any = (None,), **rest: Any) -> Any:
         """Runs np.sin(a), or a NumPy array plus this one, on the device."""
@@ -146,18 +148,25 @@ class Array(View):
         """The elements along one axis: a view if the strides allow it, else a copy."""
         return self.reshape(self.size)
 
+    def flatten(self) -> Array:
+        """A copy of the elements along one axis."""
+        return self.copy().ravel()
+
     def fill(self, value: complex) -> None:
         """Sets every element."""
         self[...] = value
 
     def __getitem__(self, subscript: object) -> Array:
-        """A view as in NumPy; or for a bool mask, a copy of what it selects, which waits for the device."""
-        if isinstance(subscript, (View, np.ndarray)) and subscript.dtype == bool:
-            return Array(_raw.compress(self, asarray(subscript, context=self._context)), self._context)
+        """A view as in NumPy; or for a mask or an array of positions, a copy, which waits for the device."""
+        if isinstance(subscript, _CHOOSERS):
+            return graft._subscripts.read(self, subscript)
         return super().__getitem__(subscript)
 
     def __setitem__(self, subscript: object, value: Operand) -> None:
-        """Writes host or device data to a view, broadcast and cast as in NumPy."""
+        """Writes host or device data to a view or through a mask, broadcast and cast as in NumPy."""
+        if isinstance(subscript, _CHOOSERS):
+            graft._subscripts.write(self, subscript, value)
+            return
         target = self if subscript is Ellipsis else super().__getitem__(subscript)
         if not isinstance(value, View):
             host = _on_host(value, self._dtype)
@@ -185,6 +194,11 @@ class Array(View):
         return bool(self.item())
 
     def __int__(self) -> int:
+        return int(self.item())
+
+    def __index__(self) -> int:
+        if self.shape or self._dtype.kind not in "iu":
+            raise DTypeError(f"{self!r} is not an integer")
         return int(self.item())
 
     def __float__(self) -> float:
@@ -279,6 +293,11 @@ def full(shape: Shape, value: complex, dtype: DTypeLike | None = None, *, contex
     array = empty(shape, host.dtype, context=context)
     array[...] = host
     return array
+
+
+def arange(*bounds: float, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
+    """numpy.arange(stop) or (start, stop, step), made on the host and uploaded."""
+    return asarray(np.arange(*bounds), dtype, context=context)
 
 
 def empty_like(array: Operand, dtype: DTypeLike | None = None) -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from ._array import Array, asarray
 from ._errors import ArgumentError
+from ._marshal import i32
 from ._plan import apply_text
 from ._types import element_type
 from ._ufunc import Ufunc, cast
@@ -50,6 +51,8 @@ __all__ = [
     "expm1",
     "floor",
     "floor_divide",
+    "fmax",
+    "fmin",
     "greater",
     "greater_equal",
     "hypot",
@@ -79,6 +82,7 @@ __all__ = [
     "remainder",
     "right_shift",
     "rint",
+    "round",
     "sign",
     "sin",
     "sinh",
@@ -105,6 +109,8 @@ square = Ufunc("square", "{a} * {a}")
 conjugate = Ufunc("conjugate", "{a}", c="conj({a})")
 minimum = Ufunc("minimum", "min({a}, {b})")
 maximum = Ufunc("maximum", "max({a}, {b})")
+fmin = Ufunc("fmin", "min({a}, {b})", f="fmin({a}, {b})")
+fmax = Ufunc("fmax", "max({a}, {b})", f="fmax({a}, {b})")
 _power = Ufunc("power", "{a} ** {b}")
 
 bitwise_and = Ufunc("bitwise_and", "{a} & {b}")
@@ -193,6 +199,17 @@ def clip(array: Operand, min: Operand | None = None, max: Operand | None = None,
     if min is None:
         return positive(array, out=out) if max is None else minimum(array, max, out=out)
     return maximum(array, min, out=out) if max is None else _clip(array, min, max, out=out)
+
+
+def round(array: Operand, decimals: int = 0, out: Array | None = None) -> Array:
+    """numpy.round, on the device: halves go to even."""
+    array, decimals = asarray(array), i32(decimals, "decimals")
+    is_integer = array.dtype.kind in "iu"
+    if decimals == 0 or (is_integer and decimals > 0):
+        return positive(array, out=out) if is_integer else rint(array, out=out)
+    scale = 10.0 ** min(max(decimals, -decimals), 308)
+    up, down = (multiply, divide) if decimals > 0 else (divide, multiply)
+    return positive(astype(down(rint(up(array, scale)), scale), array.dtype, copy=False), out=out)
 
 
 def angle(array: Operand, *, out: Array | None = None) -> Array:

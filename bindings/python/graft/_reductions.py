@@ -10,7 +10,7 @@ import numpy as np
 from . import _raw
 from ._array import Array, asarray
 from ._elementwise import multiply, sqrt
-from ._errors import ArgumentError, ShapeError
+from ._errors import ArgumentError, DTypeError, ShapeError
 from ._marshal import f64, wrong_type
 from ._plan import apply_text
 from ._types import Shape, as_shape, checked_axis, element_type
@@ -91,6 +91,8 @@ def _average(
 ) -> Array:
     if dtype is None:
         dtype = array.dtype if array.dtype.kind in "fc" else np.float64
+    elif element_type(dtype).kind not in "fc":
+        raise DTypeError(f"dtype is {element_type(dtype)}, but that of a {function} must be real or complex")
     return _reduce(function, array, axis, out, keepdims, _term(array, element_type(dtype)))
 
 

@@ -107,7 +107,10 @@ class Ufunc:
             number: Any = operands[position]
             if number_type is int and not lowest <= int(number) <= highest:
                 return self._out_of_range(operands, position, out)
-            numbers.append((name, number_type(number)))
+            try:
+                numbers.append((name, number_type(number)))
+            except OverflowError:
+                raise RangeError(f"{self.__name__}: the integer is too large for a real") from None
         return step.apply_with(numbers, context, keys, out) if numbers else step.apply(context, keys, out)
 
     def _after_upload(self, operands: Sequence[Operand], out: Array | None) -> Array:

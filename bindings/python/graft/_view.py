@@ -38,14 +38,16 @@ def _spelled_out(subscript: object, rank: int) -> list[Any]:
 
 
 def _position(index: Any, size: int) -> int:
-    if isinstance(index, bool) or not isinstance(index, (int, np.integer)):
+    is_integer = isinstance(index, (int, np.integer)) or (isinstance(index, View) and index.shape == ())
+    if not is_integer or isinstance(index, bool):
         raise SubscriptError(
             f"an index is of type {type(index).__name__}, but must be an integer, a slice, None or ...: "
-            "for arrays of indices and for masks, see graft.take and graft.where"
+            "an array must be the whole subscript; for other axes, see graft.take"
         )
-    if not -size <= index < size:
-        raise SubscriptError(f"index {index} is outside an axis of size {size}")
-    return operator.index(index) % size
+    position = operator.index(index)
+    if not -size <= position < size:
+        raise SubscriptError(f"index {position} is outside an axis of size {size}")
+    return position % size
 
 
 def _positions(part: slice, size: int) -> range:
@@ -134,6 +136,14 @@ class View(Handle):
         """A view of the same elements, in row-major order, with another shape. One size may be -1."""
         sizes: Any = shape[0] if len(shape) == 1 else shape
         return self._derived(_raw.array_reshape(self, as_shape(sizes)))
+
+    def squeeze(self, axis: Shape | None = None) -> Self:
+        """A view without the given axes, or without all those of size 1."""
+        ones = [at for at, size in enumerate(self.shape) if size == 1]
+        axes = ones if axis is None else [checked_axis(one, self.ndim) for one in as_shape(axis, "axis")]
+        if not set(axes) <= set(ones):
+            raise ShapeError(f"axis is {axis}, but only an axis of size 1 can leave the shape {self.shape}")
+        return self.reshape([size for at, size in enumerate(self.shape) if at not in axes])
 
     def view(self, dtype: DTypeLike) -> Self:
         """A view of the same bytes as another type."""

@@ -52,6 +52,7 @@ def test_creation() -> None:
     assert_same(graft.ones(4, "c8"), np.ones(4, "c8"))
     assert_same(graft.full((2, 2), 2**63 + 1, "u8"), np.full((2, 2), 2**63 + 1, "u8"))
     assert_same(graft.zeros_like(graft.empty((0, 3), "u1")), np.zeros((0, 3), "u1"))
+    assert_same(graft.arange(1, 7, 2, dtype="u1")[None, :, None].squeeze().flatten(), np.array([1, 3, 5], "u1"))
     array = graft.empty((3, 5), "i2")
     assert (array.ndim, array.size, array.nbytes, array.strides, len(array)) == (2, 15, 30, (10, 2), 3)
 
@@ -106,6 +107,23 @@ def test_assignment_broadcasts_and_casts_as_numpy_does() -> None:
     assert_same(array, host)
 
 
+def test_masks_and_positions_as_subscripts() -> None:
+    host = sample((4, 6), "i2")
+    array = graft.asarray(host)
+    assert_same(array[[3, -1, 0]], host[[3, -1, 0]])
+    assert_same(array[[]], host[[]])
+    assert_same(array[array[:, 0].argsort()], host[host[:, 0].argsort(kind="stable")])
+    assert_same(array[:, array[0].argmax()], host[:, host[0].argmax()])
+    either: Any
+    for either in host, array:
+        either[either < -5] = 1.5
+        either[either > 3] //= 2
+        either[either > 40000] += 1
+        either.T[either[0] > 1] = [1, 2, 3, 4]
+        either[[True, False, False, True]] = [[7], [8]]
+    assert_same(array, host)
+
+
 def test_scalars_and_text() -> None:
     array = graft.asarray([[1.5, 0.0]])
     assert (float(array[0, 0]), int(array[0, 0]), bool(array[0, 1]), complex(array[:, 0])) == (1.5, 1, False, 1.5)
@@ -122,7 +140,12 @@ def test_scalars_and_text() -> None:
         (lambda a: a[2], IndexError, "index 2 is outside an axis of size 2"),
         (lambda a: a[0, 0, 0], IndexError, "3 indices"),
         (lambda a: a[..., ...], IndexError, "one ellipsis"),
-        (lambda a: a[[0, 1]], IndexError, "graft.take"),
+        (lambda a: a[:, [0, 1]], IndexError, "graft.take"),
+        (lambda a: a.__setitem__([0], 1), IndexError, "no scattered write"),
+        (lambda a: a.__setitem__(a > 0, [2, 3]), ValueError, "2 values, but the mask selects 6"),
+        (lambda a: a.__setitem__(a[0] > 0, 2), IndexError, "does not fit"),
+        (lambda a: a.squeeze(0), ValueError, "size 1"),
+        (lambda a: a * 10**400, OverflowError, "too large"),
         (lambda a: a[::0], ValueError, "zero"),
         (lambda a: a.reshape(4), ValueError, "6 elements"),
         (lambda a: a.transpose(0, 0), ValueError, "ax"),

@@ -13,9 +13,10 @@ import graft
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 
-EXACT = """add subtract multiply floor_divide remainder minimum maximum copysign bitwise_and bitwise_or bitwise_xor
+EXACT = """add subtract multiply floor_divide remainder minimum maximum fmin fmax bitwise_and bitwise_or bitwise_xor
 left_shift right_shift less less_equal greater greater_equal equal not_equal logical_and logical_or logical_xor negative
-positive sign square conjugate invert logical_not isnan isinf isfinite floor ceil trunc rint""".split()  # noqa: SIM905
+positive sign square conjugate invert logical_not isnan isinf isfinite floor ceil trunc rint
+copysign""".split()  # noqa: SIM905
 ROUNDED = """divide power absolute sqrt cbrt hypot exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan
 arctan2 sinh cosh tanh arcsinh arccosh arctanh""".split()  # noqa: SIM905
 FOR_COMPLEX = """add subtract multiply divide equal not_equal negative positive square conjugate absolute isnan isinf
@@ -102,7 +103,7 @@ def test_unary_operators_and_other_objects() -> None:
     np.testing.assert_array_equal(host, (array + array).numpy())
 
 
-def test_where_clip_and_angle() -> None:
+def test_where_clip_angle_and_round() -> None:
     mask, byte, real, wave = sample(9, "?"), sample(9, "u1"), sample(9, "f4"), sample(9, "c8")
     cases: list[tuple[Any, ...]] = [
         ("where", mask, byte, real),
@@ -113,6 +114,9 @@ def test_where_clip_and_angle() -> None:
         ("clip", byte, 2.5, None),
         ("clip", real, -1, byte),
         ("angle", wave),
+        ("round", real),
+        ("round", real / 7, 2),
+        ("round", byte // 2, -1),
     ]
     for name, *operands in cases:
         assert_same(getattr(graft, name)(*on_device(operands)), getattr(np, name)(*operands), name, 4)
