@@ -276,7 +276,7 @@ __global__ void __launch_bounds__(mask_threads) list_mask(const MaskArguments a)
     found[next++] = threadIdx.x * mask_thread_bytes + __ffs(bits) - 1;
   }
   __syncthreads();
-  // The mask may lie in host memory that has changed since it was counted.
+  // Another thread may have written to the mask since it was counted.
   const i64 count = min(i64{part.total}, a.counts[tile] - start);
   for (int i = threadIdx.x; i < count; i += mask_threads) a.positions[start + i] = tile * mask_tile + found[i];
 }
