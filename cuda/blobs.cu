@@ -40,13 +40,10 @@ __device__ void for_each_field(BlobSums& into, const BlobSums& from, Add add, Ra
 __device__ u32* for_atomics(u32& field) { return &field; }
 __device__ unsigned long long* for_atomics(u64& field) { return reinterpret_cast<unsigned long long*>(&field); }
 
-// A large blob's maxima soon stop changing, and reading them is much cheaper than a contested atomic.
 __device__ void publish(BlobSums& total, const BlobSums& part) {
   for_each_field(
       total, part, [](u64& field, u64 value) { atomicAdd(for_atomics(field), value); },
-      [](auto& field, auto value) {
-        if (value > __ldcg(for_atomics(field))) atomicMax(for_atomics(field), value);
-      });
+      [](auto& field, auto value) { atomicMax(for_atomics(field), value); });
 }
 
 // Gathers each stretch of lanes that have the same label in its first lane, and says whether this is one.

@@ -94,7 +94,7 @@ def _rotate() -> Row:
 
 
 def _label(name: str, mask: Any, target: float | None) -> Row:
-    """NPP also labels the background and leaves gaps between its numbers, so only its foreground is counted."""
+    """NPP numbers its own way, and leaves some blobs in pieces: it is only checked never to join two."""
     import cupy
     from cupyx.scipy import ndimage
 
@@ -107,11 +107,13 @@ def _label(name: str, mask: Any, target: float | None) -> Row:
     scratch = cupy.empty(size.value, np.uint8)
     arguments = theirs, SHAPE[1], their_out, 4 * SHAPE[1], npp.size_of(theirs), NPP_EIGHT_WAYS, scratch
     peers = {"NPP": device_time(lambda: npp.call("nppiLabelMarkersUF_8u32u_C1R", *arguments), 1)}
-    npp_count = len(cupy.unique(their_out[theirs]))
+    markers = their_out.copy()
     peers["CuPy"] = wall_time(lambda: (ndimage.label(theirs, EIGHT_WAYS, their_out), cupy.cuda.Device().synchronize()))
     row = Row(name, wall_time(lambda: image.label(ours, out=out), 20), peers, target)
     check(name, cupy.asarray(out.numpy()), their_out)
-    check(f"{name}, NPP", np.array(npp_count / int(their_out.max())), np.array(1.0), tolerance=0.1)
+    labels_by_marker = cupy.zeros(mask.size + 1, np.int32)
+    labels_by_marker[markers] = their_out
+    check(f"{name}, NPP", labels_by_marker[markers], their_out)
     return row
 
 
