@@ -38,18 +38,47 @@ struct Run {
         values, taps, [&](int tap) { return weights[tap]; },
         [&](int i, f32 value, f32 weight) { totals[i] = Op::add(totals[i], value, weight); });
   }
+
+  // Sets the totals of windows whose weights are all one, at nearly the same cost for any length.
+  template <int step>
+  __device__ __forceinline__ void cover(const f32* values, int length) {
+    if (length >= 15) return cover_in_groups<16, step>(values, length);
+    if (length >= 7) return cover_in_groups<8, step>(values, length);
+    if (length >= 3) return cover_in_groups<4, step>(values, length);
+    cover_in_groups<2, step>(values, length);
+  }
+
+ private:
+  // The windows of a group of neighbours are the part that they all share, some values before it and some after.
+  template <int group, int step>
+  __device__ __forceinline__ void cover_in_groups(const f32* values, int length) {
+    constexpr int groups = filter_run / group;
+    f32 shared[groups];
+    for (f32& total : shared) total = Op::identity();
+#pragma unroll 2
+    for (int i = group - 1; i < length; ++i) {
+      for (int g = 0; g < groups; ++g) shared[g] = Op::add(shared[g], values[(g * group + i) * step]);
+    }
+    for (int g = 0; g < groups; ++g) {
+      f32* own = totals + g * group;
+      const f32* first = values + g * group * step;
+      own[group - 1] = shared[g];
+      for (int i = group - 2; i >= 0; --i) own[i] = Op::add(own[i + 1], first[i * step]);
+      f32 after;
+      for (int i = 1; i < group; ++i) {
+        const f32 value = first[(length + i - 1) * step];
+        after = i == 1 ? value : Op::add(after, value);
+        own[i] = Op::add(own[i], after);
+      }
+    }
+  }
 };
 
 // Both passes of a window that fits in one part: along the rows, in place in shared memory, then down the columns.
-template <class Op>
-__device__ __forceinline__ void separable(const FilterArguments& a) {
-  __shared__ f32 column_taps[filter_part], row_taps[filter_part];
+template <class Op, class Across, class Down>
+__device__ __forceinline__ void two_passes(const FilterArguments& a, Across across, Down down) {
   const Tile tile = locate_tile(a, filter_tile, filter_tile);
   const Region region = region_of(a, tile, {0, 0, a.rows, a.columns});
-  if (threadIdx.x < filter_part) {
-    column_taps[threadIdx.x] = a.column_taps[threadIdx.x];
-    row_taps[threadIdx.x] = a.row_taps[threadIdx.x];
-  }
   load_region(a, tile.in, region, pixels);
   __syncthreads();
 
@@ -60,7 +89,7 @@ __device__ __forceinline__ void separable(const FilterArguments& a) {
     const bool busy = first + lane_row < region.rows;
     f32* values = pixels + (first + lane_row) * filter_pitch + lane_column;
     Run<Op> run;
-    if (busy) run.template add<1>(values, row_taps, a.columns);
+    if (busy) across(run, values);
     __syncthreads();
     if (busy) {
 #pragma unroll
@@ -70,8 +99,26 @@ __device__ __forceinline__ void separable(const FilterArguments& a) {
   __syncthreads();
 
   Run<Op> run;
-  run.template add<filter_pitch>(pixels + run_row() * filter_pitch + run_column(), column_taps, a.rows);
+  down(run, pixels + run_row() * filter_pitch + run_column());
   store_column(a, tile.out, tile.y + run_row(), tile.x + run_column(), run.totals);
+}
+
+__device__ __forceinline__ void separable(const FilterArguments& a) {
+  __shared__ f32 column_taps[filter_part], row_taps[filter_part];
+  if (threadIdx.x < filter_part) {
+    column_taps[threadIdx.x] = a.column_taps[threadIdx.x];
+    row_taps[threadIdx.x] = a.row_taps[threadIdx.x];
+  }
+  two_passes<Sum>(
+      a, [&](Run<Sum>& run, const f32* values) { run.add<1>(values, row_taps, a.columns); },
+      [&](Run<Sum>& run, const f32* values) { run.add<filter_pitch>(values, column_taps, a.rows); });
+}
+
+template <class Op>
+__device__ __forceinline__ void rectangle(const FilterArguments& a) {
+  two_passes<Op>(
+      a, [&](Run<Op>& run, const f32* values) { run.template cover<1>(values, a.columns); },
+      [&](Run<Op>& run, const f32* values) { run.template cover<filter_pitch>(values, a.rows); });
 }
 
 // Any window, a column of weights at a time. A window of one row is turned, with the tile, to become one column.
@@ -225,8 +272,9 @@ __device__ __forceinline__ void bilateral(const FilterArguments& a) {
 
 }  // namespace
 
-FILTER_KERNEL(separable_sum, 4) { separable<Sum>(a); }
-FILTER_KERNEL(separable_minimum, 4) { separable<Minimum>(a); }
+FILTER_KERNEL(separable_sum, 5) { separable(a); }
+FILTER_KERNEL(rectangle_sum, 5) { rectangle<Sum>(a); }
+FILTER_KERNEL(rectangle_minimum, 5) { rectangle<Minimum>(a); }
 FILTER_KERNEL(weighted_sum, 4) { weighted<Sum>(a); }
 FILTER_KERNEL(weighted_minimum, 4) { weighted<Minimum>(a); }
 FILTER_KERNEL(line_sum, 3) { line<Sum>(a); }

@@ -34,83 +34,86 @@ __device__ __forceinline__ void by_network(const FilterArguments& a) {
   store_column(a, tile.out, tile.y + run_row(), tile.x + run_column(), medians);
 }
 
-// Huang's sliding histogram, for u8: a thread walks down a column, adding a row and removing one at each step, so the
-// cost grows only with the window's width. Bins share words, and change by atomics since those do not wait for a
-// result.
+// One thread's counts of u8 values. Bins share words, and change by atomics, since those do not wait for a result.
 template <int count_bits>
 class Histogram {
  public:
-  __device__ explicit Histogram(u32* words) : words_(words + threadIdx.x) {
-    for (int i = 0; i < 256 / per_word; ++i) words_[i * histogram_threads] = 0;
+  static constexpr u32 per_word = 32 / count_bits, words = 256 / per_word;
+
+  __device__ explicit Histogram(u32* first) : first_(first) {
+    for (u32 bin = 0; bin < 256; bin += per_word) word(bin) = 0;
   }
 
-  template <int change>
-  __device__ void count(u32 value) {
-    atomicAdd(&words_[value / per_word * histogram_threads], u32(change) << shift(value));
-    if (value < level_) below_ += u32(change);
+  __device__ void count(u32 value, u32 change) {
+    atomicAdd(&word(value), change << value % per_word * count_bits);
+    if (value < level_) below_ += change;
   }
 
+  // Moves the level to the band that holds the rank, which is seldom far, and then looks through that band.
   __device__ u32 value_at(u32 rank) {
-    while (below_ > rank) below_ -= bin(--level_);
-    for (u32 next; (next = below_ + bin(level_)) <= rank; ++level_) below_ = next;
-    return level_;
+    while (below_ > rank) below_ -= band_total(level_ -= band);
+    for (u32 next; (next = below_ + band_total(level_)) <= rank; level_ += band) below_ = next;
+    u32 value = level_;
+#pragma unroll
+    for (u32 i = 0, counted = below_; i < band - 1; ++i) {
+      counted += word(level_ / band * band + i) >> i % per_word * count_bits & count_mask;
+      value += counted <= rank;
+    }
+    return value;
   }
 
  private:
-  static constexpr u32 per_word = 32 / count_bits;
-  static __device__ u32 shift(u32 value) { return value % per_word * count_bits; }
-  __device__ u32 bin(u32 value) const {
-    return words_[value / per_word * histogram_threads] >> shift(value) & ~0U >> (32 - count_bits);
+  static constexpr u32 band = 16, count_mask = ~0U >> (32 - count_bits);
+
+  __device__ u32& word(u32 bin) const { return first_[bin / per_word * histogram_threads]; }
+  __device__ u32 band_total(u32 level) const {
+    u32 total = 0;
+    for (u32 i = 0; i < band / per_word; ++i) total += (&word(level))[i * histogram_threads];
+    return per_word == 1 ? total : (total + (total >> 16)) & count_mask;
   }
 
-  u32* words_;
-  u32 level_ = 128, below_ = 0;  // how many values lie below the level
+  u32* first_;
+  u32 level_ = 128, below_ = 0;  // the start of a band, and how many values lie below it
 };
 
+// Huang's sliding histogram: a thread walks down a column, adding a row and removing one at each step, so the cost
+// grows only with the window's width. The warp reads those rows together, and passes their values from lane to lane.
 template <int count_bits>
 __device__ __forceinline__ void by_histogram(const FilterArguments& a) {
-  __shared__ u32 words[256 * count_bits / 32 * histogram_threads];
-  const Tile tile = locate_tile(a, a.strip_height, histogram_threads);
-  const i64 x = tile.x + threadIdx.x, left = x - a.left;
-  if (x >= a.width) return;
-  const bool inside = tile.x >= a.left && tile.x - a.left + histogram_threads + a.columns <= a.width;
-  Histogram<count_bits> histogram(words);
-
-  // Calls visit with each value of the window's row y.
-  const auto scan = [&](i64 y, auto visit) {
-    y = border_index(y, a.height, a.border);
-    const u8* row = tile.in + y * a.in.row_stride;
-    if (inside && y >= 0) {
-      constexpr int batch = 8;
-      row += left * a.in.column_stride;
-#pragma unroll 1
-      for (int first = 0; first < a.columns; first += batch) {
-        u8 values[batch];
-#pragma unroll
-        for (int i = 0; i < batch; ++i, row += a.in.column_stride) {
-          if (first + i < a.columns) values[i] = __ldg(row);
-        }
-#pragma unroll
-        for (int i = 0; i < batch; ++i) {
-          if (first + i < a.columns) visit(values[i]);
-        }
-      }
-      return;
-    }
-#pragma unroll 4
-    for (int i = 0; i < a.columns; ++i) {
-      const i64 column = border_index(left + i, a.width, a.border);
-      visit(y < 0 || column < 0 ? u8(a.fill) : __ldg(row + column * a.in.column_stride));
-    }
-  };
+  static_assert(histogram_threads == warp_lanes);
+  __shared__ u32 words[Histogram<count_bits>::words * warp_lanes];
+  const int lane = threadIdx.x;
+  const Tile tile = locate_tile(a, a.strip_height, warp_lanes);
+  Histogram<count_bits> histogram(words + lane);
 
   const i64 end = min(tile.y + a.strip_height, a.height);
   for (i64 y = tile.y - (a.rows - 1); y < end; ++y) {
-    scan(y - a.top + a.rows - 1, [&](u32 value) { histogram.template count<1>(value); });
+    const i64 entering = border_index(y - a.top + a.rows - 1, a.height, a.border);
+    const i64 leaving = y > tile.y ? border_index(y - a.top - 1, a.height, a.border) : -1;
+    const u32 removal = y > tile.y ? ~0U : 0;
+    const auto read_both = [&](int first) {
+      const i64 x = border_index(tile.x - a.left + first + lane, a.width, a.border);
+      const auto read = [&](i64 row) {
+        return x < 0 || row < 0 ? u32(a.fill) : tile.in[row * a.in.row_stride + x * a.in.column_stride];
+      };
+      return uint2{read(entering), read(leaving)};
+    };
+    uint2 near = read_both(0), far = read_both(warp_lanes);
+    for (int first = 0; first < a.columns; first += warp_lanes) {
+      const u32 here = near.x | near.y << 8, beyond = far.x | far.y << 8;
+      near = far;
+      if (first + warp_lanes < a.columns) far = read_both(first + 2 * warp_lanes);
+      const int count = min(int{warp_lanes}, a.columns - first);
+#pragma unroll 4
+      for (int i = 0; i < count; ++i) {
+        const u32 both = __shfl_sync(all_lanes, lane >= i ? here : beyond, lane + i);
+        histogram.count(both & 0xFF, 1);
+        histogram.count(both >> 8, removal);
+      }
+    }
     if (y < tile.y) continue;
     const f32 median[] = {f32(histogram.value_at(a.rows * a.columns / 2))};
-    store_column(a, tile.out, y, x, median);
-    scan(y - a.top, [&](u32 value) { histogram.template count<-1>(value); });
+    store_column(a, tile.out, y, tile.x + lane, median);
   }
 }
 
@@ -137,7 +140,7 @@ __device__ __forceinline__ void mark_windows(u32 coordinate, int length, u32 (&m
   u32 planes[bits];
 #pragma unroll
   for (int bit = 0; bit < bits; ++bit) planes[bit] = __ballot_sync(all_lanes, coordinate >> bit & 1);
-  for (int first = threadIdx.x % 32; first <= filter_tile - length; first += 32) {
+  for (int first = threadIdx.x % warp_lanes; first <= filter_tile - length; first += warp_lanes) {
     const int last = first + length - 1;
     u32 before = 0, after = 0;
 #pragma unroll
@@ -159,19 +162,63 @@ __device__ __forceinline__ int select_bit(u32 mask, int skipped) {
   return position;
 }
 
-// For wide pixels and windows well inside one tile. The block sorts a square of pixels once, for all the windows that
-// fit in it. Each window then counts its own pixels along the sorted list, in groups of 32, until it has passed half.
+// For a group of 32 entries of the sorted list: which lie in the windows of each row, and of each column, of results.
+struct alignas(16) GroupMasks {
+  u32 rows[filter_tile], columns[filter_tile];
+};
+constexpr int round_groups = 32;
+
+// Four windows, one below another, that count their own pixels along the sorted list until they have passed half.
+class Search {
+ public:
+  static constexpr int windows = 4;
+  int row, column, wanted;
+  f32 medians[windows];
+
+  Search() = default;
+  __device__ Search(u32 number, int height, int width, int rank)
+      : row(number / width * windows), column(number % width), wanted(min(height - row, int{windows})) {
+    for (int i = 0; i < windows; ++i) tallies_[i] = i < wanted ? rank * 256 + 255 : -1;
+  }
+
+  __device__ bool is_done() const { return (tallies_[0] & tallies_[1] & tallies_[2] & tallies_[3]) < 0; }
+
+  __device__ __forceinline__ void pass(const GroupMasks* groups, const u32* keys, const Keys& code) {
+    u32 last[windows];  // the last tally that was not negative, which as unsigned is the least
+    for (int i = 0; i < windows; ++i) last[i] = tallies_[i];
+#pragma unroll 4
+    for (int group = 0; group < round_groups; ++group) {
+      const u32 columns = groups[group].columns[column];
+      const uint4 four = reinterpret_cast<const uint4*>(groups[group].rows)[row / windows];
+      const u32 rows[] = {four.x, four.y, four.z, four.w};
+      for (int i = 0; i < windows; ++i) {
+        tallies_[i] -= __popc(rows[i] & columns) * 256 + 1;
+        last[i] = min(last[i], u32(tallies_[i]));
+      }
+    }
+    for (int i = 0; i < windows; ++i) {
+      if (tallies_[i] < 0 && i32(last[i]) >= 0) {
+        const int group = 255 - last[i] % 256;
+        const u32 mask = groups[group].rows[row + i] & groups[group].columns[column];
+        medians[i] = code.value(keys[group * warp_lanes + select_bit(mask, last[i] / 256)]);
+      }
+      tallies_[i] |= 255;
+    }
+  }
+
+ private:
+  int tallies_[windows];  // (pixels still to pass) * 256 + 255 - (groups passed in this round)
+};
+
+// For wide pixels, and windows well inside one tile. The block sorts a square of pixels once, for all the windows that
+// fit in it.
 __device__ __forceinline__ void by_sorting(const FilterArguments& a) {
-  constexpr int count = filter_tile * filter_tile, round_groups = 32, warps = filter_threads / 32;
   using Sort = cub::BlockRadixSort<u32, filter_threads, filter_run, u16>;
-  struct Masks {
-    u32 rows[filter_tile], columns[filter_tile];
-  };
-  __shared__ u32 keys[count];
-  __shared__ u16 places[count];
+  __shared__ u32 keys[filter_tile * filter_tile];
+  __shared__ u16 places[filter_tile * filter_tile];
   __shared__ union {
     Sort::TempStorage sort;
-    Masks masks[round_groups];
+    GroupMasks masks[round_groups];
   } scratch;
 
   const int height = filter_tile + 1 - a.rows, width = filter_tile + 1 - a.columns;
@@ -188,47 +235,30 @@ __device__ __forceinline__ void by_sorting(const FilterArguments& a) {
     places[i * filter_threads + threadIdx.x] = own_places[i];
   }
 
-  // A tally is (pixels still to pass) * 256 - (groups passed this round) + 255: negative once the median is behind.
-  const int wanted = run_column() < width ? max(0, min(filter_run, height - run_row())) : 0;
-  int tallies[filter_run];
-  f32 medians[filter_run];
-  for (int i = 0; i < filter_run; ++i) tallies[i] = i < wanted ? a.rows * a.columns / 2 * 256 + 255 : -1;
-  bool searching = wanted > 0;
+  Search searches[filter_run / Search::windows];
+  for (int i = 0; i < filter_run / Search::windows; ++i) {
+    searches[i] = Search(i * filter_threads + threadIdx.x, height, width, a.rows * a.columns / 2);
+  }
+  bool searching = true;
 #pragma unroll 1
-  for (int first = 0; __syncthreads_or(searching); first += round_groups * 32) {
-    for (int group = threadIdx.x / 32; group < round_groups; group += warps) {
-      const u32 place = places[first + group * 32 + threadIdx.x % 32];
+  for (int first = 0; __syncthreads_or(searching); first += round_groups * warp_lanes) {
+    for (int group = threadIdx.x / warp_lanes; group < round_groups; group += filter_threads / warp_lanes) {
+      const u32 place = places[first + group * warp_lanes + threadIdx.x % warp_lanes];
       mark_windows(place / filter_tile, a.rows, scratch.masks[group].rows);
       mark_windows(place % filter_tile, a.columns, scratch.masks[group].columns);
     }
     __syncthreads();
-    if (!searching) continue;
-    u32 least[filter_run];  // as unsigned: the last tally that was not negative
-    for (int i = 0; i < filter_run; ++i) least[i] = tallies[i];
-#pragma unroll 2
-    for (const Masks& masks : scratch.masks) {
-      const u32 column = masks.columns[run_column()];
-#pragma unroll
-      for (int i = 0; i < filter_run; ++i) {
-        if (i % 4 == 0 && i >= wanted) break;
-        tallies[i] -= __popc(masks.rows[run_row() + i] & column) * 256 + 1;
-        least[i] = min(least[i], u32(tallies[i]));
-      }
-    }
     searching = false;
 #pragma unroll
-    for (int i = 0; i < filter_run; ++i) {
-      if (tallies[i] >= 0) {
-        tallies[i] |= 255;
-        searching = true;
-      } else if (i32(least[i]) >= 0) {
-        const int group = 255 - least[i] % 256;
-        const u32 mask = scratch.masks[group].rows[run_row() + i] & scratch.masks[group].columns[run_column()];
-        medians[i] = code.value(keys[first + group * 32 + select_bit(mask, least[i] / 256)]);
-      }
+    for (Search& search : searches) {
+      if (!search.is_done()) search.pass(scratch.masks, keys + first, code);
+      searching |= !search.is_done();
     }
   }
-  store_column(a, tile.out, tile.y + run_row(), tile.x + run_column(), medians, wanted);
+#pragma unroll
+  for (const Search& search : searches) {
+    store_column(a, tile.out, tile.y + search.row, tile.x + search.column, search.medians, search.wanted);
+  }
 }
 
 // Any window and type: finds the median's key a bit at a time, by counting the keys below a guess.

@@ -9,12 +9,15 @@ namespace graft {
 
 // The pixels that one result depends on, and what stands for those outside the image.
 struct FilterWindow {
+  static constexpr i32 longest_short = 33;
+
   i32 rows, columns;
   i32 top, left;  // the place in it of the result's own pixel
   Border border;
   f32 fill;
 
   i64 area() const { return i64{rows} * columns; }
+  bool is_short() const { return rows <= longest_short && columns <= longest_short; }
 };
 
 // Two images of one shape, with any strides. They are not empty and do not overlap. Each is bool, u8, u16, i16 or f32;
@@ -31,17 +34,13 @@ enum class Combine { sum, minimum };
 // Weights are in the caller's memory, row by row. A pixel under a zero weight takes no part.
 class Filters : public Family {
  public:
-  static constexpr i32 longest_separable = 33;
-  static constexpr i32 shortest_line = 32;
-
   virtual void weighted(const FilterPass& pass, Combine combine, std::span<const f32> weights) = 0;
 
-  // Neither side is longer than longest_separable.
-  virtual void separable(const FilterPass& pass, Combine combine, std::span<const f32> down,
-                         std::span<const f32> across) = 0;
+  // A sum over a short window.
+  virtual void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) = 0;
 
-  // A single row or column of ones, no shorter than shortest_line.
-  virtual void line(const FilterPass& pass, Combine combine) = 0;
+  // All weights are one. The window is short, or a single row or column.
+  virtual void rectangle(const FilterPass& pass, Combine combine) = 0;
 
   // The gains are 1, and the fill is a value of the input's type.
   virtual void median(const FilterPass& pass) = 0;

@@ -11,7 +11,7 @@ namespace {
 
 using cuda::FilterArguments;
 
-static_assert(Filters::longest_separable == cuda::filter_part && Filters::shortest_line == cuda::line_run);
+static_assert(FilterWindow::longest_short == cuda::filter_part && cuda::line_run <= cuda::filter_part);
 
 // The results that one block makes, what it needs, and roughly what each result costs.
 struct Tiling {
@@ -59,7 +59,7 @@ i64 bisection_operations(const FilterPass& pass) { return 20 * size_of(pass.in.t
 Tiling sorting_tiling(const FilterPass& pass) {
   Tiling tiling{.height = cuda::filter_tile + 1 - pass.window.rows,
                 .width = cuda::filter_tile + 1 - pass.window.columns};
-  const i64 per_tile = i64{cuda::filter_tile} * cuda::filter_tile * 200 * size_of(pass.in.type);
+  const i64 per_tile = i64{cuda::filter_tile} * cuda::filter_tile * (400 + 80 * size_of(pass.in.type));
   tiling.operations = std::min(tiling.height, tiling.width) < 1 ? std::numeric_limits<i64>::max()
                                                                 : 1000 + per_tile / (tiling.height * tiling.width);
   return tiling;
@@ -79,17 +79,21 @@ class GpuFilters final : public Filters {
         {.shared_words = tile_words(window.rows == 1 ? window.columns : window.rows), .operations = 3 * window.area()});
   }
 
-  void separable(const FilterPass& pass, Combine combine, std::span<const f32> down,
-                 std::span<const f32> across) override {
+  void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) override {
     FilterArguments arguments = arguments_of(pass);
     std::ranges::copy(down, arguments.column_taps);
     std::ranges::copy(across, arguments.row_taps);
     const FilterWindow& window = pass.window;
-    launch(kernel("separable", combine), pass, arguments,
+    launch(kernel("separable", Combine::sum), pass, arguments,
            {.shared_words = tile_words(window.rows), .operations = i64{3} * (window.rows + window.columns)});
   }
 
-  void line(const FilterPass& pass, Combine combine) override {
+  void rectangle(const FilterPass& pass, Combine combine) override {
+    if (pass.window.is_short()) {
+      launch(kernel("rectangle", combine), pass, arguments_of(pass),
+             {.shared_words = tile_words(pass.window.rows), .operations = 40});
+      return;
+    }
     Tiling tiling{.height = cuda::line_tile_length,
                   .width = cuda::line_tile_width,
                   .shared_words = i64{cuda::filter_threads} * (cuda::line_tile_width + 1),
@@ -112,7 +116,7 @@ class GpuFilters final : public Filters {
       run(window.area() <= 0xFFFF ? "histogram_16" : "histogram_32", {.height = arguments.strip_height,
                                                                       .width = cuda::histogram_threads,
                                                                       .threads = cuda::histogram_threads,
-                                                                      .operations = 400 + i64{150} * window.columns});
+                                                                      .operations = 300 + i64{60} * window.columns});
     } else if (const Tiling tiling = sorting_tiling(pass); tiling.operations < bisection_operations(pass)) {
       run("sorting", tiling);
     } else {

@@ -98,14 +98,14 @@ def test_gaussian_radius() -> None:
 def test_rectangles(dtype: str, border: str) -> None:
     pixels = noise((261, 475), dtype)
     source = graft.asarray(pixels)
-    for size in (1, 2, 15, (31, 16), 32, (3, 64), (95, 1), (1, 255), (290, 33), (40, 601)):
+    for size in (1, 2, (3, 6), (14, 7), 15, (33, 16), 34, (3, 64), (95, 1), (1, 255), (290, 33), (40, 601)):
         mean = ndimage.uniform_filter(pixels.astype(float), size, mode=border, cval=FILL)
         assert_rounded(image.box(source, size, border=border, fill=FILL), mean, dtype)
         for ours, theirs in ((image.erode, ndimage.minimum_filter), (image.dilate, ndimage.maximum_filter)):
             assert_same(ours(source, size, border=border, fill=FILL), theirs(pixels, size, mode=border, cval=FILL))
 
 
-@pytest.mark.parametrize("length", [31, 32, 33, 63, 64, 65, 224, 256, 257, 287, 288, 513, 700])
+@pytest.mark.parametrize("length", [7, 15, 33, 34, 63, 64, 65, 224, 256, 257, 287, 288, 513, 700])
 def test_long_windows_reach_exactly_as_far_as_they_should(length: int) -> None:
     # In noise nearly every long window holds an extreme, so ramps are the sharper test.
     ramp = np.add.outer(np.arange(900), np.arange(37) * 3).astype("u2")
@@ -243,7 +243,7 @@ FILTERS: dict[str, Callable[..., graft.Array]] = {
     "median 7": lambda a, **more: image.median(a, 7, **more),
     "median 9": lambda a, **more: image.median(a, 9, **more),
     "erode": lambda a, **more: image.erode(a, 3, **more),
-    "tall dilate": lambda a, **more: image.dilate(a, (33, 1), **more),
+    "tall dilate": lambda a, **more: image.dilate(a, (35, 1), **more),
     "masked close": lambda a, **more: image.close(a, mask=scattered_mask((3, 4)), **more),
     "threshold": lambda a, **more: image.adaptive_threshold(a, 5, **more),
     "bilateral": lambda a, **more: image.bilateral(a, 5, sigma_space=2, sigma_range=50, **more),

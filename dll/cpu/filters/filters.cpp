@@ -18,6 +18,45 @@ void combine_rows(Combine combine, const std::vector<Tap>& taps, f32* values, i6
   for (i64 y = 0; y < rows; ++y) combine_taps(combine, values + y * pitch, all_of(taps), values + y * pitch, columns);
 }
 
+void two_passes(const FilterPass& pass, Combine combine, std::span<const f32> down, std::span<const f32> across) {
+  const Tiling tiling = cache_tiling(pass);
+  const auto row_taps = tiling.taps(across, pass.window.columns);
+  const auto column_taps = tiling.taps(down, 1);
+  tiling.filter_channels([&](const Tile& tile, f32* values) {
+    combine_rows(combine, row_taps, values, tile.loaded_rows(), tile.columns(), tiling.pitch());
+    combine_rows(combine, column_taps, values, tile.rows(), tile.columns(), tiling.pitch());
+  });
+}
+
+// Each round combines stretches of the line into ones `radix` times as long. The window's length, written in that
+// base, says how many of each it takes. Nothing is subtracted, so a NaN spoils only the windows that hold it.
+void line(const FilterPass& pass, Combine combine) {
+  constexpr i64 radix = 4;
+  const i64 length = pass.window.area();
+  const i64 tile_length = std::max<i64>(512, 2 * length);
+  const bool along_rows = pass.window.rows == 1;
+  const Tiling tiling(pass, along_rows ? 8 : tile_length, along_rows ? tile_length : row_step);
+  const i64 step = along_rows ? 1 : tiling.pitch();
+  tiling.for_each([&](const Tile& tile) {
+    std::vector<f32> values(2 * tile.room());  // stretches, then totals
+    const i64 end = (tile.rows() - 1) * tiling.pitch() + tile.columns();
+    for (i64 channel = 0; channel < pass.in.channels(); ++channel) {
+      tile.load(channel, values.data());
+      for (i64 stretch = 1, covered = 0; covered < length; stretch *= radix) {
+        std::vector<Tap> taps;
+        if (covered > 0) taps.push_back({tile.room(), 1});
+        for (i64 i = 0; i < length / stretch % radix; ++i, covered += stretch) taps.push_back({covered * step, 1});
+        GRAFT_SIMD(combine_taps)(combine, values.data(), all_of(taps), values.data() + tile.room(), end);
+        if (covered == length) break;
+        taps.clear();
+        for (i64 i = 0; i < radix; ++i) taps.push_back({i * stretch * step, 1});
+        combine_rows(combine, taps, values.data(), 1, end + (length - radix * stretch) * step, 0);
+      }
+      tile.store(channel, values.data() + tile.room());
+    }
+  });
+}
+
 class CpuFilters final : public Filters {
  public:
   void weighted(const FilterPass& pass, Combine combine, std::span<const f32> weights) override {
@@ -28,44 +67,16 @@ class CpuFilters final : public Filters {
     });
   }
 
-  void separable(const FilterPass& pass, Combine combine, std::span<const f32> down,
-                 std::span<const f32> across) override {
-    const Tiling tiling = cache_tiling(pass);
-    const auto row_taps = tiling.taps(across, pass.window.columns);
-    const auto column_taps = tiling.taps(down, 1);
-    tiling.filter_channels([&](const Tile& tile, f32* values) {
-      combine_rows(combine, row_taps, values, tile.loaded_rows(), tile.columns(), tiling.pitch());
-      combine_rows(combine, column_taps, values, tile.rows(), tile.columns(), tiling.pitch());
-    });
+  void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) override {
+    two_passes(pass, Combine::sum, down, across);
   }
 
-  // Each round combines stretches of the line into ones `radix` times as long. The window's length, written in that
-  // base, says how many of each it takes. Nothing is subtracted, so a NaN spoils only the windows that hold it.
-  void line(const FilterPass& pass, Combine combine) override {
-    constexpr i64 radix = 4;
-    const i64 length = pass.window.area();
-    const i64 tile_length = std::max<i64>(512, 2 * length);
-    const bool along_rows = pass.window.rows == 1;
-    const Tiling tiling(pass, along_rows ? 8 : tile_length, along_rows ? tile_length : row_step);
-    const i64 step = along_rows ? 1 : tiling.pitch();
-    tiling.for_each([&](const Tile& tile) {
-      std::vector<f32> values(2 * tile.room());  // stretches, then totals
-      const i64 end = (tile.rows() - 1) * tiling.pitch() + tile.columns();
-      for (i64 channel = 0; channel < pass.in.channels(); ++channel) {
-        tile.load(channel, values.data());
-        for (i64 stretch = 1, covered = 0; covered < length; stretch *= radix) {
-          std::vector<Tap> taps;
-          if (covered > 0) taps.push_back({tile.room(), 1});
-          for (i64 i = 0; i < length / stretch % radix; ++i, covered += stretch) taps.push_back({covered * step, 1});
-          GRAFT_SIMD(combine_taps)(combine, values.data(), all_of(taps), values.data() + tile.room(), end);
-          if (covered == length) break;
-          taps.clear();
-          for (i64 i = 0; i < radix; ++i) taps.push_back({i * stretch * step, 1});
-          combine_rows(combine, taps, values.data(), 1, end + (length - radix * stretch) * step, 0);
-        }
-        tile.store(channel, values.data() + tile.room());
-      }
-    });
+  void rectangle(const FilterPass& pass, Combine combine) override {
+    if (pass.window.is_short()) {
+      two_passes(pass, combine, std::vector(pass.window.rows, 1.0F), std::vector(pass.window.columns, 1.0F));
+    } else {
+      line(pass, combine);
+    }
   }
 
   void median(const FilterPass& pass) override { median_filter(pass); }

@@ -37,10 +37,9 @@ Array weighted_sum(const Array& image, const FilterWindow& window, const Weights
 
 Array separable_sum(const Array& image, const FilterWindow& window, const Weights& down, const Weights& across,
                     Type type, const Array* out) {
-  if (std::max(window.rows, window.columns) <= Filters::longest_separable) {
-    return run_pass(image, window, type, out, [&](Filters& filters, const FilterPass& pass) {
-      filters.separable(pass, Combine::sum, down, across);
-    });
+  if (window.is_short()) {
+    return run_pass(image, window, type, out,
+                    [&](Filters& filters, const FilterPass& pass) { filters.separable(pass, down, across); });
   }
   if (window.rows == 1) return weighted_sum(image, window, across, down[0], type, out);
   if (window.columns == 1) return weighted_sum(image, window, down, across[0], type, out);

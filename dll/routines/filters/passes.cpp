@@ -1,7 +1,6 @@
 #include "routines/filters/passes.h"
 
 #include <bit>
-#include <vector>
 
 #include "core/error.h"
 #include "routines/images.h"
@@ -23,8 +22,6 @@ Type written_type(Type natural, const Array* out) {
   return out->type == Type::u8 || out->type == Type::u16 || out->type == Type::i16 ? out->type : Type::f32;
 }
 
-bool is_short(const FilterWindow& window) { return std::max(window.rows, window.columns) < Filters::shortest_line; }
-
 // The window is short, or a single line.
 Array rectangle_pass(const Array& image, const FilterWindow& window, Statistic statistic, Type type, const Array* out) {
   return run_pass(image, window, type, out, [&](Filters& filters, FilterPass pass) {
@@ -34,12 +31,7 @@ Array rectangle_pass(const Array& image, const FilterWindow& window, Statistic s
       pass.gain_in = 1 / static_cast<f32>(std::bit_ceil(static_cast<u64>(window.area())));
       pass.gain_out = 1 / (pass.gain_in * static_cast<f32>(window.area()));
     }
-    const Combine combine = statistic == Statistic::mean ? Combine::sum : Combine::minimum;
-    if (is_short(window)) {
-      filters.separable(pass, combine, std::vector(window.rows, 1.0F), std::vector(window.columns, 1.0F));
-    } else {
-      filters.line(pass, combine);
-    }
+    filters.rectangle(pass, statistic == Statistic::mean ? Combine::sum : Combine::minimum);
   });
 }
 
@@ -88,7 +80,7 @@ Array run_pass(const Array& image, const FilterWindow& window, Type type, const 
 }
 
 Array rectangle(const Array& image, const FilterWindow& window, Statistic statistic, const Array* out) {
-  if (is_short(window) || window.rows == 1 || window.columns == 1) {
+  if (window.is_short() || window.rows == 1 || window.columns == 1) {
     return rectangle_pass(image, window, statistic, image.type, out);
   }
   const Type between = statistic == Statistic::mean ? Type::f32 : image.type;
