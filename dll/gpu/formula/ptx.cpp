@@ -138,12 +138,12 @@ Reg Ptx::call(formula::Maths function, Reg x, Reg y) {
 }
 
 // So low a version and target that every supported driver and GPU takes it.
-std::string Ptx::module(int slots, int most_threads) const {
+std::string Ptx::module(int slots, int most_threads, std::string_view name) const {
   return text(
-      ".version 6.3\n.target sm_50\n.address_size 64\n{0}\n"
-      ".visible .entry formula(.param .align 8 .b8 slots[{1}]) .maxntid {2} {{\n"
+      ".version 6.3\n.target sm_50\n.address_size 64\n.extern .shared .align 16 .b8 dynamic[];\n{0}\n"
+      ".visible .entry {5}(.param .align 8 .b8 slots[{1}]) .maxntid {2} {{\n"
       ".reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n{4}ret;\n}}\n",
-      maths_definitions(functions_), 8 * slots, most_threads, registers_, body_);
+      maths_definitions(functions_), 8 * slots, most_threads, registers_, body_, name);
 }
 
 }  // namespace graft::gpu

@@ -78,8 +78,8 @@ class Ptx {
     });
   }
 
-  // The whole module: one kernel named `formula`, whose parameter `slots` is that many 8-byte values.
-  std::string module(int slots, int most_threads) const;
+  // The whole module: one kernel, whose parameter `slots` is that many 8-byte values. `dynamic` is its shared memory.
+  std::string module(int slots, int most_threads, std::string_view name = "formula") const;
 
  private:
   Reg saturate(Reg value, Type element);
