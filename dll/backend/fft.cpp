@@ -59,9 +59,8 @@ void Fft::transform(const FftJob& job) {
   if (job.out.empty()) return;
   const bool wide = part_of(job.out.type) == Type::f64;
   const bool across = is_across(job.in, job.axis) || is_across(job.out, job.axis);
-  const i64 longest_single = largest_radix(wide, across, job.out.shape.without(job.axis).product());
-  const i64 longest_part = largest_radix(wide, true, most_values);
-  run_in_pieces(*plan_for({job.length, wide, longest_single, longest_part}), job);
+  const i64 lines = job.out.shape.without(job.axis).product();
+  run_in_pieces(*plan_for({job.length, wide, limits(wide, across, lines)}), job);
 }
 
 void Fft::trim() {
@@ -98,7 +97,8 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
   const bool from_half = is_real(job.out.type);
   const Type type = complex_of(job.out.type);
   const Dims shape = job.in.shape.with(job.axis, plan.span());
-  const std::size_t count = plan.passes().size();
+  std::vector<FftPass> passes = plan.passes();
+  const std::size_t count = passes.size();
   std::array<Buffer, 2> scratch;
   for (std::size_t i = 0; i < std::min(count - 1, scratch.size()); ++i) {
     scratch[i] = context_.allocate(shape.product() * size_of(type));
@@ -108,7 +108,7 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
     const bool first = i == 0;
     const bool last = i + 1 == count;
     const View to = last ? job.out : laid_out_like(job.in, type, scratch[i % 2].data(), shape);
-    FftPass pass = plan.passes()[i];
+    FftPass& pass = passes[i];
     set_side(pass.in, from, job.axis, !first ? plan.span() : from_half ? job.length / 2 + 1 : job.length);
     set_side(pass.out, to, job.axis, plan.span());
     set_axes(pass, from, to, job.axis);
@@ -116,9 +116,9 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
     pass.in.conjugate = first && job.inverse;
     pass.out.conjugate = last && job.inverse;
     if (last) pass.scale = from_half ? 2 * job.scale : job.scale;
-    run(pass);
     from = to;
   }
+  run(passes);
 }
 
 }  // namespace graft

@@ -21,7 +21,7 @@ struct FftJob {
   f64 scale = 1;
 };
 
-// Plans transforms for either back end, which has only to run single passes.
+// Plans transforms for either back end, which has only to run its passes.
 class Fft : public Family {
  public:
   explicit Fft(Context& context) : context_(context) {}
@@ -30,9 +30,9 @@ class Fft : public Family {
   void trim() override;
 
  protected:
-  // The largest radix of a pass over so many lines. `across` says that they lie nearer than the values of one line do.
-  virtual i64 largest_radix(bool wide, bool across, i64 lines) const = 0;
-  virtual void run(const FftPass& pass) = 0;
+  // For a transform of so many lines. `across` says that they lie nearer to each other than the values of one line do.
+  virtual FftLimits limits(bool wide, bool across, i64 lines) const = 0;
+  virtual void run(std::span<const FftPass> passes) = 0;
 
  private:
   std::shared_ptr<FftPlan> plan_for(const FftPlan::Key& key);

@@ -13,7 +13,7 @@
 namespace graft {
 
 // No radix has a larger prime factor.
-inline constexpr int largest_fft_prime = 31;
+inline constexpr int largest_fft_prime = 23;
 inline constexpr int most_line_axes = 8;
 
 enum class Samples : u8 {

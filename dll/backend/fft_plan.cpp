@@ -69,7 +69,7 @@ FftPlan::FftPlan(Context& context, const Key& key, FunctionRef<void(const View&)
 
 void FftPlan::add_passes(Context& context, const Key& key) {
   FftPass pass{.wide = key.wide, .radix = span_, .length = key.length};
-  if (span_ <= key.longest_single) return passes_.push_back(pass);
+  if (span_ <= key.limits.single) return passes_.push_back(pass);
 
   pass.root_bits = static_cast<int>(std::bit_width<u64>(span_)) / 2;
   const i64 fine = i64{1} << pass.root_bits;
@@ -77,7 +77,7 @@ void FftPlan::add_passes(Context& context, const Key& key) {
                       [&](i64 k) { return unit_root(k < fine ? k : (k - fine) * fine, span_); });
   pass.roots = roots_.data();
 
-  for (const i64 radix : split(span_, key.longest_part)) {
+  for (const i64 radix : split(span_, key.limits.part)) {
     pass.radix = radix;
     pass.parts = span_ / radix;
     passes_.push_back(pass);

@@ -18,14 +18,21 @@ using TableEntry = FunctionRef<std::complex<f64>(i64)>;
 // A table of entry(0), entry(1)... in the context's memory, as c128 if `wide` and otherwise as c64.
 Buffer make_table(Context& context, i64 count, bool wide, TableEntry entry);
 
+// The largest radices that suit a back end.
+struct FftLimits {
+  i64 single;  // if one pass does all
+  i64 part;    // if several are needed
+
+  auto operator<=>(const FftLimits&) const = default;
+};
+
 // The passes that transform one length, without their arrays, and the tables that they read.
 class FftPlan {
  public:
   struct Key {
     i64 length;
     bool wide;
-    i64 longest_single;  // the largest radix if one pass does all
-    i64 longest_part;    // and if several are needed
+    FftLimits limits;
 
     auto operator<=>(const Key&) const = default;
   };

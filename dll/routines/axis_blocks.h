@@ -1,6 +1,6 @@
 #pragma once
 
-#include "routines/arrays.h"
+#include "routines/rows.h"
 
 namespace graft::routines {
 
@@ -8,11 +8,8 @@ namespace graft::routines {
 // whatever the rank. It is a view if the strides allow, as a packed array's always do, and otherwise a copy.
 inline Array as_three_axes(const Array& array, int first, int end) {
   const Dims& sizes = array.shape;
-  const Dims shape{sizes.range(0, first).product(), sizes.range(first, end).product(),
-                   sizes.range(end, array.rank()).product()};
-  if (const auto view = array.reshaped(shape)) return array.with(*view);
-  const Array copy = packed(array);
-  return copy.with(View::packed(copy.type, copy.data, shape));
+  return reshaped(array, {sizes.range(0, first).product(), sizes.range(first, end).product(),
+                          sizes.range(end, array.rank()).product()});
 }
 
 }  // namespace graft::routines

@@ -41,12 +41,10 @@ Array take(const Array& input, const Array& indices, i32 axis, Indexing indexing
   const Result result(input.context(), out, input.type, shape, {&input, &indices});
   if (indexing == Indexing::checked) check_range(indices, along, input.shape[along]);
   if (result.target().empty()) return result.finish();
-  const Array list = as_three_axes(indices, 0, indices.rank());
   const Array target = as_three_axes(result.target(), along, along + indices.rank());
-  evaluate(
-      formula_for(indexing),
-      {{"input", as_three_axes(input, along, along + 1)}, {"indices", list.with(list.selected(2, 0).selected(0, 0))}},
-      &target);
+  evaluate(formula_for(indexing),
+           {{"input", as_three_axes(input, along, along + 1)}, {"indices", reshaped(indices, {indices.size()})}},
+           &target);
   return result.finish();
 }
 

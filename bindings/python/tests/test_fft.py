@@ -11,7 +11,7 @@ import scipy.fft
 import graft
 
 # Every kind of radix, lengths that fill a block or overflow it, and large prime factors in one pass and in several.
-LENGTHS = [1, 2, 3, 8, 15, 31, 37, 64, 77, 100, 131, 256, 323, 1000, 1009, 1024, 2448, 4096, 5999, 8192, 16384, 30030]
+LENGTHS = [1, 2, 3, 8, 15, 23, 29, 64, 77, 100, 131, 256, 323, 1000, 1009, 1024, 2448, 4096, 5999, 8192, 16384, 30030]
 LENGTHS += [65537, 1 << 17]
 
 
@@ -135,3 +135,18 @@ def test_frequencies_and_fast_lengths() -> None:
     assert graft.fft.fftfreq(4, 0.5).tolist() == [0, 0.5, -1, -0.5]
     assert graft.fft.rfftfreq(4, 0.5).tolist() == [0, 0.5, 1]
     assert [graft.fft.next_fast_len(n) for n in (1, 11, 1009, 4097, 2**30 - 1)] == [1, 12, 1024, 4116, 2**30]
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize(("rows", "n"), [((1 << 21) + 3, 1024), (1, 1 << 30)])
+def test_huge(rows: int, n: int) -> None:
+    if graft.default_context().usage().budget < 40e9:
+        pytest.skip("needs 40 GB")
+    impulses = graft.zeros((rows, n), np.complex64)
+    impulses[-1, 1] = 1
+    graft.fft.fft(impulses, out=impulses)
+    step = n // 1000
+    np.testing.assert_allclose(impulses[-1, ::step].numpy(), np.exp(-2j * np.pi * np.arange(0, n, step) / n), atol=1e-5)
+    assert not impulses[:-1].any()
+    del impulses
+    graft.default_context().trim()

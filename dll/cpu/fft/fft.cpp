@@ -49,9 +49,13 @@ class CpuFft final : public Fft {
 
  private:
   // A few lines would leave lanes idle, which the parts of a line fill.
-  i64 largest_radix(bool /*wide*/, bool /*across*/, i64 lines) const override { return lines < 3 ? 256 : longest_line; }
+  FftLimits limits(bool /*wide*/, bool /*across*/, i64 lines) const override {
+    return {lines < 3 ? 256 : longest_line, longest_line};
+  }
 
-  void run(const FftPass& pass) override { pass.wide ? run_with(wide_, pass) : run_with(narrow_, pass); }
+  void run(std::span<const FftPass> passes) override {
+    for (const FftPass& pass : passes) pass.wide ? run_with(wide_, pass) : run_with(narrow_, pass);
+  }
 
   template <class Real>
   static void run_with(LruCache<i64, FftTables<Real>>& cache, const FftPass& pass) {

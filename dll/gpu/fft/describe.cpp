@@ -50,6 +50,7 @@ Arguments arguments_for(const FftPass& pass) {
   arguments.out = side_arguments(pass.out, pass.done, pass.scale);
   arguments.filter = pass.filter;
   arguments.roots = pass.roots;
+  arguments.lines = static_cast<u32>(pass.lines());
   arguments.length = static_cast<u32>(pass.length);
   arguments.root_bits = pass.root_bits;
   arguments.root_step = static_cast<u32>(pass.parts / pass.done);

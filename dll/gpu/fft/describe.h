@@ -7,7 +7,7 @@ namespace graft::gpu::fft {
 
 Variant variant_for(const FftPass& pass);
 
-// Leaves the twiddles and the range of lines to the launcher.
+// Leaves the twiddles and the first line to the launcher.
 Arguments arguments_for(const FftPass& pass);
 
 }  // namespace graft::gpu::fft

@@ -4,7 +4,6 @@
 // last line or butterfly, and skip their stores.
 #include "gpu/fft/kernel.h"
 
-#include <bit>
 #include <cstddef>
 
 #include "gpu/fft/butterfly.h"
@@ -12,33 +11,37 @@
 namespace graft::gpu::fft {
 namespace {
 
-using std::to_string;
-constexpr auto predicate = Assembler::predicate;
-constexpr auto word = Assembler::word;
-constexpr auto pointer = Assembler::pointer;
-constexpr auto real = Assembler::real;
 using SideArguments = Arguments::Side;
+
+Reg remainder(Reg a, Reg b) { return a.ptx->emit(Type::u32, "rem.u32", a.name() + ", " + b.name()); }
+
+Reg both(Reg first, Reg second) { return first && second ? first & second : first ? first : second; }
+
+// The input or the output, and where its arguments are.
+struct Side : Variant::Side {
+  size_t at;
+};
 
 // One of the butterflies that a thread runs in a stage.
 struct Work {
-  Operand index;
-  Operand guard;
+  Reg index;
+  Reg guard;
   Values values;
 };
 
 // A thread's line in the input or the output.
 struct Line {
-  Operand address;
-  Operand part;
-  Operand guard;
+  Reg address;
+  Reg part;
+  Reg guard;
 };
 
-// The positions and addresses of one butterfly's values, from the first of them.
+// The position and address of a butterfly's first value, and how far both move with each value of its part.
 struct Cursor {
-  Operand position;
-  Operand step;
-  Operand address;
-  Operand stride;
+  Reg position;
+  Reg step;
+  Reg address;
+  Reg stride;
 };
 
 class Writer {
@@ -46,18 +49,20 @@ class Writer {
   Writer(const Variant& variant, const Schedule& schedule)
       : variant_(variant),
         schedule_(schedule),
+        in_{variant.in, offsetof(Arguments, in)},
+        out_{variant.out, offsetof(Arguments, out)},
         length_(variant.problem.length),
         value_bytes_(variant.problem.value_bytes()),
-        code_(variant.problem.wide) {}
+        real_(variant.problem.wide ? Type::f64 : Type::f32) {}
 
-  std::string body() {
+  std::string module() {
     const auto& stages = schedule_.stages;
     begin(stages.front());
     load_input(stages.front());
     for (size_t i = 0; i < stages.size(); ++i) {
       for (Work& work : work_) {
         if (stages[i].done > 1) twiddle(stages[i], work);
-        work.values = butterfly(code_, work.values);
+        work.values = butterfly(work.values);
       }
       if (i + 1 == stages.size()) {
         store_output(stages[i]);
@@ -67,267 +72,216 @@ class Writer {
         exchange(stages[i], stages[i + 1]);
       }
     }
-    return code_.body();
+    return ptx_.module(sizeof(Arguments) / 8, schedule_.threads(), kernel_name);
   }
 
  private:
-  Operand integer(std::string_view instruction, std::initializer_list<Operand> operands) {
-    return code_.compute(word, instruction, operands);
+  Reg number(int value) { return ptx_.constant(Type::u32, value); }
+  Reg special(std::string_view name) { return cast(ptx_.special(name), Type::u32); }
+
+  Reg argument(Type type, size_t offset) {
+    return ptx_.emit(type, text("ld.param.{}", suffix_of(type)), text("[slots+{}]", offset));
   }
 
-  Operand argument(Assembler::Kind kind, size_t offset) {
-    const char* instruction = kind == word ? "ld.param.u32" : kind == pointer ? "ld.param.u64" : "ld.param.$";
-    return code_.compute(kind, instruction, {"[arguments+" + to_string(offset) + "]"});
-  }
-
-  Operand advance(const Operand& address, const Operand& index, const Operand& stride) {
-    return code_.compute(pointer, "mad.lo.s64", {code_.compute(pointer, "cvt.u64.u32", {index}), stride, address});
-  }
-
-  Operand entry(const Operand& table, const Operand& index) {
-    return code_.compute(pointer, "mad.wide.u32", {index, to_string(value_bytes_), table});
-  }
-
-  Complex look_up(const Operand& entry, i64 offset = 0, const Operand& guard = {}) {
-    return code_.load("global.nc", {entry, offset * value_bytes_}, guard);
+  // `table` is the offset of its address among the arguments.
+  Complex look_up(size_t table, Reg index, i64 further = 0, Reg guard = {}) {
+    const Reg address = argument(Type::i64, table) + cast(index, Type::i64) * value_bytes_;
+    return load("global.nc", real_, {address, further * value_bytes_, guard});
   }
 
   // Gives this thread its line in the block and its butterflies.
   void begin(const Stage& stage) {
-    const Operand thread = integer("mov.u32", {"%tid.x"});
-    const Operand divisor = to_string(stage.across ? schedule_.lines : schedule_.threads_per_line);
-    slot_ = integer(stage.across ? "rem.u32" : "div.u32", {thread, divisor});
-    const Operand first = integer(stage.across ? "div.u32" : "rem.u32", {thread, divisor});
+    const Reg thread = special("%tid.x");
+    const Reg divisor = number(stage.across ? schedule_.lines : schedule_.threads_per_line);
+    slot_ = stage.across ? remainder(thread, divisor) : thread / divisor;
+    const Reg first = stage.across ? thread / divisor : remainder(thread, divisor);
     const int butterflies = length_ / stage.radix;
     work_.clear();
     for (int start = 0; start < butterflies; start += schedule_.threads_per_line) {
-      Work work{integer("add.u32", {first, to_string(start)}), {}, Values(stage.radix)};
-      if (start + schedule_.threads_per_line > butterflies) {
-        work.guard = code_.compute(predicate, "setp.lt.u32", {work.index, to_string(butterflies)});
-        work.index = integer("min.u32", {work.index, to_string(butterflies - 1)});
-      }
-      work_.push_back(work);
+      const Reg index = first + start;
+      const bool spare = start + schedule_.threads_per_line > butterflies;
+      work_.push_back({spare ? min(index, number(butterflies - 1)) : index, spare ? index < butterflies : Reg(),
+                       Values(stage.radix)});
     }
   }
 
-  Line locate(size_t side) {
-    const Operand first = integer("mad.lo.u32", {integer("mov.u32", {"%ctaid.x"}), to_string(schedule_.lines),
-                                                 argument(word, offsetof(Arguments, first_line))});
-    const Operand last = argument(word, offsetof(Arguments, last_line));
-    Operand rest = integer("add.u32", {first, slot_});
-    Line line{argument(pointer, side + offsetof(SideArguments, address)), "0",
-              code_.compute(predicate, "setp.le.u32", {rest, last})};
-    rest = integer("min.u32", {rest, last});
+  Line locate(const Side& side) {
+    const Reg count = argument(Type::u32, offsetof(Arguments, lines));
+    Reg rest = special("%ctaid.x") * schedule_.lines + argument(Type::u32, offsetof(Arguments, first_line)) + slot_;
+    Line line{argument(Type::i64, side.at + offsetof(SideArguments, address)), number(0), rest < count};
+    rest = min(rest, count - 1);
     for (int axis = 0; axis < variant_.axes; ++axis) {
-      Operand index = rest;
+      Reg index = rest;
       if (axis + 1 < variant_.axes) {
-        const Operand size = argument(word, offsetof(Arguments, sizes) + sizeof(u32) * axis);
-        rest = integer("div.u32", {index, size});
-        index = integer("sub.u32", {index, integer("mul.lo.u32", {rest, size})});
+        const Reg size = argument(Type::u32, offsetof(Arguments, sizes) + sizeof(u32) * axis);
+        rest = index / size;
+        index = index - rest * size;
       }
       if (axis == variant_.part_axis) {
         line.part = index;
       } else {
-        const size_t stride = side + offsetof(SideArguments, line_strides) + sizeof(i64) * axis;
-        line.address = advance(line.address, index, argument(pointer, stride));
+        const Reg stride = argument(Type::i64, side.at + offsetof(SideArguments, line_strides) + sizeof(i64) * axis);
+        line.address = line.address + cast(index, Type::i64) * stride;
       }
     }
     return line;
   }
 
-  [[nodiscard]] int sample_bytes(const Variant::Side& side) const {
-    return side.samples == Samples::real ? value_bytes_ / 2 : value_bytes_;
+  int sample_bytes(const Side& side) const { return side.samples == Samples::real ? value_bytes_ / 2 : value_bytes_; }
+
+  Reg step_of(const Side& side) {
+    return variant_.part_axis < 0 ? number(1) : argument(Type::u32, side.at + offsetof(SideArguments, step));
   }
 
-  Operand step_of(size_t side) {
-    return variant_.part_axis < 0 ? "1" : argument(word, side + offsetof(SideArguments, step));
+  Complex gains_of(const Side& side) {
+    const size_t at = real_ == Type::f64 ? offsetof(SideArguments, wide_gains) : offsetof(SideArguments, gains);
+    return {argument(real_, side.at + at), argument(real_, side.at + at + value_bytes_ / 2)};
   }
 
-  Cursor start_at(const Variant::Side& kind, size_t side, const Line& line, const Operand& origin, const Work& work) {
-    const Operand step = step_of(side);
-    const Operand position = integer("mad.lo.u32", {work.index, step, origin});
-    const Operand stride =
-        kind.packed ? to_string(sample_bytes(kind)) : argument(pointer, side + offsetof(SideArguments, stride));
-    return {position, step, advance(line.address, position, stride), advance("0", integer("mov.u32", {step}), stride)};
+  Cursor start_at(const Side& side, const Line& line, Reg origin, const Work& work) {
+    const Reg step = step_of(side);
+    const Reg position = work.index * step + origin;
+    const Reg stride = side.packed ? ptx_.constant(Type::i64, sample_bytes(side))
+                                   : argument(Type::i64, side.at + offsetof(SideArguments, stride));
+    return {position, step, line.address + cast(position, Type::i64) * stride, cast(step, Type::i64) * stride};
   }
 
-  Location locate_value(const Variant::Side& kind, const Cursor& cursor, int offset) {
-    if (kind.packed) return {cursor.address, i64{offset} * sample_bytes(kind)};
-    return {code_.compute(pointer, "mad.lo.s64", {cursor.stride, to_string(offset), cursor.address})};
+  // The position and place of the value `offset` after a cursor. The driver's time goes by the length of the text, so
+  // there is no position unless something needs it.
+  std::pair<Reg, Place> find(const Side& side, const Cursor& cursor, int offset) {
+    const bool needed = side.masked || side.has_factors || side.samples == Samples::half_spectrum;
+    const Reg position = needed ? cursor.position + cursor.step * offset : Reg();
+    Place place = side.packed ? Place{cursor.address, i64{offset} * sample_bytes(side)}
+                              : Place{cursor.address + cursor.stride * offset};
+    if (side.masked) place.guard = position < argument(Type::u32, side.at + offsetof(SideArguments, count));
+    place.real_only = side.samples == Samples::real;
+    return {position, place};
   }
 
-  Operand position_of(const Cursor& cursor, int offset) {
-    return integer("mad.lo.u32", {cursor.step, to_string(offset), cursor.position});
-  }
-
-  Operand holds(const Variant::Side& kind, size_t side, const Operand& position) {
-    if (!kind.masked) return {};
-    return code_.compute(predicate, "setp.lt.u32", {position, argument(word, side + offsetof(SideArguments, count))});
-  }
-
-  Complex gains(size_t side) {
-    const size_t at =
-        side + (variant_.problem.wide ? offsetof(SideArguments, wide_gains) : offsetof(SideArguments, gains));
-    return {argument(real, at), argument(real, at + value_bytes_ / 2)};
-  }
-
-  Complex times_factor(const Complex& value, size_t side, const Operand& position, const Operand& guard) {
-    const Operand table = argument(pointer, side + offsetof(SideArguments, factors));
-    return code_.multiply(value, look_up(entry(table, position), 0, guard));
+  Complex times_factor(const Complex& value, const Side& side, Reg position, Reg guard) {
+    return side.has_factors ? value * look_up(side.at + offsetof(SideArguments, factors), position, 0, guard) : value;
   }
 
   // A filtered pass reads and writes only the first half of its line.
-  [[nodiscard]] bool is_unused(int offset) const { return variant_.problem.filtered && 2 * offset > length_; }
+  bool is_used(int offset) const { return !variant_.problem.filtered || 2 * offset <= length_; }
 
   void load_input(const Stage& stage) {
-    constexpr size_t side = offsetof(Arguments, in);
-    const Variant::Side& kind = variant_.in;
-    const Line line = locate(side);
-    const Operand sign = gains(side).im;
+    const Line line = locate(in_);
+    const Complex gains{ptx_.constant(real_, 1), gains_of(in_).im};
+    const int distance = length_ / stage.radix;
     for (Work& work : work_) {
-      const Cursor cursor = start_at(kind, side, line, line.part, work);
-      for (int m = 0; m < stage.radix; ++m) {
-        const int offset = m * (length_ / stage.radix);
-        if (is_unused(offset)) break;
-        const Operand position = position_of(cursor, offset);
-        const Operand guard = holds(kind, side, position);
-        Complex value = code_.load("global", locate_value(kind, cursor, offset), guard, kind.samples == Samples::real);
-        value.im = code_.multiply(value.im, sign);
-        if (kind.samples == Samples::half_spectrum) value = halve_if_unpaired(value, position);
-        work.values[m] = kind.has_factors ? times_factor(value, side, position, guard) : value;
+      const Cursor cursor = start_at(in_, line, line.part, work);
+      for (int m = 0; m < stage.radix && is_used(m * distance); ++m) {
+        const auto [position, place] = find(in_, cursor, m * distance);
+        Complex value = with_gains(load("global", real_, place), gains);
+        if (in_.samples == Samples::half_spectrum) value = halved_if_unpaired(value, position);
+        work.values[m] = times_factor(value, in_, position, place.guard);
       }
     }
     if (variant_.twiddled) twiddle_part(stage, line.part);
   }
 
-  Complex halve_if_unpaired(const Complex& value, const Operand& position) {
-    const Operand twice = integer("shl.b32", {position, "1"});
-    const Operand first = code_.compute(predicate, "setp.eq.u32", {position, "0"});
-    const Operand unpaired =
-        code_.compute(predicate, "setp.eq.or.u32", {twice, argument(word, offsetof(Arguments, length)), first});
-    return {code_.compute(real, "selp.$", {code_.multiply(value.re, code_.constant(0.5)), value.re, unpaired}),
-            code_.compute(real, "selp.$", {code_.constant(0), value.im, unpaired})};
+  Complex halved_if_unpaired(const Complex& value, Reg position) {
+    const Reg unpaired = (position < 1) | equal(position * 2, argument(Type::u32, offsetof(Arguments, length)));
+    return {select(unpaired, value.re * 0.5, value.re), select(unpaired, value.im.like(0), value.im)};
   }
 
-  Complex root(const Operand& exponent) {
-    const Operand table = argument(pointer, offsetof(Arguments, roots));
-    const Operand bits = argument(word, offsetof(Arguments, root_bits));
-    const Operand fine_count = integer("shl.b32", {"1", bits});
-    const Operand fine = integer("and.b32", {exponent, integer("sub.u32", {fine_count, "1"})});
-    const Operand coarse = integer("add.u32", {integer("shr.u32", {exponent, bits}), fine_count});
-    return code_.multiply(look_up(entry(table, fine)), look_up(entry(table, coarse)));
-  }
-
-  // Multiplies value m by `first` times the m-th power of a root, given its powers 1, 2, 4...
-  void apply_powers(Values& values, const Complex* first, const Values& doublings) {
-    Values powers(values.size());
-    if (first != nullptr) values[0] = code_.multiply(values[0], powers[0] = *first);
-    for (size_t m = 1; m < values.size(); ++m) {
-      const Complex& top = doublings[std::bit_width(m) - 1];
-      const size_t rest = m - std::bit_floor(m);
-      powers[m] = rest == 0 && first == nullptr ? top : code_.multiply(powers[rest], top);
-      values[m] = code_.multiply(values[m], powers[m]);
-    }
+  Complex root(Reg exponent) {
+    const Reg bits = argument(Type::u32, offsetof(Arguments, root_bits));
+    const Reg fine_count = number(1) << bits;
+    const Complex fine = look_up(offsetof(Arguments, roots), exponent & (fine_count - 1));
+    return fine * look_up(offsetof(Arguments, roots), (exponent >> bits) + fine_count);
   }
 
   // The twiddles between two passes. Scattered look-ups are dear, so every second power is a square.
-  void twiddle_part(const Stage& stage, const Operand& part) {
-    const Operand turn = integer("mul.lo.u32", {integer("rem.u32", {part, step_of(offsetof(Arguments, out))}),
-                                                argument(word, offsetof(Arguments, root_step))});
+  void twiddle_part(const Stage& stage, Reg part) {
+    const Reg turn = remainder(part, step_of(out_)) * argument(Type::u32, offsetof(Arguments, root_step));
     Values doublings;
     for (int power = 1; power < stage.radix; power *= 2) {
-      doublings.push_back(doublings.size() % 2 == 1
-                              ? code_.multiply(doublings.back(), doublings.back())
-                              : root(integer("mul.lo.u32", {turn, to_string(length_ / stage.radix * power)})));
+      const int exponent = length_ / stage.radix * power;
+      doublings.push_back(doublings.size() % 2 == 1 ? doublings.back() * doublings.back() : root(turn * exponent));
     }
     for (Work& work : work_) {
-      const Complex first = root(integer("mul.lo.u32", {turn, work.index}));
-      apply_powers(work.values, &first, doublings);
+      const Complex common = root(turn * work.index);
+      apply_powers(work.values, doublings, &common);
     }
   }
 
   void twiddle(const Stage& stage, Work& work) {
-    const Operand row = entry(argument(pointer, offsetof(Arguments, twiddles)),
-                              integer("rem.u32", {work.index, to_string(stage.done)}));
+    const Reg k = remainder(work.index, number(stage.done));
     Values doublings;
     for (int power = 1; power < stage.radix; power *= 2) {
-      doublings.push_back(look_up(row, stage.first_twiddle + static_cast<i64>(doublings.size()) * stage.done));
+      doublings.push_back(
+          look_up(offsetof(Arguments, twiddles), k, stage.first_twiddle + std::ssize(doublings) * stage.done));
     }
-    apply_powers(work.values, nullptr, doublings);
+    apply_powers(work.values, doublings);
   }
 
   void filter(const Stage& stage) {
     for (Work& work : work_) {
-      const Operand row = entry(argument(pointer, offsetof(Arguments, filter)), work.index);
       for (int m = 0; m < stage.radix; ++m) {
-        work.values[m] = code_.multiply(work.values[m], look_up(row, i64{m} * stage.done));
+        work.values[m] = work.values[m] * look_up(offsetof(Arguments, filter), work.index, i64{m} * stage.done);
       }
     }
   }
 
-  // The address of `place` in this thread's line, with `gap` more values after every `run`.
-  Operand shared_address(const Stage& writer, const Operand& place, int run, int gap) {
-    const Operand padded = integer("mad.lo.u32", {integer("div.u32", {place, to_string(run)}), to_string(gap), place});
-    const Operand index = integer("mad.lo.u32", {slot_, to_string(writer.pitch), padded});
-    return integer("mad.lo.u32", {index, to_string(value_bytes_), integer("mov.u32", {"exchange"})});
+  // The address of value `index` of this thread's line, with `gap` more values after every `run`.
+  Reg shared_address(const Stage& writer, Reg index, int run, int gap) {
+    return special("dynamic") + (slot_ * writer.pitch + index + index / run * gap) * value_bytes_;
   }
 
   void exchange(const Stage& writer, const Stage& reader) {
     const int joined = writer.done * writer.radix;
-    if (&writer != &schedule_.stages.front()) code_.emit("bar.sync", {"0"});
+    if (&writer != &schedule_.stages.front()) ptx_.line("bar.sync 0");
     for (const Work& work : work_) {
-      const Operand address = shared_address(writer, work.index, writer.done, joined + writer.padding - writer.done);
+      const Reg address = shared_address(writer, work.index, writer.done, joined + writer.padding - writer.done);
       for (int m = 0; m < writer.radix; ++m) {
-        code_.store("shared", {address, i64{m} * writer.done * value_bytes_}, work.values[m], work.guard);
+        store("shared", real_, {address, i64{m} * writer.done * value_bytes_, work.guard}, work.values[m]);
       }
     }
-    code_.emit("bar.sync", {"0"});
+    ptx_.line("bar.sync 0");
     begin(reader);
     const int distance = length_ / reader.radix / joined * (joined + writer.padding);
     for (Work& work : work_) {
-      const Operand address = shared_address(writer, work.index, joined, writer.padding);
+      const Reg address = shared_address(writer, work.index, joined, writer.padding);
       for (int m = 0; m < reader.radix; ++m) {
-        work.values[m] = code_.load("shared", {address, i64{m} * distance * value_bytes_});
+        work.values[m] = load("shared", real_, {address, i64{m} * distance * value_bytes_});
       }
     }
   }
 
   void store_output(const Stage& stage) {
-    constexpr size_t side = offsetof(Arguments, out);
-    const Variant::Side& kind = variant_.out;
-    const Line line = locate(side);
-    const Operand within = integer("rem.u32", {line.part, step_of(side)});
-    const Operand origin = integer("mad.lo.u32", {integer("sub.u32", {line.part, within}), to_string(length_), within});
-    const Complex gain = gains(side);
+    const Line line = locate(out_);
+    const Reg within = remainder(line.part, step_of(out_));
+    const Reg origin = (line.part - within) * length_ + within;
+    const Complex gains = gains_of(out_);
     for (const Work& work : work_) {
-      const Cursor cursor = start_at(kind, side, line, origin, work);
-      const Operand active = code_.both(line.guard, work.guard);
-      for (int m = 0; m < stage.radix && !is_unused(m * stage.done); ++m) {
-        const Operand position = position_of(cursor, m * stage.done);
-        const Operand guard = holds(kind, side, position);
-        Complex value = kind.has_factors ? times_factor(work.values[m], side, position, guard) : work.values[m];
-        value = {code_.multiply(value.re, gain.re), code_.multiply(value.im, gain.im)};
-        code_.store("global", locate_value(kind, cursor, m * stage.done), value, code_.both(active, guard),
-                    kind.samples == Samples::real);
+      const Cursor cursor = start_at(out_, line, origin, work);
+      const Reg active = both(line.guard, work.guard);
+      for (int m = 0; m < stage.radix && is_used(m * stage.done); ++m) {
+        auto [position, place] = find(out_, cursor, m * stage.done);
+        const Complex value = times_factor(work.values[m], out_, position, place.guard);
+        place.guard = both(active, place.guard);
+        store("global", real_, place, with_gains(value, gains));
       }
     }
   }
 
   const Variant& variant_;
   const Schedule& schedule_;
+  Side in_, out_;
   int length_;
   int value_bytes_;
-  Assembler code_;
-  Operand slot_;
+  Type real_;
+  Ptx ptx_;
+  Reg slot_;  // this thread's line in the block
   std::vector<Work> work_;
 };
 
 }  // namespace
 
 std::string write_kernel(const Variant& variant, const Schedule& schedule) {
-  return std::string(".version 6.3\n.target sm_50\n.address_size 64\n.extern .shared .align 16 .b8 exchange[];\n") +
-         ".visible .entry " + kernel_name + "(.param .align 8 .b8 arguments[" + to_string(sizeof(Arguments)) + "])\n" +
-         ".reqntid " + to_string(schedule.threads()) + "\n{\n" + Writer(variant, schedule).body() + "ret;\n}\n";
+  return Writer(variant, schedule).module();
 }
 
 }  // namespace graft::gpu::fft

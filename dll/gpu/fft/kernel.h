@@ -50,7 +50,7 @@ struct Arguments {
   std::byte* roots;
   std::array<u32, most_line_axes> sizes;
   u32 first_line;
-  u32 last_line;
+  u32 lines;
   u32 length;
   u32 root_bits;
   u32 root_step;

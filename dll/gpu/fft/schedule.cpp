@@ -41,7 +41,7 @@ f64 estimate(const Problem& problem, const std::vector<int>& radices, int thread
   const auto scatter = [&](int radix) { return 32.0 / std::min({threads, problem.length / radix, 16}); };
   if (!problem.across_in) cost += scatter(radices.front());
   if (!problem.across_out) cost += scatter(radices.back());
-  return cost * (1 + std::max(held - 16, 0) / 32.0);
+  return cost * (1 + std::max(held - 16, 0) / (problem.wide ? 8.0 : 16.0));
 }
 
 // Tries every way to write `rest` as falling radices after those chosen. Recursion ends within log2(length) levels.
@@ -69,12 +69,13 @@ int choose_lines(const Problem& problem, int threads_per_line, int shared_limit)
   const int line_bytes = problem.length * problem.value_bytes();
   const int most = std::min(capacity(shared_limit) / line_bytes, most_threads / threads_per_line);
   if (problem.across_in || problem.across_out) {
-    // Whole cache lines, unless that leaves room for only one block on a multiprocessor.
+    // Whole cache lines, unless that leaves room for only one block on a multiprocessor; half ones even so.
     int lines = fewest_lines(problem.wide, true);
-    const auto too_few = [&] {
-      return lines * problem.value_bytes() < bank_row_bytes || lines * threads_per_line < 128;
-    };
-    while (too_few() && 2 * lines <= most && 2 * lines * line_bytes <= most_register_bytes / 2) lines *= 2;
+    for (; 2 * lines <= most; lines *= 2) {
+      const int width = lines * problem.value_bytes();
+      const bool wanted = width < bank_row_bytes || lines * threads_per_line < 128;
+      if (!wanted || (2 * width >= bank_row_bytes && 2 * lines * line_bytes > most_register_bytes / 2)) break;
+    }
     return lines;
   }
   int lines = std::min<int>(most, ceil_div(128, threads_per_line));
