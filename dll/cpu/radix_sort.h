@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/parallel.h"
-#include "cpu/ranks.h"
+#include "cpu/short_sorts.h"
 
 namespace graft::cpu {
 

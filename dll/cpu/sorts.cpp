@@ -32,13 +32,15 @@ class Keys {
     const auto first_of = [&](Word key) {
       return std::partition_point(sorted, sorted + length, [&](Word word) { return key_of(word) < key; });
     };
-    Word *zeros = first_of(sign), *nans = first_of(nan_key);
-    Word *const zeros_end = first_of(sign + 1), *const nans_end = sorted + length;
-    for (i64 i = 0; i < length && (zeros < zeros_end || nans < nans_end); ++i) {
-      const Word magnitude = input[i] & ~sign;
-      if (magnitude == 0 && zeros < zeros_end) *zeros++ = input[i];
-      if (magnitude > infinity && nans < nans_end) *nans++ = input[i];
-    }
+    const auto restore = [&](Word key, auto has_key) {
+      const Word* next = input;
+      for (Word* place = first_of(key); place < sorted + length && has_key(*place); ++place) {
+        next = std::find_if(next, input + length, has_key);
+        if (next < input + length) *place = *next++;
+      }
+    };
+    restore(sign, [](Word word) { return (word & ~sign) == 0; });
+    if (key_of(sorted[length - 1]) == nan_key) restore(nan_key, [](Word word) { return (word & ~sign) > infinity; });
   }
 
  private:
@@ -128,11 +130,39 @@ void sort_rows(Device& device, const View& rows, bool descending, const View& re
   });
 }
 
+// Short rows of 32-bit values are sorted several at a time, one in each lane of a vector.
+void sort_side_by_side(const View& rows, bool descending, const View& values) {
+  const i64 length = rows.shape[1];
+  parallel_for(rows.shape[0], round_up((1 << 16) / length, network_rows), [&](i64 first, i64 end) {
+    const Keys<u32> keys(rows.type, descending);
+    std::vector<u32> lanes(length * network_rows);
+    for (i64 top = first; top < end; top += network_rows) {
+      const i64 count = std::min(network_rows, end - top);
+      const u32* input = rows.as<u32>() + top * length;
+      u32* output = values.as<u32>() + top * length;
+      for (i64 row = 0; row < count; ++row) {
+        for (i64 i = 0; i < length; ++i) lanes[i * network_rows + row] = keys.key_of(input[row * length + i]);
+      }
+      GRAFT_SIMD(sort_by_network)(lanes.data(), length);
+      for (i64 row = 0; row < count; ++row, input += length, output += length) {
+        for (i64 i = 0; i < length; ++i) output[i] = keys.word_of(lanes[i * network_rows + row]);
+        keys.restore_ties(input, output, length);
+      }
+    }
+  });
+}
+
 class CpuSorts final : public Sorts {
  public:
   explicit CpuSorts(Device& device) : device_(device) {}
 
-  void sort(const View& rows, bool descending, const View& values) override { run<Bare>(rows, descending, values); }
+  void sort(const View& rows, bool descending, const View& values) override {
+    if (size_of(rows.type) == 4 && rows.shape[0] >= network_rows / 2 && rows.shape[1] <= longest_network) {
+      return sort_side_by_side(rows, descending, values);
+    }
+    run<Bare>(rows, descending, values);
+  }
+
   void argsort(const View& rows, bool descending, const View& indices) override {
     run<Indexed>(rows, descending, indices);
   }

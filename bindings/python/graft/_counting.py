@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, convert, routine
+from ._array import Array, asarray, convert, routine, zeros_like
 from ._errors import ArgumentError, DTypeError, LimitError, ShapeError
 from ._formula import eval as evaluate
 from ._marshal import i64
@@ -21,6 +21,13 @@ if TYPE_CHECKING:
 __all__ = ["argwhere", "compress", "cumsum", "flatnonzero", "histogram", "nonzero"]
 
 _MAX_BINS = 1 << 26
+_TAKE_ODD_ENDS = """
+let first = where(start < end && start % 2 == 1, level[start], 0)
+let last = where(start < end && end % 2 == 1, level[end - 1], 0)
+total = total + first + last
+start = (start + 1) // 2
+end = end // 2
+"""
 
 
 def along(a: Operand, axis: int | None) -> tuple[Array, int]:
@@ -91,17 +98,18 @@ def _edges(array: Array, bins: Any, limits: tuple[float, float] | None) -> NDArr
 
 
 def _weigh(array: Array, weights: Array, counts: Array, lowest: float) -> Array:
-    """In sorted order each bin is a stretch of the weights, so its sum needs no floating-point atomics."""
+    """In sorted order each bin is a stretch of the weights. It takes its odd ends, and then pairs are merged."""
     if weights.shape != array.shape:
         raise ShapeError(f"weights has shape {weights.shape}, but must have that of a, {array.shape}")
+    wide = np.result_type(weights.dtype, "f8") if weights.dtype.kind in "fc" else np.dtype("i8")
     order = routine(_raw.argsort, array.ravel(), 0, False)
-    wide = asarray(weights.ravel(), np.result_type(weights.dtype, "f8") if weights.dtype.kind in "fc" else "i8")
-    below = evaluate("count(f64(a) < lowest)", a=array, lowest=lowest)
-    ends = cumsum(counts) + below
-    in_bins = "where(f64(a[order]) >= lowest, weights[order], 0)"
-    totals = cumsum(evaluate(in_bins, a=array.ravel(), order=order, weights=wide, lowest=lowest))
-    sums = evaluate("totals[ends - 1] - totals[ends - counts - 1]", totals=totals, ends=ends, counts=counts)
-    return asarray(sums, weights.dtype)
+    level = evaluate("weights[order]", weights=asarray(weights.ravel(), wide), order=order)
+    ends = cumsum(counts) + evaluate("count(f64(a) < lowest)", a=array, lowest=lowest)
+    stretches = {"start": ends - counts, "end": ends, "total": zeros_like(counts, wide)}
+    while level.size:
+        stretches = evaluate(_TAKE_ODD_ENDS, level=level, **stretches)
+        level = level[: level.size - 1 : 2] + level[1::2]
+    return asarray(stretches["total"], weights.dtype)
 
 
 def histogram(

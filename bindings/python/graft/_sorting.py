@@ -12,7 +12,7 @@ from . import _raw
 from ._array import Array, asarray, convert, empty, routine
 from ._counting import along
 from ._errors import ArgumentError
-from ._marshal import choice
+from ._marshal import choice, i64
 from ._types import as_shape, checked_axis
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def argsort(
 def top_k(a: Operand, k: int, axis: int | None = -1, *, largest: bool = True) -> tuple[Array, Array]:
     """The k largest or smallest values along an axis, best first, and their positions."""
     array, axis = along(a, axis)
-    if not 0 <= as_shape(k, "k")[0] <= array.shape[axis]:
+    if not 0 <= i64(k, "k") <= array.shape[axis]:
         raise ArgumentError(f"k is {k}, but must be from 0 to the size of the axis, {array.shape[axis]}")
     indices = empty((*array.shape[:axis], k, *array.shape[axis + 1 :]), np.int64, context=array.context)
     return routine(_raw.top_k, array, k, axis, largest, indices), indices

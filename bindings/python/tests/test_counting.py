@@ -134,6 +134,11 @@ def test_histogram_density_and_weights() -> None:
         assert_allclose(ours, np.histogram(host, 12, (-1, 2), **options)[0], atol=1e-11)
 
 
+def test_one_weight_does_not_spoil_other_bins() -> None:
+    weights = [1, 1e20, 2, np.inf, 3, np.nan, 4]
+    assert_array_equal(graft.histogram(np.arange(7), 7, weights=weights)[0], weights)
+
+
 def test_histogram_of_nothing_and_of_bad_input() -> None:
     assert_array_equal(graft.histogram(np.zeros((0, 3)), 4)[0], [0, 0, 0, 0])
     for bins, limits, words in ((0, None, "positive"), (4, (2, 1), "larger"), ([1, 0], None, "never decrease")):

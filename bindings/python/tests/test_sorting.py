@@ -50,6 +50,12 @@ def test_many_lengths(dtype: str) -> None:
         check_sorts(host, graft.asarray(host), 0, False)
 
 
+def test_many_short_rows() -> None:
+    for length in (*range(1, 70), 127, 129, 1000, 1025, 2048):
+        host = awkward_values((43, length), "f4")
+        check_sorts(host, graft.asarray(host), 1, length % 2 == 0)
+
+
 @pytest.mark.parametrize("pattern", ["equal", "sorted", "reversed", "outlier", "clusters"])
 def test_skewed_keys(pattern: str) -> None:
     ramp = np.arange(200_000)

@@ -1,10 +1,37 @@
-#include "cpu/ranks.h"
+#include "cpu/short_sorts.h"
 
 #include <array>
+#include <bit>
 #include <limits>
 #include <type_traits>
+#include <xsimd/xsimd.hpp>
 
 namespace graft::cpu::GRAFT_ISA {
+namespace {
+
+void put_in_order(u32* low, u32* high) {
+  using Vector = xsimd::batch<u32>;
+  for (i64 i = 0; i < network_rows; i += Vector::size) {
+    const Vector first = Vector::load_unaligned(low + i), second = Vector::load_unaligned(high + i);
+    xsimd::min(first, second).store_unaligned(low + i);
+    xsimd::max(first, second).store_unaligned(high + i);
+  }
+}
+
+}  // namespace
+
+// Batcher's merge exchange, which takes any length (Knuth, algorithm 5.2.2M).
+void sort_by_network(u32* keys, i64 length) {
+  const auto top = static_cast<i64>(std::bit_floor(static_cast<u64>(length - 1)));
+  for (i64 run = top; run > 0; run /= 2) {
+    for (i64 span = top, distance = run, first = 0; distance > 0; distance = span - run, span /= 2, first = run) {
+      // Goes through the places whose `run` bit is that of `first`.
+      for (i64 i = first; i + distance < length; i = (((i | run) + 1) & ~run) | first) {
+        put_in_order(keys + i * network_rows, keys + (i + distance) * network_rows);
+      }
+    }
+  }
+}
 
 // Counts the smaller keys for a block of keys at a time, and then spreads ties over the places that they share.
 template <class Key>

@@ -1,3 +1,4 @@
+// Sorts of a few keys, in vector registers.
 #pragma once
 
 #include "core/numbers.h"
@@ -10,5 +11,10 @@ inline constexpr int most_ranked = 96;
 
 // Each key's place in a stable sort, for u32 and u64.
 GRAFT_DECLARE_SIMD(template <class Key> void find_ranks(const Key* keys, int count, u8* ranks);)
+
+inline constexpr i64 network_rows = 8, longest_network = 2048;
+
+// Sorts `network_rows` interleaved rows at once.
+GRAFT_DECLARE_SIMD(void sort_by_network(u32* keys, i64 length);)
 
 }  // namespace graft::cpu
