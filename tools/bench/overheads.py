@@ -31,7 +31,7 @@ def round_trip() -> Row:
     host = np.random.default_rng(0).random(1 << 26, np.float32)
     results = {"Graft": np.zeros_like(host), "CuPy": np.zeros_like(host)}
     formula = graft.Formula("a*2 + 1")
-    kernel = cupy.fuse(lambda a: a * 2 + 1, kernel_name="affine")
+    kernel = cupy.ElementwiseKernel("float32 a", "float32 out", "out = a * 2 + 1")
     ours = wall_time(lambda: formula(a=host).numpy(out=results["Graft"]))
     theirs = wall_time(lambda: kernel(cupy.asarray(host)).get(out=results["CuPy"]))
     for who, result in results.items():
