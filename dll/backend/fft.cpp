@@ -70,7 +70,9 @@ void Fft::trim() {
 
 std::shared_ptr<FftPlan> Fft::plan_for(const FftPlan::Key& key) {
   return (key.length > large_length ? large_plans_ : plans_).get(key, [&] {
-    return std::make_shared<FftPlan>(context_, key, [&](const View& line) { transform({line, line, 0, line.size()}); });
+    return std::make_shared<FftPlan>(context_, key, [&](const FftPlan& plan, const View& line) {
+      run_plan(plan, {line, line, 0, line.size()});
+    });
   });
 }
 
@@ -97,8 +99,7 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
   const bool from_half = is_real(job.out.type);
   const Type type = complex_of(job.out.type);
   const Dims shape = job.in.shape.with(job.axis, plan.span());
-  std::vector<FftPass> passes = plan.passes();
-  const std::size_t count = passes.size();
+  const std::size_t count = plan.passes().size();
   std::array<Buffer, 2> scratch;
   for (std::size_t i = 0; i < std::min(count - 1, scratch.size()); ++i) {
     scratch[i] = context_.allocate(shape.product() * size_of(type));
@@ -108,7 +109,7 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
     const bool first = i == 0;
     const bool last = i + 1 == count;
     const View to = last ? job.out : laid_out_like(job.in, type, scratch[i % 2].data(), shape);
-    FftPass& pass = passes[i];
+    FftPass pass = plan.passes()[i];
     set_side(pass.in, from, job.axis, !first ? plan.span() : from_half ? job.length / 2 + 1 : job.length);
     set_side(pass.out, to, job.axis, plan.span());
     set_axes(pass, from, to, job.axis);
@@ -116,9 +117,9 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
     pass.in.conjugate = first && job.inverse;
     pass.out.conjugate = last && job.inverse;
     if (last) pass.scale = from_half ? 2 * job.scale : job.scale;
+    run(pass);
     from = to;
   }
-  run(passes);
 }
 
 }  // namespace graft

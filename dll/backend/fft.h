@@ -32,7 +32,7 @@ class Fft : public Family {
  protected:
   // For a transform of so many lines. `across` says that they lie nearer to each other than the values of one line do.
   virtual FftLimits limits(bool wide, bool across, i64 lines) const = 0;
-  virtual void run(std::span<const FftPass> passes) = 0;
+  virtual void run(const FftPass& pass) = 0;
 
  private:
   std::shared_ptr<FftPlan> plan_for(const FftPlan::Key& key);

@@ -28,8 +28,9 @@ struct FftPass {
     i64 stride = 0;  // bytes from one position to the next
     i64 count = 0;   // later positions read as zero, and are not written
     Samples samples = Samples::complex;
-    bool conjugate = false;        // straight after reading, or straight before writing
-    std::byte* factors = nullptr;  // if not null, a complex factor for each of the `count` positions
+    bool conjugate = false;         // straight after reading, or straight before writing
+    std::byte* factors = nullptr;   // if not null, a complex factor for each of the `count` positions
+    bool may_have_factors = false;  // here or in a like pass, with which this one can then share a kernel
   };
 
   // An axis that numbers the lines, with strides in bytes.

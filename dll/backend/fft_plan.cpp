@@ -46,6 +46,29 @@ std::vector<i64> split(i64 length, i64 largest) {
   }
 }
 
+// A plain Stockham transform, for one short line.
+std::vector<std::complex<f64>> host_transform(TableEntry entry, i64 length) {
+  std::vector<std::complex<f64>> from(length);
+  std::vector<std::complex<f64>> roots(length);
+  for (i64 k = 0; k < length; ++k) {
+    from[k] = entry(k);
+    roots[k] = unit_root(k, length);
+  }
+  i64 done = 1;
+  for (const i64 radix : prime_factors(length)) {
+    const i64 joined = done * radix;
+    std::vector<std::complex<f64>> to(length);
+    for (i64 k = 0; k < length; ++k) {
+      const i64 part = k / joined * done + k % done;
+      for (i64 j = 0; j < radix; ++j)
+        to[k] += from[part + j * (length / radix)] * roots[j * k % joined * (length / joined)];
+    }
+    from = std::move(to);
+    done = joined;
+  }
+  return from;
+}
+
 }  // namespace
 
 std::vector<i64> prime_factors(i64 number) {
@@ -61,10 +84,10 @@ Buffer make_table(Context& context, i64 count, bool wide, TableEntry entry) {
   return wide ? table_of<f64>(context, count, entry) : table_of<f32>(context, count, entry);
 }
 
-FftPlan::FftPlan(Context& context, const Key& key, FunctionRef<void(const View&)> transform)
+FftPlan::FftPlan(Context& context, const Key& key, Runner run)
     : span_(is_easy(key.length) ? key.length : easy_length(2 * key.length - 1)) {
   add_passes(context, key);
-  if (span_ != key.length) add_chirps(context, key, transform);
+  if (span_ != key.length) add_chirps(context, key, run);
 }
 
 void FftPlan::add_passes(Context& context, const Key& key) {
@@ -85,21 +108,26 @@ void FftPlan::add_passes(Context& context, const Key& key) {
   }
 }
 
-void FftPlan::add_chirps(Context& context, const Key& key, FunctionRef<void(const View&)> transform) {
+void FftPlan::add_chirps(Context& context, const Key& key, Runner run) {
   const i64 n = key.length;
   const auto chirp = [n](i64 t) { return unit_root(t * t, 2 * n); };
   chirp_ = make_table(context, n, key.wide, [&](i64 t) { return std::conj(chirp(t)); });
-  filter_ = make_table(context, span_, key.wide, [&](i64 k) {
+  const auto response = [&](i64 k) {
     const i64 t = (span_ - k) % span_;  // backwards, since a second forward transform reverses
     return t < 2 * n - 1 ? chirp(t) / static_cast<f64>(span_) : 0;
-  });
-  transform(View::packed(key.wide ? Type::c128 : Type::c64, filter_.data(), {span_}));
-
-  if (const std::vector<FftPass> again = passes_; again.size() == 1) {
+  };
+  // Either way, the filter's spectrum must not need a kernel of its own: that would double the first call's time.
+  if (passes_.size() == 1) {
+    const auto spectrum = host_transform(response, span_);
+    filter_ = make_table(context, span_, key.wide, [&](i64 k) { return spectrum[k]; });
     passes_.front().filter = filter_.data();
   } else {
-    passes_.insert(passes_.end(), again.begin(), again.end());
-    passes_[again.size()].in.factors = filter_.data();
+    filter_ = make_table(context, span_, key.wide, response);
+    passes_.front().in.may_have_factors = passes_.back().out.may_have_factors = true;
+    run(*this, View::packed(key.wide ? Type::c128 : Type::c64, filter_.data(), {span_}));
+    std::vector<FftPass> second = passes_;
+    second.front().in.factors = filter_.data();
+    passes_.insert(passes_.end(), second.begin(), second.end());
   }
   passes_.front().in.factors = passes_.back().out.factors = chirp_.data();
 }

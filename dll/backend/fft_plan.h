@@ -37,8 +37,10 @@ class FftPlan {
     auto operator<=>(const Key&) const = default;
   };
 
-  // `transform` does a forward transform of one packed line, in place. It is never asked for an awkward length.
-  FftPlan(Context& context, const Key& key, FunctionRef<void(const View&)> transform);
+  // Runs the passes that a plan has so far on one packed line, in place.
+  using Runner = FunctionRef<void(const FftPlan&, const View&)>;
+
+  FftPlan(Context& context, const Key& key, Runner run);
 
   const std::vector<FftPass>& passes() const { return passes_; }
 
@@ -47,7 +49,7 @@ class FftPlan {
 
  private:
   void add_passes(Context& context, const Key& key);
-  void add_chirps(Context& context, const Key& key, FunctionRef<void(const View&)> transform);
+  void add_chirps(Context& context, const Key& key, Runner run);
 
   i64 span_;
   std::vector<FftPass> passes_;

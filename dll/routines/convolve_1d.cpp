@@ -2,6 +2,7 @@
 // and each block's circular convolution is right but for its first values.
 #include <bit>
 
+#include "backend/convolutions.h"
 #include "core/error.h"
 #include "routines/axis_blocks.h"
 #include "routines/formula.h"
@@ -13,8 +14,8 @@ namespace graft::routines {
 namespace {
 
 constexpr i64 longest_kernel = i64{1} << 28;
-constexpr i64 most_direct_taps = 4096;  // a longer f32 sum would lose more than the FFT does
-constexpr i64 direct_taps_per_step = 24;
+constexpr i64 most_direct_taps = 128;  // past this the FFT wins, though it computes every position
+constexpr i64 direct_taps_per_step = 32;
 constexpr i64 shortest_block = 1024;
 constexpr i64 values_per_round = i64{1} << 23;  // bounds scratch space
 
@@ -32,11 +33,12 @@ Array part(const Array& array, int axis, i64 start, i64 count, i64 step = 1) {
 }
 
 void sum_directly(const Lines& lines, const Array& kernel) {
-  evaluate(
-      "let sum = 0\n"
-      "for k in 0..size(kernel, 0) { sum = sum + input[a, first + i * step - k, b] * kernel[k] }\n"
-      "out[a, i, b] = sum",
-      {{"input", lines.input}, {"kernel", kernel}, {"first", lines.first}, {"step", lines.step}}, &lines.output);
+  // A real kernel meets complex values as twice as many real ones.
+  const Type type = is_complex(kernel.type) ? lines.output.type : part_of(lines.output.type);
+  const Array input = packed(lines.input, lines.output.type);
+  const Array weights = packed(kernel, type);
+  input.context().use<Convolutions>()->convolve(array_reinterpret(input, type), weights,
+                                                array_reinterpret(lines.output, type), lines.first, lines.step);
 }
 
 class OverlapSave {
@@ -157,7 +159,7 @@ Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent exte
   const Lines lines{as_three_axes(input, along, along + 1), as_three_axes(result.target(), along, along + 1), first,
                     step};
   if (taps <= std::min(direct_taps_per_step * step, most_direct_taps)) {
-    sum_directly(lines, packed(kernel, is_complex(kernel.type) ? type : part_of(type)));
+    sum_directly(lines, kernel);
   } else {
     OverlapSave(lines, kernel).run();
   }

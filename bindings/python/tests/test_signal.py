@@ -25,7 +25,8 @@ def test_windows(window: Any) -> None:
 
 def test_window_types_and_errors() -> None:
     assert graft.signal.window("hann", 0, dtype=np.float32).numpy().dtype == np.float32
-    for arguments in [("kaiser", 8), ("tukey", 8, 1.5), ("gaussian", 8, np.nan), ("hann", -1), ("square", 8)]:
+    wrong: Any = [("kaiser", 8), ("tukey", 8, 1.5), ("gaussian", 8, np.nan), ("hann", -1), ("square", 8)]
+    for arguments in wrong:
         with pytest.raises(graft.ArgumentError):
             graft.signal.window(*arguments)
 
@@ -47,7 +48,7 @@ def check(name: str, host: Any, kernel: Any, mode: str = "full", axis: int = -1,
 @pytest.mark.parametrize(("taps", "step"), [(1, 1), (4, 1), (21, 4), (200, 1), (201, 3), (3000, 7), (5000, 1500)])
 def test_modes_and_steps(mode: str, taps: int, step: int) -> None:
     check("convolve", noise((2, 5000), "f"), noise((taps,), "f"), mode, step=step)
-    check("correlate", noise((5000, 3), "D"), noise((taps,), "D"), mode, axis=0, step=step)
+    check("correlate", noise((5000, 3 if taps > 50 else 9), "D"), noise((taps,), "D"), mode, axis=0, step=step)
 
 
 @pytest.mark.parametrize("taps", [5, 150])

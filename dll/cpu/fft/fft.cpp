@@ -53,9 +53,7 @@ class CpuFft final : public Fft {
     return {lines < 3 ? 256 : longest_line, longest_line};
   }
 
-  void run(std::span<const FftPass> passes) override {
-    for (const FftPass& pass : passes) pass.wide ? run_with(wide_, pass) : run_with(narrow_, pass);
-  }
+  void run(const FftPass& pass) override { pass.wide ? run_with(wide_, pass) : run_with(narrow_, pass); }
 
   template <class Real>
   static void run_with(LruCache<i64, FftTables<Real>>& cache, const FftPass& pass) {

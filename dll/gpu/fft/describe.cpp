@@ -1,5 +1,6 @@
 #include "gpu/fft/describe.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 namespace graft::gpu::fft {
@@ -9,8 +10,8 @@ Variant::Side side_variant(const FftPass& pass, const FftPass::Side& side) {
   const i64 sample_bytes = i64{pass.wide ? 8 : 4} * (side.samples == Samples::real ? 1 : 2);
   return {.samples = side.samples,
           .packed = pass.parts == 1 && side.stride == sample_bytes,
-          .masked = side.count < pass.radix * pass.parts,
-          .has_factors = side.factors != nullptr};
+          .masked = side.may_have_factors || side.count < pass.radix * pass.parts,
+          .has_factors = side.may_have_factors || side.factors != nullptr};
 }
 
 Arguments::Side side_arguments(const FftPass::Side& side, i64 step, f64 scale) {
@@ -36,10 +37,11 @@ Variant variant_for(const FftPass& pass) {
                       .wide = pass.wide,
                       .across_in = is_across(fastest.in_stride, pass.in.stride * pass.parts),
                       .across_out = is_across(fastest.out_stride, pass.out.stride * pass.done),
-                      .filtered = pass.filter != nullptr},
+                      .filtered = pass.filter != nullptr,
+                      .lean = pass.wide || pass.in.may_have_factors || pass.out.may_have_factors},
           .in = side_variant(pass, pass.in),
           .out = side_variant(pass, pass.out),
-          .axes = pass.axis_count,
+          .axes = std::max(pass.axis_count, pass.parts > 1 ? 2 : 1),  // one long line shares the kernels of many
           .part_axis = pass.part_axis,
           .twiddled = pass.done > 1};
 }
@@ -54,7 +56,7 @@ Arguments arguments_for(const FftPass& pass) {
   arguments.length = static_cast<u32>(pass.length);
   arguments.root_bits = pass.root_bits;
   arguments.root_step = static_cast<u32>(pass.parts / pass.done);
-  for (int axis = 0; axis < pass.axis_count; ++axis) {
+  for (int axis = 0; axis < most_line_axes; ++axis) {
     arguments.sizes[axis] = static_cast<u32>(pass.axes[axis].size);
     arguments.in.line_strides[axis] = pass.axes[axis].in_stride;
     arguments.out.line_strides[axis] = pass.axes[axis].out_stride;

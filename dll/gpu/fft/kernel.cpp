@@ -159,7 +159,12 @@ class Writer {
   }
 
   Complex times_factor(const Complex& value, const Side& side, Reg position, Reg guard) {
-    return side.has_factors ? value * look_up(side.at + offsetof(SideArguments, factors), position, 0, guard) : value;
+    if (!side.has_factors) return value;
+    const size_t table = side.at + offsetof(SideArguments, factors);
+    if (variant_.problem.filtered) return value * look_up(table, position, 0, guard);
+    const Reg given = ptx_.constant(Type::i64, 0) < argument(Type::i64, table);
+    const Complex factor = look_up(table, position, 0, both(guard, given));
+    return value * Complex{select(given, factor.re, factor.re.like(1)), factor.im};
   }
 
   // A filtered pass reads and writes only the first half of its line.

@@ -41,7 +41,7 @@ f64 estimate(const Problem& problem, const std::vector<int>& radices, int thread
   const auto scatter = [&](int radix) { return 32.0 / std::min({threads, problem.length / radix, 16}); };
   if (!problem.across_in) cost += scatter(radices.front());
   if (!problem.across_out) cost += scatter(radices.back());
-  return cost * (1 + std::max(held - 16, 0) / (problem.wide ? 8.0 : 16.0));
+  return cost * (1 + std::max(held - (problem.lean ? 10 : 16), 0) / 16.0);
 }
 
 // Tries every way to write `rest` as falling radices after those chosen. Recursion ends within log2(length) levels.

@@ -16,6 +16,7 @@ struct Problem {
   bool across_in = false;
   bool across_out = false;
   bool filtered = false;  // two transforms, with a product between them
+  bool lean = false;      // each value costs much code or many registers, so a thread should hold few
 
   [[nodiscard]] int value_bytes() const { return wide ? 16 : 8; }
   auto operator<=>(const Problem&) const = default;

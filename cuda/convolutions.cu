@@ -1,0 +1,44 @@
+// A thread sums one output. Neighbours read the same inputs soon after each other, which the cache serves.
+#include "cuda/convolutions.h"
+
+namespace graft::cuda {
+namespace {
+
+template <class Real>
+__device__ void accumulate(Real& sum, Real a, Real b) {
+  sum += a * b;
+}
+
+template <class Pair>
+requires requires(Pair pair) { pair.y; }
+__device__ void accumulate(Pair& sum, Pair a, Pair b) {
+  sum.x = fma(-a.y, b.y, fma(a.x, b.x, sum.x));
+  sum.y = fma(a.y, b.x, fma(a.x, b.y, sum.y));
+}
+
+template <class T>
+__device__ void convolve(const Convolution& job) {
+  const i64 index = job.begin + i64{blockIdx.x} * convolution_threads + threadIdx.x;
+  if (index >= job.end) return;
+  const i64 place = job.width == 1 ? index : index / job.width;
+  const i64 row = place / job.count;
+  const i64 position = job.first + (place - row * job.count) * job.step;
+  const int lowest = static_cast<int>(max(position - job.size + 1, i64{0}));
+  const int end = static_cast<int>(min(position + 1, job.taps));
+  const T* in = static_cast<const T*>(job.in) + (row * job.size + position - lowest - place) * job.width + index;
+  T sum{};
+#pragma unroll 4
+  for (int k = lowest; k < end; ++k, in -= job.width) {
+    accumulate(sum, __ldg(in), __ldg(static_cast<const T*>(job.kernel) + k));
+  }
+  static_cast<T*>(job.out)[index] = sum;
+}
+
+}  // namespace
+
+extern "C" __global__ void convolve_f32(Convolution job) { convolve<f32>(job); }
+extern "C" __global__ void convolve_f64(Convolution job) { convolve<f64>(job); }
+extern "C" __global__ void convolve_c64(Convolution job) { convolve<float2>(job); }
+extern "C" __global__ void convolve_c128(Convolution job) { convolve<double2>(job); }
+
+}  // namespace graft::cuda

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/numbers.h"
+
+namespace graft::cuda {
+
+inline constexpr int convolution_threads = 256;
+
+// See backend/convolutions.h. The input is (any, size, width) and the output (any, count, width).
+struct Convolution {
+  const void* in;
+  const void* kernel;
+  void* out;
+  i64 size, count, width, taps;
+  i64 first, step;
+  i64 begin, end;  // the outputs of this launch
+};
+static_assert(sizeof(Convolution) == 88);
+
+}  // namespace graft::cuda
