@@ -12,7 +12,7 @@ unset GRAFT_LIBRARY PYTHONPATH
 cp examples/python/coins.py examples/data/coins.bmp "$work"
 
 # install FOLDER [PIP OPTION or PACKAGE...]
-install() { pip install --quiet --disable-pip-version-check --root-user-action ignore --no-compile --target "$@"; }
+install() { pip install --quiet --disable-pip-version-check --no-compile --target "$@"; }
 install_wheel() { install "$@" --no-deps --no-index --find-links "$root/dist" graft-gpu; }
 
 # expect TEXT COMMAND... passes if the command prints the text, whatever its status.
@@ -35,7 +35,7 @@ expect "PATH lacks cmake, ninja, g++" env PATH=/nowhere "$(command -v hatchling)
 
 echo "The 32-bit wheel's files"
 install_wheel "$work/win32" --platform win32
-ls "$work"/win32/graft/{graft.dll,graft-helper.exe,py.typed} >/dev/null
+ls "$work"/win32/graft/{graft.dll,graft-helper.exe,py.typed,THIRD-PARTY-NOTICES.txt} >/dev/null
 
 echo "The 64-bit Windows wheel, under Wine"
 need_windows

@@ -59,6 +59,5 @@ class LibraryHook(BuildHookInterface):  # type: ignore[type-arg]
         folder = Path(given).resolve() if given else build_library(Path(self.root))
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{platform_tag(folder)}"
-        build_data["force_include"] |= {
-            str(folder / name): f"graft/{name}" for name in BINARIES if (folder / name).is_file()
-        }
+        files = [*(folder / name for name in BINARIES), folder.parent / "THIRD-PARTY-NOTICES.txt"]
+        build_data["force_include"] |= {str(file): f"graft/{file.name}" for file in files if file.is_file()}

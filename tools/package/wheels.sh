@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes a wheel into dist/ for each of dist/graft/{linux-x64,win-x64,win-x86}.
+# Writes a wheel into dist/ for each of dist/graft/{linux-x64,win-x64,win-x86}, with the notices beside them.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/setup.sh
