@@ -55,6 +55,7 @@ TEST_CASE("resizing aligns pixel areas", "[vision]") {
 
 TEST_CASE("a quarter turn moves whole pixels, between unaligned views", "[vision]") {
   Rig rig(EACH_DEVICE);
+  OK(graft_context_set_launch_time(rig.context(), GENERATE(50.0, 0.001)));
   const auto method = GENERATE(GRAFT_INTERPOLATION_NEAREST, GRAFT_INTERPOLATION_LINEAR, GRAFT_INTERPOLATION_CUBIC);
   graft_array image = slice(rig.array(noise(131 * 21), {131, 21}), 1, 2, 19);
   graft_array out = slice(rig.empty(GRAFT_U8, {19, 132}), 1, 1, 131);
@@ -92,6 +93,7 @@ TEST_CASE("a raw frame becomes colour, then grey", "[vision]") {
 
 TEST_CASE("labels are those of a flood fill in raster order", "[vision]") {
   Rig rig(EACH_DEVICE);
+  OK(graft_context_set_launch_time(rig.context(), GENERATE(50.0, 0.001)));
   const int connectivity = GENERATE(4, 8);
   const int columns = GENERATE(1, 33, 531);
   constexpr int rows = 70;

@@ -25,8 +25,8 @@ class GpuResampling final : public Resampling {
 
   void resize(Type type, const Pixels& source, Type target_type, const Pixels& target, Interpolation method) override {
     const bool by_area = method == Interpolation::area;
-    const f64 taps =
-        by_area ? (source.rows / target.rows + 2) * (source.columns / target.columns + 2) : taps_of(method);
+    const i64 covered = (source.rows / target.rows + 2) * (source.columns / target.columns + 2);
+    const f64 taps = by_area ? static_cast<f64>(covered) : taps_of(method);
     const Strips strips{target.images, target.rows, target.columns * target.channels,
                         by_area ? cuda::area_strip : cuda::resize_strip, reading(taps, type)};
     launch_strips(device_, graft_cuda_geometry, kernel_name("resize", method), type, strips,

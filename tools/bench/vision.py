@@ -1,6 +1,7 @@
 """Geometry, labelling and template matching beside NPP and CuPy, or on the CPU beside SciPy."""
 
 import ctypes
+import functools
 import runpy
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -41,10 +42,15 @@ def _resampling_row(
     their_source, their_out = rotating(*map(cupy.asarray, frames)), cupy.empty(shape, np.uint8)
     ours(frames[0], out=out)
     middle = np.s_[300:-300, 300:-300]
+
+    def on_next_frame(work: Callable[..., object]) -> None:
+        work(their_source(), their_out)
+
+    times = {}
     for peer, work in peers.items():
         work(cupy.asarray(frames[0]), their_out)
         check(f"{name}, {peer}", out.numpy()[middle], their_out.get()[middle], tolerance=1)
-    times = {peer: device_time(lambda w=work: w(their_source(), their_out)) for peer, work in peers.items()}
+        times[peer] = device_time(functools.partial(on_next_frame, work))
     return Row(name, device_time(lambda: ours(source(), out=out)), times, 1.0)
 
 

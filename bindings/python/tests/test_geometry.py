@@ -83,7 +83,7 @@ def test_warp_and_remap_match_scipy(dtype: Any, border: str, order: int, matrix:
     expected = ndimage.map_coordinates(image.astype(np.float64), where, order=order, mode=SCIPY_BORDERS[border], cval=7)
     source = graft.asarray(image)
     warped = graft.image.warp(source, matrix, shape, method=method, border=border, fill=7)
-    remapped = graft.image.remap(source, *map(graft.asarray, where), method=method, border=border, fill=7)
+    remapped = graft.image.remap(source, where[0], where[1], method=method, border=border, fill=7)
     # A position half way between two pixels may round either way.
     decided = (np.abs(where % 1 - 0.5) > 1e-6).all(axis=0)
     assert_within_one_level(warped.numpy()[decided], expected[decided], dtype)
@@ -117,8 +117,8 @@ def test_warp_keeps_its_precision_across_a_wide_image() -> None:
 @pytest.mark.parametrize("border", SCIPY_BORDERS)
 def test_wild_positions_give_the_fill_value(wild: float, border: str) -> None:
     image = graft.asarray(noise((9, 11), np.uint8))
-    maps = graft.asarray(np.zeros((4, 5))), graft.asarray(np.full((4, 5), wild))
-    assert (graft.image.warp(image, [[1, 0, wild], [0, 1, 0]], (4, 5), border=border, fill=42).numpy() == 42).all()
+    matrix, maps = np.array([[1, 0, wild], [0, 1, 0]]), (np.zeros((4, 5)), np.full((4, 5), wild))
+    assert (graft.image.warp(image, matrix, (4, 5), border=border, fill=42).numpy() == 42).all()
     assert (graft.image.remap(image, *maps, method="cubic", border=border, fill=42).numpy() == 42).all()
 
 
@@ -150,6 +150,18 @@ def test_one_pixel_and_empty_images() -> None:
     assert (graft.image.warp(pixel, AFFINE, (3, 5), method="cubic", border="mirror").numpy() == 200).all()
     assert graft.image.resize(pixel, (0, 5)).shape == (0, 5)
     assert (graft.image.warp(pixel[:0], AFFINE, (3, 5), border="wrap", fill=3).numpy() == 3).all()
+
+
+@pytest.mark.gpu
+def test_an_image_past_2_to_the_31_pixels() -> None:
+    if graft.default_context().usage().budget < 20e9:
+        pytest.skip("needs 20 GB")
+    image = graft.zeros((47_000, 47_000), np.uint8)
+    image[-2:, -3:] = 200
+    assert graft.image.warp(image, [[1, 0, 0], [0, 1, 1]])[-1, -5:].tolist() == [0, 200, 200, 200, 0]
+    assert graft.image.resize(image, image.shape, "cubic")[-1, -4:].tolist() == [0, 200, 200, 200]
+    table = graft.image.blobs(graft.image.label(image)[0], image).table
+    assert table.tolist() == [[6, 46_998, 46_997, 2, 3, 46_998.5, 46_998, 200, 200, 200, 0]]
 
 
 def test_bad_arguments_are_named() -> None:

@@ -95,7 +95,7 @@ def test_peaks_match_a_maximum_filter(radius: int) -> None:
 def test_plateaus_edges_and_nan() -> None:
     scores = np.array([[9, 1, 1, 1, np.nan], [1, 1, 1, 1, 1], [0, 0, 5, 5, 0]], np.float32)
     peaks = graft.image.find_peaks(graft.asarray(scores), count=20).numpy()
-    np.testing.assert_allclose(peaks[:2], [[0, 0, 9], [2, 2.5, 5]])
+    np.testing.assert_allclose(peaks[:2], np.array([[0, 0, 9], [2, 2.5, 5]]))
     assert np.isnan(peaks[2:]).all()
     np.testing.assert_array_equal(graft.image.find_peaks(graft.asarray(scores)).numpy(), [[0, 0, 9]])
     assert np.isnan(graft.image.find_peaks(graft.asarray(scores[:0])).numpy()).all()

@@ -10,6 +10,7 @@
 namespace graft::routines {
 namespace {
 
+constexpr i64 widest_radius = 32767;  // That of the widest window that dilation takes.
 constexpr f64 lowest = -std::numeric_limits<f64>::infinity();
 constexpr f64 unknown = std::numeric_limits<f64>::quiet_NaN();
 
@@ -74,6 +75,9 @@ Array find_peaks(const Array& scores, i64 count, i64 radius, const Array* out) {
   check_sides(batch, "scores");
   if (count < 0) fail(Status::argument, "count is {}, but must be 0 or more", count);
   if (radius < 1) fail(Status::argument, "radius is {}, but must be 1 or more", radius);
+  if (count > 1 && std::min(radius, std::max(batch.height(), batch.width()) - 1) > widest_radius) {
+    fail(Status::limit, "radius is {}, but must be at most {} in an image this large", radius, widest_radius);
+  }
   const Dims shape{batch.count(), count, 3};
   const Result result(scores.context(), out, Type::f64, scores.rank() == 4 ? shape : shape.without(0), {&scores});
   const Array peaks = array_reshape(result.target(), shape);

@@ -34,9 +34,9 @@ Array resize_by_area_in_steps(Array image, i64 rows, i64 columns) {
     const ImageView from = as_image(image);
     const bool is_last = from.height() <= rows * Resampling::longest_area_step &&
                          from.width() <= columns * Resampling::longest_area_step;
-    const Array next(image.context(), Type::f32,
-                     image_shape_like(image, is_last ? rows : next_area_size(from.height(), rows),
-                                      is_last ? columns : next_area_size(from.width(), columns), from.channels()));
+    Array next(image.context(), Type::f32,
+               image_shape_like(image, is_last ? rows : next_area_size(from.height(), rows),
+                                is_last ? columns : next_area_size(from.width(), columns), from.channels()));
     resize_into(image, next, Interpolation::area);
     if (is_last) return next;
     image = next;
