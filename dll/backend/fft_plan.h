@@ -23,7 +23,7 @@ struct FftLimits {
   i64 single;  // if one pass does all
   i64 part;    // if several are needed
 
-  auto operator<=>(const FftLimits&) const = default;
+  auto operator<=>(const FftLimits&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // The passes that transform one length, without their arrays, and the tables that they read.
@@ -34,7 +34,7 @@ class FftPlan {
     bool wide;
     FftLimits limits;
 
-    auto operator<=>(const Key&) const = default;
+    auto operator<=>(const Key&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   // Runs the passes that a plan has so far on one packed line, in place.

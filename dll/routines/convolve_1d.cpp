@@ -83,7 +83,7 @@ class OverlapSave {
     const i64 begin = std::max<i64>(start, 0);
     const i64 end = std::min(start + count, input.shape[1]);
     if (end - begin == count && input.type == type) return part(input, 1, begin, count);
-    const Array padded(input.context(), type, input.shape.with(1, count));
+    Array padded(input.context(), type, input.shape.with(1, count));
     array_fill(part(padded, 1, 0, begin - start), 0);
     copy(part(input, 1, begin, end - begin), part(padded, 1, begin - start, end - begin));
     array_fill(part(padded, 1, end - start, start + count - end), 0);

@@ -1,4 +1,7 @@
-"""Computed tomography: filtered back-projection of 1800 parallel views of 2048 detectors."""
+"""Computed tomography: filtered back-projection of 1800 parallel views of 2048 detectors.
+
+That is 7.5 billion samples: milliseconds on a GPU, and most of a minute on two CPU cores.
+"""
 
 from __future__ import annotations
 

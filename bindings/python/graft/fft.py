@@ -32,6 +32,8 @@ def _transform(
     if array.dtype.kind not in "fc":
         array = array.astype(np.float64)
     lengths = () if s is None else as_shape(s, "the length")
+    if lengths == (-1,) and np.ndim(s) == 0:
+        raise ArgumentError("n is -1, but must be 1 or more, or None")
     axes = as_shape(range(-(len(lengths) or array.ndim), 0) if axes is None else axes, "axes")
     if array.ndim and not axes:
         raise ArgumentError("axes is empty, but must name at least one axis")

@@ -117,6 +117,8 @@ def test_errors() -> None:
         graft.fft.rfft(array)
     with pytest.raises(graft.ArgumentError, match="backward, ortho, forward"):
         graft.fft.fft(array, norm="unit")
+    with pytest.raises(graft.ArgumentError, match="1 or more"):
+        graft.fft.fft(array, -1)
     with pytest.raises(graft.ShapeError, match="rank 0"):
         graft.fft.fftn(array[0, 0])
     with pytest.raises(graft.ShapeError, match="too few"):

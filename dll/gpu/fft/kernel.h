@@ -17,7 +17,7 @@ struct Variant {
     bool masked = false;  // the array holds fewer values than the line
     bool has_factors = false;
 
-    auto operator<=>(const Side&) const = default;
+    auto operator<=>(const Side&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
   Problem problem;
@@ -27,7 +27,7 @@ struct Variant {
   int part_axis = -1;
   bool twiddled = false;
 
-  auto operator<=>(const Variant&) const = default;
+  auto operator<=>(const Variant&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 struct Arguments {

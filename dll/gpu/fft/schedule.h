@@ -19,7 +19,7 @@ struct Problem {
   bool lean = false;      // each value costs much code or many registers, so a thread should hold few
 
   [[nodiscard]] int value_bytes() const { return wide ? 16 : 8; }
-  auto operator<=>(const Problem&) const = default;
+  auto operator<=>(const Problem&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // One step of Stockham's algorithm: it joins `radix` transforms of length `done`.
