@@ -54,7 +54,9 @@ internal static class Inspection
     {
         public Recipe(GraftContext gpu, GraftArray picture)
         {
-            (Golden, Gain, Care) = (Image<byte>(gpu), Image<float>(gpu), Image<bool>(gpu));
+            Golden = Image<byte>(gpu);
+            Gain = Image<float>(gpu);
+            Care = Image<bool>(gpu);
             gpu.CreateFormula("""
                 let down = y / size(picture, 0) - 0.5; let across = x / size(picture, 1) - 0.5
                 golden[y, x] = 60 + picture[y, x] / 2
@@ -83,8 +85,14 @@ internal static class Inspection
 
         public Inspector(GraftContext gpu, Recipe recipe)
         {
-            (raw, flat, Aligned, smooth) = (Image<byte>(gpu), Image<byte>(gpu), Image<byte>(gpu), Image<byte>(gpu));
-            (difference, mask, closed, labels) = (Image<byte>(gpu), Image<bool>(gpu), Image<bool>(gpu), Image<int>(gpu));
+            raw = Image<byte>(gpu);
+            flat = Image<byte>(gpu);
+            Aligned = Image<byte>(gpu);
+            smooth = Image<byte>(gpu);
+            difference = Image<byte>(gpu);
+            mask = Image<bool>(gpu);
+            closed = Image<bool>(gpu);
+            labels = Image<int>(gpu);
             pattern = recipe.Golden.Slice(0, PatternRow, PatternSide).Slice(1, PatternColumn, PatternSide);
             scores = gpu.CreateArray<float>(Rows - PatternSide + 1, Columns - PatternSide + 1);
             level = gpu.CreateArray<double>();

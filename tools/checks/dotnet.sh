@@ -15,15 +15,14 @@ cp "$root"/bindings/csharp/Tests/*.{cs,csproj} graft/bindings/csharp/Tests/
 cp graft/examples/csharp/Examples.csproj graft/examples/first/First.csproj
 snippet csharp.md csharp >graft/examples/first/Program.cs
 cat >all.proj <<'END'
-<Project>
+<Project DefaultTargets="Build">
   <ItemGroup><Program Include="graft/**/*.csproj" /></ItemGroup>
   <Target Name="Restore"><MSBuild Projects="@(Program)" Targets="Restore" /></Target>
   <Target Name="Build"><MSBuild Projects="@(Program)" /></Target>
 </Project>
 END
 passes "C# builds from the package" "" dotnet msbuild all.proj -restore -verbosity:quiet -nodeReuse:false \
-  -p:GraftPackage="$version" -p:RestoreSources="$root/dist"
-dotnet build-server shutdown --vbcscompiler >/dev/null
+  -p:UseSharedCompilation=false -p:GraftPackage="$version" -p:RestoreSources="$root/dist"
 
 # on HOST FRAMEWORK EXTENSION COMMAND...
 on() {
@@ -38,20 +37,22 @@ on() {
 on ".NET 8" net8.0 dll dotnet
 passes "C# prices options" "agrees with the exact 5.565509" "${examples[@]}" option-pricing 20000
 passes "C# runs a frame loop" "60 of 60 frames right" "${examples[@]}" frame-loop
+passes "C# inspects a part" "Found 6 of 6" "${examples[@]}" inspection "${coins[@]}"
 old_library gcc old.so
 refuses "C# with an older library" "version 0.9" env GRAFT_LIBRARY=old.so "${examples[@]}" frame-loop
 
 on Mono net462 exe mono
 
-on Windows net8.0 dll env -u DOTNET_ROOT wine "$cache/dotnet-windows/dotnet/dotnet.exe"
+# Wine maps an assembly only if mscoree is allowed.
+windows_dotnet=(env -u DOTNET_ROOT WINEDLLOVERRIDES='mshtml,winedbg.exe=' wine "$cache/dotnet-windows/dotnet/dotnet.exe")
+on Windows net8.0 dll "${windows_dotnet[@]}"
 refuses "C# with a DLL of the other bitness" "this program is 64-bit" \
   env GRAFT_LIBRARY=graft/win-x86/graft.dll "${examples[@]}" frame-loop
 
 passes "the isolated DLL is chosen" "" dotnet build graft/examples/first --no-restore --disable-build-servers \
   --framework net8.0 --output isolated -p:GraftPackage="$version" -p:GraftIsolated=true
 cmp isolated/graft/win-x64/graft.dll graft/win-x64-isolated/graft.dll
-passes "the manual's C# program, isolated" "$(snippet csharp.md text)" \
-  env -u DOTNET_ROOT wine "$cache/dotnet-windows/dotnet/dotnet.exe" isolated/First.dll
+passes "the manual's C# program, isolated" "$(snippet csharp.md text)" "${windows_dotnet[@]}" isolated/First.dll
 
 # Visual C++ is not here, but MSBuild can evaluate its property sheet.
 passes "the property sheet" win-x86/graft-helper.exe dotnet msbuild graft/graft.props -p:Platform=Win32 -getItem:ReferenceCopyLocalPaths

@@ -14,7 +14,7 @@ passes "VBA's declarations fit the x86 exports" "$(grep -c '^  graft_' "$root/ap
 
 none() { [[ -z $2 ]] || { printf 'FAILED: %s:\n%s\n' "$1" "$2" && exit 1; }; }
 defined() { grep -oP '^(Public|Private) (Declare PtrSafe )?(Function|Sub|Enum|Const) \K\w+|^    \KGRAFT_\w+(?= =)' $module; }
-used() { { cat $module graft/examples/vba/*.bas && snippet vba.md vb; } | sed "s/^ *'.*//" | grep -oP '\b(Graft|GRAFT_|graft_)\w+'; }
+used() { { cat $module graft/examples/vba/*.bas && snippet vba.md vb; } | sed "s/'.*//" | grep -oP '\b(Graft|GRAFT_|graft_)\w+'; }
 
 # Only the two branches of the #If may define one name.
 none "names that VBA, which ignores case, sees twice" "$(defined | grep -v SYSTEM_FOLDER | sort -f | uniq -di)"

@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Linq;
 using System.Reflection;
 using System.Runtime.CompilerServices;
+using System.Threading;
 using System.Threading.Tasks;
 
 namespace Graft.Tests;
@@ -61,15 +62,22 @@ internal static class Check
 
     public static T Throws<T>(string words, Action action, [CallerLineNumber] int line = 0) where T : Exception
     {
-        try
+        // On a thread of its own: under Wine 8, a .NET 8 thread that has caught one exception crashes at the next.
+        Exception? thrown = null;
+        var thread = new Thread(() =>
         {
-            action();
-        }
-        catch (T error)
-        {
-            That(error.Message.Contains(words), $"'{error.Message}' lacks '{words}'", line);
-            return error;
-        }
-        throw new InvalidOperationException($"line {line}: no {typeof(T).Name} was thrown");
+            try
+            {
+                action();
+            }
+            catch (Exception error)
+            {
+                thrown = error;
+            }
+        });
+        thread.Start();
+        thread.Join();
+        That(thrown is T && thrown.Message.Contains(words), $"got '{thrown}', expected {typeof(T).Name} '{words}'", line);
+        return (T)thrown!;
     }
 }
