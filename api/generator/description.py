@@ -112,6 +112,7 @@ class Function:
     calls: str
     result: bool = False
     in_process: bool = False  # cannot cross to the helper process
+    own_proxy: bool = False  # the proxy DLL's export is written by hand
     crosses_contexts: bool = False
     frees: bool = False  # only frees, so it succeeds at once while the process exits
 
@@ -153,7 +154,9 @@ def _read_enum(entry: dict[str, Any]) -> Enum:
     def constant(value: dict[str, Any]) -> Constant:
         return Constant(**{"constant": f"GRAFT_{entry['prefix']}{value['name'].upper()}", **value})
 
-    return Enum(entry["name"], one_line(entry["about"]), tuple(map(constant, entry["values"])), entry.get("open", False))
+    return Enum(
+        entry["name"], one_line(entry["about"]), tuple(map(constant, entry["values"])), entry.get("open", False)
+    )
 
 
 def _read_function(entry: dict[str, Any]) -> Function:

@@ -34,7 +34,7 @@ def _read(api: Api, argument: Argument) -> str:
     return f"{name} != 0" if argument.type == "flag" else name
 
 
-def _check_place(argument: Argument) -> list[str]:
+def check_place(argument: Argument) -> list[str]:
     if argument.type == "text" or argument.length:
         return [f'check_room({argument.name}, capacity, "{argument.name}");']
     return [] if argument.optional else [f'check_place({argument.name}, "{argument.name}");']
@@ -55,7 +55,7 @@ def _export(api: Api, function: Function) -> str:
     if any(argument.type in api.handles for argument in taken):
         lines.append(f"Handles handles(Contexts::{'any' if function.crosses_contexts else 'one'});")
     lines += [f"auto&& {argument.name}_ = {_read(api, argument)};" for argument in taken]
-    lines += [line for argument in given for line in _check_place(argument)]
+    lines += [line for argument in given for line in check_place(argument)]
     if function.result:
         lines.append("check_result(out, created);")
     owner, _, method = function.calls.rpartition(".")

@@ -4,17 +4,13 @@
 #include <unordered_map>
 #include <utility>
 
+#include "abi/keys.h"
 #include "core/error.h"
 
 namespace graft::abi {
 namespace {
 
-using Key = std::uintptr_t;
 using Entries = std::unordered_map<Key, Entry>;
-
-// Small integers are left out, so that a count or a constant passed by mistake is never a handle.
-constexpr Key first_key = 0x10000;
-constexpr Key last_key = 0x7FFFFFFF;
 
 // Objects are destroyed after the lock is let go, since that can wait for a device.
 struct Table {

@@ -86,8 +86,8 @@ const Driver& driver() {
 void check_not_lost() {
   if (first_fault == CUDA_SUCCESS) return;
   fail(Status::device_lost,
-       "the GPU was lost to {}, which ends CUDA for this process: restart the program, or use the isolated DLL, which "
-       "survives this",
+       "the GPU was lost to {}, which ends CUDA in its process: with the 32-bit or isolated DLL make a new context, "
+       "and otherwise restart the program",
        name_of(driver(), first_fault));
 }
 

@@ -9,6 +9,7 @@ using Sizes = std::span<const i64>;
 Array array_create(Context& context, Type type, Sizes shape);
 Array array_wrap(Context& context, void* address, Type type, Sizes shape, Sizes strides);
 
+inline std::shared_ptr<Context> array_context(const Array& array) { return array.context().shared_from_this(); }
 inline Type array_type(const Array& array) { return array.type; }
 inline Dims array_shape(const Array& array) { return array.shape; }
 inline void* array_address(const Array& array) { return array.data; }

@@ -21,6 +21,16 @@ graft_status GRAFT_CALL graft_array_create(graft_context context, graft_type typ
   });
 }
 
+graft_status GRAFT_CALL graft_array_context(graft_array array, graft_context* created) {
+  return guard("graft_array_context", [&] {
+    Handles handles(Contexts::one);
+    auto&& array_ = handles.array(array, "array", Accept::host);
+    check_place(created, "created");
+    auto created_ = routines::array_context(array_);
+    write_handle(std::move(created_), created, "context");
+  });
+}
+
 graft_status GRAFT_CALL graft_array_type(graft_array array, graft_type* type) {
   return guard("graft_array_type", [&] {
     Handles handles(Contexts::one);

@@ -1,0 +1,79 @@
+#include "bridge/channel.h"
+
+#include <xmmintrin.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+
+#include "core/parallel.h"
+
+namespace graft::bridge {
+
+// It starts as zeros: the proxy's turn, and nobody asleep.
+struct Channel::Header {
+  std::atomic<u32> turn, length;
+  std::array<std::atomic<u32>, 2> asleep;  // by side
+};
+
+namespace {
+
+// A round trip takes under a microsecond if the other side is spinning, and tens if it must be woken.
+template <class Done>
+bool spin_briefly(Done done) {
+  using Clock = std::chrono::steady_clock;
+  const auto patience = std::chrono::microseconds(thread_count() > 1 ? 500 : 0);
+  std::optional<Clock::time_point> start;
+  do {
+    for (int turn = 0; turn < 100; ++turn) {
+      if (done()) return true;
+      _mm_pause();
+    }
+    if (!start) start = Clock::now();
+  } while (Clock::now() - *start < patience);
+  return false;
+}
+
+}  // namespace
+
+Channel::Channel(i64 size) : side_(Side::proxy), memory_(size) {}
+
+Channel::Channel(const platform::Process& host, const Address& address)
+    : side_(Side::helper),
+      memory_(host.copy_handle(address[1]), address[0]),
+      wake_{platform::Signal(host.copy_handle(address[2])), platform::Signal(host.copy_handle(address[3]))} {
+  if (size() < ordinary_size) refuse_malformed();
+}
+
+Channel::Address Channel::address() const {
+  return {size(), number_of(memory_.handle()), number_of(wake_[0].handle()), number_of(wake_[1].handle())};
+}
+
+Channel::Header& Channel::header() const { return *reinterpret_cast<Header*>(memory_.bytes().data()); }
+
+void Channel::send(const Writer& message) {
+  const std::span<std::byte> room = memory_.bytes().subspan(sizeof(Header));
+  if (message.bytes().size() > room.size()) refuse_malformed();
+  std::ranges::copy(message.bytes(), room.begin());
+  header().length.store(static_cast<u32>(message.bytes().size()), std::memory_order_relaxed);
+  const u32 other = 1 - static_cast<u32>(side_);
+  header().turn = other;
+  if (header().asleep[other] != 0) wake_[other].raise();
+}
+
+std::optional<Reader> Channel::receive(const platform::Process& other, int milliseconds) {
+  const auto own = static_cast<u32>(side_);
+  const auto is_own_turn = [&] { return header().turn == own; };
+  if (!spin_briefly(is_own_turn)) {
+    header().asleep[own] = 1;
+    while (!is_own_turn()) {
+      if (!wake_[own].wait(other, milliseconds)) return std::nullopt;
+    }
+    header().asleep[own] = 0;
+  }
+  const std::span<const std::byte> room = memory_.bytes().subspan(sizeof(Header));
+  const u32 length = header().length;
+  return Reader(room.first(length <= room.size() ? length : 0));
+}
+
+}  // namespace graft::bridge

@@ -1,0 +1,32 @@
+// The helper's decoder. It knows nothing of processes, so it can be fuzzed on any system.
+#pragma once
+
+#include <memory>
+
+#include "bridge/message.h"
+#include "core/function_ref.h"
+#include "graft.h"
+
+namespace graft::bridge {
+
+// Reads a call's arguments, makes it, and writes its results. Generated.
+void dispatch(Command command, Reader& request, Writer& reply);
+
+// Fails with the call's own status and message.
+void succeed(graft_status status);
+
+// The reply to a request, whatever that holds.
+Writer answer(Reader request, FunctionRef<void(Command, Reader&, Writer&)> handle);
+
+// Room for a text or a list that a call gives. The proxy cuts it to the caller's capacity.
+template <class T>
+struct Filled {
+  static constexpr graft_int32 capacity() { return sizeof(T) == 1 ? 128 << 10 : 1024; }
+  T* data() const { return room.get(); }
+  std::span<const T> values() const { return {data(), static_cast<std::size_t>(length)}; }
+
+  std::unique_ptr<T[]> room = std::make_unique_for_overwrite<T[]>(capacity());
+  graft_int32 length = 0;
+};
+
+}  // namespace graft::bridge
