@@ -317,6 +317,11 @@ graft_status GRAFT_CALL graft_context_stream(graft_context context, void** strea
 graft_status GRAFT_CALL graft_array_create(graft_context context, graft_type type, const graft_int64* shape,
     graft_int32 rank, graft_array* created);
 
+/* Gives a new handle to the context that an array lives in.
+ *   array: The array.
+ *   created: The handle. Free it with graft_release, which leaves the context open. */
+graft_status GRAFT_CALL graft_array_context(graft_array array, graft_context* created);
+
 /* Gives an array's element type.
  *   array: The array.
  *   type: Its type. */

@@ -1,14 +1,14 @@
-graft_header_library(graft_stb stb)
-
-# The inspection job: its pipeline and simulated camera, and a console program around them.
+# The inspection job's pipeline and simulated camera, and the bitmaps that all the C examples use.
 add_library(graft_inspector STATIC c/bitmap.c c/inspector.c c/scene.c)
 target_include_directories(graft_inspector PUBLIC c)
 target_link_libraries(graft_inspector PUBLIC graft_api)
-add_executable(inspection c/inspection.c)
-target_link_libraries(inspection PRIVATE graft_inspector)
-if(MINGW)
-  target_link_options(inspection PRIVATE -municode)
-endif()
+
+foreach(example coins inspection vector_add)
+  add_executable(${example} c/${example}.c)
+  target_link_libraries(${example} PRIVATE graft_inspector)
+  target_link_options(${example} PRIVATE $<$<BOOL:${MINGW}>:-municode>)
+endforeach()
+graft_embed_cuda(vector_add vector_add_image c/vector_add.cu GPU_TARGETS ${GRAFT_GPU_TARGETS})
 
 if(WIN32)
   add_executable(window WIN32 win32/window.c)

@@ -2,7 +2,12 @@ graft_header_library(graft_catch2 catch2)
 
 # The suite loads the library that lies beside it, or the one that GRAFT_LIBRARY names.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+if(NOT WIN32)
+  list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+endif()
 add_executable(graft-tests ${sources})
+graft_embed_cuda(graft-tests scale_fatbin user_kernels.cu GPU_TARGETS ${GRAFT_GPU_TARGETS})
+graft_embed_cuda(graft-tests scale_ptx user_kernels.cu PTX)
 target_include_directories(graft-tests PRIVATE . ../bindings/cpp/generated)
 target_link_libraries(graft-tests PRIVATE graft_api graft_catch2 Threads::Threads)
 target_compile_definitions(graft-tests PRIVATE CATCH_CONFIG_FAST_COMPILE)

@@ -73,6 +73,9 @@ need_test_tools() {
   need_compiler
   need_python
   need_windows
+  need_clang_tidy
+  need_cuda_12 || true
+  need_dotnet || true
   # shellcheck disable=SC2046
   need_packages $(sed -n 's/^need_packages //p' tools/checks/*.sh tools/checks/support/*.sh tools/lint.sh | xargs -n 1 | sort -u)
 }

@@ -37,8 +37,15 @@ need_nvcc() {
 }
 
 need_compiler() {
-  need_packages g++ cmake ninja-build ccache git catch2 libfmt-dev libxsimd-dev libstb-dev
+  need_packages g++ cmake ninja-build ccache git catch2 libfmt-dev libxsimd-dev
   need_nvcc
+}
+
+# Sets clang_tidy. From 22 on it passes over system headers, which makes it several times quicker.
+need_clang_tidy() {
+  clang_tidy=clang-tidy-22
+  apt-cache show $clang_tidy >/dev/null 2>&1 || clang_tidy=clang-tidy
+  need_packages $clang_tidy
 }
 
 need_windows() {

@@ -26,3 +26,5 @@ std::filesystem::path library_path() {
 }
 
 #endif
+
+bool is_proxy() { return std::filesystem::exists(library_path().replace_filename("graft-helper.exe")); }

@@ -7,3 +7,6 @@ std::filesystem::path program_folder();
 
 // The library under test: the one that GRAFT_LIBRARY names, or the one beside the program.
 std::filesystem::path library_path();
+
+// Whether that is the 32-bit or the isolated DLL.
+bool is_proxy();

@@ -251,6 +251,8 @@ type
     procedure Download(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);
     // Waits for the queue, and gives the only element, such as a reduction's.
     function ToDouble: Double;
+    // Gives a new handle to the context that an array lives in.
+    function Context: IGraftContext;
     // Gives an array's element type.
     function ElementType: TGraftType;
     // Gives an array's sizes and rank.
@@ -546,6 +548,7 @@ var
   graft_context_stream: function(AContext: Pointer; AStream: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_create: function(AContext: Pointer; AType: Integer; AShape: PInt64; ARank: Integer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_array_context: function(AArray: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_type: function(AArray: Pointer; AType: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_shape: function(AArray: Pointer; AShape: PInt64; ACapacity: Integer; ARank: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_strides: function(AArray: Pointer; AStrides: PInt64; ACapacity: Integer; ARank: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
@@ -745,6 +748,7 @@ type
     procedure Upload(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);
     procedure Download(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);
     function ToDouble: Double;
+    function Context: IGraftContext;
     function ElementType: TGraftType;
     function Shape: TGraftSizes;
     function Strides: TGraftSizes;
@@ -976,6 +980,7 @@ begin
   Bind(graft_context_set_launch_time, 'graft_context_set_launch_time');
   Bind(graft_context_stream, 'graft_context_stream');
   Bind(graft_array_create, 'graft_array_create');
+  Bind(graft_array_context, 'graft_array_context');
   Bind(graft_array_type, 'graft_array_type');
   Bind(graft_array_shape, 'graft_array_shape');
   Bind(graft_array_strides, 'graft_array_strides');
@@ -1240,6 +1245,14 @@ var
 begin
   GraftCheck(graft_array_create(FHandle, AType, Elements(@AShape, Length(AShape)), Length(AShape), @LCreated));
   Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.Context: IGraftContext;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_array_context(FHandle, @LCreated));
+  Result := TGraftContext.Create(LCreated);
 end;
 
 function TGraftArray.ElementType: TGraftType;

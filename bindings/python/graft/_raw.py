@@ -47,6 +47,7 @@ library = Library(__version__, STATUS, {
     "graft_context_set_launch_time": [_c.c_void_p, _c.c_double],
     "graft_context_stream": [_c.c_void_p, _c.c_void_p],
     "graft_array_create": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_context": [_c.c_void_p, _c.c_void_p],
     "graft_array_type": [_c.c_void_p, _c.c_void_p],
     "graft_array_shape": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_array_strides": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
@@ -253,6 +254,13 @@ def array_create(context: _m.Keyed, type: int, shape: Iterable[int]) -> int:
     """Makes a packed row-major array. Its elements are undefined until they are written."""
     created = _c.c_void_p()
     library.check(library.graft_array_create(_m.key(context, "context"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), _c.byref(created)))
+    return created.value or 0
+
+
+def array_context(array: _m.Keyed) -> int:
+    """Gives a new handle to the context that an array lives in."""
+    created = _c.c_void_p()
+    library.check(library.graft_array_context(_m.key(array, "array"), _c.byref(created)))
     return created.value or 0
 
 

@@ -222,6 +222,7 @@ Private Declare PtrSafe Function graft_context_set_budget Lib "graft.dll" (ByVal
 Private Declare PtrSafe Function graft_context_set_launch_time Lib "graft.dll" (ByVal context As LongPtr, ByVal milliseconds As Double) As Long
 Private Declare PtrSafe Function graft_context_stream Lib "graft.dll" (ByVal context As LongPtr, ByVal stream As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_create Lib "graft.dll" (ByVal context As LongPtr, ByVal theType As Long, ByVal shape As LongPtr, ByVal rank As Long, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_array_context Lib "graft.dll" (ByVal theArray As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_type Lib "graft.dll" (ByVal theArray As LongPtr, ByVal theType As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_shape Lib "graft.dll" (ByVal theArray As LongPtr, ByVal shape As LongPtr, ByVal capacity As Long, ByVal rank As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_strides Lib "graft.dll" (ByVal theArray As LongPtr, ByVal strides As LongPtr, ByVal capacity As Long, ByVal rank As LongPtr) As Long
@@ -502,6 +503,13 @@ Public Function GraftArrayCreate(ByVal context As LongPtr, ByVal theType As Graf
     Dim createdRaw As LongPtr
     Check graft_array_create(context, theType, VarPtr(shapeRaw(0)), shapeCount, VarPtr(createdRaw))
     GraftArrayCreate = createdRaw
+End Function
+
+' Gives a new handle to the context that an array lives in.
+Public Function GraftArrayContext(ByVal theArray As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_array_context(theArray, VarPtr(createdRaw))
+    GraftArrayContext = createdRaw
 End Function
 
 ' Gives an array's element type.

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-e539edb97a34d197";
+inline constexpr char build_id[] = "graft-build-638a16bc16860372";
 
 enum class Command : long long {
   open_channel,
@@ -107,6 +107,8 @@ enum class Command : long long {
   graft_look_up,
   graft_otsu,
   graft_integral,
+  graft_match_template,
+  graft_find_peaks,
   graft_label,
   graft_blobs,
   graft_gaussian,

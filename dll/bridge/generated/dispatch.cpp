@@ -814,6 +814,29 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_match_template: {
+      const auto image_ = request.take<graft_array>();
+      const auto pattern_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_match_template(image_, pattern_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_find_peaks: {
+      const auto scores_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_int64>();
+      const auto radius_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_find_peaks(scores_, count_, radius_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_label: {
       const auto mask_ = request.take<graft_array>();
       const auto connectivity_ = request.take<graft_int32>();

@@ -976,6 +976,31 @@ graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft
   });
 }
 
+graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
+  return guard("graft_match_template", [&] {
+    Call call(Command::graft_match_template);
+    call.put_handle(image);
+    call.put_handle(pattern);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
+  return guard("graft_find_peaks", [&] {
+    Call call(Command::graft_find_peaks);
+    call.put_handle(scores);
+    call.request().put(count);
+    call.request().put(radius);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   return guard("graft_label", [&] {
     Call call(Command::graft_label);
