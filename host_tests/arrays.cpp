@@ -143,7 +143,9 @@ TEST_CASE("Wrong sizes and buffers are refused, and change nothing", "[arrays]")
 
 TEST_CASE("The cache reuses memory, keeps to its budget and trims", "[arrays]") {
   const Rig rig(EACH_DEVICE);
-  const auto create = [&](i64 bytes, graft_array* created) { return graft_array_create(rig.context(), GRAFT_U8, &bytes, 1, created); };
+  const auto create = [&](i64 bytes, graft_array* created) {
+    return graft_array_create(rig.context(), GRAFT_U8, &bytes, 1, created);
+  };
   graft_array first = nullptr;
   graft_array second = nullptr;
   OK(graft_context_set_budget(rig.context(), 3 << 20));
@@ -178,7 +180,10 @@ TEST_CASE("Foreign memory is wrapped with no copy, except across processes", "[a
   OK(graft_array_wrap(rig.context(), address, GRAFT_I32, &count, 1, &stride, 1, &wrapped));
   OK(graft_array_fill(wrapped, -1));
   CHECK(values_of<i32>(owner) == vector<i32>{-1, 1, -1, 3, -1, 5});
-  FAILS(graft_array_wrap(rig.context(), static_cast<char*>(address) + 1, GRAFT_I32, &count, 1, nullptr, 0, &wrapped), GRAFT_ERROR_ARGUMENT, "multiple of 4");
+  FAILS(graft_array_wrap(rig.context(), static_cast<char*>(address) + 1, GRAFT_I32, &count, 1, nullptr, 0, &wrapped),
+        GRAFT_ERROR_ARGUMENT, "multiple of 4");
   vector<i32> on_host(3);
-  if (rig.is_gpu()) FAILS(graft_array_wrap(rig.context(), on_host.data(), GRAFT_I32, &count, 1, nullptr, 0, &wrapped), GRAFT_ERROR_ARGUMENT, "not memory of");
+  if (rig.is_gpu())
+    FAILS(graft_array_wrap(rig.context(), on_host.data(), GRAFT_I32, &count, 1, nullptr, 0, &wrapped),
+          GRAFT_ERROR_ARGUMENT, "not memory of");
 }

@@ -85,7 +85,8 @@ TEST_CASE("A copy between contexts is ordered in both queues", "[background]") {
 TEST_CASE("Fences poll, time out and measure", "[background]") {
   Rig rig(EACH_DEVICE);
   graft_formula slow = nullptr;
-  OK(make_formula(rig, "let s = 0.5; for k in 0..n { s = sin(s + p) }; a[p] = s", {{"a", rig.empty(GRAFT_F64, {32})}, {"n", 200'000}}, &slow));
+  OK(make_formula(rig, "let s = 0.5; for k in 0..n { s = sin(s + p) }; a[p] = s",
+                  {{"a", rig.empty(GRAFT_F64, {32})}, {"n", 200'000}}, &slow));
   OK(graft_formula_prepare(slow));
   graft_fence start = nullptr;
   graft_fence end = nullptr;

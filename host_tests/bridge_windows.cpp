@@ -37,7 +37,8 @@ void kill(const Process& process) {
 // Opens a context through a copy of the proxy, beside these bytes as its helper, in a folder with an awkward name.
 std::pair<graft_status, std::string> open_with_helper(const std::string& helper) {
   static int copies = 0;
-  const fs::path folder = fs::temp_directory_path() / (L"graft \u68C0\u6D4B " + std::to_wstring(GetCurrentProcessId()) + L" " + std::to_wstring(++copies));
+  const fs::path folder = fs::temp_directory_path() / (L"graft \u68C0\u6D4B " + std::to_wstring(GetCurrentProcessId()) +
+                                                       L" " + std::to_wstring(++copies));
   fs::remove_all(folder);
   fs::create_directories(folder);
   fs::copy_file(library_path(), folder / "graft.dll");

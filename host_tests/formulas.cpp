@@ -70,12 +70,14 @@ TEST_CASE("Formulas give their known answers", "[formulas]") {
     INFO(text);
     graft_formula formula = nullptr;
     OK(make_formula(rig, text, {}, &formula));
-    for (const Binding& array : arrays) graft_formula_set_array(formula, array.name, std::get<graft_array>(array.value));
+    for (const Binding& array : arrays)
+      graft_formula_set_array(formula, array.name, std::get<graft_array>(array.value));
     OK(graft_formula_run(formula));
     CHECK(type_of_array(output(formula)) == type);
     const vector<f64> result = evaluate<f64>(rig, "f64(a)", {{"a", output(formula)}});
     CAPTURE(result);
-    CHECK(std::ranges::equal(result, expected, [](f64 a, f64 b) { return a == b || (std::isnan(a) && std::isnan(b)); }));
+    CHECK(
+        std::ranges::equal(result, expected, [](f64 a, f64 b) { return a == b || (std::isnan(a) && std::isnan(b)); }));
   }
 }
 
@@ -106,8 +108,10 @@ TEST_CASE("A wrong formula is refused with its place and cause", "[formulas]") {
   };
   for (const auto& [text, message] : wrong) FAILS(try_formula(rig, text, {{"a", a}}), GRAFT_ERROR_FORMULA, message);
   FAILS(try_formula(rig, "a", {{"A", a}}), GRAFT_ERROR_FORMULA, "no input or output named 'A'; it has: a out");
-  FAILS(try_formula(rig, "a + b", {{"a", a}, {"b", rig.empty(GRAFT_U8, {3})}}), GRAFT_ERROR_SHAPE, "a has shape (2) and b has shape (3)");
-  FAILS(try_formula(rig, "a = b", {{"a", a}, {"b", rig.empty(GRAFT_U8, {3, 2})}}), GRAFT_ERROR_SHAPE, "broadcast to (3, 2)");
+  FAILS(try_formula(rig, "a + b", {{"a", a}, {"b", rig.empty(GRAFT_U8, {3})}}), GRAFT_ERROR_SHAPE,
+        "a has shape (2) and b has shape (3)");
+  FAILS(try_formula(rig, "a = b", {{"a", a}, {"b", rig.empty(GRAFT_U8, {3, 2})}}), GRAFT_ERROR_SHAPE,
+        "broadcast to (3, 2)");
   FAILS(try_formula(rig, "a = 1; b = 2", {{"a", a}, {"b", slice(a, 0, 1, 2, -1)}}), GRAFT_ERROR_ARGUMENT, "overlap");
   CHECK(values_of<f32>(a) == vector<f32>{1, 2});
 }
@@ -124,7 +128,8 @@ TEST_CASE("A formula may reach each limit, and is refused past it", "[formulas]"
   CHECK(evaluate<i64>(rig, repeated("+", 30'000) + "a" + repeated("+0", 17'000), {{"a", a}}) == vector<i64>{1});
   FAILS(try_formula(rig, repeated("(", 65) + "a" + repeated(")", 65), {}), GRAFT_ERROR_LIMIT, "64 deep");
   FAILS(try_formula(rig, repeated("a+", 33'000) + "a", {}), GRAFT_ERROR_LIMIT, "64 KiB");
-  FAILS(try_formula(rig, "let s = a; for k in 0..n { s = s + 1 }; s", {{"a", a}, {"n", INT64_MAX}}), GRAFT_ERROR_LIMIT, "2^22");
+  FAILS(try_formula(rig, "let s = a; for k in 0..n { s = s + 1 }; s", {{"a", a}, {"n", INT64_MAX}}), GRAFT_ERROR_LIMIT,
+        "2^22");
 
   vector<std::string> names(63 + 256 + 1);
   std::string text = "0";
@@ -175,7 +180,8 @@ TEST_CASE("Sums neither stall nor overflow, and NaN wins", "[formulas]") {
   graft_array large = rig.array(vector<f32>(4, 3e38F));
   CHECK(evaluate<f32>(rig, "mean(a)", {{"a", large}}) == vector<f32>{3e38F});
   CHECK(evaluate<f32>(rig, "var(a)", {{"a", large}}) == vector<f32>{0});
-  graft_formula offset = run(rig, "let v = f32(1000000 + i % 2); a[i] = v; out = var(v)", {{"a", slice(ones, 0, 0, 100'000)}});
+  graft_formula offset =
+      run(rig, "let v = f32(1000000 + i % 2); a[i] = v; out = var(v)", {{"a", slice(ones, 0, 0, 100'000)}});
   CHECK(values_of<f32>(output(offset))[0] == Approx(0.25).epsilon(1e-6));
   CHECK(evaluate<i64>(rig, "argmin(a)", {{"a", rig.array<f32>({1, NAN, 5, 0.1F, NAN})}}) == vector<i64>{1});
   const vector<f32> row = ramp<f32>(524'281);
@@ -204,7 +210,9 @@ TEST_CASE("New numbers, sizes and addresses compile nothing, and make no tempora
 TEST_CASE("Cutting work into short launches changes no bit", "[formulas]") {
   Rig rig(EACH_DEVICE);
   const auto compute = [&] {
-    graft_formula formula = run(rig, "let s = f32(0); for k in 0..20 { s = s + normalf(7, p, k) }; a[p] = s; v = var(s)", {{"a", rig.empty(GRAFT_F32, {100'000})}});
+    graft_formula formula =
+        run(rig, "let s = f32(0); for k in 0..20 { s = s + normalf(7, p, k) }; a[p] = s; v = var(s)",
+            {{"a", rig.empty(GRAFT_F32, {100'000})}});
     return std::pair(values_of<f32>(output(formula, "a")), values_of<f32>(output(formula, "v")));
   };
   const auto whole = compute();

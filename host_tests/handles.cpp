@@ -14,7 +14,8 @@ TEST_CASE("A handle that is stale, foreign or of another kind is an error", "[ha
   graft_array view = slice(array, 0, 0, 1);
   CHECK(reinterpret_cast<std::uintptr_t>(view) < 0x80000000);
   FAILS(try_formula(other, "a", {{"a", array}}), GRAFT_ERROR_HANDLE, "another context");
-  FAILS(graft_context_wait(reinterpret_cast<graft_context>(array)), GRAFT_ERROR_HANDLE, "is a graft_array, but must be a graft_context");
+  FAILS(graft_context_wait(reinterpret_cast<graft_context>(array)), GRAFT_ERROR_HANDLE,
+        "is a graft_array, but must be a graft_context");
   FAILS(graft_array_fill(nullptr, 0), GRAFT_ERROR_HANDLE, "graft_array_fill: array is null");
   FAILS(graft_array_fill(reinterpret_cast<graft_array>(&rig), 0), GRAFT_ERROR_HANDLE, "not a live handle");
   OK(graft_release(array));
@@ -112,7 +113,8 @@ TEST_CASE("Downloading and releasing during a shutdown give the right data or a 
     vector<f32> received(sent.size());
     graft_status status = GRAFT_OK;
     {
-      const std::jthread downloading([&] { status = graft_array_download(array, received.data(), count * 4, nullptr, 0); });
+      const std::jthread downloading(
+          [&] { status = graft_array_download(array, received.data(), count * 4, nullptr, 0); });
       std::this_thread::sleep_for(std::chrono::microseconds(300 * round));
       const std::jthread releasing([&] { graft_release(array); });
       OK(graft_shutdown());

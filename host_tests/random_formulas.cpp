@@ -16,7 +16,9 @@ struct Expression {
   std::function<i64(const Elements&)> value;
 };
 
-i64 floor_divide(i64 a, i64 b) { return b == 0 ? 0 : b == -1 ? static_cast<i64>(0 - static_cast<u64>(a)) : a / b - (a % b != 0 && (a < 0) != (b < 0)); }
+i64 floor_divide(i64 a, i64 b) {
+  return b == 0 ? 0 : b == -1 ? static_cast<i64>(0 - static_cast<u64>(a)) : a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
 i64 wrapped(u64 value) { return static_cast<i64>(value); }
 
 struct Operation {
@@ -54,7 +56,8 @@ class Generator {
     }
     if (depth == 0) {
       const int which = below(3);
-      return {std::string(1, static_cast<char>('a' + which)), [=](const Elements& elements) { return elements[which]; }};
+      return {std::string(1, static_cast<char>('a' + which)),
+              [=](const Elements& elements) { return elements[which]; }};
     }
     const Operation& operation = operations[below(std::size(operations))];
     const Expression left = expression(depth - 1);
@@ -75,15 +78,17 @@ class Generator {
   template <class T>
   graft_array filled(i64 rows, i64 columns, vector<i64>& values) {
     vector<T> elements(rows * columns);
-    for (T& element : elements) values.push_back(element = static_cast<T>(static_cast<i64>(u64{random_()} << 32 | random_()) >> below(64)));
+    for (T& element : elements)
+      values.push_back(element = static_cast<T>(static_cast<i64>(u64{random_()} << 32 | random_()) >> below(64)));
     graft_array array = view(type_of<T>, rows, columns);
     OK(graft_array_upload(array, elements.data(), std::ssize(elements) * static_cast<i64>(sizeof(T)), nullptr, 0));
     return array;
   }
 
   graft_array input(i64 rows, i64 columns, vector<i64>& values) {
-    constexpr std::array makers{&Generator::filled<u8>,  &Generator::filled<i8>,  &Generator::filled<u16>, &Generator::filled<i16>,
-                                &Generator::filled<u32>, &Generator::filled<i32>, &Generator::filled<i64>};
+    constexpr std::array makers{&Generator::filled<u8>,  &Generator::filled<i8>,  &Generator::filled<u16>,
+                                &Generator::filled<i16>, &Generator::filled<u32>, &Generator::filled<i32>,
+                                &Generator::filled<i64>};
     return (this->*makers[below(makers.size())])(rows, columns, values);
   }
 
@@ -102,7 +107,8 @@ TEST_CASE("Random formulas agree with 64-bit arithmetic", "[formulas]") {
     const int columns = 1 + generator.below(100);
     const int axis = generator.below(2);
     const Expression expression = generator.expression(1 + generator.below(4));
-    const std::string text = "let unused = a + b + c; out = " + expression.text + "; total = sum(out, axis=" + std::to_string(axis) + ")";
+    const std::string text =
+        "let unused = a + b + c; out = " + expression.text + "; total = sum(out, axis=" + std::to_string(axis) + ")";
     CAPTURE(seed, text);
     std::array<vector<i64>, 3> values;
     graft_formula formula = run(rig, text,

@@ -23,7 +23,9 @@ graft_kernel scale_kernel(const Rig& rig, const void* image, i64 bytes) {
   return kernel;
 }
 
-graft_status launch(graft_kernel kernel, i64 blocks = 1, i64 threads = 32) { return graft_kernel_launch(kernel, &blocks, 1, &threads, 1, 0); }
+graft_status launch(graft_kernel kernel, i64 blocks = 1, i64 threads = 32) {
+  return graft_kernel_launch(kernel, &blocks, 1, &threads, 1, 0);
+}
 
 }  // namespace
 
@@ -31,12 +33,14 @@ TEST_CASE("A kernel from a fatbin or PTX runs in its context's order", "[kernels
   Rig rig(EACH_DEVICE);
   graft_module module = nullptr;
   if (!rig.is_gpu()) {
-    FAILS(graft_module_load(rig.context(), scale_fatbin, scale_fatbin_bytes, &module), GRAFT_ERROR_UNSUPPORTED, "on the CPU");
+    FAILS(graft_module_load(rig.context(), scale_fatbin, scale_fatbin_bytes, &module), GRAFT_ERROR_UNSUPPORTED,
+          "on the CPU");
     return;
   }
   const std::string ptx = reinterpret_cast<const char*>(scale_ptx);
   graft_array values = rig.array<f32>({1, 2, 3, 4});
-  for (graft_kernel kernel : {scale_kernel(rig, scale_fatbin, scale_fatbin_bytes), scale_kernel(rig, ptx.data(), std::ssize(ptx))}) {
+  for (graft_kernel kernel :
+       {scale_kernel(rig, scale_fatbin, scale_fatbin_bytes), scale_kernel(rig, ptx.data(), std::ssize(ptx))}) {
     FAILS(launch(kernel), GRAFT_ERROR_KERNEL, "argument 0 of scale has not been set");
     FAILS(graft_kernel_set_array(kernel, 0, slice(values, 0, 0, 2, 2)), GRAFT_ERROR_SHAPE, "not contiguous");
     FAILS(graft_kernel_set_number(kernel, 1, GRAFT_F64, 1), GRAFT_ERROR_KERNEL, "takes 4 bytes, but was given 8");
@@ -50,7 +54,8 @@ TEST_CASE("A kernel from a fatbin or PTX runs in its context's order", "[kernels
 
   const std::string broken = ptx + "nonsense;";
   FAILS(graft_module_load(rig.context(), broken.data(), std::ssize(broken), &module), GRAFT_ERROR_KERNEL, "nonsense");
-  FAILS(graft_module_load(rig.context(), scale_fatbin, scale_fatbin_bytes / 2, &module), GRAFT_ERROR_KERNEL, "cut short");
+  FAILS(graft_module_load(rig.context(), scale_fatbin, scale_fatbin_bytes / 2, &module), GRAFT_ERROR_KERNEL,
+        "cut short");
 }
 
 // In a process of its own, since without a helper that is the end of CUDA there.

@@ -24,6 +24,14 @@ std::optional<f64> Term::constant() const {
   return with_scalar(instruction.type, [&]<class T>(T) { return static_cast<f64>(from_bits<T>(instruction.detail)); });
 }
 
+std::pair<Term, i64> Term::split_step() const {
+  const Instruction& sum = builder->entries()[id].instruction;
+  if (sum.op != Op::add && sum.op != Op::subtract) return {*this, 0};
+  const std::optional<f64> step = Term{builder, sum.operands[1]}.constant();
+  if (!step || std::abs(*step) > 1024) return {*this, 0};
+  return {{builder, sum.operands[0]}, static_cast<i64>(sum.op == Op::add ? *step : -*step)};
+}
+
 Term Term::like(f64 value) const {
   if (is_real(type())) return builder->real(type(), value);
   const Term integer = builder->integer(static_cast<i64>(value));
@@ -117,10 +125,7 @@ Term Builder::apply(Op op, Term a, Term b, Term c) {
   return pure({op, is_comparison(op) ? Type::boolean : type, {cast(a, type).id, b ? cast(b, type).id : -1, -1}}, range);
 }
 
-Term Builder::wrapping(Op op, Term a, Term b) {
-  if (op == Op::multiply && b.constant() == 1.0) return a;
-  return pure({op, a.type(), {a.id, b.id, -1}});
-}
+Term Builder::wrapping(Op op, Term a, Term b) { return pure({op, a.type(), {a.id, b.id, -1}}); }
 
 Term Builder::select(Term condition, Term a, Term b) {
   if (const auto known = condition.constant()) return *known != 0 ? a : b;

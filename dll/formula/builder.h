@@ -24,6 +24,9 @@ struct Term {
   bool is_uniform() const;
   std::optional<f64> constant() const;
 
+  // As a term plus a small constant, which is 0 if it is no such sum.
+  std::pair<Term, i64> split_step() const;
+
   // A constant to combine with this term.
   Term like(f64 value) const;
 };

@@ -20,7 +20,7 @@ enum class Op : u8 {
 
   uniform,  // Pass::uniforms[source]
   load,     // part `detail` of the element in stream `source`
-  gather,   // part `detail` of Pass::gathered[source] at (offset) if (valid), else 0
+  gather,   // of Pass::gathered[source], `detail` parts after the element at (offset) if (valid), else 0
   result,   // part `detail` of reducer `source`; only in an epilogue
 
   // A loop is: its variables, `loop` (whose value is the counter), reads, the body, writes, `end_loop`.

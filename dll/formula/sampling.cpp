@@ -11,6 +11,7 @@ constexpr int most_taps = 256;
 // One of the positions that are read along an axis.
 struct Tap {
   Term offset, inside;
+  i64 step = 0;  // added to the offset for free, so that neighbours share one address
 };
 
 struct Axis {
@@ -71,12 +72,15 @@ class Sampler {
     const auto axis = static_cast<int>(axes_.size());
     const Term size = size_of_axis(builder_, signature_, node_.symbol, axis);
     if (node_.border != Border::constant) at = folded(at, size);
-    const Term stride =
-        axis + 1 == array_.rank && array_.packed_rows
-            ? cast(builder_.integer(1), index_type_)
-            : builder_.source({.op = Op::stride, .type = index_type_, .detail = axis, .source = node_.symbol});
     // Checked whatever the border: an empty array has nowhere to fold to.
-    return {builder_.wrapping(Op::multiply, cast(at, index_type_), stride), apply(Op::below, at, size)};
+    const Term inside = apply(Op::below, at, size);
+    if (axis + 1 == array_.rank && array_.packed_rows) {
+      const auto [base, step] = at.split_step();
+      return {cast(base, index_type_), inside, step};
+    }
+    const Term stride =
+        builder_.source({.op = Op::stride, .type = index_type_, .detail = axis, .source = node_.symbol});
+    return {builder_.wrapping(Op::multiply, cast(at, index_type_), stride), inside};
   }
 
   Term folded(Term at, Term size) const {
@@ -98,7 +102,11 @@ class Sampler {
   Value read(const Tap& tap) const {
     const Term offset = tap.offset ? tap.offset : cast(builder_.integer(0), index_type_);
     const auto part = [&](int which) {
-      return builder_.source({Op::gather, machine_type(array_.type), {offset.id, tap.inside.id, -1}, which, gathered_},
+      return builder_.source({Op::gather,
+                              machine_type(array_.type),
+                              {offset.id, tap.inside.id, -1},
+                              tap.step * part_count(array_.type) + which,
+                              gathered_},
                              Range::of(array_.type));
     };
     const Value element =
@@ -111,7 +119,7 @@ class Sampler {
     std::vector<Value> values;
     for (const Tap& tap : axes_[axis].taps) {
       const Term offset = so_far.offset ? builder_.wrapping(Op::add, so_far.offset, tap.offset) : tap.offset;
-      values.push_back(interpolate(axis + 1, {offset, so_far.inside & tap.inside}));
+      values.push_back(interpolate(axis + 1, {offset, so_far.inside & tap.inside, tap.step}));
     }
     if (values.size() == 1) return values[0];
     const auto blend = [&](Term Value::*part) {

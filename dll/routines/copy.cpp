@@ -1,4 +1,3 @@
-#include "backend/transposes.h"
 #include "core/error.h"
 #include "core/overlap.h"
 #include "routines/formula.h"
@@ -7,34 +6,6 @@
 
 namespace graft::routines {
 namespace {
-
-// Below this many elements along an axis, a tile would be mostly empty.
-constexpr i64 shortest_tiled = 16;
-
-// Copies tile by tile if the two are packed along different axes, where a formula would stride through one of them.
-bool try_transpose(const Array& source, const Array& destination) {
-  const Dims order = axes_by_stride(destination.strides);
-  Dims shape = destination.shape.permuted(order);
-  std::array strides{source.broadcast(destination.shape).strides.permuted(order), destination.strides.permuted(order)};
-  merge_axes(shape, strides);
-  const auto rows = static_cast<int>(std::ranges::find(strides[0], 1) - strides[0].begin());
-  if (shape.size() > 3 || rows >= shape.size() - 1 || strides[1].back() != 1) return false;
-  if (std::min(shape[rows], shape.back()) < shortest_tiled) return false;
-  const auto arranged = [&](const View& view, const Dims& steps) {
-    const View merged = View{view.type, view.data, shape, steps}.moved(rows, shape.size() - 2);
-    return merged.rank() == 2 ? merged.expanded(0) : merged;
-  };
-  source.context().use<Transposes>()->copy(arranged(source, strides[0]), arranged(destination, strides[1]));
-  return true;
-}
-
-void copy_on_device(const Array& source, const Array& destination) {
-  if (source.type == destination.type) {
-    if (same_elements(source, destination)) return;
-    if (source.type != Type::boolean && !overlaps(source, destination) && try_transpose(source, destination)) return;
-  }
-  evaluate("source", {{"source", source}}, &destination);
-}
 
 // Runs `copy`, which uses the receiving queue, after the other queue's earlier work and before its later work.
 template <class Copy>
@@ -80,7 +51,9 @@ void copy(const Array& source, const Array& destination) {
   check_out(&destination, source.type, destination.shape, "destination");
   if (destination.empty()) return;
   if (&source.context() == &destination.context() && !source.is_host() && !destination.is_host()) {
-    return copy_on_device(source, destination);
+    if (source.type != destination.type || !same_elements(source, destination))
+      evaluate("source", {{"source", source}}, &destination);
+    return;
   }
   // Otherwise bytes move as they are, and any conversion or reordering is a step of its own, on a device.
   const auto by_way_of = [&](const Array& between) {

@@ -8,6 +8,7 @@
 #include "formula/source.h"
 #include "routines/arrays.h"
 #include "routines/result.h"
+#include "routines/transpose.h"
 
 namespace graft::routines {
 namespace {
@@ -36,6 +37,17 @@ u64 bits_of_number(const Value& value, i64 part) {
   if (const f64* real = std::get_if<f64>(&value)) return formula::to_bits(*real);
   const auto [real, imaginary] = std::get<ComplexNumber>(value);
   return formula::to_bits(part == 0 ? real : imaginary);
+}
+
+// Whether its one output is its one input, byte for byte. A bool is stored as 0 or 1, whatever it was.
+bool only_copies(const formula::Pass& pass) {
+  if (pass.streams.size() != 2 || pass.stores.size() != 1 || !pass.streams[1].is_memory()) return false;
+  const Type type = pass.streams[0].type;
+  const auto is_loaded = [&](int part) {
+    const formula::Instruction& stored = pass.body[pass.stores[0].values[part]];
+    return stored.op == Op::load && stored.detail == part;
+  };
+  return type == pass.streams[1].type && type != Type::boolean && is_loaded(0) && (!is_complex(type) || is_loaded(1));
 }
 
 }  // namespace
@@ -195,6 +207,9 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
         &temporaries_.emplace_back(context, output.type, without_axes(domain_, output.reduced_axes));
   }
   for (const formula::Pass& pass : plan_->passes) {
+    if (mode == Mode::run && only_copies(pass) &&
+        try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source]))
+      continue;
     const Sweep sweep(pass, domain_, inputs_, outputs_, setup_, effort_of(*plan_, pass, setup_));
     if (sweep.kept.size() == 0) continue;
     mode == Mode::run ? context.use<Formulas>()->run(sweep) : context.use<Formulas>()->prepare(sweep);

@@ -41,7 +41,8 @@ static graft_status count_coins(graft_context gpu, Bitmap* bitmap) {
   TRY(graft_device_name(device, name, sizeof name, NULL));
   TRY(read_number(level, &threshold));
   TRY(read_number(share, &covered));
-  printf("Device: %s\nThreshold %.0f: %d coins cover %.0f%% of the picture\n", name, threshold, (int)count, 100 * covered);
+  printf("Device: %s\nThreshold %.0f: %d coins cover %.0f%% of the picture\n", name, threshold, (int)count,
+         100 * covered);
   return bitmap_download(bitmap, mask);
 }
 

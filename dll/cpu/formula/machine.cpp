@@ -95,8 +95,10 @@ void Machine::compute(i64 first, int lanes, const Results* results) {
     const auto [a, b, c] = instruction.operands;
     if (step.compute) {
       i64 detail = instruction.detail;
-      if (instruction.op == Op::gather)
-        detail = reinterpret_cast<i64>(sweep_.gathered(instruction.source)) + detail * size_of(instruction.type);
+      if (instruction.op == Op::gather) {
+        detail = reinterpret_cast<i64>(sweep_.gathered(instruction.source)) +
+                 detail * size_of(part_of(sweep_.pass.gathered[instruction.source].type));
+      }
       step.compute(place(step), {values_[a], b < 0 ? nullptr : values_[b], c < 0 ? nullptr : values_[c]},
                    instruction.varies ? lanes : 1, detail);
       if (step.spreads) spread(step, integer(at), lanes);

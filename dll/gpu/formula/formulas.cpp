@@ -100,7 +100,9 @@ class PtxFormulas final : public Formulas {
     const i64 columns = read_slot(slot::kept_count);
     const i64 length = read_slot(slot::reduced_count);
     const i64 wanted_blocks = code.resident_blocks;
-    const i64 team = choose_team(layout, columns, ceil_div(length, layout.turns), wanted_blocks * block_threads);
+    const i64 waves = layout.reduces_inner ? 4 : 1;  // Short blocks end more nearly together.
+    const i64 team =
+        choose_team(layout, columns, ceil_div(length, layout.turns), waves * wanted_blocks * block_threads);
     const i64 round = team * layout.turns;
     const i64 rounds = std::max<i64>(ceil_div(length, round), 1);
 

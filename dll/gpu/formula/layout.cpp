@@ -58,13 +58,17 @@ Layout::Layout(const Sweep& sweep)
 
   const bool reduces = !pass.reducers.empty();
   const i64 elements = most_elements(pass);
-  // Gathers are best made by neighbouring threads; and a reduction across rows keeps a state for each lane.
-  const i64 most_lanes = !pass.gathered.empty() ? 1 : reduces && !reduces_inner ? 4 : 16;
+  // Gathers are best made by neighbouring threads, though in a loop it pays more to share what a row has in common.
+  // A reduction across rows keeps a state for each lane.
+  const bool gathers_once = !pass.gathered.empty() && pass.regions.size() == 1;
+  const i64 most_lanes = gathers_once ? 2 : reduces && !reduces_inner ? 4 : 16;
   lanes = widest == 0 ? 1 : static_cast<int>(std::min({16 / widest, most_lanes, elements}));
   for (int stream = 0; stream < streams; ++stream) {
     if (moves_in_packs(sweep, stream) && !packs_are_aligned(sweep, stream, lanes)) lanes = 1;
   }
-  const i64 wanted = reduces ? std::max<i64>(4, 16 / lanes) : bytes_read == 0 ? 4 / lanes : 32 / (lanes * bytes_read);
+  const i64 wanted = reduces           ? std::max<i64>(4, 16 / lanes)
+                     : bytes_read == 0 ? most_lanes / 4 / lanes
+                                       : (lanes == 1 ? 32 : 16) / (lanes * bytes_read);
   turns = static_cast<int>(
       std::bit_floor(static_cast<u64>(std::clamp<i64>(wanted, 1, std::min<i64>(elements / lanes, 8)))));
 }

@@ -174,7 +174,7 @@ Reg Packs::gather(const formula::Instruction& instruction, Reg offset, Reg valid
   const Reg element =
       address(parameter(layout_.gathered_slot(instruction.source), Type::u64), offset, size_of(array.type));
   const Type part = part_of(array.type);
-  const Reg place = instruction.detail == 0 ? element : element + static_cast<f64>(size_of(part));
+  const Reg place = cast(element, Type::i64) + static_cast<f64>(instruction.detail * size_of(part));
   return load_elements(part, place, 1, valid, array.may_be_written ? "" : ".nc").front();
 }
 
