@@ -2,14 +2,15 @@ graft_header_library(graft_catch2 catch2)
 
 # The suite loads the library that lies beside it, or the one that GRAFT_LIBRARY names.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
-if(NOT WIN32)
-  list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
+graft_drop_other_systems(sources)
+if(MSVC)
+  list(FILTER sources EXCLUDE REGEX "hostile_hosts") # It uses POSIX threads and GNU assembly.
 endif()
 add_executable(graft-tests ${sources})
 graft_embed_cuda(graft-tests scale_fatbin user_kernels.cu GPU_TARGETS ${GRAFT_GPU_TARGETS})
 graft_embed_cuda(graft-tests scale_ptx user_kernels.cu PTX)
-target_include_directories(graft-tests PRIVATE . ../bindings/cpp/generated)
-target_link_libraries(graft-tests PRIVATE graft_api graft_catch2 Threads::Threads)
+target_include_directories(graft-tests PRIVATE .)
+target_link_libraries(graft-tests PRIVATE graft_self_tests graft_catch2 Threads::Threads)
 target_compile_definitions(graft-tests PRIVATE CATCH_CONFIG_FAST_COMPILE)
 if(NOT MSVC)
   # Unoptimised, the tests compile in a third of the time.
@@ -17,6 +18,12 @@ if(NOT MSVC)
 endif()
 if(MINGW)
   target_compile_options(graft-tests PRIVATE -Wa,-mbig-obj)
+endif()
+
+if(NOT MSVC)
+  add_library(plugin MODULE plugin.c)
+  target_link_libraries(plugin PRIVATE graft_api)
+  set_target_properties(plugin PROPERTIES PREFIX "" SUFFIX .module)
 endif()
 
 # In a folder of its own, so that only the tests that ask for it find it.

@@ -44,16 +44,16 @@ need_cuda_12() {
 
 build_release() {
   need_compiler
-  local nvcc
+  local nvcc only_products=(-DGRAFT_TESTS=OFF -DGRAFT_DOCTOR=ON)
   if need_cuda_12; then
     nvcc=$cuda_12
   else
     skip "CUDA 12.9 needs micromamba, so this package is built with the nvcc on PATH and may leave out older GPUs"
     nvcc=$(command -v nvcc)
   fi
-  configure linux build/release/linux -DGRAFT_NVCC="$nvcc" -DGRAFT_GPU_TARGETS=all -DGRAFT_TESTS=OFF
+  configure linux build/release/linux -DGRAFT_NVCC="$nvcc" -DGRAFT_GPU_TARGETS=all "${only_products[@]}"
   cmake --build build/release/linux --parallel "$(nproc)" | quietly
-  build_windows build/release -DGRAFT_TESTS=OFF
+  build_windows build/release "${only_products[@]}"
 }
 
 # assemble FOLDER fills dist/ from the builds in FOLDER.

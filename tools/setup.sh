@@ -37,7 +37,7 @@ need_nvcc() {
 }
 
 need_compiler() {
-  need_packages g++ cmake ninja-build ccache git catch2 libfmt-dev libxsimd-dev
+  need_packages g++ cmake ninja-build ccache git catch2 libfmt-dev libxsimd-dev nlohmann-json3-dev
   need_nvcc
 }
 

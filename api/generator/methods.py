@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from .description import RESULT, Api, Argument, Function
 
 # Each binding manages handles, errors and host memory by hand.
-BY_HAND = {"version", "last_error", "release", "context_create", "context_close", "array_upload", "array_download"}
+BY_HAND = {"version", "last_error", "release", "context_create", "context_close"}
+BY_HAND |= {"array_context", "array_upload", "array_download"}
 RENAMED = {"copy": "copy_to"}
 
 

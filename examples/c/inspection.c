@@ -8,7 +8,7 @@
 
 #include "scene.h"
 
-enum { TIMED_FRAMES = 3 };
+enum { TIMED_FRAMES = 10 };
 
 static void print_report(const Report* report) {
   printf("The part lies at %+.2f rows, %+.2f columns (score %.3f).\n\n", report->shift[0], report->shift[1],

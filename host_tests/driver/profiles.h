@@ -18,6 +18,7 @@ inline constexpr std::array profiles{
     Profile{"old-driver", "Stand-in H100", 11040, 90, 132, 80, 2},
     Profile{"gpu-off", nullptr, 13000, 0, 0, 0},
     Profile{"gtx-680", "Stand-in GTX 680", 13000, 30, 8, 2},
+    Profile{"gtx-980", "Stand-in GTX 980", 12020, 52, 16, 4},
     Profile{"gtx-1050", "Stand-in GTX 1050", 12020, 61, 5, 2},
     Profile{"t4", "Stand-in T4", 13000, 75, 40, 16, 32, true},
     Profile{"tiny", "Stand-in with 2 multiprocessors", 13000, 90, 2, 2, 64},

@@ -2,29 +2,36 @@
 
 #include <cstdlib>
 
+#include "library_path.h"
+
 #ifdef _WIN32
 #include <windows.h>
+#else
+#include <dlfcn.h>
+#endif
 
-std::filesystem::path program_folder() {
-  std::wstring path(32768, 0);
-  path.resize(GetModuleFileNameW(nullptr, path.data(), static_cast<DWORD>(path.size())));
-  return std::filesystem::path(path).parent_path();
-}
+std::filesystem::path program_folder() { return library_beside_program().parent_path(); }
+
+bool is_proxy() { return std::filesystem::exists(library_path().replace_filename("graft-helper.exe")); }
+
+#ifdef _WIN32
 
 std::filesystem::path library_path() {
   const wchar_t* named = _wgetenv(L"GRAFT_LIBRARY");
-  return named ? named : program_folder() / "graft.dll";
+  return named ? std::filesystem::absolute(named) : library_beside_program();
 }
+
+void* open_module(const std::filesystem::path& path) { return LoadLibraryW(path.c_str()); }
+void close_module(void* module) { FreeLibrary(static_cast<HMODULE>(module)); }
 
 #else
 
-std::filesystem::path program_folder() { return std::filesystem::read_symlink("/proc/self/exe").parent_path(); }
-
 std::filesystem::path library_path() {
   const char* named = std::getenv("GRAFT_LIBRARY");
-  return named ? named : program_folder() / "libgraft.so";
+  return named ? named : library_beside_program();
 }
 
-#endif
+void* open_module(const std::filesystem::path& path) { return dlopen(path.c_str(), RTLD_NOW); }
+void close_module(void* module) { dlclose(module); }
 
-bool is_proxy() { return std::filesystem::exists(library_path().replace_filename("graft-helper.exe")); }
+#endif

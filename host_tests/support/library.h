@@ -10,3 +10,6 @@ std::filesystem::path library_path();
 
 // Whether that is the 32-bit or the isolated DLL.
 bool is_proxy();
+
+void* open_module(const std::filesystem::path& path);
+void close_module(void* module);

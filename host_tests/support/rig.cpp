@@ -80,7 +80,12 @@ graft_array reshape(graft_array array, const Shape& shape) {
   return array;
 }
 
-Rig::Rig(graft_device device) : device_(device) { OK(graft_context_create(device, &context_)); }
+Rig::Rig(graft_device device, Bands bands) : checking_(bands) {
+  OK(graft_context_create(device, &context_));
+  OK(graft_context_device(context_, &device_));
+  if (const char* time = std::getenv("GRAFT_TEST_LAUNCH_TIME"))
+    OK(graft_context_set_launch_time(context_, std::stod(time)));
+}
 
 Rig::~Rig() {
   bool bands_intact = true;
@@ -89,7 +94,7 @@ Rig::~Rig() {
     graft_array_download(band, bytes.data(), band_bytes, nullptr, 0);
     bands_intact &= std::ranges::count(bytes, poison) == band_bytes;
   }
-  CHECK(bands_intact);
+  CHECK((bands_intact || checking_ == Bands::unchecked));
   CHECK(graft_context_close(context_) == GRAFT_OK);
 }
 

@@ -73,7 +73,9 @@ std::vector<T> values_of(graft_array array) {
 // A context whose arrays lie between guard bands. It checks the bands, and frees everything, when the test ends.
 class Rig {
  public:
-  explicit Rig(graft_device device);
+  enum class Bands { checked, unchecked };  // The stand-in driver runs no kernels, so it never fills them.
+
+  explicit Rig(graft_device device, Bands bands = Bands::checked);
   ~Rig();
   Rig(const Rig&) = delete;
   Rig& operator=(const Rig&) = delete;
@@ -97,7 +99,8 @@ class Rig {
   }
 
  private:
-  graft_device device_;
+  graft_device device_ = GRAFT_DEVICE_CPU;
+  Bands checking_;
   graft_context context_ = nullptr;
   std::vector<graft_array> bands_;
 };

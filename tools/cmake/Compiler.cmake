@@ -9,6 +9,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # A host's own, older C++ runtime must never serve the library.
 set(CMAKE_MSVC_RUNTIME_LIBRARY "MultiThreaded$<$<CONFIG:Debug>:Debug>")
 
+# A file named *_linux.cpp or *_windows.cpp is for that system alone.
+macro(graft_drop_other_systems list)
+  if(WIN32)
+    list(FILTER ${list} EXCLUDE REGEX "_linux[.]cpp$")
+  else()
+    list(FILTER ${list} EXCLUDE REGEX "_windows[.]cpp$")
+  endif()
+endmacro()
+
 find_program(GRAFT_CCACHE ccache)
 if(GRAFT_CCACHE)
   set(CMAKE_C_COMPILER_LAUNCHER ${GRAFT_CCACHE})

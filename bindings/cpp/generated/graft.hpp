@@ -368,8 +368,6 @@ class Array : public detail::Object<graft_array> {
     return value;
   }
 
-  // Gives a new handle to the context that an array lives in.
-  Context context() const;
   // Gives an array's element type.
   Type type() const;
   // Gives an array's sizes and rank.
@@ -793,12 +791,6 @@ inline Array Context::create_array(Type type, const std::vector<graft_int64>& sh
   graft_array created_ = {};
   check(graft_array_create(handle(), static_cast<graft_int32>(type), shape.data(), detail::count(shape), &created_));
   return Array(created_);
-}
-
-inline Context Array::context() const {
-  graft_context created_ = {};
-  check(graft_array_context(handle(), &created_));
-  return Context(created_);
 }
 
 inline Type Array::type() const {

@@ -251,8 +251,6 @@ type
     procedure Download(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);
     // Waits for the queue, and gives the only element, such as a reduction's.
     function ToDouble: Double;
-    // Gives a new handle to the context that an array lives in.
-    function Context: IGraftContext;
     // Gives an array's element type.
     function ElementType: TGraftType;
     // Gives an array's sizes and rank.
@@ -748,7 +746,6 @@ type
     procedure Upload(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);
     procedure Download(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);
     function ToDouble: Double;
-    function Context: IGraftContext;
     function ElementType: TGraftType;
     function Shape: TGraftSizes;
     function Strides: TGraftSizes;
@@ -1245,14 +1242,6 @@ var
 begin
   GraftCheck(graft_array_create(FHandle, AType, Elements(@AShape, Length(AShape)), Length(AShape), @LCreated));
   Result := TGraftArray.Create(LCreated);
-end;
-
-function TGraftArray.Context: IGraftContext;
-var
-  LCreated: Pointer;
-begin
-  GraftCheck(graft_array_context(FHandle, @LCreated));
-  Result := TGraftContext.Create(LCreated);
 end;
 
 function TGraftArray.ElementType: TGraftType;

@@ -1,4 +1,5 @@
-/* stack_sizes LIBRARY NAME=BYTES...: calls each x86 export with null arguments, and checks how many bytes it pops. */
+/* stack_sizes LIBRARY NAME=BYTES...: calls each x86 export with null arguments, from a stack at each
+ * alignment that Win32 allows, and checks how many bytes it pops. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -6,17 +7,18 @@
 
 enum { MOST_BYTES = 256 };
 
-static int bytes_popped(FARPROC function) {
+static int bytes_popped(FARPROC function, int misalignment) {
   int popped;
+  int words = (MOST_BYTES + misalignment) / 4;
   __asm__ volatile(
       "mov %%esp, %%esi\n"
       "1: push $0; loop 1b\n"
       "mov %%esp, %%edi\n"
       "call *%%eax\n"
       "mov %%esp, %%eax; sub %%edi, %%eax\n"
-      "mov %%esi, %%esp; mov %3, %%ecx"
-      : "=a"(popped)
-      : "0"(function), "c"(MOST_BYTES / 4), "i"(MOST_BYTES / 4)
+      "mov %%esi, %%esp"
+      : "=a"(popped), "+c"(words)
+      : "0"(function)
       : "edx", "esi", "edi", "memory", "cc");
   return popped;
 }
@@ -28,7 +30,8 @@ int main(int count, char** arguments) {
     const char* name = strtok(arguments[at], "=");
     const int declared = atoi(strtok(NULL, "="));
     const FARPROC function = GetProcAddress(library, name);
-    const int popped = function ? bytes_popped(function) : -1;
+    int popped = function ? declared : -1;
+    for (int offset = 0; offset < 16 && popped == declared; offset += 4) popped = bytes_popped(function, offset);
     if (popped != declared) printf("%s is declared with %d bytes, but pops %d\n", name, declared, popped);
     right += popped == declared;
   }

@@ -302,17 +302,6 @@ public sealed unsafe partial class GraftContext
 
 public sealed unsafe partial class GraftArray
 {
-    /// <summary>Gives a new handle to the context that an array lives in.</summary>
-    /// <returns>The handle. Free it with graft_release, which leaves the context open.</returns>
-    public GraftContext Context()
-    {
-        IntPtr createdRaw = default;
-        var call = new Call();
-        while (call.MustRepeat(Native.graft_array_context(Key, &createdRaw))) { }
-        GC.KeepAlive(this);
-        return new GraftContext(Context, createdRaw);
-    }
-
     /// <summary>Gives an array's element type.</summary>
     public ElementType Type
     {

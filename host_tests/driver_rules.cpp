@@ -1,0 +1,136 @@
+// How the GPU back end treats the driver. tools/checks/stand_in.sh runs these against the stand-in driver.
+#include <cstdlib>
+
+#include "self_tests.h"
+#include "support/formula.h"
+#include "support/stand_in.h"
+
+using std::vector;
+
+namespace {
+
+constexpr int cuda_out_of_memory = 2;
+constexpr int cuda_illegal_address = 700;
+constexpr int cuda_unknown = 999;
+
+// The stand-in runs no kernels, so the answer means nothing.
+graft_status exercise(const SelfTest& test) {
+  try {
+    test.compute(graft::Context(graft::Device::gpu));
+    return GRAFT_OK;
+  } catch (const graft::Error& error) {
+    return static_cast<graft_status>(error.status());
+  }
+}
+
+}  // namespace
+
+TEST_CASE("Every family keeps the driver's rules", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  for (const SelfTest& test : self_tests()) OK(exercise(test));
+  check_clean_shutdown(driver);
+}
+
+TEST_CASE("Transfers are ordered, and pin no more than the ring", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  {
+    Rig rig(GRAFT_DEVICE_GPU);
+    const i64 count = 25 << 20;
+    graft_array array = nullptr;
+    OK(graft_array_create(rig.context(), GRAFT_I32, &count, 1, &array));
+    vector<i32> sent = ramp<i32>(count);
+    OK(graft_array_upload(array, sent.data(), count * 4, nullptr, 0));
+    std::ranges::fill(sent, 0);  // The copies are still waiting in the stream.
+    CHECK((values_of<i32>(array) == ramp<i32>(count)));
+    CHECK(driver.pinned_bytes <= 64 << 20);
+  }
+  check_clean_shutdown(driver);
+}
+
+TEST_CASE("Work is only queued; a fence flushes it", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  const graft::Array frame = gpu.upload(vector<u8>(10'000), {100, 100});
+  const auto work = [&] { gpu.evaluate("sum(a)", {{"a", frame.gaussian(2, 2).fft().convert(graft::Type::c128)}}); };
+  work();
+  const StandInControl before = driver;
+  work();
+  CHECK(driver.launches > before.launches);
+  CHECK(driver.live_objects == before.live_objects);
+  CHECK(driver.flushes == before.flushes);
+  CHECK(gpu.create_fence().poll());
+  CHECK(driver.synchronisations == before.synchronisations);
+}
+
+TEST_CASE("Long work is cut into launches that fit the GPU's watchdog", "[.stand-in]") {
+  StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  const auto property = [](graft::Property which) {
+    return static_cast<f64>(graft::device_property(graft::Device::gpu, which));
+  };
+  // At least 20 f64 operations to a sine, at the card's peak rate.
+  const f64 peak = 128e3 * property(graft::Property::processors) * property(graft::Property::clock_khz) /
+                   property(graft::Property::f64_ratio);
+  const f64 seconds_per_element = 100'000 * 20 / peak;
+  const graft::Array values = gpu.create_array(graft::Type::f64, {10'000'000});
+  driver.largest_launch = 0;
+  gpu.evaluate("for k in 0..100000 { a = sin(a) }", {{"a", values}});
+  CHECK(static_cast<f64>(driver.largest_launch) * seconds_per_element < 0.25);
+}
+
+TEST_CASE("A full GPU is trimmed and tried again", "[.stand-in]") {
+  StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  gpu.create_array(graft::Type::u8, {1 << 20});
+  driver.failure = cuda_out_of_memory;
+  driver.failing_call = driver.calls + 1;
+  const graft::Array larger = gpu.create_array(graft::Type::u8, {8 << 20});
+  CHECK(gpu.usage(graft::Usage::bytes_cached) == 0);
+}
+
+TEST_CASE("Failing the Nth driver call gives a status or a recovery, and leaks nothing", "[.driver-failures]") {
+  StandInControl& driver = stand_in();
+  OK(exercise(self_tests().front()));
+  driver.failure = GENERATE(cuda_out_of_memory, cuda_unknown);
+  driver.keeps_failing = GENERATE(0, 1);
+  for (const SelfTest& test : self_tests()) {
+    for (int call = 1;; ++call) {
+      CAPTURE(test.family, call, driver.failure, driver.keeps_failing);
+      driver.failing_call = INT64_MAX;
+      check_clean_shutdown(driver);
+      driver.failing_call = driver.calls + call;
+      const graft_status status = exercise(test);
+      if (driver.calls < driver.failing_call) break;
+      REQUIRE((status == GRAFT_OK || status == GRAFT_ERROR_OUT_OF_MEMORY || status == GRAFT_ERROR_DRIVER));
+    }
+  }
+  driver.failing_call = INT64_MAX;
+}
+
+TEST_CASE("A lost device stays lost, and releasing still works", "[.driver-loss]") {
+  StandInControl& driver = stand_in();
+  graft_context context = nullptr;
+  graft_array array = nullptr;
+  OK(graft_context_create(GRAFT_DEVICE_GPU, &context));
+  OK(graft_array_create(context, GRAFT_F32, nullptr, 0, &array));
+  OK(graft_array_fill(array, 1));
+  driver.failure = cuda_illegal_address;
+  driver.failing_call = driver.calls + 1;
+  FAILS(graft_context_wait(context), GRAFT_ERROR_DEVICE_LOST, "(700)");
+  for (const SelfTest& test : self_tests()) CHECK(exercise(test) == GRAFT_ERROR_DEVICE_LOST);
+  FAILS(graft_array_fill(array, 1), GRAFT_ERROR_DEVICE_LOST, "(700)");
+  OK(graft_release(array));
+  check_clean_shutdown(driver);
+}
+
+// EXPECTED_STATUS and EXPECTED_WORDS come with the profile.
+TEST_CASE("A GPU that cannot be used is explained, and AUTO takes the CPU", "[.unusable]") {
+  const char* status = std::getenv("EXPECTED_STATUS");
+  const char* words = std::getenv("EXPECTED_WORDS");
+  REQUIRE((status && words));
+  graft_context context = nullptr;
+  FAILS(graft_context_create(GRAFT_DEVICE_GPU, &context), std::stoi(status), words);
+  const graft::Context automatic;
+  CHECK(automatic.device() == graft::Device::cpu);
+  CHECK_THAT(automatic.fallback_reason(), Catch::Contains(words));
+}

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "driver/stand_in.h"
+#include "support/library.h"
+#include "support/rig.h"
+
+// The controls of the stand-in driver, which must be installed in place of the real one.
+inline StandInControl& stand_in() {
+#ifdef _WIN32
+  void* driver = open_module("nvcuda.dll");
+#else
+  void* driver = open_module("libcuda.so.1");
+#endif
+  REQUIRE(driver);
+  const auto control = reinterpret_cast<GetStandInControl>(graft_loader_find(driver, "stand_in_control"));
+  REQUIRE(control);
+  return *control();
+}
+
+// Shuts the library down, and checks that it used the driver properly and gave everything back.
+inline void check_clean_shutdown(const StandInControl& driver) {
+  OK(graft_shutdown());
+  INFO(driver.last_breach);
+  REQUIRE(driver.breaches == 0);
+  REQUIRE(driver.live_objects == 0);
+  REQUIRE(driver.contexts_pushed == 0);
+}

@@ -1,0 +1,76 @@
+// graft-overheads LIBRARY: prints the microseconds that small things take from C, as lines of "name value".
+#include <chrono>
+#include <filesystem>
+#include <iostream>
+
+#include "graft_loader.h"
+// After the loader, which it builds on.
+#include "graft.hpp"
+
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
+namespace {
+
+// The best of several rounds, since other work on the machine only ever adds time.
+template <class Work, class Finish>
+void report(const char* name, Work work, Finish finish) {
+  constexpr int calls = 500;  // Few enough to fit the driver's queue.
+  double best = 1e9;
+  for (int round = 0; round < 40; ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int call = 0; call < calls; ++call) work();
+    finish();
+    best = std::min(
+        best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls);
+  }
+  std::cout << name << ' ' << best << '\n';
+}
+
+// The driver alone, launching an empty kernel on the context's stream.
+void report_bare_launch(const graft::Context& gpu) {
+#ifdef _WIN32
+  void* driver = LoadLibraryW(L"nvcuda.dll");
+#else
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+#endif
+  const auto function = [&]<class... Arguments>(const char* name, Arguments... /*examples*/) {
+    return reinterpret_cast<int (*)(Arguments...)>(graft_loader_find(driver, name));
+  };
+  const auto call = [&](const char* name, auto... arguments) {
+    if (function(name, arguments...)(arguments...) != 0) throw std::runtime_error(name);
+  };
+  void *context = nullptr, *module = nullptr, *kernel = nullptr, *stream = gpu.stream();
+  call("cuDevicePrimaryCtxRetain", &context, static_cast<int>(gpu.device()));
+  call("cuCtxSetCurrent", context);
+  call("cuModuleLoadData", &module, ".version 6.3\n.target sm_50\n.address_size 64\n.entry empty() { ret; }");
+  call("cuModuleGetFunction", &kernel, module, "empty");
+  const auto launch = function("cuLaunchKernel", kernel, 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr);
+  report(
+      "launch", [&] { launch(kernel, 1, 1, 1, 256, 1, 1, 0, stream, nullptr, nullptr); }, [&] { gpu.wait(); });
+}
+
+}  // namespace
+
+int main(int count, char** arguments) try {
+  if (count != 2) throw std::runtime_error("expected LIBRARY");
+  const std::filesystem::path library(arguments[1]);
+  graft::load(library.native());
+  const graft::Context gpu;
+  const graft::Array a = gpu.upload(std::vector<float>(1000, 1));
+  const graft::Formula formula = gpu.create_formula("b = a * gain + 1");
+  formula.set({{"a", a}, {"gain", 2.0}, {"b", gpu.create_array(graft::Type::f32, {1000})}});
+  const auto wait = [&] { gpu.wait(); };
+  report(
+      "query", [&] { a.type(); }, wait);
+  report(
+      "formula", [&] { formula.run(); }, wait);
+  if (formula.get_array("b").to_vector<float>() != std::vector<float>(1000, 3))
+    throw std::runtime_error("a wrong result");
+  if (sizeof(void*) == 8 && gpu.device() != graft::Device::cpu) report_bare_launch(gpu);
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "graft-overheads: " << error.what() << '\n';
+  return 1;
+}

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# The shipped binaries: their imports, their size, the C examples and the doctor.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source tools/checks/support/installed.sh
+need_windows
+
+for binary in graft/win-*/*.{dll,exe}; do
+  foreign=$(x86_64-w64-mingw32-objdump -p "$binary" | awk '/DLL Name:/ && tolower($3) !~ /^(kernel32|msvcrt)\.dll$/ { print $3 }')
+  [[ -z $foreign ]] || { echo "FAILED: $binary imports $foreign" && exit 1; }
+  (($(stat -c %s "$binary") < 16000000)) || { echo "FAILED: $binary is over 16 MB" && exit 1; }
+done
+echo "ok: imports and sizes"
+
+passes "the doctor on Linux" "labels and blobs: passed" graft/linux-x64/graft-doctor
+passes "the doctor's JSON" '"healthy": true' graft/linux-x64/graft-doctor --json
+refuses "the doctor with a GPU switched off" "remedy: Enable the GPU" \
+  env LD_LIBRARY_PATH="$root/build/linux/stand-in" GRAFT_STAND_IN=gpu-off graft/linux-x64/graft-doctor
+passes "coins on Linux" "$coins_found" "$root/build/linux/coins" graft/linux-x64/libgraft.so "${coins[@]}"
+for system in win-x64 win-x64-isolated win-x86; do
+  examples=$root/build/${system%-isolated}
+  passes "the doctor for $system" "healthy: true" wine "graft/$system/graft-doctor.exe"
+  passes "coins for $system" "$coins_found" wine "$examples/coins.exe" "graft\\$system\\graft.dll" "${coins[@]}"
+  passes "inspection for $system" "Found 6 of 6" wine "$examples/inspection.exe" "graft\\$system\\graft.dll" "${coins[0]}" "$system.bmp"
+  cmp win-x64.bmp "$system.bmp"
+done
+refuses "a DLL of the wrong bitness" "this program is 32-bit" wine "$root/build/win-x86/coins.exe" 'graft\win-x64\graft.dll' "${coins[@]}"
+rm graft/win-x86/graft-helper.exe
+refuses "the doctor with no helper" "remedy: Restore graft-helper.exe" wine graft/win-x86/graft-doctor.exe

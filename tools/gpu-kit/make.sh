@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Writes build/gpu-kit from the day-to-day builds: all that its test and bench scripts need on a Linux GPU machine.
+# With the argument "dotnet" it also holds the C# tests and enough of .NET to run them.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+source tools/setup.sh
+source tools/suite.sh
+need_windows
+need_packages wine64-tools libwine-dev patchelf xz-utils locales
+need_nvcc
+
+kit=build/gpu-kit
+files=$(mktemp -d)
+trap 'rm -rf "$files"' EXIT
+rm -rf $kit
+
+programs=(graft-tests graft-doctor coins inspection vector_add graft-overheads)
+take() { install -D --strip --strip-program="$1" -t "$files/$2" "${@:3}"; }
+(cd build/linux && take strip linux libgraft.so plugin.module "${programs[@]}")
+(cd build/win-x64 && take x86_64-w64-mingw32-strip win-x64 graft.dll plugin.module "${programs[@]/%/.exe}")
+(cd build/win-x86 && take x86_64-w64-mingw32-strip win-x86 graft.dll graft-helper.exe plugin.module "${programs[@]/%/.exe}")
+git ls-files -z bindings/python examples tools/bench tools/suite.sh 'docs/*.md' README.md pyproject.toml | xargs -0 cp --parents -t "$files"
+make_locale "$files/locales"
+if [[ ${1:-} == dotnet ]]; then tools/dotnet_kit.sh "$files/dotnet"; fi
+
+[[ -f $cache/wine-gpu/wine ]] || tools/wine-gpu/pack "$cache/wine-gpu"
+install -D -t $kit tools/gpu-kit/{test,bench,unpack.sh} "$cache"/wine-gpu/*
+tar -C "$files" -c . | xz -3 -T0 >$kit/files.tar.xz
+du -sh $kit

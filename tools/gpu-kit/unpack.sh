@@ -1,0 +1,13 @@
+# shellcheck shell=bash
+# Sourced by the kit's scripts: unpacks the kit into a temporary folder, and goes there.
+kit=$(cd "$(dirname "$0")" && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+tar -C "$work" -xJf "$kit/files.tar.xz"
+cd "$work" || exit
+source tools/suite.sh
+
+# Anything that falls back to the CPU fails.
+export GRAFT_DEVICE=gpu LOCPATH=$work/locales PYTHONPATH=$work/bindings/python:$work/tools PYTHONUNBUFFERED=1
+linux_library=$work/linux/libgraft.so
+wine=$kit/wine
