@@ -46,5 +46,6 @@ install_wheel "$work/win é" "${windows[@]}"
 # NumPy calls complex functions that Wine's own C runtime lacks.
 export PYTHONPATH="Z:$work/win é" WINEDLLOVERRIDES="$WINEDLLOVERRIDES;ucrtbase=n,b"
 main_job wine "$cache/python-win64/python.exe"
+expect -0.85220084976718 wine "$cache/python-win64/python.exe" -c "import graft; print(graft.sin(1e22))"
 GRAFT_LIBRARY=Z:$work/win32/graft/graft.dll expect "this Python is 64-bit and" \
   wine "$cache/python-win64/python.exe" -c "import graft; graft.zeros(1)"

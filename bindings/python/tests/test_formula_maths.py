@@ -56,7 +56,8 @@ def arguments_for(name: str, dtype: str) -> list[Values]:
     generator, arity = np.random.default_rng(0), ARITY.get(name, 1)
 
     def spread() -> Values:
-        runs = [generator.uniform(low, high, 400) for low, high in ((-1, 1), (0.9, 1.1), (0, 10), (-80, 80), (0, 1e5))]
+        ranges = (-1, 1), (0.9, 1.1), (0, 3), (-10, 10), (-80, 80), (-200, -160), (160, 750), (0, 1e5)
+        runs = [generator.uniform(low, high, 400) for low, high in ranges]
         near_zeros = generator.integers(1, 60_000, 400) * (np.pi / 2), np.arange(1, 401) * (np.pi / 2)
         anything = np.frombuffer(generator.bytes(800 * np.dtype(dtype).itemsize), dtype) + 0  # quiets NaNs
         return np.concatenate([*runs, *near_zeros, abs(anything), anything], dtype=dtype)
