@@ -73,7 +73,7 @@ need_test_tools() {
   need_compiler
   need_python
   need_windows
-  need_clang_tidy
+  need_clang
   need_cuda_12 || true
   need_dotnet || true
   # shellcheck disable=SC2046

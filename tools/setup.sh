@@ -41,11 +41,11 @@ need_compiler() {
   need_nvcc
 }
 
-# Sets clang_tidy. From 22 on it passes over system headers, which makes it several times quicker.
-need_clang_tidy() {
-  clang_tidy=clang-tidy-22
-  apt-cache show $clang_tidy >/dev/null 2>&1 || clang_tidy=clang-tidy
-  need_packages $clang_tidy
+# Sets llvm to the suffix of Clang's programs. From 22 on, clang-tidy skips system headers and is several times quicker.
+need_clang() {
+  llvm=-22
+  apt-cache show clang$llvm >/dev/null 2>&1 || llvm=
+  need_packages clang$llvm clang-tidy$llvm libclang-rt$llvm-dev
 }
 
 need_windows() {

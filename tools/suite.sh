@@ -15,7 +15,7 @@ suite() {
 logged() {
   local log status=0
   log=$(mktemp)
-  timeout 600 "$@" >"$log" 2>&1 </dev/null || status=$?
+  timeout "${TIME_LIMIT:-600}" "$@" >"$log" 2>&1 </dev/null || status=$?
   if ((status == 0)); then
     echo "${*: -1}: $(tr -d '\r' <"$log" | grep . | tail -1)"
   else
