@@ -13,6 +13,7 @@ namespace {
 
 using GroupScan = cub::BlockScan<u32, label_threads, cub::BLOCK_SCAN_WARP_SCANS>;
 
+__device__ u32 lowest_bit(u32 bits) { return bits & (0 - bits); }
 __device__ u32 run_starts(u32 bits) { return bits & ~(bits << 1); }
 __device__ u32 run_count(u32 bits) { return __popc(run_starts(bits)); }
 __device__ u32 run_at(u32 bits, u32 bit) { return __popc(run_starts(bits) << (31 - bit)) - 1; }
@@ -62,22 +63,58 @@ struct Neighbours {
   u32 up_right;
 };
 
-__device__ void link_word(const Forest& forest, u32 word, u32 row_words, u32 bits, Neighbours near, bool diagonal) {
-  const u32 word_up = word - row_words;
-  const auto link = [&](u32 bit, u32 other_word, u32 other_bits, u32 other_bit) {
-    forest.unite(node_of(word, run_at(bits, bit)), node_of(other_word, run_at(other_bits, other_bit)));
-  };
-  const u32 straight = run_starts(bits & near.up);
-  // A corner matters only where neither of the two pixels beside it is set.
-  const u32 uncovered = diagonal ? bits & ~near.up : 0;
-  const u32 leaning_left = uncovered & ~(bits << 1) & (near.up << 1);
-  const u32 leaning_right = uncovered & ~(bits >> 1) & (near.up >> 1);
-  for_each_bit(straight | leaning_left, [&](u32 bit) { link(bit, word_up, near.up, bit - (leaning_left >> bit & 1)); });
-  for_each_bit(leaning_right, [&](u32 bit) { link(bit, word_up, near.up, bit + 1); });
-  if ((bits & near.left >> 31) != 0) link(0, word - 1, near.left, 31);
-  if ((uncovered & near.up_left >> 31) != 0) link(0, word_up - 1, near.up_left, 31);
-  if ((uncovered >> 31 & near.up_right) != 0) link(31, word_up + 1, near.up_right, 0);
-}
+// The places where one word's runs touch earlier runs and have yet to be united with them.
+class Links {
+ public:
+  __device__ Links(u32 word, u32 row_words, u32 bits, Neighbours near, bool diagonal)
+      : word_(word), word_up_(word - row_words), bits_(bits), near_(near) {
+    // A corner matters only where neither of the two pixels beside it is set.
+    const u32 uncovered = diagonal ? bits & ~near.up : 0;
+    leaning_left_ = uncovered & ~(bits << 1) & (near.up << 1);
+    leaning_right_ = uncovered & ~(bits >> 1) & (near.up >> 1);
+    upward_ = run_starts(bits & near.up) | leaning_left_;
+    outward_ =
+        (bits & near.left >> 31) | (uncovered & near.up_left >> 31) << 1 | (uncovered >> 31 & near.up_right) << 2;
+  }
+
+  // Takes a link from these pixels to the word above, and gives the node there; or `otherwise` if they have none.
+  __device__ u32 take_upward(u32 pixels, u32 otherwise) {
+    const bool leans_right = (upward_ & pixels) == 0;
+    const u32 pixel = lowest_bit((leans_right ? leaning_right_ : upward_) & pixels);
+    if (pixel == 0) return otherwise;
+    upward_ &= ~pixel;
+    leaning_right_ &= leans_right ? ~pixel : ~0U;
+    const u32 touched = leans_right ? pixel << 1 : (pixel & leaning_left_) != 0 ? pixel >> 1 : pixel;
+    return node_of(word_up_, run_count(near_.up & (touched | (touched - 1))) - 1);
+  }
+
+  // One loop for every kind of link, so that a warp's lanes unite at the same time.
+  template <class Unite>
+  __device__ void take_all(Unite unite) {
+    while ((upward_ | leaning_right_ | outward_) != 0) {
+      const u32 pixel = lowest_bit(upward_ | leaning_right_);
+      const u32 side = pixel == 0 ? lowest_bit(outward_) : 0;
+      outward_ &= ~side;
+      const u32 own_run = pixel != 0  ? run_count(bits_ & (pixel | (pixel - 1))) - 1
+                          : side == 4 ? run_count(bits_) - 1
+                                      : 0;
+      const u32 beside = side == 1   ? node_of(word_ - 1, run_count(near_.left) - 1)
+                         : side == 2 ? node_of(word_up_ - 1, run_count(near_.up_left) - 1)
+                                     : node_of(word_up_ + 1, 0);
+      unite(node_of(word_, own_run), take_upward(pixel, beside));
+    }
+  }
+
+ private:
+  u32 word_;
+  u32 word_up_;
+  u32 bits_;
+  Neighbours near_;
+  u32 upward_;  // Pixels that touch one straight above, or above and to the left.
+  u32 leaning_left_;
+  u32 leaning_right_;
+  u32 outward_;  // One bit each for the words to the left, the upper left and the upper right.
+};
 
 // One bit for each non-zero byte of four.
 __device__ u32 pack_bytes(u32 bytes) {
@@ -144,14 +181,21 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_tiles(const La
   const u32 bits = present ? pack_word(place.in<u8>(a.mask), place.count) : 0;
   const u32 runs = run_count(bits);
   tile_bits[own] = bits;
-  for (u32 run = 0; run < runs; ++run) tile.parent(node_of(own, run)) = node_of(own, run);
   __syncthreads();
 
   const bool has_up = y > 0 && place.row > 0;
   const u32 up = own - label_tile_words;
   const Neighbours near{x > 0 ? tile_bits[own - 1] : 0, has_up && x > 0 ? tile_bits[up - 1] : 0,
                         has_up ? tile_bits[up] : 0, has_up && x + 1 < label_tile_words ? tile_bits[up + 1] : 0};
-  link_word(tile, own, label_tile_words, bits, near, a.diagonal != 0);
+  Links links(own, label_tile_words, bits, near, a.diagonal != 0);
+  // A run's first link needs no union: it is the run's first parent.
+  for (u32 node = node_of(own, 0), rest = bits; rest != 0; ++node) {
+    const u32 later_runs = rest & (rest + lowest_bit(rest));
+    tile.parent(node) = links.take_upward(rest ^ later_runs, node);
+    rest = later_runs;
+  }
+  __syncthreads();
+  links.take_all([&](u32 node, u32 other) { tile.unite(node, other); });
   __syncthreads();
 
   if (!present) return;
@@ -179,7 +223,10 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_seams(const La
   const Neighbours near{x > 0 && at_left ? a.bits[word - 1] : 0,
                         has_up && x > 0 && (at_top || at_left) ? a.bits[up - 1] : 0, has_up && at_top ? a.bits[up] : 0,
                         has_up && x + 1 < a.row_words && (at_top || at_right) ? a.bits[up + 1] : 0};
-  link_word({a.parents, a.words}, word, a.row_words, a.bits[word], near, a.diagonal != 0);
+  const Forest forest{a.parents, a.words};
+  Links(word, a.row_words, a.bits[word], near, a.diagonal != 0).take_all([&](u32 node, u32 other) {
+    forest.unite(forest.parent(node), forest.parent(other));
+  });
 }
 
 // Points each tile's roots straight at their blob's root, which leaves every run two steps from it, and counts the

@@ -123,7 +123,7 @@ def _label(name: str, mask: Any, target: float | None) -> Row:
     return row
 
 
-def _match() -> Row:
+def _match() -> Iterator[Row]:
     import cupy
 
     from .peers import npp
@@ -137,11 +137,12 @@ def _match() -> Row:
     npp.call("nppiValidNormLevelGetBufferHostSize_8u32f_C1R", npp.size_of(theirs[0]), ctypes.byref(size))
     arguments = [item for array in theirs for item in (array, array.shape[1], npp.size_of(array))]
     arguments += [their_out, their_out.strides[0], cupy.empty(size.value, np.uint8)]
-    peers = {"NPP": device_time(lambda: npp.call("nppiCrossCorrValid_NormLevel_8u32f_C1R", *arguments), 1)}
+    npp_time = device_time(lambda: npp.call("nppiCrossCorrValid_NormLevel_8u32f_C1R", *arguments), 1)
     check("Match, NPP", out.numpy(), their_out.get(), tolerance=1e-2)
     check("Match, CuPy", out.numpy(), match_template(*theirs).get(), tolerance=1e-4)
-    peers["CuPy"] = device_time(lambda: match_template(*theirs))
-    return Row("Match 128 x 128 in 2048 x 2048", device_time(lambda: image.match_template(*ours, out=out)), peers, 1)
+    name, our_time = "Match 128 x 128 in 2048 x 2048", device_time(lambda: image.match_template(*ours, out=out))
+    yield Row(name, our_time, {"NPP": npp_time}, 20)
+    yield Row(f"{name}, beside the same method", our_time, {"CuPy": device_time(lambda: match_template(*theirs))}, 1)
 
 
 def _inspection() -> Row:
@@ -164,7 +165,7 @@ def rows() -> Iterator[Row]:
     yield _rotate()
     yield _label("Label, 8-connected, half of the pixels set", _noise(SHAPE) < 128, 4)
     yield _label("Label, 8-connected, round blobs", image.resize(_noise((256, 320)), SHAPE, "cubic").numpy() > 180, 4)
-    yield _match()
+    yield from _match()
     yield _inspection()
 
 
