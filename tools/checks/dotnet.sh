@@ -47,7 +47,7 @@ on Mono net462 exe mono
 windows_dotnet=(env -u DOTNET_ROOT WINEDLLOVERRIDES='mshtml,winedbg.exe=' wine "$cache/dotnet-windows/dotnet/dotnet.exe")
 on Windows net8.0 dll "${windows_dotnet[@]}"
 refuses "C# with a DLL of the other bitness" "this program is 64-bit" \
-  env GRAFT_LIBRARY=graft/win-x86/graft.dll "${examples[@]}" frame-loop
+  env GRAFT_LIBRARY=graft/win-x86/graft.dll "${examples[@]}" option-pricing
 
 passes "the isolated DLL is chosen" "" dotnet build graft/examples/first --no-restore --disable-build-servers \
   --framework net8.0 --output isolated -p:GraftPackage="$version" -p:GraftIsolated=true

@@ -28,7 +28,7 @@ expect() {
   local wanted=$1 name=$2 text=$3 status=0
   shift 3
   # A file, since Wine's server would hold a pipe open.
-  timeout 240 "$@" >output.txt 2>&1 </dev/null || status=$?
+  timeout 150 "$@" >output.txt 2>&1 </dev/null || status=$?
   if ((status == wanted)) && [[ $(tr -d '\r' <output.txt) == *"$text"* ]]; then
     echo "ok: $name"
   else
