@@ -3,7 +3,6 @@
 #include <pthread.h>
 #include <xmmintrin.h>
 
-#include <atomic>
 #include <clocale>
 #include <latch>
 #include <thread>
@@ -16,12 +15,13 @@ using std::vector;
 
 namespace {
 
-bool passes(const SelfTest& test, graft_device device) {
+// Empty if it passes.
+std::string failure_of(const SelfTest& test, graft_device device) {
   try {
-    return std::abs(test.compute(graft::Context(static_cast<graft::Device>(device))) - test.expected) <=
-           1e-5 * test.expected;
-  } catch (const graft::Error&) {
-    return false;
+    const f64 result = test.compute(graft::Context(static_cast<graft::Device>(device)));
+    return result == Approx(test.expected) ? "" : test.family + (" gave " + std::to_string(result));
+  } catch (const graft::Error& error) {
+    return error.what();
   }
 }
 
@@ -94,7 +94,7 @@ TEST_CASE("Every family works on a stack of 256 KiB", "[hosts]") {
   pthread_t thread{};
   const auto work = [](void* argument) -> void* {
     Job& given = *static_cast<Job*>(argument);
-    for (const SelfTest& test : self_tests()) given.failed += passes(test, given.device) ? "" : test.family;
+    for (const SelfTest& test : self_tests()) given.failed += failure_of(test, given.device);
     std::string deep = "1";
     for (int depth = 0; depth < 64; ++depth) deep = "0 || 1 && 1 < (1 << 1 + 1 * -1 ** " + deep + ")";
     if (graft::Context(graft::Device::cpu).evaluate(deep, {}).scalar<int>() != 0) given.failed += deep;
@@ -126,20 +126,18 @@ TEST_CASE("A decimal-comma locale changes nothing", "[.locale]") {
 }
 
 TEST_CASE("32 threads can race to make the first call", "[.race]") {
+  vector<std::string> failures(32);
   std::latch start(32);
-  std::atomic<int> right = 0;
   {
     vector<std::jthread> threads(32);
-    for (int number = 0; std::jthread & thread : threads) {
-      thread = std::jthread(
-          [&](const SelfTest* test) {
-            start.arrive_and_wait();
-            right += passes(*test, GRAFT_DEVICE_AUTO);
-          },
-          &self_tests()[number++ % self_tests().size()]);
+    for (std::size_t number = 0; number < threads.size(); ++number) {
+      threads[number] = std::jthread([&, number] {
+        start.arrive_and_wait();
+        failures[number] = failure_of(self_tests()[number % self_tests().size()], GRAFT_DEVICE_AUTO);
+      });
     }
   }
-  CHECK(right == 32);
+  CHECK(failures == vector<std::string>(32));
 }
 
 TEST_CASE("The library can be loaded and unloaded again and again, and the host exit with live handles", "[.unload]") {

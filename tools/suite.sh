@@ -2,12 +2,13 @@
 # suite FOLDER [RUNNER...] runs the Catch2 tests in a build folder: first the ordinary ones, and then those that each
 # need a process of their own.
 suite() {
-  local tests tag
+  local tests tag status=0
   tests=$(echo "$1"/graft-tests*)
   echo "-- $tests ${GRAFT_LIBRARY:-}"
   for tag in '~[.]' '[.race]' '[.unload]' '[.plugin]' '[.locale]' '[.short-threads]'; do
-    logged "${@:2}" "$tests" "$tag"
+    logged "${@:2}" "$tests" "$tag" || status=1
   done
+  return $status
 }
 
 # Shows a command's last line or, if it fails, all its output. That goes through a file, since Wine's server would

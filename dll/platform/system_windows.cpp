@@ -36,11 +36,14 @@ std::string environment(const char* name) {
   return value;
 }
 
+// Asked once: under Wine, threads that ask together can be told 0.
 std::int64_t physical_memory() noexcept {
-  MEMORYSTATUSEX status{};
-  status.dwLength = sizeof status;
-  GlobalMemoryStatusEx(&status);
-  return static_cast<std::int64_t>(status.ullTotalPhys);
+  static const std::int64_t bytes = [] {
+    MEMORYSTATUSEX status{.dwLength = sizeof status};
+    GlobalMemoryStatusEx(&status);
+    return static_cast<std::int64_t>(status.ullTotalPhys);
+  }();
+  return bytes;
 }
 
 std::byte* allocate_aligned(std::int64_t bytes) noexcept {

@@ -33,8 +33,10 @@ extern "C" int LLVMFuzzerTestOneInput(const u8* data, std::size_t size) try {
     const Type type = all_types[choice % all_types.size()];
     const bool is_array = choice < 13 || name.needs_array || name.is_output;
     const Type number = choice == 13 ? Type::i64 : choice == 14 ? Type::f64 : Type::c128;
-    signature.bindings.push_back(is_array ? BindingClass{BindingClass::Kind::array, type, false, static_cast<u8>(name.name.size() % 4), size % 3 == 0}
-                                          : BindingClass{BindingClass::Kind::number, number, choice == 13 && size % 3 == 0});
+    signature.bindings.push_back(
+        is_array
+            ? BindingClass{BindingClass::Kind::array, type, false, static_cast<u8>(name.name.size() % 4), size % 3 == 0}
+            : BindingClass{BindingClass::Kind::number, number, choice == 13 && size % 3 == 0});
   }
   const auto plan = source.plan(signature);
   check_order(plan->setup);

@@ -16,7 +16,8 @@ namespace {
 Dims dims(FuzzedDataProvider& input, int rank, i64 low, i64 high) {
   Dims values;
   while (values.size() < rank) {
-    values.push_back(input.ConsumeIntegral<u8>() == 255 ? input.ConsumeIntegral<i64>() : input.ConsumeIntegralInRange(low, high));
+    values.push_back(input.ConsumeIntegral<u8>() == 255 ? input.ConsumeIntegral<i64>()
+                                                        : input.ConsumeIntegralInRange(low, high));
   }
   return values;
 }
@@ -46,7 +47,8 @@ void check_host_view(FuzzedDataProvider& input) try {
   const Type type = all_types[input.ConsumeIntegral<u8>() % all_types.size()];
   if (checked_bytes(type, shape) > 1 << 16) return;
   std::vector<std::byte> buffer(input.ConsumeIntegralInRange(0, 600));
-  const HostView view = HostView::checked(buffer, dims(input, input.ConsumeIntegralInRange(0, 4), -60, 60), type, shape, true);
+  const HostView view =
+      HostView::checked(buffer, dims(input, input.ConsumeIntegralInRange(0, 4), -60, 60), type, shape, true);
   std::vector<std::byte> packed(view.bytes(), std::byte{1});
   view.scatter(0, view.size(), packed.data());
   if (std::ranges::count(buffer, std::byte{1}) != view.bytes()) std::abort();

@@ -8,6 +8,6 @@ cd "$work" || exit
 source tools/suite.sh
 
 # Anything that falls back to the CPU fails.
-export GRAFT_DEVICE=gpu LOCPATH=$work/locales PYTHONPATH=$work/bindings/python:$work/tools PYTHONUNBUFFERED=1
+export LC_ALL=C.UTF-8 GRAFT_DEVICE=gpu LOCPATH=$work/locales PYTHONPATH=$work/bindings/python:$work/tools PYTHONUNBUFFERED=1
 linux_library=$work/linux/libgraft.so
 wine=$kit/wine
