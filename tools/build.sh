@@ -13,7 +13,7 @@ local_gpu() { nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/nu
 # build_linux [TARGET...], for one GPU target.
 build_linux() {
   need_compiler
-  configure linux build/linux -DGRAFT_GPU_TARGETS="${GRAFT_GPU_TARGETS:-$(local_gpu)}"
+  configure linux build/linux -DGRAFT_STATIC=ON -DGRAFT_GPU_TARGETS="${GRAFT_GPU_TARGETS:-$(local_gpu)}"
   NINJA_STATUS='[%f/%t] ' cmake --build build/linux --parallel "$(nproc)" --target "${@:-all}" | quietly
 }
 

@@ -2,7 +2,7 @@ using System;
 using System.IO;
 using Graft;
 
-/// <summary>Reads and writes 8-bit grey .bmp files. Their rows are padded and bottom-up, and Graft takes them so.</summary>
+/// <summary>Reads and writes 8-bit grey .bmp files. Graft takes their padded, bottom-up rows as they lie.</summary>
 internal static unsafe class GreyBitmap
 {
     private const int HeaderBytes = 54;
@@ -15,7 +15,8 @@ internal static unsafe class GreyBitmap
         {
             throw new IOException($"{path} is not an uncompressed 8-bit bitmap");
         }
-        int start = BitConverter.ToInt32(file, 10), width = BitConverter.ToInt32(file, 18), height = BitConverter.ToInt32(file, 22);
+        int start = BitConverter.ToInt32(file, 10);
+        int width = BitConverter.ToInt32(file, 18), height = BitConverter.ToInt32(file, 22);
         if (start < 0 || start >= file.Length) throw new IOException($"{path} holds no pixels");
         GraftArray image = gpu.CreateArray<byte>(Math.Abs(height), width);
         fixed (byte* pixels = &file[start])
@@ -33,7 +34,8 @@ internal static unsafe class GreyBitmap
 
         using var file = new BinaryWriter(File.Create(path));
         const int onePlaneOfEightBits = 0x80001;
-        int[] header = [start + pixels.Length, 0, start, 40, width, height, onePlaneOfEightBits, 0, pixels.Length, 0, 0, 256, 0];
+        int[] header =
+            [start + pixels.Length, 0, start, 40, width, height, onePlaneOfEightBits, 0, pixels.Length, 0, 0, 256, 0];
         file.Write(['B', 'M']);
         foreach (int field in header) file.Write(field);
         for (int level = 0; level < 256; level++) file.Write(level * 0x010101);

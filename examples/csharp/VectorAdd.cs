@@ -3,12 +3,12 @@ using System.IO;
 using System.Linq;
 using Graft;
 
-/// <summary>vector-add FILE: runs the program's own CUDA kernel, from <c>nvcc -ptx examples/c/vector_add.cu</c>.</summary>
+/// <summary>vector-add FILE: runs your own CUDA kernel, from <c>nvcc -ptx examples/c/vector_add.cu</c>.</summary>
 internal static class VectorAdd
 {
     public static void Run(string[] args)
     {
-        if (args.Length != 1) throw new ArgumentException("Give the path of the compiled kernel: PTX, a cubin or a fatbin");
+        if (args.Length != 1) throw new ArgumentException("Give the kernel's path: PTX, a cubin or a fatbin");
         const int count = 1_000_000, threads = 256;
 
         using var gpu = new GraftContext(Device.Gpu);

@@ -2,8 +2,7 @@
  *
  *   window [LIBRARY PICTURE.bmp]
  *
- * By default graft.dll and coins.bmp lie beside the program. Nothing of Graft is linked: graft_load calls LoadLibrary.
- */
+ * By default graft.dll and coins.bmp lie beside the program. Graft is not linked: graft_load calls LoadLibrary. */
 #include <windows.h>
 
 #include <commctrl.h>

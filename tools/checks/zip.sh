@@ -20,6 +20,8 @@ by_the_loader() {
   for system in win-x64 win-x86 win-x64-isolated; do
     passes "the manual's C program, $system" "$shown" wine graft/$system/first.exe
   done
+  x86_64-w64-mingw32-gcc-posix -municode -Igraft/include graft/examples/c/{coins,bitmap}.c -o coins.exe
+  passes "C counts the coins" "$coins_found" wine coins.exe "$package/win-x64/graft.dll" "${coins[@]}"
   mkdir mixed
   cp graft/win-x86/first.exe graft/win-x64/graft.dll mixed/
   refuses "C with a DLL of the other bitness" "this program is 32-bit" wine mixed/first.exe
@@ -46,8 +48,6 @@ with_the_wrapper() {
     -DCMAKE_EXE_LINKER_FLAGS=-static
   passes "C++ counts the coins, x86" "$coins_found" wine x86/coins.exe "${coins[@]}"
 
-  passes "the static library is chosen" "" cmake -DGRAFT_STATIC=ON "$root/build/linux"
-  passes "the static library builds" "" cmake --build "$root/build/linux" --target graft graft-static
   passes "the static library installs" "" cmake --install "$root/build/linux" --prefix "$work/installed"
   by_find_package static "$work/installed"
   rm -r installed

@@ -220,8 +220,7 @@ inline void check(graft_status status) {
   if (status == GRAFT_OK) return;
   char message[2048] = "";
   graft_last_error(message, sizeof message, nullptr);
-  const bool absent = status == GRAFT_ERROR_UNSUPPORTED && !*message;
-  throw Error(static_cast<Status>(status), absent ? "the loaded Graft is too old to have this function" : message);
+  throw Error(static_cast<Status>(status), message);
 }
 
 // The element type that a C++ type stands for.
@@ -255,7 +254,7 @@ template <class Handle>
 class Object {
  public:
   // For calls to the C functions.
-  Handle handle() const noexcept { return handle_.get(); }
+  Handle handle() const noexcept { return static_cast<Handle>(handle_.get()); }
   explicit operator bool() const noexcept { return handle_ != nullptr; }
 
  protected:
@@ -263,7 +262,7 @@ class Object {
   explicit Object(Handle owned) : handle_(owned, [](Handle last) { graft_release(last); }) {}
 
  private:
-  std::shared_ptr<typename std::remove_pointer<Handle>::type> handle_;
+  std::shared_ptr<void> handle_;
 };
 
 template <class T>
@@ -275,6 +274,7 @@ graft_int32 count(const std::vector<T>& values) {
 template <class T>
 auto handles(const std::vector<T>& objects) -> std::vector<decltype(objects[0].handle())> {
   std::vector<decltype(objects[0].handle())> all;
+  all.reserve(objects.size());
   for (const T& object : objects) all.push_back(object.handle());
   return all;
 }
@@ -535,6 +535,7 @@ class Array : public detail::Object<graft_array> {
 class Binding {
  public:
   Binding(std::string name, Array array) : name_(std::move(name)), type_(Type::boolean), array_(std::move(array)) {}
+  // NOLINTNEXTLINE(readability-redundant-typename): C++11 needs it.
   template <class T, typename std::enable_if<std::is_integral<T>::value, int>::type = 0>
   Binding(std::string name, T value) : name_(std::move(name)), type_(Type::i64), integer_(static_cast<graft_int64>(value)) {}
   Binding(std::string name, double value) : name_(std::move(name)), type_(Type::f64), number_(value) {}

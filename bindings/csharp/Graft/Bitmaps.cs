@@ -59,7 +59,7 @@ public sealed unsafe partial class GraftArray
 #if NETFRAMEWORK
 public sealed partial class GraftContext
 {
-    /// <summary>Makes an (H, W) or (H, W, C) array that holds a copy of a locked bitmap. Palettes are not applied.</summary>
+    /// <summary>Copies a locked bitmap to a new (H, W) or (H, W, C) array. Palettes are not applied.</summary>
     /// <param name="bitmap">From Bitmap.LockBits.</param>
     public GraftArray Upload(BitmapData bitmap)
     {

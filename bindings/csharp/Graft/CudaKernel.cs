@@ -14,7 +14,7 @@ public sealed partial class CudaKernel : GraftObject
 {
     internal CudaKernel(GraftContext context, IntPtr key) : base(context, key) { }
 
-    /// <summary>Sets the arguments, in order. Each must have the parameter's own type: 2f for a float, 2 for an int.</summary>
+    /// <summary>Sets the arguments, in order. Each must have its parameter's own type: 2f for a float.</summary>
     /// <param name="arguments">A GraftArray or null for a pointer; otherwise a number or a struct.</param>
     /// <returns>This kernel.</returns>
     public CudaKernel SetArguments(params object?[] arguments)

@@ -47,7 +47,8 @@ internal static class Elements
     public static ElementType TypeOf(Type type) => Types.TryGetValue(type, out ElementType found)
         ? found
         : throw new GraftException(
-            Status.Type, $"{type.Name} is not an element type: use {string.Join(", ", Types.Keys.Select(key => key.Name))}");
+            Status.Type,
+            $"{type.Name} is not an element type: use {string.Join(", ", Types.Keys.Select(key => key.Name))}");
 
     public static ElementType TypeOf(Array data) => TypeOf(data.GetType().GetElementType()!);
 

@@ -25,7 +25,10 @@ public sealed partial class Formula : GraftObject
         {
             throw new ArgumentException("Give each value its name, as in new { x = value }", nameof(values));
         }
-        foreach (PropertyInfo property in values.GetType().GetProperties()) Set(property.Name, property.GetValue(values));
+        foreach (PropertyInfo property in values.GetType().GetProperties())
+        {
+            Set(property.Name, property.GetValue(values));
+        }
         return this;
     }
 

@@ -45,7 +45,7 @@ public sealed unsafe partial class GraftArray
     public T[,] ToArray2D<T>() where T : unmanaged
     {
         long[] shape = Shape;
-        if (shape.Length != 2) throw new GraftException(Status.Shape, $"The array is {this}, not of rank 2: use ToArray");
+        if (shape.Length != 2) throw new GraftException(Status.Shape, $"The array is {this}, not 2-D: use ToArray");
         var data = new T[shape[0], shape[1]];
         Download(data);
         return data;
@@ -86,9 +86,9 @@ public sealed unsafe partial class GraftArray
     {
         CheckType(Elements.TypeOf(typeof(T)));
         long[] shape = Shape, strides = Strides, packed = PackedStrides(shape);
-        if (Length > 0 && Enumerable.Range(0, shape.Length).Any(axis => shape[axis] > 1 && strides[axis] != packed[axis]))
+        if (Length > 0 && shape.Where((size, axis) => size > 1 && strides[axis] != packed[axis]).Any())
         {
-            throw new GraftException(Status.Shape, "The view is not packed, so no span can cover it: use Map and Strides");
+            throw new GraftException(Status.Shape, "The view is not packed, so it has no span: use Map and Strides");
         }
         return new Span<T>((void*)Map(), checked((int)Length));
     }
@@ -107,7 +107,8 @@ public sealed unsafe partial class GraftArray
         if (data.Rank > 1 && !Elements.ShapeOf(data).SequenceEqual(Shape))
         {
             throw new GraftException(
-                Status.Shape, $"data has the shape {Elements.Describe(Elements.ShapeOf(data))}, but the array is {this}");
+                Status.Shape,
+                $"data has the shape {Elements.Describe(Elements.ShapeOf(data))}, but the array is {this}");
         }
         var pin = GCHandle.Alloc(data, GCHandleType.Pinned);
         try
@@ -136,7 +137,8 @@ public sealed unsafe partial class GraftArray
     {
         if (given == Type) return;
         throw new GraftException(
-            Status.Type, $"The data is {Elements.NameOf(given)}, but the array is {this}: use {Elements.NameOf(Type)}, or Convert");
+            Status.Type,
+            $"The data is {Elements.NameOf(given)}, but the array is {this}: use {Elements.NameOf(Type)}, or Convert");
     }
 
     private long[] PackedStrides(long[] shape)

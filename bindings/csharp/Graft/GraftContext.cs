@@ -50,7 +50,8 @@ public sealed unsafe partial class GraftContext : GraftObject
         if (outputs.Length != 1)
         {
             throw new ArgumentException(
-                $"The formula has the outputs {string.Join(", ", outputs)}: for several, use CreateFormula", nameof(text));
+                $"The formula has the outputs {string.Join(", ", outputs)}: for several, use CreateFormula",
+                nameof(text));
         }
         if (values is not null) formula.Set(values);
         if (output is not null) formula.SetArray(outputs[0], output);

@@ -2,7 +2,7 @@ using System;
 
 namespace Graft;
 
-/// <summary>A call failed. The message names the function, the argument, what was wrong and what would be right.</summary>
+/// <summary>A call failed. The message names the function, the argument, the fault and the remedy.</summary>
 public sealed class GraftException : Exception
 {
     internal GraftException(Status status, string message) : base(message) => Status = status;

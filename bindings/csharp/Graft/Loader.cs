@@ -76,7 +76,8 @@ internal static unsafe class Loader
         int missing = Array.IndexOf(found, IntPtr.Zero);
         if (major == Native.NeededVersion.Major && minor >= Native.NeededVersion.Minor && missing < 0) return found;
         string lack = missing < 0 ? "" : $" without {Native.Exports[missing]}";
-        throw Refusal(path, $"it is version {major}.{minor}{lack}, and this binding needs {Native.NeededVersion} or later");
+        throw Refusal(
+            path, $"it is version {major}.{minor}{lack}, and this binding needs {Native.NeededVersion} or later");
     }
 
     private static IntPtr Open(string path)

@@ -13,7 +13,8 @@ internal static class FormulaTests
         Same(gpu.Evaluate("(raw - dark) * gain", new { raw, dark = 12, gain = 1.5 }).ToArray<float>(), [-3, 12, 357]);
         var values = new Dictionary<string, object> { ["x"] = gpu.Upload(new[] { 2.0 }), ["z"] = Complex.ImaginaryOne };
         Equal(gpu.Evaluate("x * z", values).ToScalar<Complex>(), new Complex(0, 2));
-        Equal(gpu.Evaluate("raw + big", new { raw, big = 1L << 40 }, gpu.CreateArray<long>(3))[0].ToScalar<long>(), (1L << 40) + 10);
+        GraftArray far = gpu.Evaluate("raw + big", new { raw, big = 1L << 40 }, gpu.CreateArray<long>(3));
+        Equal(far[0].ToScalar<long>(), (1L << 40) + 10);
     }
 
     public static void AKeptFormulaRunsWithNewValues(GraftContext gpu)

@@ -6,7 +6,8 @@ namespace Graft.Tests;
 
 internal static class KernelTests
 {
-    // __global__ void ramp(float* out, int first, Line line) { out[threadIdx.x] = (first + threadIdx.x) * slope + offset; }
+    // __global__ void ramp(float* out, int first, Line line)
+    // { out[threadIdx.x] = (first + threadIdx.x) * slope + offset; }
     private static readonly byte[] Ramp = Encoding.ASCII.GetBytes("""
         .version 6.3
         .target sm_50

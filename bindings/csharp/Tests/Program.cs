@@ -18,10 +18,11 @@ internal static class Program
             .SelectMany(type => type.GetMethods(BindingFlags.Public | BindingFlags.Static))
             .ToArray();
         using var probe = new GraftContext();
-        MethodInfo[] chosen = tests.Where(test => probe.Device != Device.Cpu || !test.IsDefined(typeof(NeedsGpuAttribute))).ToArray();
+        bool onGpu = probe.Device != Device.Cpu;
+        MethodInfo[] chosen = tests.Where(test => onGpu || !test.IsDefined(typeof(NeedsGpuAttribute))).ToArray();
         int failed = chosen.Count(test => !Passes(test));
-        Console.WriteLine($"C#, {IntPtr.Size * 8}-bit, on {probe.DeviceName}: {chosen.Length - failed} passed, {failed} failed, " +
-                          $"{tests.Length - chosen.Length} need a GPU");
+        Console.WriteLine($"C#, {IntPtr.Size * 8}-bit, on {probe.DeviceName}: {chosen.Length - failed} passed, " +
+                          $"{failed} failed, {tests.Length - chosen.Length} need a GPU");
         return failed == 0 ? 0 : 1;
     }
 
@@ -55,7 +56,8 @@ internal static class Check
         That(Equals(actual, expected), $"got {actual}, expected {expected}", line);
 
     public static void Same<T>(IEnumerable<T> actual, T[] expected, [CallerLineNumber] int line = 0) =>
-        That(actual.SequenceEqual(expected), $"got {string.Join(" ", actual)}, expected {string.Join(" ", expected)}", line);
+        That(actual.SequenceEqual(expected),
+             $"got {string.Join(" ", actual)}, expected {string.Join(" ", expected)}", line);
 
     public static void Fails(Status status, string words, Action action, [CallerLineNumber] int line = 0) =>
         Equal(Throws<GraftException>(words, action, line).Status, status, line);
@@ -77,7 +79,8 @@ internal static class Check
         });
         thread.Start();
         thread.Join();
-        That(thrown is T && thrown.Message.Contains(words), $"got '{thrown}', expected {typeof(T).Name} '{words}'", line);
+        That(thrown is T && thrown.Message.Contains(words),
+             $"got '{thrown}', expected {typeof(T).Name} '{words}'", line);
         return (T)thrown!;
     }
 }
