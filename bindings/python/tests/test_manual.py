@@ -8,7 +8,8 @@ from common import ROOT
 
 import graft
 
-PAGES = [page for page in sorted(ROOT.glob("*.md")) + sorted(ROOT.glob("docs/*.md")) if "\n>>> " in page.read_text(encoding="utf-8")]
+TEXTS = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = [page for page in TEXTS if "\n>>> " in page.read_text(encoding="utf-8")]
 
 
 def test_the_guides_are_among_the_pages() -> None:
