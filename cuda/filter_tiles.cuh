@@ -4,9 +4,14 @@
 
 #include "cuda/filters.h"
 
-// `blocks` is how many should fit in a multiprocessor's registers.
+// `blocks` is how many should fit in a multiprocessor's registers. Turing has threads for only four.
+#if __CUDA_ARCH__ == 750
+#define FILTER_BLOCKS(blocks) ((blocks) < 4 ? (blocks) : 4)
+#else
+#define FILTER_BLOCKS(blocks) (blocks)
+#endif
 #define FILTER_KERNEL(name, blocks) \
-  extern "C" __global__ void __launch_bounds__(filter_threads, blocks) name(const FilterArguments a)
+  extern "C" __global__ void __launch_bounds__(filter_threads, FILTER_BLOCKS(blocks)) name(const FilterArguments a)
 
 namespace graft::cuda {
 
@@ -68,12 +73,15 @@ struct Unchanged {
   __device__ f32 operator()(f32 value) const { return value; }
 };
 
+// Exact for numbers up to a few thousand, in a tenth of the instructions of an integer division.
+__device__ __forceinline__ int quotient(int number, int divisor) { return int(__fdividef(number + 0.5F, divisor)); }
+
 // Each thread keeps to one column, so it maps that through the border only once. It loads filter_batch rows at a time,
 // all in flight together: shared memory must have room for a whole number of batches.
 template <class Encode = Unchanged, class Word>
 __device__ __forceinline__ void load_region(const FilterArguments& a, const u8* plane, const Region& region,
                                             Word* shared, Encode encode = {}) {
-  const u32 groups = u32(filter_threads) / u32(region.columns), group = threadIdx.x / u32(region.columns);
+  const int groups = quotient(filter_threads, region.columns), group = quotient(threadIdx.x, region.columns);
   if (group >= groups) return;
   const int column = threadIdx.x - group * region.columns;
   const i64 x = border_index(region.x + column, a.width, a.border);
@@ -117,10 +125,13 @@ __device__ __forceinline__ void store_column(const FilterArguments& a, u8* plane
   for (int i = 0; i < count; ++i) scaled[i] = values[i] * a.out.gain;
   with_pixel(a.out.type, [&](auto pixel) {
     using T = decltype(pixel);
+    const auto write = [&](int rows) {
 #pragma unroll
-    for (int i = 0; i < count; ++i, to += a.out.row_stride) {
-      if (i < inside) *reinterpret_cast<T*>(to) = to_pixel<T>(scaled[i]);
-    }
+      for (int i = 0; i < count; ++i, to += a.out.row_stride) {
+        if (i < rows) *reinterpret_cast<T*>(to) = to_pixel<T>(scaled[i]);
+      }
+    };
+    inside == count ? write(count) : write(inside);  // the first has no tests
   });
 }
 

@@ -1,5 +1,6 @@
 // Linear filters, morphology and the bilateral filter. A maximum is the minimum between two gains of -1.
 #include "cuda/filter_tiles.cuh"
+#include "cuda/warp.cuh"
 
 namespace graft::cuda {
 namespace {
@@ -82,16 +83,17 @@ __device__ __forceinline__ void two_passes(const FilterArguments& a, Across acro
   load_region(a, tile.in, region, pixels);
   __syncthreads();
 
-  // A warp takes 2 runs in each of 16 rows, which is free of bank conflicts and leaves few lanes idle.
-  const int lane_row = threadIdx.x % 16 + threadIdx.x / 64 * 16, lane_column = threadIdx.x / 16 % 4 * filter_run;
+  // A warp has 16 rows to itself and takes two runs of each at a time, which is free of bank conflicts.
+  static_assert(filter_batch == 16, "each warp's rows must have room");
+  const int first_row = threadIdx.x / warp_lanes * 16, lane = threadIdx.x % warp_lanes;
+  if (first_row < region.rows) {
+    const int row = first_row + lane % 16;
 #pragma unroll 1
-  for (int first = 0; first < region.rows; first += filter_tile) {
-    const bool busy = first + lane_row < region.rows;
-    f32* values = pixels + (first + lane_row) * filter_pitch + lane_column;
-    Run<Op> run;
-    if (busy) across(run, values);
-    __syncthreads();
-    if (busy) {
+    for (int column = lane / 16 * filter_run; column < filter_tile; column += 2 * filter_run) {
+      f32* values = pixels + row * filter_pitch + column;
+      Run<Op> run;
+      across(run, values);
+      __syncwarp();
 #pragma unroll
       for (int i = 0; i < filter_run; ++i) values[i] = run.totals[i];
     }
@@ -272,9 +274,9 @@ __device__ __forceinline__ void bilateral(const FilterArguments& a) {
 
 }  // namespace
 
-FILTER_KERNEL(separable_sum, 5) { separable(a); }
-FILTER_KERNEL(rectangle_sum, 5) { rectangle<Sum>(a); }
-FILTER_KERNEL(rectangle_minimum, 5) { rectangle<Minimum>(a); }
+FILTER_KERNEL(separable_sum, 6) { separable(a); }
+FILTER_KERNEL(rectangle_sum, 6) { rectangle<Sum>(a); }
+FILTER_KERNEL(rectangle_minimum, 6) { rectangle<Minimum>(a); }
 FILTER_KERNEL(weighted_sum, 4) { weighted<Sum>(a); }
 FILTER_KERNEL(weighted_minimum, 4) { weighted<Minimum>(a); }
 FILTER_KERNEL(line_sum, 3) { line<Sum>(a); }

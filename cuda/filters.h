@@ -8,7 +8,7 @@ namespace graft::cuda {
 
 constexpr int filter_threads = 256;
 constexpr int filter_tile = 64;                          // the side of the square of results that a block makes
-constexpr int filter_batch = 8;                          // rows reach shared memory in whole batches
+constexpr int filter_batch = 16;                         // rows reach shared memory in whole batches
 constexpr int filter_part = 33;                          // a window with a longer side is worked through in parts
 constexpr int filter_pitch = filter_tile + filter_part;  // odd, so rows and columns both spread over the banks
 

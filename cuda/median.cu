@@ -8,29 +8,54 @@
 namespace graft::cuda {
 namespace {
 
-struct NanLast {
-  using Value = f32;
-  static __device__ f32 low(f32 a, f32 b) { return fminf(a, b); }
-  static __device__ f32 high(f32 a, f32 b) {
-#if __CUDA_ARCH__ >= 800
-    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
-    return a;
-#else
-    return a > b || a != a ? a : b;
-#endif
+// Maps pixels to unsigned keys of the same order.
+struct Keys {
+  Pixel type;
+
+  __device__ u32 top_bit() const { return type == Pixel::f32 ? 1U << 31 : 1U << 15; }
+  __device__ f32 offset() const { return type == Pixel::i16 ? 32768.0F : 0.0F; }
+  __device__ u32 operator()(f32 value) const {
+    if (type != Pixel::f32) return u32(value + offset());
+    return value != value ? ~0U : __float_as_uint(value) ^ (u32(__float_as_int(value) >> 31) | 1U << 31);
+  }
+  __device__ f32 value(u32 key) const {
+    return type != Pixel::f32 ? f32(key) - offset() : __uint_as_float(key ^ (u32(i32(~key) >> 31) | 1U << 31));
   }
 };
+
+#if __CUDA_ARCH__ >= 800
+struct NanLast {
+  using Value = f32;
+  __device__ f32 operator()(f32 value) const { return value; }
+  static __device__ f32 pixel(f32 value) { return value; }
+  static __device__ f32 low(f32 a, f32 b) { return fminf(a, b); }
+  static __device__ f32 high(f32 a, f32 b) {
+    asm("max.NaN.f32 %0, %0, %1;" : "+f"(a) : "f"(b));
+    return a;
+  }
+};
+#else  // no maximum keeps a NaN, so compare keys
+struct NanLast {
+  using Value = u32;
+  __device__ u32 operator()(f32 value) const { return Keys{Pixel::f32}(value); }
+  static __device__ f32 pixel(u32 key) { return Keys{Pixel::f32}.value(key); }
+  static __device__ u32 low(u32 a, u32 b) { return min(a, b); }
+  static __device__ u32 high(u32 a, u32 b) { return max(a, b); }
+};
+#endif
 
 template <int side>
 __device__ __forceinline__ void by_network(const FilterArguments& a) {
   constexpr int pitch = filter_tile + side - 1;
-  __shared__ f32 pixels[(filter_tile + filter_batch) * pitch];
+  __shared__ NanLast::Value pixels[(filter_tile + filter_batch) * pitch];
   const Tile tile = locate_tile(a, filter_tile, filter_tile);
-  load_region(a, tile.in, region_of(a, tile, {0, 0, side, side}, filter_tile, pitch), pixels);
+  load_region(a, tile.in, region_of(a, tile, {0, 0, side, side}, filter_tile, pitch), pixels, NanLast{});
   __syncthreads();
-  const f32* values = pixels + run_row() * pitch + run_column();
+  const auto* values = pixels + run_row() * pitch + run_column();
+  NanLast::Value middles[filter_run];
+  MedianNetwork<NanLast>::column<side>([&](int y, int x) { return values[y * pitch + x]; }, middles);
   f32 medians[filter_run];
-  MedianNetwork<NanLast>::column<side>([&](int y, int x) { return values[y * pitch + x]; }, medians);
+  for (int i = 0; i < filter_run; ++i) medians[i] = NanLast::pixel(middles[i]);
   store_column(a, tile.out, tile.y + run_row(), tile.x + run_column(), medians);
 }
 
@@ -116,21 +141,6 @@ __device__ __forceinline__ void by_histogram(const FilterArguments& a) {
     store_column(a, tile.out, y, tile.x + lane, median);
   }
 }
-
-// Maps pixels to unsigned keys of the same order.
-struct Keys {
-  Pixel type;
-
-  __device__ u32 top_bit() const { return type == Pixel::f32 ? 1U << 31 : 1U << 15; }
-  __device__ f32 offset() const { return type == Pixel::i16 ? 32768.0F : 0.0F; }
-  __device__ u32 operator()(f32 value) const {
-    if (type != Pixel::f32) return u32(value + offset());
-    return value != value ? ~0U : __float_as_uint(value) ^ (u32(__float_as_int(value) >> 31) | 1U << 31);
-  }
-  __device__ f32 value(u32 key) const {
-    return type != Pixel::f32 ? f32(key) - offset() : __uint_as_float(key ^ (u32(i32(~key) >> 31) | 1U << 31));
-  }
-};
 
 // A warp holds one coordinate per lane. For each window along that axis, finds the lanes that lie in it, as a bit mask.
 // The coordinates are compared a bit at a time, all 32 at once.

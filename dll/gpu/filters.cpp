@@ -155,8 +155,10 @@ class GpuFilters final : public Filters {
     const Extent all{ceil_div(pass.in.width(), tiling.width) * arguments.channels,
                      ceil_div(pass.in.height(), tiling.height), pass.in.count()};
     const auto results = static_cast<f64>(tiling.height * tiling.width);
-    const i64 most = device_.items_per_launch(
-        {.operations = results * static_cast<f64>(30 + tiling.operations), .bytes = results * 2 * sizeof(f32)});
+    const Cost cost{.operations = results * static_cast<f64>(30 + tiling.operations),
+                    .bytes = results * 2 * sizeof(f32)};
+    const i64 most =
+        std::max(device_.items_per_launch(cost), device_.properties().multiprocessors);  // fewer end no sooner
     Extent box{std::min(all.x, most)};
     box.y = std::min({all.y, most / box.x, max_grid_yz});
     box.z = std::min({all.z, most / (box.x * box.y), max_grid_yz});

@@ -270,6 +270,16 @@ def test_views_in_and_out(name: str, view: tuple[slice, slice]) -> None:
     assert_same(target, canvas)
 
 
+@pytest.mark.gpu
+@each_filter
+def test_work_cut_into_many_launches(name: str) -> None:
+    pixels = noise((2, 70, 9000, 2), "u2")
+    with graft.Context() as context:
+        context.set_launch_time(0.001)
+        found = FILTERS[name](graft.asarray(pixels, context=context)).numpy()
+    assert_same(FILTERS[name](graft.asarray(pixels)), found)
+
+
 @each_filter
 def test_in_place(name: str) -> None:
     source = graft.asarray(noise((150, 170)))
