@@ -14,7 +14,7 @@ from .harness import Row, check, device_time, rotating, wall_time
 
 SHAPE = (4096, 5120)
 CPU_SHAPE = (512, 640)
-INSIDE = np.s_[8:-8, 8:-8]  # NPP's median leaves a margin
+INSIDE = np.s_[8:-8, 8:-8]  # NPP's median has no border
 
 Filter = Callable[[Any, Any], object]  # from its first argument into its second
 
@@ -55,7 +55,7 @@ CASES = (
     Case("Median 5 x 5", image.median, "median_filter", "median", 5, 1.5),
     Case("Median 15 x 15", image.median, "median_filter", "median", 15, 3),
     Case("Erode 15 x 15", image.erode, "minimum_filter", "erode", 15, 8),
-    Case("Gaussian, sigma 10", image.gaussian, "gaussian_filter", "gaussian", 10, tolerance=2),
+    Case("Gaussian, sigma 10", image.gaussian, "gaussian_filter", None, 10, tolerance=2),
     Case("Box 201 x 201", image.box, "uniform_filter", None, 201, tolerance=2),
     Case("Erode 201 x 201", image.erode, "minimum_filter", None, 201),
     Case("Correlate 7 x 7", image.correlate, "correlate", "correlate", _WEIGHTS, tolerance=1),
@@ -75,11 +75,11 @@ def _gpu_row(case: Case) -> Row:
 
     from .peers import npp_filters
 
-    frames = [_noise(SHAPE, case.dtype, seed) for seed in range(4)]
-    ours, theirs = [graft.asarray(frame) for frame in frames], [cupy.asarray(frame) for frame in frames]
+    theirs = [cupy.asarray(_noise(SHAPE, case.dtype, seed)) for seed in range(4)]
+    ours = [graft.asarray(frame) for frame in theirs]
     our_out, their_out = graft.empty(SHAPE, case.dtype), cupy.empty_like(theirs[0])
     case.run(ours[0], our_out)
-    expected = cupy.asarray(our_out.numpy())
+    expected = cupy.from_dlpack(our_out)
 
     def peer_time(peer: Filter) -> float:
         their_out.fill(0)

@@ -43,9 +43,9 @@ def erode(side: int, like: cupy.ndarray) -> Filter:
 
 
 def median(side: int, like: cupy.ndarray) -> Filter:
-    """NPP's plain median, which is its faster one, has no border: it leaves a margin of half a window unwritten."""
-    margin, pitch = side // 2, like.strides[0]
-    inner = (slice(margin, -margin),) * 2
+    """NPP's plain median, its faster one, has no border. Whole rows keep it aligned; their ends come out wrong."""
+    margin, pitch = side // 2 + 1, like.strides[0]
+    inner = slice(margin, -margin)
     size, needed = npp.size_of(like[inner]), ctypes.c_uint32()
     npp.call(f"nppiFilterMedianGetBufferSize_{_format(like)}", size, npp.Size(side, side), ctypes.byref(needed))
     scratch = cupy.empty(max(needed.value, 1), "u1")
