@@ -1,4 +1,4 @@
-"""What sorts, counts and matrix routines ask of the device: scratch space, and short launches."""
+"""What sorts, counts and matrix routines ask of the device: scratch space, short launches and large sizes."""
 
 from collections.abc import Callable, Iterator
 
@@ -50,3 +50,18 @@ def test_short_launches_change_no_result(context: graft.Context, name: str) -> N
     context.set_launch_time(0.001)
     assert LONG_WORK[name](values).numpy().tobytes() == whole.tobytes()
     assert context.usage().launches > 2 * launches
+
+
+@pytest.mark.gpu
+def test_past_2_to_the_32_elements(context: graft.Context) -> None:
+    if context.usage().budget < 60e9:
+        pytest.skip("needs 60 GB")
+    middle, last = 1 << 31, (1 << 32) + 4
+    values = graft.zeros(last + 1, "u1", context=context)
+    values[7], values[middle], values[last] = 200, 3, 3
+    assert graft.flatnonzero(values).tolist() == [7, middle, last]
+    assert graft.histogram(values, 256, (0, 256))[0][:4].tolist() == [last - 2, 0, 0, 2]
+    assert graft.sort(values)[-4:].tolist() == [0, 3, 3, 200]
+    assert graft.top_k(values, 3)[1].tolist() == [7, middle, last]
+    assert graft.argsort(values[: middle + 9])[-3:].tolist() == [middle + 8, middle, 7]
+    assert graft.cumsum(values[: middle + 9])[middle - 1 : middle + 1].tolist() == [200, 203]
