@@ -42,8 +42,10 @@ def _take(api: Api, function: Function, argument: Argument) -> str:
     places = ", ".join(parameter.name for parameter in argument.parameters)
     if _is_handle(api, argument):
         source = function.arguments[0]
-        is_view = source.host and argument.type == "array"
-        return f"write_value({f'note_view({source.name}, call.take_handle())' if is_view else 'call.take_handle()'}, {places});"
+        handle = "call.take_handle()"
+        if source.host and argument.type == "array":
+            handle = f"note_view({source.name}, {handle})"
+        return f"write_value({handle}, {places});"
     if argument.type == "text":
         return f"write_text(call.reply().take_text(), {places});"
     if argument.length:

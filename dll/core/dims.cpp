@@ -73,7 +73,8 @@ i64 checked_bytes(Type type, const Dims& shape) {
   for (const i64 size : shape) {
     if (size < 0) fail(Status::shape, "shape {} has a negative size", to_text(shape));
     if (size > max_bytes / bytes) {
-      fail(Status::limit, "shape {} of {} is too large: an array holds at most 2^48 bytes", to_text(shape), name_of(type));
+      fail(Status::limit, "shape {} of {} is too large: an array holds at most 2^48 bytes", to_text(shape),
+           name_of(type));
     }
     bytes *= std::max<i64>(size, 1);
   }

@@ -56,8 +56,8 @@ HostView HostView::checked(std::span<const std::byte> buffer, std::span<const i6
   const i64 length = std::ssize(buffer);
   if (strides.empty()) {
     if (length != view.bytes()) {
-      fail(Status::buffer, "data holds {} bytes, but a packed {} array of shape {} is exactly {}", length, name_of(type),
-           to_text(shape), view.bytes());
+      fail(Status::buffer, "data holds {} bytes, but a packed {} array of shape {} is exactly {}", length,
+           name_of(type), to_text(shape), view.bytes());
     }
     for (i64& stride : view.strides) stride *= view.element_size;
     return view;

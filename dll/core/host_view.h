@@ -21,7 +21,9 @@ struct HostView {
 
   i64 size() const { return shape.product(); }
   i64 bytes() const { return size() * element_size; }
-  HostView permuted(const Dims& axes) const { return {data, element_size, shape.permuted(axes), strides.permuted(axes)}; }
+  HostView permuted(const Dims& axes) const {
+    return {data, element_size, shape.permuted(axes), strides.permuted(axes)};
+  }
   HostView sliced(int axis, i64 start, i64 count) const {
     return {data + start * strides[axis], element_size, shape.with(axis, count), strides};
   }

@@ -48,7 +48,9 @@ class StrideSum {
   int patience_ = 100'000;
 };
 
-i64 first_byte(const View& view) { return reinterpret_cast<std::intptr_t>(view.data) + view.lowest() * size_of(view.type); }
+i64 first_byte(const View& view) {
+  return reinterpret_cast<std::intptr_t>(view.data) + view.lowest() * size_of(view.type);
+}
 i64 last_byte(const View& view) {
   return reinterpret_cast<std::intptr_t>(view.data) + (view.highest() + 1) * size_of(view.type) - 1;
 }
@@ -69,7 +71,8 @@ bool overlaps(const View& first, const View& second) {
 }
 
 bool same_elements(const View& first, const View& second) {
-  if (first.data != second.data || size_of(first.type) != size_of(second.type) || first.shape != second.shape) return false;
+  if (first.data != second.data || size_of(first.type) != size_of(second.type) || first.shape != second.shape)
+    return false;
   for (int axis = 0; axis < first.rank(); ++axis) {
     if (first.shape[axis] > 1 && first.strides[axis] != second.strides[axis]) return false;
   }

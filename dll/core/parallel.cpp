@@ -24,7 +24,8 @@ struct Job {
 
   void work() noexcept {
     try {
-      for (i64 begin = 0; !failed && (begin = next.fetch_add(grain)) < count;) body(begin, std::min(count, begin + grain));
+      for (i64 begin = 0; !failed && (begin = next.fetch_add(grain)) < count;)
+        body(begin, std::min(count, begin + grain));
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }

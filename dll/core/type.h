@@ -70,7 +70,8 @@ To saturate(From value) {
     if (whole <= static_cast<From>(Limits::min())) return Limits::min();
     return whole == whole ? static_cast<To>(whole) : To{0};
   } else {
-    if (value < 0) return static_cast<i64>(value) < static_cast<i64>(Limits::min()) ? Limits::min() : static_cast<To>(value);
+    if (value < 0)
+      return static_cast<i64>(value) < static_cast<i64>(Limits::min()) ? Limits::min() : static_cast<To>(value);
     return static_cast<u64>(value) > static_cast<u64>(Limits::max()) ? Limits::max() : static_cast<To>(value);
   }
 }

@@ -13,13 +13,15 @@ bool View::is_packed() const {
 
 i64 View::lowest() const {
   i64 offset = 0;
-  for (int axis = 0; axis < rank(); ++axis) offset += std::max<i64>(shape[axis] - 1, 0) * std::min<i64>(strides[axis], 0);
+  for (int axis = 0; axis < rank(); ++axis)
+    offset += std::max<i64>(shape[axis] - 1, 0) * std::min<i64>(strides[axis], 0);
   return offset;
 }
 
 i64 View::highest() const {
   i64 offset = 0;
-  for (int axis = 0; axis < rank(); ++axis) offset += std::max<i64>(shape[axis] - 1, 0) * std::max<i64>(strides[axis], 0);
+  for (int axis = 0; axis < rank(); ++axis)
+    offset += std::max<i64>(shape[axis] - 1, 0) * std::max<i64>(strides[axis], 0);
   return offset;
 }
 
@@ -83,7 +85,8 @@ std::optional<View> View::reinterpreted(Type other) const {
   if (rank() == 0 || shape.back() * from % to != 0) return std::nullopt;
   result.shape.back() = shape.back() * from / to;
   if (empty()) return packed(other, nullptr, result.shape);
-  if ((shape.back() > 1 && strides.back() != 1) || reinterpret_cast<std::uintptr_t>(data) % to != 0) return std::nullopt;
+  if ((shape.back() > 1 && strides.back() != 1) || reinterpret_cast<std::uintptr_t>(data) % to != 0)
+    return std::nullopt;
   for (int axis = 0; axis + 1 < rank(); ++axis) {
     if (shape[axis] > 1 && strides[axis] * from % to != 0) return std::nullopt;
     result.strides[axis] = strides[axis] * from / to;

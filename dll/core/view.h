@@ -13,7 +13,9 @@ struct View {
   Dims shape;
   Dims strides;  // in elements, and signed
 
-  static View packed(Type type, std::byte* data, const Dims& shape) { return {type, data, shape, packed_strides(shape)}; }
+  static View packed(Type type, std::byte* data, const Dims& shape) {
+    return {type, data, shape, packed_strides(shape)};
+  }
 
   template <class T>
   T* as() const {

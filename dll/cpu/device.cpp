@@ -31,7 +31,9 @@ class Moment final : public Fence {
 }  // namespace
 
 i64 property(Property property) {
-  return property == Property::memory ? platform::physical_memory() : property == Property::processors ? thread_count() : 0;
+  return property == Property::memory       ? platform::physical_memory()
+         : property == Property::processors ? thread_count()
+                                            : 0;
 }
 
 Device::Device() : Context(graft::Device::cpu, platform::physical_memory()) {
@@ -52,7 +54,9 @@ void Device::download(const HostView& to, const std::byte* from) {
                [&](i64 begin, i64 end) { to.scatter(begin, end - begin, from + begin * to.element_size); });
 }
 
-void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) { upload(to, HostView::of_bytes(from, bytes)); }
+void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
+  upload(to, HostView::of_bytes(from, bytes));
+}
 
 std::shared_ptr<Fence> Device::fence() {
   wait();

@@ -94,8 +94,8 @@ template <class Visit>
 auto with_operation(const Instruction& instruction, Visit visit) {
   return with_machine_type(instruction.operand_type, [&]<class T>(T) {
     switch (instruction.op) {
-      case Op::min: return visit([](T a, T b) { return (a < b) | (a != a) ? a : b; });
-      case Op::max: return visit([](T a, T b) { return (a > b) | (a != a) ? a : b; });
+      case Op::min: return visit([](T a, T b) { return ((a < b) | (a != a)) ? a : b; });
+      case Op::max: return visit([](T a, T b) { return ((a > b) | (a != a)) ? a : b; });
       case Op::less: return visit([](T a, T b) -> i32 { return a < b; });
       case Op::less_equal: return visit([](T a, T b) -> i32 { return a <= b; });
       case Op::equal: return visit([](T a, T b) -> i32 { return a == b; });

@@ -7,18 +7,18 @@
 
 // By literal export name, and only what CUDA 11.0 had: cuda.h maps some plain names to newer exports. The types come
 // from cuda.h, so a changed signature fails to compile.
-#define GRAFT_DRIVER_FUNCTIONS(X)                                                                                     \
-  X(cuInit)                                                                                                           \
-  X(cuDriverGetVersion) X(cuGetErrorName) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName)                       \
-      X(cuDeviceGetAttribute) X(cuDeviceTotalMem_v2) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease_v2)      \
-          X(cuCtxPushCurrent_v2) X(cuCtxPopCurrent_v2) X(cuStreamCreate) X(cuStreamDestroy_v2) X(cuStreamQuery)       \
-              X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord)      \
-                  X(cuEventQuery) X(cuEventSynchronize) X(cuEventElapsedTime) X(cuMemAlloc_v2) X(cuMemFree_v2)        \
-                      X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemHostRegister_v2) X(cuMemHostUnregister)               \
-                          X(cuMemcpyAsync) X(cuMemcpyHtoDAsync_v2) X(cuMemcpyDtoHAsync_v2) X(cuMemsetD8Async)         \
-                              X(cuPointerGetAttribute) X(cuModuleLoadDataEx) X(cuModuleUnload) X(cuModuleGetFunction) \
-                                  X(cuFuncGetAttribute) X(cuFuncSetAttribute)                                         \
-                                      X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
+// clang-format off
+#define GRAFT_DRIVER_FUNCTIONS(X) \
+  X(cuInit) X(cuDriverGetVersion) X(cuGetErrorName) X(cuDeviceGetCount) X(cuDeviceGet) X(cuDeviceGetName) \
+  X(cuDeviceGetAttribute) X(cuDeviceTotalMem_v2) X(cuDevicePrimaryCtxRetain) X(cuDevicePrimaryCtxRelease_v2) \
+  X(cuCtxPushCurrent_v2) X(cuCtxPopCurrent_v2) X(cuStreamCreate) X(cuStreamDestroy_v2) X(cuStreamQuery) \
+  X(cuStreamSynchronize) X(cuStreamWaitEvent) X(cuEventCreate) X(cuEventDestroy_v2) X(cuEventRecord) \
+  X(cuEventQuery) X(cuEventSynchronize) X(cuEventElapsedTime) X(cuMemAlloc_v2) X(cuMemFree_v2) X(cuMemHostAlloc) \
+  X(cuMemFreeHost) X(cuMemHostRegister_v2) X(cuMemHostUnregister) X(cuMemcpyAsync) X(cuMemcpyHtoDAsync_v2) \
+  X(cuMemcpyDtoHAsync_v2) X(cuMemsetD8Async) X(cuPointerGetAttribute) X(cuModuleLoadDataEx) X(cuModuleUnload) \
+  X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
+  X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
+// clang-format on
 
 namespace graft::gpu {
 

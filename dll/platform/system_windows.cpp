@@ -7,7 +7,8 @@ namespace graft::platform {
 
 bool process_is_exiting() noexcept {
   using Query = BOOLEAN(NTAPI*)();
-  static const auto query = reinterpret_cast<Query>(find_symbol(GetModuleHandleW(L"ntdll"), "RtlDllShutdownInProgress"));
+  static const auto query =
+      reinterpret_cast<Query>(find_symbol(GetModuleHandleW(L"ntdll"), "RtlDllShutdownInProgress"));
   return query && query();
 }
 

@@ -13,7 +13,8 @@ View checked_view(void* address, Type type, Sizes shape, Sizes strides) {
   checked_bytes(type, Dims(shape));
   View view = View::packed(type, static_cast<std::byte*>(address), Dims(shape));
   if (!strides.empty() && strides.size() != shape.size()) {
-    fail(Status::shape, "strides has {} values, but shape has {}: give one per axis, or none", strides.size(), shape.size());
+    fail(Status::shape, "strides has {} values, but shape has {}: give one per axis, or none", strides.size(),
+         shape.size());
   }
   if (view.empty()) return view;
   const i64 size = size_of(type);
@@ -37,7 +38,8 @@ View checked_view(void* address, Type type, Sizes shape, Sizes strides) {
 Array array_wrap(Context& context, void* address, Type type, Sizes shape, Sizes strides) {
   const View view = checked_view(address, type, shape, strides);
   if (!view.empty()) {
-    context.check_reachable(view.data + view.lowest() * size_of(type), (view.highest() - view.lowest() + 1) * size_of(type));
+    context.check_reachable(view.data + view.lowest() * size_of(type),
+                            (view.highest() - view.lowest() + 1) * size_of(type));
   }
   return Array::borrowed(context, view, nullptr, false);
 }
@@ -56,7 +58,8 @@ Array array_slice(const Array& array, i32 axis, i64 start, i64 count, i64 step) 
   // How many steps stay inside the axis, written so that nothing overflows.
   const auto steps_inside = [&] { return step > 0 ? (size - 1 - start) / step : -(start / step); };
   if (count > 0 && (start < 0 || start >= size || count - 1 > steps_inside())) {
-    fail(Status::shape, "{} positions from {} in steps of {} leave axis {}, whose size is {}", count, start, step, axis, size);
+    fail(Status::shape, "{} positions from {} in steps of {} leave axis {}, whose size is {}", count, start, step, axis,
+         size);
   }
   return array.with(array.sliced(axis, start, count, step));
 }
@@ -106,8 +109,8 @@ void array_fill(const Array& array, f64 value) {
 
 Array convert(const Array& input, Type type, const Array* out) {
   if (is_complex(input.type) && !is_complex(type)) {
-    fail(Status::type, "input is {}, which does not convert to {}: take real() or abs() in a formula", name_of(input.type),
-         name_of(type));
+    fail(Status::type, "input is {}, which does not convert to {}: take real() or abs() in a formula",
+         name_of(input.type), name_of(type));
   }
   // With no inputs listed an `out` that overlaps is written directly, which copy() handles.
   const Result result(input.context(), out, type, input.shape, {}, Result::Layout::any);

@@ -9,7 +9,8 @@ ImageView as_image(const View& view, std::string_view argument) {
   if (view.rank() == 2) return {view.expanded(2).expanded(0)};
   if (view.rank() == 3) return {view.expanded(0)};
   if (view.rank() == 4) return {view};
-  fail(Status::shape, "{} has shape {}, but an image is (H, W), (H, W, C) or (N, H, W, C)", argument, to_text(view.shape));
+  fail(Status::shape, "{} has shape {}, but an image is (H, W), (H, W, C) or (N, H, W, C)", argument,
+       to_text(view.shape));
 }
 
 ImageView checked_image(const View& view, std::string_view argument) {
@@ -18,8 +19,8 @@ ImageView checked_image(const View& view, std::string_view argument) {
     fail(Status::type, "{} is {}, but an image is u8, u16, i16 or f32", argument, name_of(view.type));
   }
   if (image.channels() < 1 || image.channels() > 4) {
-    fail(Status::shape, "{} has shape {}, so {} channels, but an image has 1 to 4; a grey batch is (N, H, W, 1)", argument,
-         to_text(view.shape), image.channels());
+    fail(Status::shape, "{} has shape {}, so {} channels, but an image has 1 to 4; a grey batch is (N, H, W, 1)",
+         argument, to_text(view.shape), image.channels());
   }
   return image;
 }

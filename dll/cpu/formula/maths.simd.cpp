@@ -71,7 +71,7 @@ void hypot_f32(void* result, const Operands& operands, int lanes, i64 /*detail*/
   for (int lane = 0; lane < lanes; ++lane) {
     const f64 x = static_cast<const f32*>(operands[0])[lane];
     const f64 y = static_cast<const f32*>(operands[1])[lane];
-    const f64 squares = (x * x == infinity) | (y * y == infinity) ? infinity : x * x + y * y;
+    const f64 squares = ((x * x == infinity) | (y * y == infinity)) ? infinity : x * x + y * y;
     static_cast<f32*>(result)[lane] = static_cast<f32>(std::sqrt(squares));
   }
 }

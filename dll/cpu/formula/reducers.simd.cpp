@@ -50,7 +50,7 @@ struct Extreme {
     return (largest ? best > other.best : best < other.best) | ((best != best) & (other.best == other.best));
   }
   void merge(const Extreme& other) {
-    best = (largest ? other.best > best : other.best < best) | (other.best != other.best) ? other.best : best;
+    best = ((largest ? other.best > best : other.best < best) | (other.best != other.best)) ? other.best : best;
   }
   T result(i64 /*part*/) const { return best; }
 };
