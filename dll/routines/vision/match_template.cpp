@@ -102,22 +102,28 @@ class Matcher {
   }
 
  private:
+  // One channel's share of the scores' denominators, and of the spectrum of their numerators.
+  struct Terms {
+    Array energy;
+    Array product;
+  };
+
   void match_band(const Levels& levels, const Array& band, const Array& scores) const {
-    std::optional<Array> energy;
-    std::optional<Array> product;
-    const auto add = [](std::optional<Array>& total, const Array& term) {
-      total = total ? evaluate("total = total + term", {{"term", term}}, &*total) : term;
-    };
-    for (i64 channel = 0; channel < band.shape[3]; ++channel) {
+    const auto terms_of = [&](i64 channel) {
       const Array planes = levels.of(band.with(band.selected(3, channel)));
-      add(energy, energies(planes, scores.shape));
-      const Array spectrum = rfft(planes, plane_axes, lengths_, Scaling::backward);
-      add(product,
-          evaluate("spectrum = spectrum * conj(weights)", {{"weights", part(spectra_, 0, channel, 1)}}, &spectrum));
+      Terms terms{energies(planes, scores.shape), rfft(planes, plane_axes, lengths_, Scaling::backward)};
+      evaluate("spectrum = spectrum * conj(weights)", {{"weights", part(spectra_, 0, channel, 1)}}, &terms.product);
+      return terms;
+    };
+    const Terms total = terms_of(0);
+    for (i64 channel = 1; channel < band.shape[3]; ++channel) {
+      const Terms terms = terms_of(channel);
+      evaluate("total = total + term", {{"term", terms.energy}}, &total.energy);
+      evaluate("total = total + term", {{"term", terms.product}}, &total.product);
     }
-    const Array correlation = irfft(*product, plane_axes, lengths_, Scaling::backward);
+    const Array correlation = irfft(total.product, plane_axes, lengths_, Scaling::backward);
     evaluate("where(energy > 0, clamp(f32(correlation) / sqrt(energy), -1, 1), 0)",
-             {{"energy", *energy}, {"correlation", corner(correlation, 0, 0, scores.shape)}}, &scores);
+             {{"energy", total.energy}, {"correlation", corner(correlation, 0, 0, scores.shape)}}, &scores);
   }
 
   Array energies(const Array& planes, const Dims& shape) const {

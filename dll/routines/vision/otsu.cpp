@@ -1,5 +1,6 @@
 // Otsu's threshold: the split of the histogram with the greatest variance between its two classes.
 #include "core/error.h"
+#include "routines/arrays.h"
 #include "routines/formula.h"
 #include "routines/histograms.h"
 #include "routines/result.h"
@@ -59,13 +60,13 @@ Array otsu(const Array& image, const Array* out) {
   }
   const Dims each{batch.count(), batch.channels()};
   const Result result(image.context(), out, Type::f64, each.range(4 - image.rank(), 2), {&image});
-  const View thresholds = *result.target().reshaped(each);
+  const Array thresholds = array_reshape(result.target(), each);
   const auto threshold = image.type == Type::f32 ? threshold_reals : threshold_integers;
   const i64 step = bins_at_once / (bins_of(image.type) * batch.channels());
   for (i64 first = 0; first < batch.count(); first += step) {
     const i64 count = std::min(step, batch.count() - first);
     threshold(image.with(batch.moved(3, 1).sliced(0, first, count)),
-              result.target().with(thresholds.sliced(0, first, count)));
+              thresholds.with(thresholds.sliced(0, first, count)));
   }
   return result.finish();
 }
