@@ -96,7 +96,7 @@ TEST_CASE("Every family works on a stack of 256 KiB", "[hosts]") {
     Job& given = *static_cast<Job*>(argument);
     for (const SelfTest& test : self_tests()) given.failed += failure_of(test, given.device);
     std::string deep = "1";
-    for (int depth = 0; depth < 64; ++depth) deep = "0 || 1 && 1 < (1 << 1 + 1 * -1 ** " + deep + ")";
+    for (int depth = 0; depth < 64; ++depth) deep.insert(0, "0 || 1 && 1 < (1 << 1 + 1 * -1 ** ") += ")";
     if (graft::Context(graft::Device::cpu).evaluate(deep, {}).scalar<int>() != 0) given.failed += deep;
     return nullptr;
   };

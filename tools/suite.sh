@@ -5,7 +5,10 @@ suite() {
   local tests tag status=0
   tests=$(echo "$1"/graft-tests*)
   echo "-- $tests ${GRAFT_LIBRARY:-}"
-  for tag in '~[.]' '[.race]' '[.unload]' '[.plugin]' '[.locale]' '[.short-threads]'; do
+  local tags=('~[.]' '[.race]' '[.unload]' '[.plugin]' '[.locale]')
+  # Threads are slow to start under Wine, and the proxies have the same guard.
+  [[ -f $1/graft-helper.exe ]] || tags+=('[.short-threads]')
+  for tag in "${tags[@]}"; do
     logged "${@:2}" "$tests" "$tag" || status=1
   done
   return $status

@@ -133,12 +133,13 @@ class Resolver {
 
   // So that a formula's bindings are indexed by symbol.
   void put_externals_first() {
-    const auto is_external = [](const Symbol& symbol) { return symbol.role == Role::external; };
     std::vector<int> moved_to;
     int external = 0;
     int other = syntax_.externals;
-    for (const Symbol& symbol : symbols_) moved_to.push_back(is_external(symbol) ? external++ : other++);
-    std::ranges::stable_partition(symbols_, is_external);
+    for (const Symbol& symbol : symbols_) moved_to.push_back(symbol.role == Role::external ? external++ : other++);
+    std::vector<Symbol> ordered(symbols_.size());
+    for (std::size_t at = 0; at < ordered.size(); ++at) ordered[moved_to[at]] = std::move(symbols_[at]);
+    symbols_ = std::move(ordered);
     const auto move = [&](int& symbol) { symbol = symbol < 0 ? symbol : moved_to[symbol]; };
     for (Node& node : syntax_.nodes) move(node.symbol);
     for (Statement& statement : syntax_.statements) {

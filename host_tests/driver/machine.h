@@ -6,6 +6,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <string>
@@ -17,13 +18,14 @@
 struct CUstream_st {
   std::deque<std::function<void()>> pending;
   std::int64_t queued = 0, done = 0;
+  std::shared_ptr<CUstream> self = std::make_shared<CUstream>(this);  // for events, which may outlive it
 
   void add(std::function<void()> work);
   void run_until(std::int64_t count);
 };
 
 struct CUevent_st {
-  CUstream stream = nullptr;
+  std::weak_ptr<CUstream> stream;
   std::int64_t count = 0;
 
   bool is_done() const;

@@ -15,10 +15,10 @@ void CUstream_st::run_until(std::int64_t count) {
   }
 }
 
-bool CUevent_st::is_done() const { return !is_live(stream) || stream->done >= count; }
+bool CUevent_st::is_done() const { return stream.expired() || (*stream.lock())->done >= count; }
 
 void CUevent_st::finish() const {
-  if (is_live(stream)) stream->run_until(count);
+  if (!stream.expired()) (*stream.lock())->run_until(count);
 }
 
 namespace {
@@ -32,7 +32,7 @@ CUresult flush(CUstream stream, std::int64_t& counter) {
 
 CUresult record(CUevent event, CUstream stream) {
   if (!is_live(event) || !is_live(stream)) return breach("recording with a dead event or stream");
-  *event = {stream, stream->queued};
+  *event = {stream->self, stream->queued};
   return CUDA_SUCCESS;
 }
 

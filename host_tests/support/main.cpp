@@ -5,10 +5,13 @@
 #include "support/library.h"
 #include "support/rig.h"
 
-int main(int count, char** arguments) {
+int main(int count, char** arguments) try {
   if (graft_load(library_path().c_str()) != GRAFT_OK) {
     std::cerr << last_error() << '\n';
     return 1;
   }
   return Catch::Session().run(count, arguments);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
 }

@@ -6,5 +6,5 @@ source tools/setup.sh
 need_python
 
 python -m api.generator --check
-JOBS=$(nproc) tools/lint.sh
+tools/lint.sh
 echo "ok: generated files, clang-format, clang-tidy and ruff"

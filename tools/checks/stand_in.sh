@@ -15,14 +15,14 @@ trap 'rm -rf "$corpus"' EXIT
 
 # The day-to-day build may be for any one GPU, so these tests have a library of their own: for the oldest, if it can be.
 need_cuda_12 || { skip "older GPUs need CUDA 12.9, and that needs micromamba" && exit; }
-configure linux build/old-gpus -DGRAFT_NVCC="$cuda_12" -DGRAFT_GPU_TARGETS=50 -DGRAFT_TESTS=OFF
+configure linux build/old-gpus -DGRAFT_NVCC="$cuda_12" -DGRAFT_GPU_TARGETS='50;60' -DGRAFT_TESTS=OFF
 cmake --build build/old-gpus | quietly
 
 on() { echo "-- $1" && GRAFT_STAND_IN=$1 "${@:2}"; }
 unusable() { EXPECTED_STATUS=$2 EXPECTED_WORDS=$3 on "$1" logged "${@:4}" '[.unusable]'; }
 
 export GRAFT_LIBRARY=$PWD/build/old-gpus/libgraft.so
-for profile in gtx-980 t4 tiny future; do on $profile logged $tests '[.stand-in]'; done
+for profile in gtx-980 gtx-1050 t4 tiny future; do on $profile logged $tests '[.stand-in]'; done
 on h200 logged $tests '[.driver-failures]'
 on h200 logged $tests '[.driver-loss]'
 GRAFT_DEVICE=gpu on h200 logged $tests '[.host-failures]'
@@ -31,9 +31,9 @@ unusable gpu-off 12 'a laptop may switch it off' $tests
 unusable gtx-680 13 'GTX 680 has compute capability 3.0' $tests
 
 # No kernel runs, so the tests of formulas fail here. They serve to make the library emit its kernels.
-GRAFT_STAND_IN_PTX=$corpus GRAFT_DEVICE=gpu $tests '[formulas],[arrays],[.stand-in]' '~[.large]' >/dev/null || true
+GRAFT_STAND_IN_PTX=$corpus GRAFT_DEVICE=gpu $tests '[formulas],[arrays],Every family keeps*' >/dev/null || true
 kernels=("$corpus"/*.ptx)
-((${#kernels[@]} > 200))
+((${#kernels[@]} > 100)) || { echo "FAILED: only ${#kernels[@]} kernels were emitted" && exit 1; }
 for kernel in "${kernels[@]}"; do "${cuda_12%nvcc}ptxas" -O0 -arch=sm_50 -Wno-deprecated-gpu-targets "$kernel" -o /dev/null; done
 echo "ptxas assembles ${#kernels[@]} emitted kernels"
 

@@ -41,6 +41,19 @@ internal static class LifetimeTests
         Fails(Status.OutOfMemory, "budget", () => gpu.CreateArray<byte>(2 * Mebibyte));
     }
 
+    public static void TheFinaliserFreesAHundredThousandArrays(GraftContext gpu)
+    {
+        var thread = new Thread(() =>
+        {
+            for (int made = 0; made < 100_000; made++) gpu.CreateArray<byte>(16);
+        });
+        thread.Start();
+        thread.Join();
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        Equal(gpu.Usage(Usage.BytesInUse), 0);
+    }
+
     public static void ThreadsShareAContextAndKeepTheirOwnErrors(GraftContext gpu) => Parallel.For(0, 32, k =>
     {
         using GraftArray x = gpu.Upload(Enumerable.Repeat(k, 100).ToArray()), total = gpu.Evaluate("sum(x)", new { x });

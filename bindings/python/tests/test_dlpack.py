@@ -1,6 +1,9 @@
 """DLPack both ways with no copy: NumPy on the CPU, CuPy and PyTorch on the GPU."""
 
+import subprocess
+import sys
 import weakref
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -86,3 +89,23 @@ def test_pytorch_both_ways() -> None:
     back = torch.from_dlpack(ours)
     assert (back.data_ptr(), back.is_cuda) == (theirs.data_ptr(), True)
     assert back.T.tolist() == theirs.tolist() == np.arange(1, 13).reshape(3, 4).tolist()
+
+
+BESIDE_PYTORCH = """
+from concurrent.futures import ThreadPoolExecutor
+import torch, graft
+ones = torch.ones(1000, device="cuda")
+def theirs(): return all((ones * k).sum().item() == 1000 * k for k in range(200))
+def ours(): return all(int(graft.eval("sum(a * k)", a=graft.asarray([1, 2]), k=k)) == 3 * k for k in range(200))
+assert theirs()
+with ThreadPoolExecutor() as threads:
+    assert all(threads.map(lambda work: work(), [ours, theirs, ours, theirs]))
+graft._raw.shutdown()
+assert theirs()
+"""
+
+
+@pytest.mark.gpu
+def test_pytorch_works_before_during_and_after_our_calls() -> None:
+    pytest.importorskip("torch")
+    subprocess.run([sys.executable, "-c", BESIDE_PYTORCH], cwd=Path(graft.__file__).parents[1], check=True)
