@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # The builds that ./run makes. Sourced after tools/setup.sh.
 
-# Lets ccache share objects between build folders.
-export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} CCACHE_NOHASHDIR=1
+# Lets ccache share objects between build folders, if those lie side by side.
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=locale
 
 # configure PRESET FOLDER [OPTION...]
 configure() { cmake --preset "$1" -B "$2" "${@:3}" --log-level=WARNING >/dev/null; }
@@ -20,21 +20,21 @@ build_linux() {
 # Shows a build's progress on a terminal, and elsewhere only its complaints.
 quietly() { if [[ -t 1 ]]; then cat; else grep -vE '^\[[0-9]+/[0-9]+\] |^ninja: no work' || true; fi; }
 
-# build_windows FOLDER [OPTION...] builds FOLDER/win-x64 and FOLDER/win-x86 with the kernels of FOLDER/linux.
+# build_windows PREFIX [OPTION...] builds PREFIXwin-x64 and PREFIXwin-x86 with the kernels of PREFIXlinux.
 build_windows() {
   need_packages g++-mingw-w64-x86-64-posix g++-mingw-w64-i686-posix
   local preset same
-  mapfile -t same < <(sed -nE 's/^(GRAFT_GPU_TARGETS|GRAFT_NVCC):[A-Z]+=/-D\1=/p' "$1/linux/CMakeCache.txt")
+  mapfile -t same < <(sed -nE 's/^(GRAFT_GPU_TARGETS|GRAFT_NVCC):[A-Z]+=/-D\1=/p' "${1}linux/CMakeCache.txt")
   for preset in win-x64 win-x86; do
-    configure $preset "$1/$preset" -DGRAFT_KERNELS_FROM="$PWD/$1/linux" "${same[@]}" "${@:2}"
-    cmake --build "$1/$preset" --parallel "$(nproc)" | quietly
+    configure $preset "$1$preset" -DGRAFT_KERNELS_FROM="$PWD/${1}linux" "${same[@]}" "${@:2}"
+    cmake --build "$1$preset" --parallel "$(nproc)" | quietly
   done
-  cp -u "$1/win-x64/isolated/graft-helper.exe" "$1/win-x86/"
+  cp -u "${1}win-x64/isolated/graft-helper.exe" "${1}win-x86/"
 }
 
 build_day_to_day() {
   build_linux
-  build_windows build
+  build_windows build/
 }
 
 # CUDA 12.9 is the last to build for Maxwell and Pascal, and its code needs only driver 528. Sets cuda_12.
@@ -51,20 +51,20 @@ build_release() {
     skip "CUDA 12.9 needs micromamba, so this package is built with the nvcc on PATH and may leave out older GPUs"
     nvcc=$(command -v nvcc)
   fi
-  configure linux build/release/linux -DGRAFT_NVCC="$nvcc" -DGRAFT_GPU_TARGETS=all "${only_products[@]}"
-  cmake --build build/release/linux --parallel "$(nproc)" | quietly
-  build_windows build/release "${only_products[@]}"
+  configure linux build/release-linux -DGRAFT_NVCC="$nvcc" -DGRAFT_GPU_TARGETS=all "${only_products[@]}"
+  cmake --build build/release-linux --parallel "$(nproc)" | quietly
+  build_windows build/release- "${only_products[@]}"
 }
 
-# assemble FOLDER fills dist/ from the builds in FOLDER.
+# assemble PREFIX fills dist/ from those builds.
 assemble() {
   local script
   rm -rf dist
   ship() { install -D --strip --strip-program="$1" -t "dist/graft/$2" "${@:3}"; }
-  ship strip linux-x64 "$1"/linux/{libgraft.so,graft-doctor}
-  ship x86_64-w64-mingw32-strip win-x64 "$1"/win-x64/{graft.dll,graft-doctor.exe}
-  ship x86_64-w64-mingw32-strip win-x64-isolated "$1"/win-x64/{isolated/graft.dll,isolated/graft-helper.exe,graft-doctor.exe}
-  ship x86_64-w64-mingw32-strip win-x86 "$1"/win-x86/{graft.dll,graft-helper.exe,graft-doctor.exe}
+  ship strip linux-x64 "$1"linux/{libgraft.so,graft-doctor}
+  ship x86_64-w64-mingw32-strip win-x64 "$1"win-x64/{graft.dll,graft-doctor.exe}
+  ship x86_64-w64-mingw32-strip win-x64-isolated "$1"win-x64/{isolated/graft.dll,isolated/graft-helper.exe,graft-doctor.exe}
+  ship x86_64-w64-mingw32-strip win-x86 "$1"win-x86/{graft.dll,graft-helper.exe,graft-doctor.exe}
   for script in tools/package/*.sh; do bash "$script"; done
 }
 

@@ -45,7 +45,7 @@ CUresult check_ptx(const char* text) {
   const char* target = std::strstr(text, ".target sm_");
   if (!version || !target) return CUDA_ERROR_INVALID_IMAGE;
   if (!takes_ptx(version[9] - '0', version[11] - '0')) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-  if (std::atoi(target + 11) > machine().profile->compute_capability) return CUDA_ERROR_INVALID_PTX;
+  if (std::stoi(std::string(target + 11, 3)) > machine().profile->compute_capability) return CUDA_ERROR_INVALID_PTX;
   if (const char* folder = std::getenv("GRAFT_STAND_IN_PTX")) {
     std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string_view>()(text)) + ".ptx") << text;
   }

@@ -17,8 +17,8 @@ bool is_device(CUdeviceptr address) { return address >> 56 == 0x7A; }
 
 bool is_pinned(CUdeviceptr address) {
   const auto* memory = reinterpret_cast<const char*>(address);
-  auto after = machine().pinned.upper_bound(memory);
-  return after != machine().pinned.begin() && (--after, memory < after->first + after->second);
+  const auto after = machine().pinned.upper_bound(memory);
+  return after != machine().pinned.begin() && memory < std::prev(after)->first + std::prev(after)->second;
 }
 
 char* bytes_at(CUdeviceptr address, size_t bytes) {
