@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <condition_variable>
 #include <exception>
 #include <mutex>
@@ -17,7 +18,7 @@ struct Job {
   i64 count, grain;
   FunctionRef<void(i64, i64)> body;
   int workers_wanted;
-  int workers_busy = 0;
+  std::atomic<int> workers_busy = 0;
   std::atomic<i64> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure = nullptr;
@@ -32,23 +33,49 @@ struct Job {
   }
 };
 
+// Waking a thread takes as long as a short job, so a wait starts awake. Tells whether that was enough.
+bool comes_soon(FunctionRef<bool()> condition) {
+  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+  while (!condition()) {
+    if (std::chrono::steady_clock::now() > end) return false;
+    std::this_thread::yield();
+  }
+  return true;
+}
+
 // Workers are never joined, since a host may free its last handle under the loader lock. A caller works on its own
 // job and waits only for workers that have begun on it, so it finishes even if none ever comes.
 class Pool {
  public:
   void run(Job& job) {
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(mutex_, std::defer_lock);
+    acquire(lock);
     hire(job.workers_wanted);
     jobs_.push_back(&job);
-    for (int worker = 0; worker < job.workers_wanted; ++worker) job_posted_.notify_one();
+    vacancies_ += job.workers_wanted;
     lock.unlock();
+    call_workers();
     job.work();
-    lock.lock();
+    acquire(lock);
     std::erase(jobs_, &job);
-    worker_done_.wait(lock, [&] { return job.workers_busy == 0; });
+    vacancies_ -= job.workers_wanted;
+    lock.unlock();
+    const auto finished = [&] { return job.workers_busy == 0; };
+    if (comes_soon(finished)) return;
+    lock.lock();
+    worker_done_.wait(lock, finished);
   }
 
  private:
+  static void acquire(std::unique_lock<std::mutex>& lock) {
+    if (!comes_soon([&] { return lock.try_lock(); })) lock.lock();
+  }
+
+  // Each worker that comes calls two more, so that no thread spends long on waking others.
+  void call_workers() {
+    for (int called = 0; called < 2 && vacancies_ > watchers_ + called; ++called) job_posted_.notify_one();
+  }
+
   void hire(int wanted) noexcept {
     try {
       for (; workers_ < wanted; ++workers_) std::thread([this] { serve(); }).detach();
@@ -58,16 +85,22 @@ class Pool {
 
   [[noreturn]] void serve() {
     const platform::DefaultFloatState float_state;
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(mutex_, std::defer_lock);
     for (;;) {
+      ++watchers_;
+      if (!comes_soon([&] { return vacancies_ > 0 && lock.try_lock(); })) lock.lock();
+      --watchers_;
       job_posted_.wait(lock, [&] { return !jobs_.empty(); });
       Job& job = *jobs_.front();
       ++job.workers_busy;
       if (--job.workers_wanted == 0) jobs_.erase(jobs_.begin());
+      --vacancies_;
       lock.unlock();
+      call_workers();
       job.work();
-      lock.lock();
+      acquire(lock);
       if (--job.workers_busy == 0) worker_done_.notify_all();
+      lock.unlock();
     }
   }
 
@@ -75,6 +108,8 @@ class Pool {
   std::condition_variable job_posted_, worker_done_;
   std::vector<Job*> jobs_;
   int workers_ = 0;
+  std::atomic<int> vacancies_ = 0;  // the workers that the jobs still want
+  std::atomic<int> watchers_ = 0;   // idle workers that are still awake
 };
 
 }  // namespace

@@ -11,11 +11,26 @@ namespace {
 constexpr i64 slot_bytes = 2 << 20;
 constexpr int most_slots = 16;
 constexpr int most_threads = 8;
+constexpr i64 share_bytes = 128 << 10;
 
-// Elements per piece: enough pieces to keep the threads busy, but none so small that its driver calls count.
-i64 piece_size(const HostView& view) {
-  return std::clamp<i64>(round_up(view.bytes() / most_threads, 4096), 512 << 10, slot_bytes) / view.element_size;
-}
+// Threads that call the driver at once hold each other up. So a short transfer goes slot by slot, and its threads
+// only share the copying within each. A long one gives each thread whole slots.
+class Pieces {
+ public:
+  explicit Pieces(const HostView& view) : view_(view), is_long_(view.bytes() > 4 * slot_bytes) {}
+
+  void for_each_slot(FunctionRef<void(i64, i64)> body) const {
+    parallel_for(view_.size(), slot_bytes / view_.element_size, body, is_long_ ? most_threads : 1);
+  }
+
+  void share(i64 count, FunctionRef<void(i64, i64)> body) const {
+    parallel_for(count, (is_long_ ? slot_bytes : share_bytes) / view_.element_size, body, most_threads);
+  }
+
+ private:
+  const HostView& view_;
+  bool is_long_;
+};
 
 }  // namespace
 
@@ -69,32 +84,34 @@ class StagingRing::Lease {
 
 void StagingRing::upload(CUstream stream, std::byte* to, const HostView& from) {
   const i64 size = from.element_size;
-  const auto send = [&](i64 begin, i64 end) {
+  const Pieces pieces(from);
+  pieces.for_each_slot([&](i64 begin, i64 end) {
     const Lease slot(*this);
     slot.wait();
-    from.gather(begin, end - begin, slot.memory());
+    pieces.share(end - begin,
+                 [&](i64 first, i64 last) { from.gather(begin + first, last - first, slot.memory() + first * size); });
     GRAFT_DRIVER(cuMemcpyHtoDAsync_v2, address_of(to + begin * size), slot.memory(), (end - begin) * size, stream);
     slot.mark(stream);
-  };
-  parallel_for(from.size(), piece_size(from), send, most_threads);
+  });
 }
 
 void StagingRing::download(CUstream stream, const HostView& to, const std::byte* from) {
-  if (to.size() > piece_size(to)) {
+  if (to.bytes() > slot_bytes) {
     // Threads and slots are shared with other contexts, so none of them should sit behind this queue's work.
     const Card::Current current(card_);
     GRAFT_DRIVER(cuStreamSynchronize, stream);
   }
   const i64 size = to.element_size;
-  const auto fetch = [&](i64 begin, i64 end) {
+  const Pieces pieces(to);
+  pieces.for_each_slot([&](i64 begin, i64 end) {
     const Lease slot(*this);
     slot.wait();
     GRAFT_DRIVER(cuMemcpyDtoHAsync_v2, slot.memory(), address_of(from + begin * size), (end - begin) * size, stream);
     slot.mark(stream);
     slot.wait();
-    to.scatter(begin, end - begin, slot.memory());
-  };
-  parallel_for(to.size(), piece_size(to), fetch, most_threads);
+    pieces.share(end - begin,
+                 [&](i64 first, i64 last) { to.scatter(begin + first, last - first, slot.memory() + first * size); });
+  });
 }
 
 }  // namespace graft::gpu
