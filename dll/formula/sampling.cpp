@@ -50,8 +50,12 @@ class Sampler {
     if (node_.sampling == Sampling::subscript) require_integer(coordinate, "a subscript");
     require_not_complex(coordinate, "a coordinate");
     if (is_integer(coordinate.type())) return {{make_tap(converted(coordinate, Type::i64).real)}};
-    const Term at = coordinate.real;
-    finite_ = finite_ & is_finite(at);
+    Term at = coordinate.real;
+    if (node_.border == Border::constant && !fill_) {
+      at = select(is_finite(at), at, at.like(-4));  // Every tap is then outside, and no test outlives the reads.
+    } else {
+      finite_ = finite_ & is_finite(at);
+    }
     if (node_.sampling == Sampling::nearest) return {{make_tap(builder_.saturate(at, index_type_))}};
     const Term whole = apply(Op::floor, at);
     Term first = builder_.saturate(whole, index_type_);

@@ -48,6 +48,24 @@ def test_a_stencil_into_its_own_input(shape: tuple[int, int]) -> None:
     assert_same(array, ndimage.correlate(host, weights, mode="constant"))
 
 
+@pytest.mark.parametrize("shape", [(1, 32, 64), (2, 33, 3), (3, 47, 65)])
+@pytest.mark.parametrize("order", [(0, 1, 2), (0, 2, 1)])
+def test_gathers_over_many_rows_write_only_their_view(shape: tuple[int, int, int], order: tuple[int, ...]) -> None:
+    """From 32 rows, a GPU's thread takes a piece of a column."""
+    table, plain, column = sample((3, 50), "i2"), sample(shape, "u1"), sample((shape[1], 1), "i1")
+    p, y, x = np.indices(shape)
+    wide = np.pad(table, ((0, 0), (0, 200))).astype("i8")
+    for text, gathered in {
+        "let s = table[p, y + x]": wide[p, y + x],
+        "let s = 0; for k in 0..3 { s = s + table[k, y + 2 * x] }": wide[:, y + 2 * x].sum(0),
+    }.items():
+        expected = np.pad(gathered + plain + column, 8)
+        canvas = graft.zeros([expected.shape[axis] for axis in order], "i4").transpose(order)
+        out = canvas[8:-8, 8:-8, 8:-8]
+        graft.eval(text + "; out[p, y, x] = s + plain + column", table=table, plain=plain, column=column, out=out)
+        assert_same(canvas, expected.astype("i4"))
+
+
 def test_indices_mix_with_plain_arrays_and_reductions() -> None:
     host, line = sample((3, 4, 5), "i2"), sample(3, "u1")
     out = graft.empty((5, 4, 3), "i8")

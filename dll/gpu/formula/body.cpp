@@ -8,6 +8,7 @@ Body::Body(Ptx& ptx, const Layout& layout, const formula::Code& code, std::span<
            std::span<const std::array<Lanes, 2>> results)
     : ptx_(ptx),
       layout_(layout),
+      code_(code),
       memory_(ptx, layout),
       packs_(packs),
       lanes_(packs.size() * lanes_per_pack),
@@ -32,6 +33,18 @@ Lanes Body::load(const formula::Instruction& instruction) {
   return loaded[instruction.detail];
 }
 
+// A row that all lanes read is added to the array's address once. No sum that is read can have wrapped.
+Reg Body::gathered_address(const formula::Instruction& gather, std::size_t lane) const {
+  const formula::Instruction& offset = code_[gather.operands[0]];
+  if (offset.op == Op::add) {
+    const Lanes& row = values_[offset.operands[0]];
+    if (code_[offset.operands[0]].op == Op::multiply && row.front() == row.back())
+      return memory_.gathered_address(gather, values_[offset.operands[1]][lane],
+                                      memory_.gathered_address(gather, row.front()));
+  }
+  return memory_.gathered_address(gather, values_[gather.operands[0]][lane]);
+}
+
 Lanes Body::in_each_lane(const formula::Instruction& instruction) {
   Lanes lanes;
   std::array<Reg, 3> previous;
@@ -42,7 +55,7 @@ Lanes Body::in_each_lane(const formula::Instruction& instruction) {
     if (operands == previous && instruction.op != Op::variable) {
       lanes.push_back(lanes.back());
     } else if (instruction.op == Op::gather) {
-      lanes.push_back(memory_.gather(instruction, operands[0], operands[1]));
+      lanes.push_back(memory_.gather(instruction, gathered_address(instruction, lane), operands[1]));
     } else if (instruction.op == Op::write) {
       ptx_.assign(operands[0], operands[1]);
       lanes.push_back(operands[0]);

@@ -22,6 +22,7 @@ class Body {
  private:
   Lanes emit(const formula::Instruction& instruction);
   Lanes load(const formula::Instruction& instruction);
+  Reg gathered_address(const formula::Instruction& gather, std::size_t lane) const;
   Lanes in_each_lane(const formula::Instruction& instruction);
 
   struct Loop {
@@ -31,6 +32,7 @@ class Body {
 
   Ptx& ptx_;
   const Layout& layout_;
+  const formula::Code& code_;
   Packs memory_;
   std::span<const Pack> packs_;
   std::size_t lanes_;

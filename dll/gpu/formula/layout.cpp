@@ -7,8 +7,12 @@ namespace {
 
 using Role = formula::Stream::Role;
 
-bool moves_in_packs(const Sweep& sweep, int stream) {
-  return sweep.pass.streams[stream].role <= Role::output && sweep.inner().strides[stream].back() == 1;
+// Gathers are best made by neighbouring threads. So where there are enough rows, a thread takes a piece of a column:
+// its lanes share what the column has in common, and mostly read the same cache lines.
+bool suits_columns(const Sweep& sweep) {
+  const Dims& shape = sweep.kept.shape;
+  return !sweep.pass.gathered.empty() && sweep.pass.reducers.empty() && shape.size() > 1 &&
+         shape[shape.size() - 2] >= 32;
 }
 
 bool packs_are_aligned(const Sweep& sweep, int stream, i64 lanes) {
@@ -21,11 +25,13 @@ bool packs_are_aligned(const Sweep& sweep, int stream, i64 lanes) {
 }
 
 // Each element that a thread takes is another copy of the code, which costs registers and time to compile.
-i64 most_elements(const formula::Pass& pass) {
+i64 most_elements(const formula::Pass& pass, bool in_columns) {
   f64 length = 4.0 * static_cast<f64>(pass.reducers.size());
   for (const formula::Region& region : pass.regions) length += region.effort.operations;
-  const f64 most = pass.regions.size() > 1 ? 4 : 32;
-  return static_cast<i64>(std::bit_floor(static_cast<u64>(std::clamp(400 / (length + 1), 1.0, most))));
+  const bool loops = pass.regions.size() > 1;
+  const f64 room = loops && in_columns ? 800 : 400;
+  const f64 most = in_columns ? (loops ? 8 : 4) : (loops ? 4 : 32);
+  return static_cast<i64>(std::bit_floor(static_cast<u64>(std::clamp(room / (length + 1), 1.0, most))));
 }
 
 // With it, n / divisor is (multiply_high(n, multiplier) + n) >> shift for every n below 2^31.
@@ -40,31 +46,39 @@ Layout::Layout(const Sweep& sweep)
     : pass(sweep.pass),
       kept_rank(sweep.kept.shape.size()),
       reduced_rank(sweep.reduced.shape.size()),
-      reduces_inner(sweep.reduces_inner) {
+      reduces_inner(sweep.reduces_inner),
+      in_columns(suits_columns(sweep)) {
   const auto streams = static_cast<int>(pass.streams.size());
+  const auto moves_in_packs = [&](int stream) {
+    return pass.streams[stream].is_memory() && access[stream] == Access::packed;
+  };
   i64 widest = 0;
   i64 bytes_read = 0;
   access.reserve(streams);
   for (int stream = 0; stream < streams; ++stream) {
     const auto [role, type, source] = pass.streams[stream];
-    const i64 stride = sweep.inner().strides[stream].back();
-    access.push_back(role == Role::result ? Access::strided
-                     : stride == 1        ? Access::packed
-                     : stride == 0        ? Access::same
-                                          : Access::strided);
-    if (moves_in_packs(sweep, stream)) widest = std::max(widest, size_of(type));
+    const i64 stride = sweep.inner().strides[stream][lane_axis()];
+    access.push_back(role == Role::result         ? Access::strided
+                     : stride == 1 && !in_columns ? Access::packed
+                     : stride == 0                ? Access::same
+                                                  : Access::strided);
+    if (moves_in_packs(stream)) widest = std::max(widest, size_of(type));
     if (role == Role::input && stride != 0) bytes_read += size_of(type);
   }
 
   const bool reduces = !pass.reducers.empty();
-  const i64 elements = most_elements(pass);
-  // Gathers are best made by neighbouring threads, though in a loop it pays more to share what a row has in common.
+  const i64 elements = most_elements(pass, in_columns);
+  if (in_columns) {
+    lanes = static_cast<int>(elements);
+    return;
+  }
+  // Along a row, gathers want few lanes, though in a loop it pays more to share what the row has in common.
   // A reduction across rows keeps a state for each lane.
   const bool gathers_once = !pass.gathered.empty() && pass.regions.size() == 1;
   const i64 most_lanes = gathers_once ? 2 : reduces && !reduces_inner ? 4 : 16;
   lanes = widest == 0 ? 1 : static_cast<int>(std::min({16 / widest, most_lanes, elements}));
   for (int stream = 0; stream < streams; ++stream) {
-    if (moves_in_packs(sweep, stream) && !packs_are_aligned(sweep, stream, lanes)) lanes = 1;
+    if (moves_in_packs(stream) && !packs_are_aligned(sweep, stream, lanes)) lanes = 1;
   }
   const i64 wanted = reduces           ? std::max<i64>(4, 16 / lanes)
                      : bytes_read == 0 ? most_lanes / 4 / lanes
@@ -75,20 +89,19 @@ Layout::Layout(const Sweep& sweep)
 
 std::string Layout::key() const {
   std::string key{static_cast<char>(kept_rank), static_cast<char>(reduced_rank), static_cast<char>(reduces_inner),
-                  static_cast<char>(lanes)};
+                  static_cast<char>(in_columns), static_cast<char>(lanes)};
   for (const Access kind : access) key += static_cast<char>(kind);
   return key;
 }
 
 void Layout::fill_slots(const Sweep& sweep, std::vector<u64>& slots) const {
   slots.assign(slot_count(), 0);
-  slots[slot::inner_size] = sweep.inner().shape.back();
+  slots[slot::inner_size] = sweep.inner().shape[lane_axis()];
   for (const Group group : {Group::kept, Group::reduced}) {
     const Axes& axes = group == Group::kept ? sweep.kept : sweep.reduced;
     u64 count = 1;
     for (int axis = 0; axis < rank(group); ++axis) {
-      const i64 size =
-          group == inner() && axis + 1 == rank(group) ? ceil_div(axes.shape[axis], lanes) : axes.shape[axis];
+      const i64 size = group == inner() && axis == lane_axis() ? ceil_div(axes.shape[axis], lanes) : axes.shape[axis];
       count *= size;
       slots[size_slot(group, axis)] = size;
       if (axis > 0 && size > 0 && !pass.wide) slots[size_slot(group, axis) + 1] = reciprocal(size);

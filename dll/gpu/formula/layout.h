@@ -1,7 +1,8 @@
 // The class of a sweep's layout. Sweeps of one pass and one class share a kernel, whatever their sizes and addresses.
 //
 // A thread works on packs: `lanes` neighbours along the fastest axis, which one wide access moves. It takes `turns`
-// packs at once, so that enough loads are in flight to keep the memory busy.
+// packs at once, so that enough loads are in flight to keep the memory busy. In a formula that gathers, the
+// lanes may instead lie along the next axis, down a column.
 #pragma once
 
 #include <string>
@@ -12,7 +13,7 @@ namespace graft::gpu {
 
 inline constexpr int block_threads = 256;
 
-// How a stream advances along the fastest axis.
+// How a stream advances from lane to lane.
 enum class Access : char { packed, same, strided };
 
 enum class Group { kept, reduced };
@@ -22,8 +23,8 @@ namespace slot {
 enum : int {
   first,       // the first pack or, in a reduction, block of this launch
   overflow,    // the address of the slots that do not fit the parameter space
-  inner_size,  // elements along the fastest axis
-  kept_count,  // in packs, if the fastest axis is among them
+  inner_size,  // elements along the lanes' axis
+  kept_count,  // in packs, if the lanes' axis is among them
   reduced_count,
   team_bits,      // a reduction's threads for each result, as a power of two
   column_blocks,  // blocks that cover the results once
@@ -44,6 +45,7 @@ struct Layout {
 
   Group inner() const { return reduces_inner ? Group::reduced : Group::kept; }
   int rank(Group group) const { return group == Group::kept ? kept_rank : reduced_rank; }
+  int lane_axis() const { return rank(inner()) - (in_columns ? 2 : 1); }
   int results_per_thread() const { return reduces_inner ? 1 : lanes; }
 
   // An axis's size; the next slot holds its reciprocal.
@@ -64,6 +66,7 @@ struct Layout {
   const formula::Pass& pass;
   int kept_rank, reduced_rank;
   bool reduces_inner;
+  bool in_columns;
   int lanes = 1, turns = 1;
   std::vector<Access> access;  // by stream
 

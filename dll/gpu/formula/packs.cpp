@@ -57,13 +57,13 @@ Pack Packs::locate(Group group, Reg number, Reg end, const Pack* within) const {
       rest = quotient(at, layout_.size_slot(group, axis));
       at = at - rest * index_parameter(layout_.size_slot(group, axis));
     }
-    const bool is_fastest = group == layout_.inner() && axis + 1 == layout_.rank(group);
-    if (is_fastest && layout_.lanes > 1) {
+    const bool has_lanes = group == layout_.inner() && axis == layout_.lane_axis();
+    if (has_lanes && layout_.lanes > 1) {
       at = at * layout_.lanes;
       pack.count = cast(min(cast(pack.count, at.type), index_parameter(slot::inner_size) - at), Type::i32);
     }
     for (int stream = 0; stream < std::ssize(pack.offsets); ++stream) {
-      const Access access = is_fastest ? layout_.access[stream] : Access::strided;
+      const Access access = has_lanes ? layout_.access[stream] : Access::strided;
       if (access == Access::same) continue;
       pack.offsets[stream] =
           pack.offsets[stream] +
@@ -77,7 +77,7 @@ Reg Packs::lane_offset(int stream, const Pack& pack, int lane) const {
   if (lane == 0 || layout_.access[stream] == Access::same) return pack.offsets[stream];
   if (layout_.access[stream] == Access::packed) return pack.offsets[stream] + lane;
   return pack.offsets[stream] +
-         index_parameter(layout_.stride_slot(stream, layout_.inner(), layout_.rank(layout_.inner()) - 1)) * lane;
+         index_parameter(layout_.stride_slot(stream, layout_.inner(), layout_.lane_axis())) * lane;
 }
 
 Reg Packs::lane_address(int stream, const Pack& pack, int lane) const {
@@ -169,10 +169,15 @@ void Packs::store(int stream, const Pack& pack, const std::array<Lanes, 2>& part
   ptx_.when(pack.count < lanes, [&] { one_by_one(lanes - 1); });
 }
 
-Reg Packs::gather(const formula::Instruction& instruction, Reg offset, Reg valid) const {
+Reg Packs::gathered_address(const formula::Instruction& gather, Reg offset, Reg base) const {
+  if (!base) base = parameter(layout_.gathered_slot(gather.source), Type::u64);
+  // In a loop, the compiler makes one instruction of this product and sum, but up to four of a mad.
+  return base + ptx_.emit(Type::u64, offset.type == Type::i32 ? "mul.wide.s32" : "mul.lo.s64",
+                          text("{}, {}", offset.name(), size_of(layout_.pass.gathered[gather.source].type)));
+}
+
+Reg Packs::gather(const formula::Instruction& instruction, Reg element, Reg valid) const {
   const formula::Gathered& array = layout_.pass.gathered[instruction.source];
-  const Reg element =
-      address(parameter(layout_.gathered_slot(instruction.source), Type::u64), offset, size_of(array.type));
   const Type part = part_of(array.type);
   const Reg place = cast(element, Type::i64) + static_cast<f64>(instruction.detail * size_of(part));
   return load_elements(part, place, 1, valid, array.may_be_written ? "" : ".nc").front();

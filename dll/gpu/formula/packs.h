@@ -30,7 +30,8 @@ class Packs {
   std::array<Lanes, 2> load(int stream, const Pack& pack) const;
   void store(int stream, const Pack& pack, const std::array<Lanes, 2>& parts) const;
 
-  Reg gather(const formula::Instruction& instruction, Reg offset, Reg valid) const;
+  Reg gathered_address(const formula::Instruction& gather, Reg offset, Reg base = {}) const;
+  Reg gather(const formula::Instruction& instruction, Reg element, Reg valid) const;
 
  private:
   Reg lane_offset(int stream, const Pack& pack, int lane) const;
