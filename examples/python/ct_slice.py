@@ -14,10 +14,10 @@ import graft
 OPEN_BEAM = 60000.0  # counts with nothing in the way
 
 BACK_PROJECTION = """
-let across = f32(x - middle); let down = f32(y - middle)
+let across = f32(x - middle); let up = f32(middle - y)
 let total = 0
 for a in 0..size(views, 0) {
-  total = total + linear(views, a, middle + across * cosine[a] - down * sine[a])
+  total = total + linear(views, a, fma(up, sine[a], middle + across * cosine[a]))
 }
 image[y, x] = total * pi() / size(views, 0)
 """

@@ -40,13 +40,14 @@ class Scanner:
             out=graft.empty((PIXELS // 2, lines), np.uint8),
         )
 
-    def image(self, frame: Any) -> Any:
-        """The u8 image, with depth downwards."""
+    def image(self, frame: Any) -> graft.Array:
+        """Queues a frame, from ordinary or pinned memory. Gives the u8 image on the device, with depth downwards."""
         self.raw[...] = frame
         self.average()
         self.resample()
         graft.fft.fft(self.lines, out=self.lines)
-        return self.display().numpy()
+        image: graft.Array = self.display()
+        return image
 
 
 def mirror_frame(depths: Any) -> Any:
@@ -60,7 +61,7 @@ def mirror_frame(depths: Any) -> Any:
 
 def main() -> None:
     depths = np.linspace(100, 600, 1000).round()
-    found = Scanner().image(mirror_frame(depths)).argmax(axis=0)
+    found = Scanner().image(mirror_frame(depths)).numpy().argmax(axis=0)
     print(f"A tilted mirror from bin 100 to 600 peaks from {found[0]} to {found[-1]}.")
 
 

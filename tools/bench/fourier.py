@@ -11,6 +11,7 @@ import graft
 from .harness import Row, check, device_time, wall_time
 
 VALUES = 1 << 24
+SWEEP = 64, 96, 127, 243, 360, 625, 1331, 2039, 3000, 4099, 5000, 6561, 8191, 8192
 
 
 def _noise(count: int, dtype: Any) -> Any:
@@ -60,6 +61,8 @@ def rows() -> Iterator[Row]:
         yield _beside_cufft(
             f"FFT c64, 2^24 values in rows of {n}", values[: VALUES // n * n].reshape(-1, n), (1,), target
         )
+    for n in SWEEP:
+        yield _beside_cufft(f"FFT c64, 2^22 values in rows of {n}", values[: (1 << 22) // n * n].reshape(-1, n), (1,))
     yield _beside_cufft("FFT c64, 4096 x 4096 in 2-D", values.reshape(4096, 4096), (0, 1), 0.8)
     yield _beside_cufft("FFT c64, 256 x 256 x 256 in 3-D", values.reshape(256, 256, 256), (0, 1, 2))
     yield _beside_cufft("FFT c128, 2^23 values in rows of 1024", values[::2].astype(complex).reshape(-1, 1024), (1,))

@@ -1,19 +1,33 @@
 """The OCT, radar, hologram and CT examples, from host memory to host memory, beside the same jobs in CuPy.
 
-The CuPy versions keep their tables on the device, and fuse each element-wise step into one kernel.
+The CuPy versions keep their tables on the device, upload into ready arrays, and fuse each element-wise step into one
+kernel.
 """
 
 import importlib
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+import graft
+
 from .harness import Row, Work, check, wall_time
 
 TARGET = 2
+FRAMES = 2000
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    ours: Work
+    theirs: Work
+    tolerance: float
 
 
 def _example(name: str) -> Any:
@@ -21,12 +35,19 @@ def _example(name: str) -> Any:
     return importlib.import_module(name)
 
 
-def _row(name: str, ours: Work, theirs: Work, tolerance: float) -> Row:
-    check(name, np.asarray(ours()), np.asarray(theirs()), tolerance)
-    return Row(name, wall_time(ours), {"CuPy": wall_time(theirs)}, TARGET)
+def _uploader(cp: Any, host: Any) -> Callable[[], Any]:
+    array = cp.empty(host.shape, host.dtype)
+
+    def upload() -> Any:
+        array.set(host)
+        return array
+
+    return upload
 
 
-def _oct(cp: Any) -> Row:
+def _oct(cp: Any, pinned: bool = False) -> Job:
+    import cupyx
+
     job = _example("oct_scan")
     frame, scanner = job.mirror_frame(np.linspace(100, 600, 1000)), job.Scanner()
     window = cp.asarray(np.hanning(job.PIXELS + 1)[:-1] * np.exp(-1j * job.dispersion(job.EVEN)), cp.complex64)
@@ -44,17 +65,31 @@ def _oct(cp: Any) -> Row:
         "uint8 grey",
         "grey = rintf(fminf(fmaxf((20 * log10f(abs(z)) - low) * gain, 0), 255))",
     )
-    lines = cp.empty(frame.shape, cp.complex64)
+    lines, grey = cp.empty(frame.shape, cp.complex64), cp.empty((job.PIXELS // 2, len(frame)), cp.uint8)
+    our_image = np.empty(grey.shape, np.uint8)
+    their_image = (cupyx.empty_pinned if pinned else np.empty)(grey.shape, np.uint8)
+    if pinned:
+        captured, shown = graft.pin(frame), graft.pin(our_image)
+    upload = _uploader(cp, frame)
+
+    def ours() -> Any:
+        if not pinned:
+            return scanner.image(frame).numpy(our_image)
+        graft.copy(scanner.image(captured), shown)
+        graft.wait()
+        return our_image
 
     def theirs() -> Any:
-        raw = cp.asarray(frame)
+        raw = upload()
         resample(raw, raw.mean(axis=0, dtype=cp.float32), positions, window, lines)
-        return display(cp.fft.fft(lines)[:, : job.PIXELS // 2].T, job.FLOOR_DB, 255 / job.RANGE_DB).get()
+        return display(cp.fft.fft(lines)[:, : job.PIXELS // 2].T, job.FLOOR_DB, 255 / job.RANGE_DB, grey).get(
+            out=their_image
+        )
 
-    return _row("OCT frame", lambda: scanner.image(frame), theirs, 1)
+    return Job("OCT frame, pinned" if pinned else "OCT frame", ours, theirs, 1)
 
 
-def _radar(cp: Any) -> Row:
+def _radar(cp: Any) -> Job:
     from cupyx.scipy import ndimage
     from scipy.signal import get_window
 
@@ -63,18 +98,19 @@ def _radar(cp: Any) -> Row:
     weights = np.fft.fft(job.CHIRP, iq.shape[2]).conj() * get_window("blackmanharris", job.PULSES)[:, None]
     match, ring = cp.asarray(weights, cp.complex64), cp.asarray(job.RING)
     energy = cp.ReductionKernel("complex64 z", "float32 power", "norm(z)", "a + b", "power = a", "0")
+    upload = _uploader(cp, iq)
 
     def theirs() -> Any:
-        cube = cp.fft.fft(cp.asarray(iq).astype(cp.float32).view(cp.complex64)[..., 0])
+        cube = cp.fft.fft(upload().astype(cp.float32).view(cp.complex64)[..., 0])
         cube *= match
         power = energy(cp.fft.fft(cp.fft.ifft(cube)[..., : radar.ranges], axis=1), axis=0)
         loud = power > job.THRESHOLD * ndimage.correlate(power, ring, mode="wrap")
         return cp.argwhere(loud & (power == ndimage.maximum_filter(power, 3, mode="wrap"))).get()
 
-    return _row("Range-Doppler map and peaks", lambda: radar.targets(iq), theirs, 0)
+    return Job("Range-Doppler map and peaks", lambda: radar.targets(iq), theirs, 0)
 
 
-def _hologram(cp: Any) -> Row:
+def _hologram(cp: Any) -> Job:
     job = _example("hologram")
     hologram, microscope = job.particle_hologram(6.2e-3), job.Microscope()
     waves, depths = cp.asarray(job.waves_per_metre(1024)), cp.asarray(-job.DEPTHS).reshape(-1, job.PLANES_AT_ONCE, 1, 1)
@@ -84,9 +120,10 @@ def _hologram(cp: Any) -> Row:
         """double turns = depth * waves; float s, c;
         sincospif(2 * float(turns - floor(turns)), &s, &c); field = spectrum * complex<float>(c, s);""",
     )
+    upload = _uploader(cp, hologram)
 
     def theirs() -> Any:
-        spectrum = cp.fft.fft2(cp.sqrt(cp.asarray(hologram), dtype=cp.float32))
+        spectrum = cp.fft.fft2(cp.sqrt(upload(), dtype=cp.float32))
         scores = []
         for some in depths:
             # CuPy's var() over a few long rows is far slower than two means.
@@ -95,10 +132,10 @@ def _hologram(cp: Any) -> Row:
             scores.append(cp.square(amplitude, out=amplitude).mean(axis=1))
         return cp.concatenate(scores).get()
 
-    return _row("Hologram, 100 planes", lambda: microscope.focus_scores(hologram), theirs, 1e-3)
+    return Job("Hologram, 100 planes", lambda: microscope.focus_scores(hologram), theirs, 1e-3)
 
 
-def _ct(cp: Any) -> Row:
+def _ct(cp: Any) -> Job:
     job = _example("ct_slice")
     sinogram, tomograph = job.disc_sinogram(0.25, 0.1, -0.05), job.Tomograph()
     angles = np.arange(1800) * np.pi / 1800
@@ -117,17 +154,51 @@ def _ct(cp: Any) -> Row:
         }
         pixel = total * (3.14159265f / 1800);""",
     )
+    upload = _uploader(cp, sinogram)
 
     def theirs() -> Any:
-        paths = cp.log(cp.asarray(sinogram) / cp.float32(job.OPEN_BEAM)) * -2048
+        paths = cp.log(upload() / cp.float32(job.OPEN_BEAM)) * -2048
         views = cp.fft.irfft(cp.fft.rfft(paths, 4096) * ramp)
         return back_project(views, cosine, sine, size=2048**2).reshape(2048, 2048).get()
 
-    return _row("CT slice", lambda: tomograph.slice(sinogram), theirs, 1e-3)
+    return Job("CT slice", lambda: tomograph.slice(sinogram), theirs, 1e-3)
+
+
+def _median(job: Job) -> Iterator[Row]:
+    yield Row(job.name, wall_time(job.ours, 15), {"CuPy": wall_time(job.theirs, 15)}, TARGET)
+
+
+def _frame_times(job: Job) -> Iterator[Row]:
+    """The two sides take turns, so that our threads fall asleep between frames, as they do behind a camera."""
+    times = np.empty((FRAMES, 2))
+    for frame, side in np.ndindex(FRAMES, 2):
+        start = time.perf_counter()
+        (job.ours, job.theirs)[side]()
+        times[frame, side] = (time.perf_counter() - start) * 1000
+    median, tail = np.percentile(times, [50, 99.9], axis=0)
+    yield Row(job.name, median[0], {"CuPy": median[1]}, TARGET)
+    yield Row(f"{job.name}, 99.9th percentile", tail[0], {"CuPy": tail[1]})
+
+
+def _measure(make: Callable[[Any], Job], timer: Callable[[Job], Iterator[Row]]) -> list[Row]:
+    """Each side starts with no memory, and its peak is all that it took from the driver, cache included."""
+    import cupy
+
+    outer, pool = graft.default_context(), cupy.cuda.MemoryPool()
+    cupy.fft.config.get_plan_cache().clear()
+    with graft.Context() as context, cupy.cuda.using_allocator(pool.malloc):
+        graft.set_default_context(context)
+        job = make(cupy)
+        check(job.name, np.asarray(job.ours()), np.asarray(job.theirs()), job.tolerance)
+        times = list(timer(job))
+        usage = context.usage()
+    graft.set_default_context(outer)
+    ours, theirs = (usage.bytes_in_use + usage.bytes_cached) / 2**20, pool.total_bytes() / 2**20
+    return [*times, Row(f"{job.name}, peak device memory (MiB)", ours, {"CuPy": theirs})]
 
 
 def rows() -> Iterator[Row]:
-    import cupy
-
-    for job in _oct, _hologram, _ct, _radar:
-        yield job(cupy)
+    yield from _measure(_oct, _frame_times)
+    yield from _measure(lambda cp: _oct(cp, pinned=True), _frame_times)[:-1]
+    for make in _hologram, _ct, _radar:
+        yield from _measure(make, _median)

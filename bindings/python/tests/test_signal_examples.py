@@ -38,7 +38,7 @@ def test_oct() -> None:
     depths = np.linspace(100, 600, sized(200, 1000)).round()
     frame = job.mirror_frame(depths)
     scanner = job.Scanner(len(depths))
-    image = scanner.image(frame)
+    image = scanner.image(frame).numpy()
 
     window = scipy.signal.get_window("hann", job.PIXELS) * np.exp(-1j * job.dispersion(job.EVEN))
     echo = np.fft.fft(catmull_rom(frame - frame.mean(axis=0), job.POSITIONS) * window)[:, : job.PIXELS // 2].T
@@ -47,7 +47,7 @@ def test_oct() -> None:
     assert np.array_equal(image.argmax(axis=0), depths)
 
     allocations = graft.default_context().usage().allocations
-    assert np.array_equal(scanner.image(frame), image)
+    assert np.array_equal(scanner.image(frame).numpy(), image)
     assert graft.default_context().usage().allocations == allocations
 
 
