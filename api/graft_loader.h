@@ -46,18 +46,28 @@ typedef char graft_path_char;
 #define GRAFT_LOADER_TABLE graft_loader_table_109
 GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[109] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
+GRAFT_LOADER_SHARED volatile int graft_loader_failed_last = 0; /* Whether that is newer than the library's own error. */
 
-static __inline graft_status graft_loader_fail(const char* cause) {
-  const char* from = "graft_load: ";
+static __inline graft_status graft_loader_fail(const char* function, const char* cause) {
   size_t at = 0;
-  while (*from) graft_loader_failure[at++] = *from++;
+  while (*function) graft_loader_failure[at++] = *function++;
+  graft_loader_failure[at++] = ':';
+  graft_loader_failure[at++] = ' ';
   while (*cause && at + 1 < sizeof graft_loader_failure) graft_loader_failure[at++] = *cause++;
   graft_loader_failure[at] = 0;
+  graft_loader_failed_last = 1;
   return GRAFT_ERROR_NOT_LOADED;
 }
 
-static __inline graft_status graft_loader_missing(void) {
-  return GRAFT_LOADER_TABLE[0] ? GRAFT_ERROR_UNSUPPORTED : GRAFT_ERROR_NOT_LOADED;
+static __inline graft_status graft_loader_missing(const char* function) {
+  if (!GRAFT_LOADER_TABLE[0]) return GRAFT_ERROR_NOT_LOADED;
+  graft_loader_fail(function, "the loaded Graft library is older than this program, and lacks this function");
+  return GRAFT_ERROR_UNSUPPORTED;
+}
+
+static __inline graft_status graft_loader_pass(graft_status status) {
+  if (status != GRAFT_OK && graft_loader_failed_last) graft_loader_failed_last = 0;
+  return status;
 }
 
 static __inline graft_status graft_loader_message(char* buffer, graft_int32 capacity, graft_int32* length) {
@@ -197,20 +207,22 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   };
   void* library;
   int slot;
-  if (!path) return graft_loader_fail("path is null");
+  if (!path) return graft_loader_fail("graft_load", "path is null");
 #ifdef _WIN32
   library = LoadLibraryW(path);
   if (!library && GetLastError() == 193) {
-    return graft_loader_fail(sizeof(void*) == 4 ? "this program is 32-bit and the file is not: use win-x86\\graft.dll"
-                                                : "this program is 64-bit and the file is not: use win-x64\\graft.dll");
+    return graft_loader_fail("graft_load", sizeof(void*) == 4
+        ? "this program is 32-bit and the file is not: use win-x86\\graft.dll"
+        : "this program is 64-bit and the file is not: use win-x64\\graft.dll");
   }
-  if (!library) return graft_loader_fail("the DLL was not found or cannot be read: check its path");
+  if (!library) return graft_loader_fail("graft_load", "the DLL was not found or cannot be read: check its path");
 #else
   library = dlopen(path, RTLD_NOW);
-  if (!library) return graft_loader_fail(dlerror());
+  if (!library) return graft_loader_fail("graft_load", dlerror());
 #endif
-  if (!graft_loader_find(library, names[0])) return graft_loader_fail("the file is a library, but not Graft");
+  if (!graft_loader_find(library, names[0])) return graft_loader_fail("graft_load", "the file is a library, but not Graft");
   for (slot = 0; slot < 109; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  graft_loader_failed_last = 0;
   return GRAFT_OK;
 }
 
@@ -218,763 +230,763 @@ static __inline graft_status graft_load(const graft_path_char* path) {
 static __inline graft_status GRAFT_CALL graft_version(graft_int32* major, graft_int32* minor, graft_int32* patch) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_int32* major, graft_int32* minor, graft_int32* patch);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[0];
-  return graft_target ? graft_target(major, minor, patch) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(major, minor, patch)) : graft_loader_missing("graft_version");
 }
 
 #define graft_last_error graft_loaded_last_error
 static __inline graft_status GRAFT_CALL graft_last_error(char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(char* buffer, graft_int32 capacity, graft_int32* length);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[1];
-  return graft_target ? graft_target(buffer, capacity, length) : graft_loader_message(buffer, capacity, length);
+  return graft_target && !graft_loader_failed_last ? graft_target(buffer, capacity, length) : graft_loader_message(buffer, capacity, length);
 }
 
 #define graft_release graft_loaded_release
 static __inline graft_status GRAFT_CALL graft_release(void* handle) {
   typedef graft_status(GRAFT_CALL* graft_call)(void* handle);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[2];
-  return graft_target ? graft_target(handle) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(handle)) : graft_loader_missing("graft_release");
 }
 
 #define graft_shutdown graft_loaded_shutdown
 static __inline graft_status GRAFT_CALL graft_shutdown(void) {
   typedef graft_status(GRAFT_CALL* graft_call)(void);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[3];
-  return graft_target ? graft_target() : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target()) : graft_loader_missing("graft_shutdown");
 }
 
 #define graft_device_count graft_loaded_device_count
 static __inline graft_status GRAFT_CALL graft_device_count(graft_int32* count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_int32* count);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[4];
-  return graft_target ? graft_target(count) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(count)) : graft_loader_missing("graft_device_count");
 }
 
 #define graft_device_name graft_loaded_device_name
 static __inline graft_status GRAFT_CALL graft_device_name(graft_device device, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_device device, char* buffer, graft_int32 capacity, graft_int32* length);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[5];
-  return graft_target ? graft_target(device, buffer, capacity, length) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(device, buffer, capacity, length)) : graft_loader_missing("graft_device_name");
 }
 
 #define graft_device_property graft_loaded_device_property
 static __inline graft_status GRAFT_CALL graft_device_property(graft_device device, graft_property property, graft_int64* value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_device device, graft_property property, graft_int64* value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[6];
-  return graft_target ? graft_target(device, property, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(device, property, value)) : graft_loader_missing("graft_device_property");
 }
 
 #define graft_context_create graft_loaded_context_create
 static __inline graft_status GRAFT_CALL graft_context_create(graft_device device, graft_context* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_device device, graft_context* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[7];
-  return graft_target ? graft_target(device, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(device, created)) : graft_loader_missing("graft_context_create");
 }
 
 #define graft_context_close graft_loaded_context_close
 static __inline graft_status GRAFT_CALL graft_context_close(graft_context context) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[8];
-  return graft_target ? graft_target(context) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context)) : graft_loader_missing("graft_context_close");
 }
 
 #define graft_context_device graft_loaded_context_device
 static __inline graft_status GRAFT_CALL graft_context_device(graft_context context, graft_device* device) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_device* device);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[9];
-  return graft_target ? graft_target(context, device) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, device)) : graft_loader_missing("graft_context_device");
 }
 
 #define graft_context_fallback_reason graft_loaded_context_fallback_reason
 static __inline graft_status GRAFT_CALL graft_context_fallback_reason(graft_context context, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, char* buffer, graft_int32 capacity, graft_int32* length);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[10];
-  return graft_target ? graft_target(context, buffer, capacity, length) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, buffer, capacity, length)) : graft_loader_missing("graft_context_fallback_reason");
 }
 
 #define graft_context_wait graft_loaded_context_wait
 static __inline graft_status GRAFT_CALL graft_context_wait(graft_context context) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[11];
-  return graft_target ? graft_target(context) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context)) : graft_loader_missing("graft_context_wait");
 }
 
 #define graft_context_usage graft_loaded_context_usage
 static __inline graft_status GRAFT_CALL graft_context_usage(graft_context context, graft_usage usage, graft_int64* value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_usage usage, graft_int64* value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[12];
-  return graft_target ? graft_target(context, usage, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, usage, value)) : graft_loader_missing("graft_context_usage");
 }
 
 #define graft_context_trim graft_loaded_context_trim
 static __inline graft_status GRAFT_CALL graft_context_trim(graft_context context) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[13];
-  return graft_target ? graft_target(context) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context)) : graft_loader_missing("graft_context_trim");
 }
 
 #define graft_context_set_budget graft_loaded_context_set_budget
 static __inline graft_status GRAFT_CALL graft_context_set_budget(graft_context context, graft_int64 bytes) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_int64 bytes);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[14];
-  return graft_target ? graft_target(context, bytes) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, bytes)) : graft_loader_missing("graft_context_set_budget");
 }
 
 #define graft_context_set_launch_time graft_loaded_context_set_launch_time
 static __inline graft_status GRAFT_CALL graft_context_set_launch_time(graft_context context, double milliseconds) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, double milliseconds);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[15];
-  return graft_target ? graft_target(context, milliseconds) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, milliseconds)) : graft_loader_missing("graft_context_set_launch_time");
 }
 
 #define graft_context_stream graft_loaded_context_stream
 static __inline graft_status GRAFT_CALL graft_context_stream(graft_context context, void** stream) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, void** stream);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[16];
-  return graft_target ? graft_target(context, stream) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, stream)) : graft_loader_missing("graft_context_stream");
 }
 
 #define graft_array_create graft_loaded_array_create
 static __inline graft_status GRAFT_CALL graft_array_create(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[17];
-  return graft_target ? graft_target(context, type, shape, rank, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, type, shape, rank, created)) : graft_loader_missing("graft_array_create");
 }
 
 #define graft_array_context graft_loaded_array_context
 static __inline graft_status GRAFT_CALL graft_array_context(graft_array array, graft_context* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_context* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[18];
-  return graft_target ? graft_target(array, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, created)) : graft_loader_missing("graft_array_context");
 }
 
 #define graft_array_type graft_loaded_array_type
 static __inline graft_status GRAFT_CALL graft_array_type(graft_array array, graft_type* type) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_type* type);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[19];
-  return graft_target ? graft_target(array, type) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, type)) : graft_loader_missing("graft_array_type");
 }
 
 #define graft_array_shape graft_loaded_array_shape
 static __inline graft_status GRAFT_CALL graft_array_shape(graft_array array, graft_int64* shape, graft_int32 capacity, graft_int32* rank) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int64* shape, graft_int32 capacity, graft_int32* rank);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[20];
-  return graft_target ? graft_target(array, shape, capacity, rank) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, shape, capacity, rank)) : graft_loader_missing("graft_array_shape");
 }
 
 #define graft_array_strides graft_loaded_array_strides
 static __inline graft_status GRAFT_CALL graft_array_strides(graft_array array, graft_int64* strides, graft_int32 capacity, graft_int32* rank) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int64* strides, graft_int32 capacity, graft_int32* rank);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[21];
-  return graft_target ? graft_target(array, strides, capacity, rank) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, strides, capacity, rank)) : graft_loader_missing("graft_array_strides");
 }
 
 #define graft_array_slice graft_loaded_array_slice
 static __inline graft_status GRAFT_CALL graft_array_slice(graft_array array, graft_int32 axis, graft_int64 start, graft_int64 count, graft_int64 step, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int32 axis, graft_int64 start, graft_int64 count, graft_int64 step, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[22];
-  return graft_target ? graft_target(array, axis, start, count, step, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, axis, start, count, step, created)) : graft_loader_missing("graft_array_slice");
 }
 
 #define graft_array_select graft_loaded_array_select
 static __inline graft_status GRAFT_CALL graft_array_select(graft_array array, graft_int32 axis, graft_int64 index, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int32 axis, graft_int64 index, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[23];
-  return graft_target ? graft_target(array, axis, index, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, axis, index, created)) : graft_loader_missing("graft_array_select");
 }
 
 #define graft_array_permute graft_loaded_array_permute
 static __inline graft_status GRAFT_CALL graft_array_permute(graft_array array, const graft_int32* axes, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, const graft_int32* axes, graft_int32 rank, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[24];
-  return graft_target ? graft_target(array, axes, rank, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, axes, rank, created)) : graft_loader_missing("graft_array_permute");
 }
 
 #define graft_array_reshape graft_loaded_array_reshape
 static __inline graft_status GRAFT_CALL graft_array_reshape(graft_array array, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, const graft_int64* shape, graft_int32 rank, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[25];
-  return graft_target ? graft_target(array, shape, rank, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, shape, rank, created)) : graft_loader_missing("graft_array_reshape");
 }
 
 #define graft_array_reinterpret graft_loaded_array_reinterpret
 static __inline graft_status GRAFT_CALL graft_array_reinterpret(graft_array array, graft_type type, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_type type, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[26];
-  return graft_target ? graft_target(array, type, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, type, created)) : graft_loader_missing("graft_array_reinterpret");
 }
 
 #define graft_array_fill graft_loaded_array_fill
 static __inline graft_status GRAFT_CALL graft_array_fill(graft_array array, double value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, double value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[27];
-  return graft_target ? graft_target(array, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, value)) : graft_loader_missing("graft_array_fill");
 }
 
 #define graft_convert graft_loaded_convert
 static __inline graft_status GRAFT_CALL graft_convert(graft_array input, graft_type type, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_type type, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[28];
-  return graft_target ? graft_target(input, type, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, type, out, created)) : graft_loader_missing("graft_convert");
 }
 
 #define graft_array_address graft_loaded_array_address
 static __inline graft_status GRAFT_CALL graft_array_address(graft_array array, void** address) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, void** address);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[29];
-  return graft_target ? graft_target(array, address) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, address)) : graft_loader_missing("graft_array_address");
 }
 
 #define graft_array_wrap graft_loaded_array_wrap
 static __inline graft_status GRAFT_CALL graft_array_wrap(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, const graft_int64* strides, graft_int32 stride_count, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, const graft_int64* strides, graft_int32 stride_count, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[30];
-  return graft_target ? graft_target(context, address, type, shape, rank, strides, stride_count, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, address, type, shape, rank, strides, stride_count, created)) : graft_loader_missing("graft_array_wrap");
 }
 
 #define graft_array_upload graft_loaded_array_upload
 static __inline graft_status GRAFT_CALL graft_array_upload(graft_array array, const void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, const void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[31];
-  return graft_target ? graft_target(array, data, byte_count, strides, stride_count) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, data, byte_count, strides, stride_count)) : graft_loader_missing("graft_array_upload");
 }
 
 #define graft_array_download graft_loaded_array_download
 static __inline graft_status GRAFT_CALL graft_array_download(graft_array array, void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[32];
-  return graft_target ? graft_target(array, data, byte_count, strides, stride_count) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, data, byte_count, strides, stride_count)) : graft_loader_missing("graft_array_download");
 }
 
 #define graft_copy graft_loaded_copy
 static __inline graft_status GRAFT_CALL graft_copy(graft_array source, graft_array destination) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array source, graft_array destination);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[33];
-  return graft_target ? graft_target(source, destination) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(source, destination)) : graft_loader_missing("graft_copy");
 }
 
 #define graft_array_create_host graft_loaded_array_create_host
 static __inline graft_status GRAFT_CALL graft_array_create_host(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[34];
-  return graft_target ? graft_target(context, type, shape, rank, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, type, shape, rank, created)) : graft_loader_missing("graft_array_create_host");
 }
 
 #define graft_array_wrap_host graft_loaded_array_wrap_host
 static __inline graft_status GRAFT_CALL graft_array_wrap_host(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[35];
-  return graft_target ? graft_target(context, address, type, shape, rank, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, address, type, shape, rank, created)) : graft_loader_missing("graft_array_wrap_host");
 }
 
 #define graft_array_map graft_loaded_array_map
 static __inline graft_status GRAFT_CALL graft_array_map(graft_array array, void** address) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, void** address);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[36];
-  return graft_target ? graft_target(array, address) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(array, address)) : graft_loader_missing("graft_array_map");
 }
 
 #define graft_fence_create graft_loaded_fence_create
 static __inline graft_status GRAFT_CALL graft_fence_create(graft_context context, graft_fence* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_fence* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[37];
-  return graft_target ? graft_target(context, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, created)) : graft_loader_missing("graft_fence_create");
 }
 
 #define graft_fence_poll graft_loaded_fence_poll
 static __inline graft_status GRAFT_CALL graft_fence_poll(graft_fence fence, graft_int32* passed) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_fence fence, graft_int32* passed);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[38];
-  return graft_target ? graft_target(fence, passed) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(fence, passed)) : graft_loader_missing("graft_fence_poll");
 }
 
 #define graft_fence_wait graft_loaded_fence_wait
 static __inline graft_status GRAFT_CALL graft_fence_wait(graft_fence fence, double milliseconds, graft_int32* passed) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_fence fence, double milliseconds, graft_int32* passed);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[39];
-  return graft_target ? graft_target(fence, milliseconds, passed) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(fence, milliseconds, passed)) : graft_loader_missing("graft_fence_wait");
 }
 
 #define graft_fence_elapsed graft_loaded_fence_elapsed
 static __inline graft_status GRAFT_CALL graft_fence_elapsed(graft_fence start, graft_fence end, double* milliseconds) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_fence start, graft_fence end, double* milliseconds);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[40];
-  return graft_target ? graft_target(start, end, milliseconds) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(start, end, milliseconds)) : graft_loader_missing("graft_fence_elapsed");
 }
 
 #define graft_formula_create graft_loaded_formula_create
 static __inline graft_status GRAFT_CALL graft_formula_create(graft_context context, const char* text, graft_formula* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const char* text, graft_formula* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[41];
-  return graft_target ? graft_target(context, text, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, text, created)) : graft_loader_missing("graft_formula_create");
 }
 
 #define graft_formula_inputs graft_loaded_formula_inputs
 static __inline graft_status GRAFT_CALL graft_formula_inputs(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[42];
-  return graft_target ? graft_target(formula, buffer, capacity, length) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, buffer, capacity, length)) : graft_loader_missing("graft_formula_inputs");
 }
 
 #define graft_formula_outputs graft_loaded_formula_outputs
 static __inline graft_status GRAFT_CALL graft_formula_outputs(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[43];
-  return graft_target ? graft_target(formula, buffer, capacity, length) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, buffer, capacity, length)) : graft_loader_missing("graft_formula_outputs");
 }
 
 #define graft_formula_set_array graft_loaded_formula_set_array
 static __inline graft_status GRAFT_CALL graft_formula_set_array(graft_formula formula, const char* name, graft_array array) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_array array);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[44];
-  return graft_target ? graft_target(formula, name, array) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, name, array)) : graft_loader_missing("graft_formula_set_array");
 }
 
 #define graft_formula_set_integer graft_loaded_formula_set_integer
 static __inline graft_status GRAFT_CALL graft_formula_set_integer(graft_formula formula, const char* name, graft_int64 value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_int64 value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[45];
-  return graft_target ? graft_target(formula, name, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, name, value)) : graft_loader_missing("graft_formula_set_integer");
 }
 
 #define graft_formula_set_number graft_loaded_formula_set_number
 static __inline graft_status GRAFT_CALL graft_formula_set_number(graft_formula formula, const char* name, double value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, double value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[46];
-  return graft_target ? graft_target(formula, name, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, name, value)) : graft_loader_missing("graft_formula_set_number");
 }
 
 #define graft_formula_set_complex graft_loaded_formula_set_complex
 static __inline graft_status GRAFT_CALL graft_formula_set_complex(graft_formula formula, const char* name, double real, double imaginary) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, double real, double imaginary);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[47];
-  return graft_target ? graft_target(formula, name, real, imaginary) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, name, real, imaginary)) : graft_loader_missing("graft_formula_set_complex");
 }
 
 #define graft_formula_prepare graft_loaded_formula_prepare
 static __inline graft_status GRAFT_CALL graft_formula_prepare(graft_formula formula) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[48];
-  return graft_target ? graft_target(formula) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula)) : graft_loader_missing("graft_formula_prepare");
 }
 
 #define graft_formula_run graft_loaded_formula_run
 static __inline graft_status GRAFT_CALL graft_formula_run(graft_formula formula) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[49];
-  return graft_target ? graft_target(formula) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula)) : graft_loader_missing("graft_formula_run");
 }
 
 #define graft_formula_get_array graft_loaded_formula_get_array
 static __inline graft_status GRAFT_CALL graft_formula_get_array(graft_formula formula, const char* name, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[50];
-  return graft_target ? graft_target(formula, name, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, name, created)) : graft_loader_missing("graft_formula_get_array");
 }
 
 #define graft_formula_apply graft_loaded_formula_apply
 static __inline graft_status GRAFT_CALL graft_formula_apply(graft_formula formula, const graft_array* inputs, graft_int32 input_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const graft_array* inputs, graft_int32 input_count, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[51];
-  return graft_target ? graft_target(formula, inputs, input_count, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(formula, inputs, input_count, out, created)) : graft_loader_missing("graft_formula_apply");
 }
 
 #define graft_module_load graft_loaded_module_load
 static __inline graft_status GRAFT_CALL graft_module_load(graft_context context, const void* image, graft_int64 byte_count, graft_module* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const void* image, graft_int64 byte_count, graft_module* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[52];
-  return graft_target ? graft_target(context, image, byte_count, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, image, byte_count, created)) : graft_loader_missing("graft_module_load");
 }
 
 #define graft_kernel_create graft_loaded_kernel_create
 static __inline graft_status GRAFT_CALL graft_kernel_create(graft_module module, const char* name, graft_kernel* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_module module, const char* name, graft_kernel* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[53];
-  return graft_target ? graft_target(module, name, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(module, name, created)) : graft_loader_missing("graft_kernel_create");
 }
 
 #define graft_kernel_set_array graft_loaded_kernel_set_array
 static __inline graft_status GRAFT_CALL graft_kernel_set_array(graft_kernel kernel, graft_int32 index, graft_array array) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, graft_array array);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[54];
-  return graft_target ? graft_target(kernel, index, array) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(kernel, index, array)) : graft_loader_missing("graft_kernel_set_array");
 }
 
 #define graft_kernel_set_integer graft_loaded_kernel_set_integer
 static __inline graft_status GRAFT_CALL graft_kernel_set_integer(graft_kernel kernel, graft_int32 index, graft_type type, graft_int64 value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, graft_type type, graft_int64 value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[55];
-  return graft_target ? graft_target(kernel, index, type, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(kernel, index, type, value)) : graft_loader_missing("graft_kernel_set_integer");
 }
 
 #define graft_kernel_set_number graft_loaded_kernel_set_number
 static __inline graft_status GRAFT_CALL graft_kernel_set_number(graft_kernel kernel, graft_int32 index, graft_type type, double value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, graft_type type, double value);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[56];
-  return graft_target ? graft_target(kernel, index, type, value) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(kernel, index, type, value)) : graft_loader_missing("graft_kernel_set_number");
 }
 
 #define graft_kernel_set_bytes graft_loaded_kernel_set_bytes
 static __inline graft_status GRAFT_CALL graft_kernel_set_bytes(graft_kernel kernel, graft_int32 index, const void* value, graft_int64 byte_count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, const void* value, graft_int64 byte_count);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[57];
-  return graft_target ? graft_target(kernel, index, value, byte_count) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(kernel, index, value, byte_count)) : graft_loader_missing("graft_kernel_set_bytes");
 }
 
 #define graft_kernel_launch graft_loaded_kernel_launch
 static __inline graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank, const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank, const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[58];
-  return graft_target ? graft_target(kernel, grid, grid_rank, block, block_rank, shared_bytes) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(kernel, grid, grid_rank, block, block_rank, shared_bytes)) : graft_loader_missing("graft_kernel_launch");
 }
 
 #define graft_cumulative_sum graft_loaded_cumulative_sum
 static __inline graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[59];
-  return graft_target ? graft_target(input, axis, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axis, out, created)) : graft_loader_missing("graft_cumulative_sum");
 }
 
 #define graft_nonzero graft_loaded_nonzero
 static __inline graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[60];
-  return graft_target ? graft_target(input, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, created)) : graft_loader_missing("graft_nonzero");
 }
 
 #define graft_compress graft_loaded_compress
 static __inline graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array mask, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[61];
-  return graft_target ? graft_target(input, mask, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, mask, created)) : graft_loader_missing("graft_compress");
 }
 
 #define graft_histogram graft_loaded_histogram
 static __inline graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[62];
-  return graft_target ? graft_target(input, bins, low, high, kept_axes, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, bins, low, high, kept_axes, out, created)) : graft_loader_missing("graft_histogram");
 }
 
 #define graft_histogram_edges graft_loaded_histogram_edges
 static __inline graft_status GRAFT_CALL graft_histogram_edges(graft_array input, const double* edges, graft_int32 edge_count, graft_int32 kept_axes, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* edges, graft_int32 edge_count, graft_int32 kept_axes, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[63];
-  return graft_target ? graft_target(input, edges, edge_count, kept_axes, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, edges, edge_count, kept_axes, out, created)) : graft_loader_missing("graft_histogram_edges");
 }
 
 #define graft_sort graft_loaded_sort
 static __inline graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[64];
-  return graft_target ? graft_target(input, axis, descending, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axis, descending, out, created)) : graft_loader_missing("graft_sort");
 }
 
 #define graft_argsort graft_loaded_argsort
 static __inline graft_status GRAFT_CALL graft_argsort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[65];
-  return graft_target ? graft_target(input, axis, descending, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axis, descending, out, created)) : graft_loader_missing("graft_argsort");
 }
 
 #define graft_top_k graft_loaded_top_k
 static __inline graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest, graft_array indices, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest, graft_array indices, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[66];
-  return graft_target ? graft_target(input, k, axis, largest, indices, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, k, axis, largest, indices, out, created)) : graft_loader_missing("graft_top_k");
 }
 
 #define graft_quantile graft_loaded_quantile
 static __inline graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fractions, graft_int32 fraction_count, graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* fractions, graft_int32 fraction_count, graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[67];
-  return graft_target ? graft_target(input, fractions, fraction_count, axis, method, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, fractions, fraction_count, axis, method, out, created)) : graft_loader_missing("graft_quantile");
 }
 
 #define graft_matmul graft_loaded_matmul
 static __inline graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array left, graft_array right, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[68];
-  return graft_target ? graft_target(left, right, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(left, right, out, created)) : graft_loader_missing("graft_matmul");
 }
 
 #define graft_solve graft_loaded_solve
 static __inline graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, graft_array statuses, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array sides, graft_array statuses, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[69];
-  return graft_target ? graft_target(matrices, sides, statuses, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(matrices, sides, statuses, out, created)) : graft_loader_missing("graft_solve");
 }
 
 #define graft_cholesky graft_loaded_cholesky
 static __inline graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array statuses, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[70];
-  return graft_target ? graft_target(matrices, statuses, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(matrices, statuses, out, created)) : graft_loader_missing("graft_cholesky");
 }
 
 #define graft_pad graft_loaded_pad
 static __inline graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[71];
-  return graft_target ? graft_target(input, widths, width_count, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, widths, width_count, border, fill, out, created)) : graft_loader_missing("graft_pad");
 }
 
 #define graft_roll graft_loaded_roll
 static __inline graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[72];
-  return graft_target ? graft_target(input, shifts, shift_count, axes, axis_count, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, shifts, shift_count, axes, axis_count, out, created)) : graft_loader_missing("graft_roll");
 }
 
 #define graft_fft_shift graft_loaded_fft_shift
 static __inline graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[73];
-  return graft_target ? graft_target(input, axes, axis_count, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, out, created)) : graft_loader_missing("graft_fft_shift");
 }
 
 #define graft_ifft_shift graft_loaded_ifft_shift
 static __inline graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[74];
-  return graft_target ? graft_target(input, axes, axis_count, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, out, created)) : graft_loader_missing("graft_ifft_shift");
 }
 
 #define graft_concatenate graft_loaded_concatenate
 static __inline graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[75];
-  return graft_target ? graft_target(inputs, input_count, axis, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(inputs, input_count, axis, out, created)) : graft_loader_missing("graft_concatenate");
 }
 
 #define graft_take graft_loaded_take
 static __inline graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[76];
-  return graft_target ? graft_target(input, indices, axis, indexing, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, indices, axis, indexing, out, created)) : graft_loader_missing("graft_take");
 }
 
 #define graft_fft graft_loaded_fft
 static __inline graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[77];
-  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_fft");
 }
 
 #define graft_ifft graft_loaded_ifft
 static __inline graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[78];
-  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_ifft");
 }
 
 #define graft_rfft graft_loaded_rfft
 static __inline graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[79];
-  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_rfft");
 }
 
 #define graft_irfft graft_loaded_irfft
 static __inline graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[80];
-  return graft_target ? graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_irfft");
 }
 
 #define graft_fft_fast_length graft_loaded_fft_fast_length
 static __inline graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* fast) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_int64 length, graft_int64* fast);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
-  return graft_target ? graft_target(length, fast) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(length, fast)) : graft_loader_missing("graft_fft_fast_length");
 }
 
 #define graft_window graft_loaded_window
 static __inline graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
-  return graft_target ? graft_target(context, kind, length, parameter, periodic, type, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(context, kind, length, parameter, periodic, type, out, created)) : graft_loader_missing("graft_window");
 }
 
 #define graft_convolve_1d graft_loaded_convolve_1d
 static __inline graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
-  return graft_target ? graft_target(input, kernel, axis, extent, step, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_convolve_1d");
 }
 
 #define graft_correlate_1d graft_loaded_correlate_1d
 static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
-  return graft_target ? graft_target(input, kernel, axis, extent, step, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_correlate_1d");
 }
 
 #define graft_resize graft_loaded_resize
 static __inline graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
-  return graft_target ? graft_target(image, rows, columns, method, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, method, out, created)) : graft_loader_missing("graft_resize");
 }
 
 #define graft_warp graft_loaded_warp
 static __inline graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
-  return graft_target ? graft_target(image, matrix, matrix_length, rows, columns, method, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, matrix, matrix_length, rows, columns, method, border, fill, out, created)) : graft_loader_missing("graft_warp");
 }
 
 #define graft_remap graft_loaded_remap
 static __inline graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
-  return graft_target ? graft_target(image, row_map, column_map, method, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, row_map, column_map, method, border, fill, out, created)) : graft_loader_missing("graft_remap");
 }
 
 #define graft_convert_colour graft_loaded_convert_colour
 static __inline graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[88];
-  return graft_target ? graft_target(image, source, target, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, source, target, out, created)) : graft_loader_missing("graft_convert_colour");
 }
 
 #define graft_demosaic graft_loaded_demosaic
 static __inline graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[89];
-  return graft_target ? graft_target(image, pattern, target, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, pattern, target, out, created)) : graft_loader_missing("graft_demosaic");
 }
 
 #define graft_look_up graft_loaded_look_up
 static __inline graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[90];
-  return graft_target ? graft_target(image, table, first, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, table, first, out, created)) : graft_loader_missing("graft_look_up");
 }
 
 #define graft_otsu graft_loaded_otsu
 static __inline graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[91];
-  return graft_target ? graft_target(image, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_otsu");
 }
 
 #define graft_integral graft_loaded_integral
 static __inline graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
-  return graft_target ? graft_target(image, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_integral");
 }
 
 #define graft_match_template graft_loaded_match_template
 static __inline graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array pattern, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
-  return graft_target ? graft_target(image, pattern, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, pattern, out, created)) : graft_loader_missing("graft_match_template");
 }
 
 #define graft_find_peaks graft_loaded_find_peaks
 static __inline graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
-  return graft_target ? graft_target(scores, count, radius, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(scores, count, radius, out, created)) : graft_loader_missing("graft_find_peaks");
 }
 
 #define graft_label graft_loaded_label
 static __inline graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
-  return graft_target ? graft_target(mask, connectivity, count, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(mask, connectivity, count, out, created)) : graft_loader_missing("graft_label");
 }
 
 #define graft_blobs graft_loaded_blobs
 static __inline graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
-  return graft_target ? graft_target(labels, count, grey, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(labels, count, grey, out, created)) : graft_loader_missing("graft_blobs");
 }
 
 #define graft_gaussian graft_loaded_gaussian
 static __inline graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
-  return graft_target ? graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created)) : graft_loader_missing("graft_gaussian");
 }
 
 #define graft_box graft_loaded_box
 static __inline graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
-  return graft_target ? graft_target(image, rows, columns, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_box");
 }
 
 #define graft_correlate graft_loaded_correlate
 static __inline graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
-  return graft_target ? graft_target(image, rows, columns, weights, weight_count, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, weights, weight_count, border, fill, out, created)) : graft_loader_missing("graft_correlate");
 }
 
 #define graft_correlate_separable graft_loaded_correlate_separable
 static __inline graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
-  return graft_target ? graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable");
 }
 
 #define graft_sobel graft_loaded_sobel
 static __inline graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
-  return graft_target ? graft_target(image, order_y, order_x, size, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, order_y, order_x, size, border, fill, out, created)) : graft_loader_missing("graft_sobel");
 }
 
 #define graft_bilateral graft_loaded_bilateral
 static __inline graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
-  return graft_target ? graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created)) : graft_loader_missing("graft_bilateral");
 }
 
 #define graft_median graft_loaded_median
 static __inline graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
-  return graft_target ? graft_target(image, rows, columns, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_median");
 }
 
 #define graft_erode graft_loaded_erode
 static __inline graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
-  return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_erode");
 }
 
 #define graft_dilate graft_loaded_dilate
 static __inline graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
-  return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_dilate");
 }
 
 #define graft_open graft_loaded_open
 static __inline graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[106];
-  return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_open");
 }
 
 #define graft_close graft_loaded_close
 static __inline graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[107];
-  return graft_target ? graft_target(image, rows, columns, mask, mask_length, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_close");
 }
 
 #define graft_adaptive_threshold graft_loaded_adaptive_threshold
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[108];
-  return graft_target ? graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created) : graft_loader_missing();
+  return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold");
 }
 
 #ifdef __cplusplus

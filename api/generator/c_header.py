@@ -60,12 +60,15 @@ def _prototypes(family: Family) -> list[str]:
 
 def _forwarder(slot: int, function: Function) -> str:
     arguments = ", ".join(parameter.name for parameter in function.parameters)
-    missing = f"graft_loader_message({arguments})" if function.name == "last_error" else "graft_loader_missing()"
+    call = f'graft_target ? graft_loader_pass(graft_target({arguments})) : graft_loader_missing("{function.export}")'
+    if function.name == "last_error":
+        call = f"graft_target({arguments}) : graft_loader_message({arguments})"
+        call = f"graft_target && !graft_loader_failed_last ? {call}"
     return f"""#define {function.export} graft_loaded_{function.name}
 static __inline {prototype(function)} {{
   typedef graft_status(GRAFT_CALL* graft_call)({parameter_list(function)});
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[{slot}];
-  return graft_target ? graft_target({arguments}) : {missing};
+  return {call};
 }}"""
 
 

@@ -17,6 +17,8 @@ passes "the doctor's JSON" '"healthy": true' graft/linux-x64/graft-doctor --json
 refuses "the doctor with a GPU switched off" "remedy: Enable the GPU" \
   env LD_LIBRARY_PATH="$root/build/linux/stand-in" GRAFT_STAND_IN=gpu-off graft/linux-x64/graft-doctor
 passes "coins on Linux" "$coins_found" "$root/build/linux/coins" graft/linux-x64/libgraft.so "${coins[@]}"
+old_library gcc old.so
+refuses "an older library" "graft_context_create: the loaded Graft library is older" "$root/build/linux/coins" ./old.so "${coins[@]}"
 for system in win-x64 win-x64-isolated win-x86; do
   examples=$root/build/${system%-isolated}
   passes "the doctor for $system" "healthy: true" wine "graft/$system/graft-doctor.exe"
