@@ -1,4 +1,5 @@
 #!/usr/bin/env bash
+# Usage: sanitise.sh [address,undefined | thread]
 # Runs the Catch2 suite under ASan with UBSan, and under TSan: on the CPU, and against the stand-in driver. Each needs a
 # build of its own, so this is too slow for CI.
 set -euo pipefail
@@ -7,12 +8,12 @@ source tools/setup.sh
 source tools/build.sh
 source tools/suite.sh
 
-build_linux graft
+build_linux graft_kernels
 for sanitisers in ${1:-address,undefined thread}; do
   folder=build/sanitise-${sanitisers%,*}
   configure linux "$folder" -DGRAFT_KERNELS_FROM="$PWD/build/linux" -DCMAKE_BUILD_TYPE=None \
-    -DCMAKE_CXX_FLAGS="-O1 -g1 -fsanitize=$sanitisers -fno-sanitize-recover=all"
-  cmake --build "$folder" --target graft graft-tests stand-in-driver | quietly
+    -DCMAKE_CXX_FLAGS="-fsanitize=$sanitisers -fno-sanitize-recover=all"
+  cmake --build "$folder" --parallel "$(nproc)" --target graft graft-tests stand-in-driver | quietly
   logged "$folder/graft-tests" '~[.]'
   logged "$folder/graft-tests" '[.race]'
   LD_LIBRARY_PATH=$folder/stand-in logged "$folder/graft-tests" '[.stand-in]'

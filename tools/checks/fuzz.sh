@@ -10,7 +10,7 @@ need_nvcc
 need_clang
 
 configure linux build/fuzz -DCMAKE_CXX_COMPILER="clang++$llvm" -DGRAFT_FUZZERS=ON -DGRAFT_TESTS=OFF
-cmake --build build/fuzz --target fuzz-{formulas,views,messages} | quietly
+cmake --build build/fuzz --parallel "$(nproc)" --target fuzz-{formulas,views,messages} | quietly
 
 length=${1:+-max_total_time=$1}
 for fuzzer in formulas views messages; do

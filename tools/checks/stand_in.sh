@@ -16,7 +16,7 @@ trap 'rm -rf "$corpus"' EXIT
 # The day-to-day build may be for any one GPU, so these tests have a library of their own: for the oldest, if it can be.
 need_cuda_12 || { skip "older GPUs need CUDA 12.9, and that needs micromamba" && exit; }
 configure linux build/old-gpus -DGRAFT_NVCC="$cuda_12" -DGRAFT_GPU_TARGETS='50;60' -DGRAFT_TESTS=OFF
-cmake --build build/old-gpus | quietly
+cmake --build build/old-gpus --parallel "$(nproc)" | quietly
 
 on() { echo "-- $1" && GRAFT_STAND_IN=$1 "${@:2}"; }
 unusable() { EXPECTED_STATUS=$2 EXPECTED_WORDS=$3 on "$1" logged "${@:4}" '[.unusable]'; }

@@ -37,7 +37,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Without contraction, a * b + c rounds the same way on every processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off -fno-math-errno)
-set(GRAFT_SIMD_FLAGS -O3 -fno-trapping-math)
+set(GRAFT_SIMD_FLAGS $<$<CONFIG:Release>:-O3> -fno-trapping-math)
 set(GRAFT_AVX2_FLAGS -mavx2 -mfma)
 if(MINGW)
   add_link_options(-static)
