@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Writes build/gpu-kit from the day-to-day builds: all that its test and bench scripts need on a Linux GPU machine.
-# With the argument "dotnet" it also holds the C# tests and enough of .NET to run them.
+# With the argument "dotnet" it also holds the C# tests and enough of .NET to run them. With "release" its libraries
+# are those that ./run package has left in dist/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/setup.sh
@@ -19,9 +20,13 @@ take() { install -D --strip --strip-program="$1" -t "$files/$2" "${@:3}"; }
 (cd build/linux && take strip linux libgraft.so plugin.module "${programs[@]}")
 (cd build/win-x64 && take x86_64-w64-mingw32-strip win-x64 graft.dll plugin.module "${programs[@]/%/.exe}")
 (cd build/win-x86 && take x86_64-w64-mingw32-strip win-x86 graft.dll graft-helper.exe plugin.module "${programs[@]/%/.exe}")
+if [[ $* == *release* ]]; then
+  cp dist/graft/linux-x64/libgraft.so "$files/linux/"
+  cp -r dist/graft/win-x{64,86} "$files/"
+fi
 git ls-files -z bindings/python examples tools/bench tools/suite.sh 'docs/*.md' README.md pyproject.toml | xargs -0 cp --parents -t "$files"
 make_locale "$files/locales"
-if [[ ${1:-} == dotnet ]]; then tools/dotnet_kit.sh "$files/dotnet"; fi
+if [[ $* == *dotnet* ]]; then tools/dotnet_kit.sh "$files/dotnet"; fi
 
 [[ -f $cache/wine-gpu/wine ]] || tools/wine-gpu/pack "$cache/wine-gpu"
 install -D -t $kit tools/gpu-kit/{test,bench,unpack.sh} "$cache"/wine-gpu/*

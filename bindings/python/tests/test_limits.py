@@ -58,5 +58,7 @@ def test_ten_times_the_job_takes_about_ten_times_the_memory(name: str) -> None:
             JOBS[name](graft.asarray(np.random.default_rng(0).random((rows, 256), "f4"), context=context))
             return context.usage().peak_bytes
 
-    # Blocks and transforms are rounded up to convenient sizes.
-    assert peak_bytes(5120) <= 12 * peak_bytes(512)
+    # Sizes are rounded up, hence 12. A routine may also change to a method that takes the scratch space it is
+    # allowed: twice its input and output.
+    input_bytes = 10240 * 256 * 4
+    assert peak_bytes(10240) <= max(12 * peak_bytes(1024), 3 * 2 * input_bytes)
