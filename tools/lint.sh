@@ -21,10 +21,12 @@ files '\.py$' | xargs -r ruff format --quiet --diff --force-exclude
 headers=build/linux/lint.pch
 printf '#include <%s>\n' algorithm chrono complex filesystem functional map memory mutex random sstream thread variant vector |
   "clang++$llvm" -std=c++20 -x c++-header -fpch-instantiate-templates -o $headers -
-precompiled=(--extra-arg={-include-pch,"$PWD/$headers",-Xclang,-fno-validate-pch})
+cpp_options=(--extra-arg={-include-pch,"$PWD/$headers",-Xclang,-fno-validate-pch})
+# The C++ library calls its own deprecated functions. The compilers still report ours.
+cpp_options+=(--extra-arg=-Wno-deprecated-declarations)
 
 status=0
-files '\.cpp$' | compiled_in linux | tidy -p build/linux "${precompiled[@]}" || status=1
+files '\.cpp$' | compiled_in linux | tidy -p build/linux "${cpp_options[@]}" || status=1
 files '\.c$' | compiled_in linux | tidy -p build/linux || status=1
 # Clang does not find the C++ library of Debian's MinGW by itself.
 mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)

@@ -8,6 +8,9 @@ source tools/setup.sh
 source tools/build.sh
 source tools/suite.sh
 
+# With it, the leak check crashes on the thread-local storage of a library that was loaded at run time.
+export ASAN_OPTIONS=intercept_tls_get_addr=0
+
 build_linux graft_kernels
 for sanitisers in ${1:-address,undefined thread}; do
   folder=build/sanitise-${sanitisers%,*}
