@@ -34,7 +34,7 @@ unusable gtx-680 13 'GTX 680 has compute capability 3.0' $tests
 GRAFT_STAND_IN_PTX=$corpus GRAFT_DEVICE=gpu $tests '[formulas],[arrays],Every family keeps*' >/dev/null || true
 kernels=("$corpus"/*.ptx)
 ((${#kernels[@]} > 100)) || { echo "FAILED: only ${#kernels[@]} kernels were emitted" && exit 1; }
-for kernel in "${kernels[@]}"; do "${cuda_12%nvcc}ptxas" -O0 -arch=sm_50 -Wno-deprecated-gpu-targets "$kernel" -o /dev/null; done
+for kernel in "${kernels[@]}"; do "${cuda_12%nvcc}ptxas" -O0 -arch=sm_50 "$kernel" -o /dev/null; done
 echo "ptxas assembles ${#kernels[@]} emitted kernels"
 
 # Under Wine it lies in system32, of a prefix that shares everything else. One beside the program must be ignored.
