@@ -17,8 +17,9 @@ for sanitisers in ${1:-address,undefined thread}; do
   configure linux "$folder" -DGRAFT_KERNELS_FROM="$PWD/build/linux" -DCMAKE_BUILD_TYPE=None \
     -DCMAKE_CXX_FLAGS="-fsanitize=$sanitisers -fno-sanitize-recover=all"
   cmake --build "$folder" --parallel "$(nproc)" --target graft graft-tests stand-in-driver | quietly
-  tests=(setarch -R "$folder/graft-tests") # TSan cannot start where the kernel spreads addresses widely.
-  logged "${tests[@]}" '~[.]'
+  tests=(setarch -R "$folder/graft-tests")
+  # TSan's own frames and thread storage overflow the small stack.
+  logged "${tests[@]}" "~[.]$([[ $sanitisers != thread ]] || echo '~*256 KiB*')"
   logged "${tests[@]}" '[.race]'
   LD_LIBRARY_PATH=$folder/stand-in logged "${tests[@]}" '[.stand-in]'
 done
