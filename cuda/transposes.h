@@ -4,7 +4,7 @@
 
 namespace graft::cuda {
 
-inline constexpr int transpose_threads = 256;
+inline constexpr int transpose_threads = 512;
 
 // The side of a tile, in elements. Small elements get larger tiles, so that a row of one fills a cache line.
 GRAFT_ANYWHERE constexpr int transpose_tile(i64 element_size) {
@@ -18,8 +18,9 @@ struct Transpose {
   i64 rows, columns;
   i64 source_image_stride, source_column_stride;
   i64 destination_image_stride, destination_row_stride;
+  u32 tiles_down, tiles_across;
   i64 first_tile;
 };
-static_assert(sizeof(Transpose) == 72);
+static_assert(sizeof(Transpose) == 80);
 
 }  // namespace graft::cuda

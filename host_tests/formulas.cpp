@@ -207,6 +207,56 @@ TEST_CASE("New numbers, sizes and addresses compile nothing, and make no tempora
   CHECK(values_of<f32>(first).back() == 4095);
 }
 
+TEST_CASE("Running again takes up each change of a number, its kind or an array", "[formulas]") {
+  Rig rig(EACH_DEVICE);
+  graft_array out = rig.empty(GRAFT_F64, {2});
+  graft_formula formula = nullptr;
+  OK(make_formula(rig, "let s = a; for k in 0..n { s = s + step * step }; s",
+                  {{"a", rig.array<f64>({1, 2})}, {"n", 1}, {"step", 2}, {"out", out}}, &formula));
+  const auto gives = [&](const vector<f64>& expected) {
+    OK(graft_formula_run(formula));
+    return values_of<f64>(output(formula)) == expected;
+  };
+  CHECK(gives({5, 6}));
+  OK(graft_formula_set_integer(formula, "n", 1 << 29));
+  FAILS(graft_formula_run(formula), GRAFT_ERROR_LIMIT, "2^22");
+  OK(graft_formula_set_integer(formula, "n", 3));
+  CHECK(gives({13, 14}));
+  OK(graft_formula_set_integer(formula, "step", i64{1} << 30));
+  CHECK(gives({3 * 0x1p60, 3 * 0x1p60}));
+  OK(graft_formula_set_number(formula, "step", 0.5));
+  CHECK(gives({1.75, 2.75}));
+  OK(graft_formula_set_array(formula, "a", slice(out, 0, 1, 2, -1)));
+  CHECK(gives({3.5, 2.5}));
+  CHECK(gives({3.25, 4.25}));
+  OK(graft_formula_set_array(formula, "out", nullptr));
+  CHECK(gives({5, 4}));
+  CHECK(values_of<f64>(out) == vector<f64>{3.25, 4.25});
+}
+
+TEST_CASE("A formula computes on transposed views of every type", "[formulas]") {
+  Rig rig(EACH_DEVICE);
+  constexpr i64 images = 2, rows = 131, columns = 45;
+  vector<i32> values = ramp<i32>(images * rows * columns);
+  for (i32& value : values) value %= 101;
+  graft_array plain = rig.array(values, {images, rows, columns});
+  for (graft_type type = GRAFT_BOOL; type <= GRAFT_C128; ++type) {
+    graft_array stored = rig.empty(type, {images, columns, rows});
+    OK(graft_copy(rig.array(values, {images, columns, rows}), stored));
+    graft_array out = rig.empty(GRAFT_I32, {images, rows, columns});
+    run(rig, "out[n, y, x] = 2 * f64(abs(a)) + 1000 * b + y",
+        {{"a", permute(stored, {0, 2, 1})}, {"b", plain}, {"out", out}});
+    vector<i32> expected;
+    for (i64 at = 0; at < std::ssize(values); ++at) {
+      const i64 y = at / columns % rows;
+      const i32 a = values[at / (rows * columns) * rows * columns + at % columns * rows + y];
+      expected.push_back(2 * (type == GRAFT_BOOL ? std::min(a, 1) : a) + 1000 * values[at] + static_cast<i32>(y));
+    }
+    CAPTURE(type);
+    CHECK((values_of<i32>(out) == expected));
+  }
+}
+
 TEST_CASE("Cutting work into short launches changes no bit", "[formulas]") {
   Rig rig(EACH_DEVICE);
   const auto compute = [&] {

@@ -25,8 +25,8 @@ Dims Sweep::strides_of(const formula::Stream& stream, const Dims& domain) const 
 }
 
 Sweep::Sweep(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
-             std::span<const View* const> outputs, std::span<const u64> setup, const formula::Effort& effort)
-    : pass(pass), inputs(inputs), outputs(outputs), setup(setup), effort(effort) {
+             std::span<const View* const> outputs, std::span<const u64> setup)
+    : pass(pass), inputs(inputs), outputs(outputs), setup(setup) {
   // The walk follows what is written or, in a reduction, what is read.
   const Role leader = pass.reducers.empty() ? Role::output : Role::input;
   Dims distances = Dims::filled(domain.size(), 0);

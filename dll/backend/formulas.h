@@ -14,11 +14,16 @@ struct Axes {
   i64 size() const { return shape.product(); }
 };
 
-// One pass of a formula, with everything bound.
+// One pass of a formula, with everything bound. From run to run, only `setup`'s values and `effort` change.
 struct Sweep {
+  // What a back end has worked out for it.
+  struct Preparation {
+    virtual ~Preparation() = default;
+  };
+
   // `inputs` and `outputs` are by symbol, and `setup` holds the values of Plan::setup.
   Sweep(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
-        std::span<const View* const> outputs, std::span<const u64> setup, const formula::Effort& effort);
+        std::span<const View* const> outputs, std::span<const u64> setup);
 
   u64 uniform(int number) const { return setup[pass.uniforms[number]]; }
   std::byte* gathered(int number) const { return inputs[pass.gathered[number].symbol]->data; }
@@ -35,6 +40,7 @@ struct Sweep {
   formula::Effort effort;
   Axes kept, reduced;  // without reducers, every axis is kept and `reduced` is empty
   bool reduces_inner = false;
+  std::unique_ptr<Preparation> preparation;
 
  private:
   const View* view_of(const formula::Stream& stream) const;
@@ -43,10 +49,10 @@ struct Sweep {
 
 class Formulas : public Family {
  public:
-  virtual void prepare(const Sweep& sweep) = 0;
+  virtual void prepare(Sweep& sweep) = 0;
 
   // There is at least one kept element.
-  virtual void run(const Sweep& sweep) = 0;
+  virtual void run(Sweep& sweep) = 0;
 };
 
 }  // namespace graft

@@ -1,12 +1,11 @@
 #include "bridge/channel.h"
 
-#include <xmmintrin.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
 
 #include "core/parallel.h"
+#include "platform/processor.h"
 
 namespace graft::bridge {
 
@@ -27,7 +26,7 @@ bool spin_briefly(Done done) {
   do {
     for (int turn = 0; turn < 100; ++turn) {
       if (done()) return true;
-      _mm_pause();
+      platform::relax();
     }
     if (!start) start = Clock::now();
   } while (Clock::now() - *start < patience);

@@ -5,6 +5,7 @@
 
 #include "core/error.h"
 #include "core/overlap.h"
+#include "platform/processor.h"
 
 namespace graft {
 namespace {
@@ -94,6 +95,15 @@ void HostView::gather(i64 first, i64 count, std::byte* packed) const {
   for_each_run(*this, first, count, [&](const std::byte* address, i64 stride, i64 done, i64 run) {
     copy_run(packed + done * element_size, element_size, address, stride, run, element_size);
   });
+}
+
+void HostView::gather_for_device(i64 first, i64 count, std::byte* packed) const {
+  for_each_run(*this, first, count, [&](const std::byte* address, i64 stride, i64 done, i64 run) {
+    std::byte* const to = packed + done * element_size;
+    stride == element_size ? platform::stream_bytes(to, address, static_cast<std::size_t>(run * element_size))
+                           : copy_run(to, element_size, address, stride, run, element_size);
+  });
+  platform::finish_streaming();
 }
 
 void HostView::scatter(i64 first, i64 count, const std::byte* packed) const {

@@ -30,6 +30,7 @@ struct HostView {
 
   // Copy `count` elements, from row-major position `first` on, to or from packed memory.
   void gather(i64 first, i64 count, std::byte* packed) const;
+  void gather_for_device(i64 first, i64 count, std::byte* packed) const;  // past the processor's caches
   void scatter(i64 first, i64 count, const std::byte* packed) const;
 };
 

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <condition_variable>
 #include <exception>
-#include <mutex>
 #include <thread>
 #include <vector>
 
 #include "platform/processor.h"
+#include "platform/threads.h"
 
 namespace graft {
 namespace {
@@ -38,7 +37,7 @@ bool comes_soon(FunctionRef<bool()> condition) {
   const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
   while (!condition()) {
     if (std::chrono::steady_clock::now() > end) return false;
-    std::this_thread::yield();
+    platform::relax();
   }
   return true;
 }
@@ -63,11 +62,11 @@ class Pool {
     const auto finished = [&] { return job.workers_busy == 0; };
     if (comes_soon(finished)) return;
     lock.lock();
-    worker_done_.wait(lock, finished);
+    while (!finished()) worker_done_.wait(lock);
   }
 
  private:
-  static void acquire(std::unique_lock<std::mutex>& lock) {
+  static void acquire(std::unique_lock<platform::Mutex>& lock) {
     if (!comes_soon([&] { return lock.try_lock(); })) lock.lock();
   }
 
@@ -90,7 +89,7 @@ class Pool {
       ++watchers_;
       if (!comes_soon([&] { return vacancies_ > 0 && lock.try_lock(); })) lock.lock();
       --watchers_;
-      job_posted_.wait(lock, [&] { return !jobs_.empty(); });
+      while (jobs_.empty()) job_posted_.wait(lock);
       Job& job = *jobs_.front();
       ++job.workers_busy;
       if (--job.workers_wanted == 0) jobs_.erase(jobs_.begin());
@@ -104,8 +103,8 @@ class Pool {
     }
   }
 
-  std::mutex mutex_;
-  std::condition_variable job_posted_, worker_done_;
+  platform::Mutex mutex_;
+  platform::Condition job_posted_, worker_done_;
   std::vector<Job*> jobs_;
   int workers_ = 0;
   std::atomic<int> vacancies_ = 0;  // the workers that the jobs still want

@@ -97,6 +97,7 @@ Term Builder::pinned(const Instruction& instruction, Range range) {
 
 // Identities of integers and bools, which clear away checks that the ranges have settled.
 std::optional<Term> Builder::simplified(Op op, Term a, Term b) {
+  if (const auto found = declared_.find({op, a.id, b.id}); found != declared_.end()) return Term{this, found->second};
   const Range x = a.range();
   const Range y = b.range();
   if (a.type() == Type::boolean && b.type() == Type::boolean && (op == Op::bit_and || op == Op::bit_or)) {

@@ -62,6 +62,9 @@ class Builder {
   // For an integer whose range is narrower than its instructions show.
   Term known_within(Term term, Range range);
 
+  // Makes `a op b` on integers give a term that is known to equal it.
+  void declare(Op op, Term a, Term b, Term result) { declared_[{op, a.id, b.id}] = result.id; }
+
   // Returns the counter. Variables are made before this, and written just before the loop is closed.
   Term open_loop(Term begin, Term end);
   void close_loop(Term counter);
@@ -84,6 +87,7 @@ class Builder {
   std::vector<Entry> entries_;
   std::vector<std::vector<int>> regions_{1};  // the open loops' instructions, outermost first
   std::map<Key, int> shared_;
+  std::map<std::tuple<Op, int, int>, int> declared_;
 };
 
 #define GRAFT_TERM_OPERATOR(symbol, op, first, second)                                            \

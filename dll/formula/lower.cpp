@@ -37,13 +37,7 @@ class Lowering {
 
   // Whether the guess held. If not, it has been improved.
   bool run() {
-    for (int at = 0; at < std::ssize(syntax_.statements); ++at) {
-      const Statement& statement = syntax_.statements[at];
-      for (int node = statement.first_node; node < statement.end_node; ++node) {
-        nodes_[node] = at_place(syntax_.nodes[node].place, [&] { return value_of(syntax_.nodes[node]); });
-      }
-      at_place(statement.place, [&] { execute(at); });
-    }
+    lower_statements(0, static_cast<int>(syntax_.statements.size()));
     if (!held_ || guess_.kinds != seen_) {
       guess_.kinds = seen_;
       return false;
@@ -108,13 +102,24 @@ class Lowering {
             is_complex(bound.type) ? part(1) : Term()};
   }
 
+  void lower_statements(int first, int end) {
+    for (int at = first; at < end; ++at) {
+      const Statement& statement = syntax_.statements[at];
+      for (int node = statement.first_node; node < statement.end_node; ++node) {
+        nodes_[node] = at_place(syntax_.nodes[node].place, [&] { return value_of(syntax_.nodes[node]); });
+      }
+      if (statement.kind == Statement::Kind::loop) take_steps_in_pairs(at);
+      at_place(statement.place, [&] { execute(at); });
+    }
+  }
+
   void execute(int at) {
     const Statement& statement = syntax_.statements[at];
     switch (statement.kind) {
       case Statement::Kind::let:
       case Statement::Kind::assign: return assign(statement.symbol, nodes_[statement.value]);
       case Statement::Kind::reduce: return reduce(statement);
-      case Statement::Kind::loop: return open_loop(at);
+      case Statement::Kind::loop: return open_loop(at, loop_bound(statement.value), loop_bound(statement.limit));
       case Statement::Kind::end_loop: return close_loop();
     }
   }
@@ -163,7 +168,45 @@ class Lowering {
     return converted(nodes_[node], Type::i64).real;
   }
 
-  void open_loop(int at) {
+  // Where the loop ends, if it holds no other and draws normal numbers by its counter; else 0.
+  int end_of_drawing_loop(int at) const {
+    const auto draws = [&, counter = syntax_.statements[at].symbol](const Node& node) {
+      if (node.kind != Node::Kind::call || !node.word.starts_with("normal")) return false;
+      const Node& k = syntax_.nodes[node.operands[2]];
+      return k.kind == Node::Kind::name && k.symbol == counter;
+    };
+    for (bool found = false; syntax_.statements[++at].kind != Statement::Kind::loop;) {
+      const Statement& statement = syntax_.statements[at];
+      if (statement.kind == Statement::Kind::end_loop) return found ? at : 0;
+      found |=
+          std::any_of(syntax_.nodes.begin() + statement.first_node, syntax_.nodes.begin() + statement.end_node, draws);
+    }
+    return 0;
+  }
+
+  // Two steps share most of the work of their normal numbers. The loop itself is left with the odd step, if any.
+  void take_steps_in_pairs(int at) {
+    const Statement& statement = syntax_.statements[at];
+    const Term begin = nodes_[statement.value].real;
+    const int end = end_of_drawing_loop(at);
+    const f64 first = begin.constant().value_or(1);
+    if (end == 0 || std::fmod(first, 2) != 0 || std::abs(first) >= small_integer) return;
+    const Term limit =
+        at_place(statement.place, [&] { return max(loop_bound(statement.limit), loop_bound(statement.value)); });
+    open_loop(at, loop_bound(statement.value) >> 1, limit >> 1);
+    const Term pair = loops_.back().counter, one = builder_.integer(1);
+    for (const int parity : {0, 1}) {
+      const Term step = builder_.known_within(2 * pair + parity, begin.range().joined(limit.range()));
+      builder_.declare(Op::shift_right, step, one, pair);
+      builder_.declare(Op::bit_and, step, one, builder_.integer(parity));
+      current_[statement.symbol] = {Kind::of_number(Type::i64), step};
+      lower_statements(at + 1, end);
+    }
+    close_loop();
+    nodes_[statement.value] = {Kind::of_number(Type::i64), limit & -2};
+  }
+
+  void open_loop(int at, Term begin, Term end) {
     const Statement& statement = syntax_.statements[at];
     Loop loop{at};
     for (const int symbol : statement.carried) {
@@ -175,7 +218,7 @@ class Lowering {
       range = range.joined(initial.real.range());
       loop.carried.push_back({symbol, each_part(initial, [&](Term part) { return builder_.variable(part, range); })});
     }
-    loop.counter = builder_.open_loop(loop_bound(statement.value), loop_bound(statement.limit));
+    loop.counter = builder_.open_loop(begin, end);
     current_[statement.symbol] = {Kind::of_number(Type::i64), loop.counter};
     read_variables(loops_.emplace_back(std::move(loop)));
   }

@@ -10,11 +10,12 @@ using Words = std::array<Term, 4>;
 // Flips bits of the key's high word, so that normal numbers are independent of the uniform ones.
 constexpr u32 normal_stream = 0x4E4F524D;
 
-Words philox(std::span<const Value> arguments, u32 stream) {
-  Builder& builder = *arguments[0].real.builder;
+// Of the seed, the id and k.
+Words philox(const std::array<Term, 3>& arguments, u32 stream) {
+  Builder& builder = *arguments[0].builder;
   const auto word = [&](u32 bits) { return builder.integer(static_cast<i32>(bits)); };
-  const auto low = [&](int at) { return cast(arguments[at].real, Type::i32); };
-  const auto high = [&](int at) { return cast(cast(arguments[at].real, Type::u64) >> 32, Type::i32); };
+  const auto low = [&](int at) { return cast(arguments[at], Type::i32); };
+  const auto high = [&](int at) { return cast(cast(arguments[at], Type::u64) >> 32, Type::i32); };
   const auto mixed = [&](Term multiplied, u32 multiplier, Term other, Term key) {
     const Term upper = builder.wrapping(Op::multiply_high, multiplied, word(multiplier));
     return builder.wrapping(Op::bit_xor, builder.wrapping(Op::bit_xor, upper, other), key);
@@ -47,15 +48,17 @@ Term fraction(Term high, Term low, Type precision) {
 }  // namespace
 
 Term uniform(std::span<const Value> arguments, Type precision) {
-  const Words words = philox(arguments, 0);
+  const Words words = philox({arguments[0].real, arguments[1].real, arguments[2].real}, 0);
   return fraction(words[0], words[1], precision);
 }
 
-// Box and Muller's transform.
+// Box and Muller's transform makes two numbers at once: the cosine's is for an even k, and the sine's for the next.
 Term normal(std::span<const Value> arguments, Type precision) {
-  const Words words = philox(arguments, normal_stream);
+  const Term k = arguments[2].real;
+  const Words words = philox({arguments[0].real, arguments[1].real, k >> 1}, normal_stream);
   const Term radius = apply(Op::sqrt, -2 * maths(Maths::log, 1 - fraction(words[0], words[1], precision)));
-  return radius * maths(Maths::cospi, 2 * fraction(words[2], words[3], precision));
+  return radius * maths(Maths::cospi,
+                        2 * fraction(words[2], words[3], precision) - 0.5 * cast(cast(k & 1, Type::i32), precision));
 }
 
 }  // namespace graft::formula

@@ -88,8 +88,9 @@ void StagingRing::upload(CUstream stream, std::byte* to, const HostView& from) {
   pieces.for_each_slot([&](i64 begin, i64 end) {
     const Lease slot(*this);
     slot.wait();
-    pieces.share(end - begin,
-                 [&](i64 first, i64 last) { from.gather(begin + first, last - first, slot.memory() + first * size); });
+    pieces.share(end - begin, [&](i64 first, i64 last) {
+      from.gather_for_device(begin + first, last - first, slot.memory() + first * size);
+    });
     GRAFT_DRIVER(cuMemcpyHtoDAsync_v2, address_of(to + begin * size), slot.memory(), (end - begin) * size, stream);
     slot.mark(stream);
   });

@@ -24,7 +24,9 @@ class TiledTransposes final : public Transposes {
     Kernel kernel = device_.kernel(graft_cuda_transposes, text("transpose_{}_{}", size, side));
 
     const i64 tile = cuda::transpose_tile(size);
-    const i64 tiles = source.shape[0] * ceil_div(job.rows, tile) * ceil_div(job.columns, tile);
+    job.tiles_down = static_cast<u32>(ceil_div(job.rows, tile));
+    job.tiles_across = static_cast<u32>(ceil_div(job.columns, tile));
+    const i64 tiles = source.shape[0] * job.tiles_down * job.tiles_across;
     device_.in_slices(tiles, {.bytes = static_cast<f64>(2 * tile * tile * size)}, [&](i64 first, i64 count) {
       job.first_tile = first;
       device_.launch(kernel, {{count}, {cuda::transpose_threads}}, job);

@@ -1,6 +1,9 @@
 #include "platform/processor.h"
 
-#include <xmmintrin.h>
+#include <emmintrin.h>
+
+#include <algorithm>
+#include <cstring>
 
 #ifdef _MSC_VER
 #include <float.h>
@@ -63,6 +66,20 @@ bool has_avx2() noexcept {
   static const bool present = detect_avx2();
   return present;
 }
+
+void relax() noexcept { _mm_pause(); }
+
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) noexcept {
+  constexpr std::size_t line = 64;
+  const std::size_t head = std::min<std::size_t>(bytes, (0 - reinterpret_cast<std::uintptr_t>(to)) % line);
+  const std::size_t tail = bytes - (bytes - head) % line;
+  std::memcpy(to, from, head);
+  for (std::size_t at = head; at < tail; at += sizeof(__m128i))
+    _mm_stream_si128(reinterpret_cast<__m128i*>(to + at), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at)));
+  std::memcpy(to + tail, from + tail, bytes - tail);
+}
+
+void finish_streaming() noexcept { _mm_sfence(); }
 
 DefaultFloatState::DefaultFloatState() noexcept : sse_(_mm_getcsr()), x87_(read_x87()) {
   if (x87_ != default_x87) write_x87(default_x87);

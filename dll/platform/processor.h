@@ -1,12 +1,21 @@
 // What differs between compilers in reaching the processor.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 namespace graft::platform {
 
 // AVX2 together with FMA.
 bool has_avx2() noexcept;
+
+// For one turn of a loop that waits for another thread.
+void relax() noexcept;
+
+// Copies without reading `to` into the cache, which is far quicker for memory that a device has just read. The bytes
+// are certain to be there after finish_streaming() on the same thread.
+void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) noexcept;
+void finish_streaming() noexcept;
 
 // Masks floating-point traps and sets the default rounding for its lifetime, then puts back the caller's state.
 // Delphi and Free Pascal run with traps on.

@@ -1,6 +1,5 @@
 #include "routines/formula_run.h"
 
-#include "backend/formulas.h"
 #include "core/overlap.h"
 #include "core/scope.h"
 #include "formula/evaluate.h"
@@ -51,6 +50,11 @@ bool only_copies(const formula::Pass& pass) {
 }
 
 }  // namespace
+
+bool are_like_numbers(const Value& first, const Value& second) {
+  const bool is_number = !std::holds_alternative<std::monostate>(first) && !std::holds_alternative<Array>(first);
+  return is_number && first.index() == second.index() && class_of_number(first) == class_of_number(second);
+}
 
 void FormulaRun::collect() {
   const auto names = source_->names();
@@ -144,11 +148,7 @@ void FormulaRun::choose_plan() {
     }
     if (names[at].is_input && !inputs_[at]) binding = class_of_number(bound_[at]);
   }
-  if (plan_ && signature_ == planned_) return;
-  auto plan = source_->plan(signature_);
-  plan_ = nullptr;
-  planned_ = signature_;
-  plan_ = std::move(plan);
+  plan_ = source_->plan(signature_);
 }
 
 void FormulaRun::check_results() const {
@@ -165,7 +165,6 @@ void FormulaRun::check_results() const {
 }
 
 void FormulaRun::compute_setup() {
-  setup_.clear();
   const auto value_of = [&](const formula::Instruction& instruction) -> u64 {
     const auto axis = static_cast<int>(instruction.detail);
     const auto operand = [&](int at) { return instruction.operands[at] < 0 ? 0 : setup_[instruction.operands[at]]; };
@@ -178,7 +177,35 @@ void FormulaRun::compute_setup() {
       default: return formula::evaluate(instruction, {operand(0), operand(1), operand(2)});
     }
   };
-  for (const formula::Instruction& instruction : plan_->setup) setup_.push_back(value_of(instruction));
+  for (std::size_t at = 0; at < setup_.size(); ++at) setup_[at] = value_of(plan_->setup[at]);
+}
+
+void FormulaRun::count_effort() {
+  for (Sweep& sweep : sweeps_) {
+    sweep.effort = effort_of(*plan_, sweep.pass, setup_);
+    if (sweep.effort.counted > formula::most_operations) {
+      fail(Status::limit, "the formula takes {:.0f} operations per element, but may take 2^22: shorten its loops",
+           sweep.effort.counted);
+    }
+  }
+}
+
+void FormulaRun::arrange(Context& context) {
+  sweeps_.clear();
+  collect();
+  find_domain();
+  copy_overlapping_inputs();
+  choose_plan();
+  check_results();
+  first_made_ = temporaries_.size();
+  for (const formula::Plan::Output& output : plan_->outputs) {
+    if (outputs_[output.symbol]) continue;
+    outputs_[output.symbol] =
+        &temporaries_.emplace_back(context, output.type, without_axes(domain_, output.reduced_axes));
+  }
+  setup_.resize(plan_->setup.size());
+  for (const formula::Pass& pass : plan_->passes) sweeps_.emplace_back(pass, domain_, inputs_, outputs_, setup_);
+  is_arranged_ = temporaries_.empty();
 }
 
 void FormulaRun::execute(Context& context, const formula::Source& source, std::span<const Value> bound,
@@ -186,36 +213,21 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
   source_ = &source;
   bound_ = bound;
   const AtScopeEnd cleanup([&] { temporaries_.clear(); });
-  collect();
-  find_domain();
-  copy_overlapping_inputs();
-  choose_plan();
-  check_results();
+  if (!is_arranged_) arrange(context);
   compute_setup();
-  f64 operations = 0;
-  for (const formula::Pass& pass : plan_->passes)
-    operations = std::max(operations, effort_of(*plan_, pass, setup_).counted);
-  if (operations > formula::most_operations) {
-    fail(Status::limit, "the formula takes {:.0f} operations per element, but may take 2^22: shorten its loops",
-         operations);
-  }
-
-  const std::size_t first_made = temporaries_.size();
-  for (const formula::Plan::Output& output : plan_->outputs) {
-    if (outputs_[output.symbol]) continue;
-    outputs_[output.symbol] =
-        &temporaries_.emplace_back(context, output.type, without_axes(domain_, output.reduced_axes));
-  }
-  for (const formula::Pass& pass : plan_->passes) {
-    if (mode == Mode::run && only_copies(pass) &&
-        try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source]))
-      continue;
-    const Sweep sweep(pass, domain_, inputs_, outputs_, setup_, effort_of(*plan_, pass, setup_));
+  count_effort();
+  for (Sweep& sweep : sweeps_) {
+    const formula::Pass& pass = sweep.pass;
     if (sweep.kept.size() == 0) continue;
-    mode == Mode::run ? context.use<Formulas>()->run(sweep) : context.use<Formulas>()->prepare(sweep);
+    if (mode == Mode::prepare) {
+      context.use<Formulas>()->prepare(sweep);
+    } else if (!only_copies(pass) ||
+               !try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source])) {
+      context.use<Formulas>()->run(sweep);
+    }
   }
   if (mode == Mode::prepare) return;
-  auto fresh = temporaries_.begin() + static_cast<std::ptrdiff_t>(first_made);
+  auto fresh = temporaries_.begin() + static_cast<std::ptrdiff_t>(first_made_);
   for (const formula::Plan::Output& output : plan_->outputs) {
     if (!std::holds_alternative<Array>(bound[output.symbol])) made[output.symbol] = std::move(*fresh++);
   }

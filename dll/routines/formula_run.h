@@ -4,12 +4,12 @@
 #include <variant>
 #include <vector>
 
+#include "backend/formulas.h"
 #include "formula/signature.h"
 #include "routines/array.h"
 
 namespace graft::formula {
 class Source;
-struct Plan;
 }  // namespace graft::formula
 
 namespace graft::routines {
@@ -21,7 +21,11 @@ struct ComplexNumber {
 // What a formula's name stands for.
 using Value = std::variant<std::monostate, Array, i64, f64, ComplexNumber>;
 
-// A formula keeps one between runs, so that a small run allocates little.
+// Whether one value can take the other's place in an arranged run.
+bool are_like_numbers(const Value& first, const Value& second);
+
+// A formula keeps one between runs. While only its numbers change, and it needs no new array, a run skips the
+// arranging.
 class FormulaRun {
  public:
   enum class Mode { run, prepare };
@@ -30,22 +34,30 @@ class FormulaRun {
   void execute(Context& context, const formula::Source& source, std::span<const Value> bound, std::span<Value> made,
                Mode mode);
 
+  // Call this when any other binding changes.
+  void forget_arrangement() { is_arranged_ = false; }
+
  private:
+  void arrange(Context& context);
   void collect();
   void find_domain();
   void copy_overlapping_inputs();
   void choose_plan();
   void check_results() const;
   void compute_setup();
+  void count_effort();
 
   const formula::Source* source_ = nullptr;
   std::span<const Value> bound_;
   Dims domain_;
   std::vector<const View*> inputs_, outputs_;  // by symbol
-  std::vector<Array> temporaries_;
-  formula::Signature signature_, planned_;
+  std::vector<Array> temporaries_;             // copies of inputs, and then new outputs
+  std::size_t first_made_ = 0;
+  formula::Signature signature_;
   std::shared_ptr<const formula::Plan> plan_;
   std::vector<u64> setup_;
+  std::vector<Sweep> sweeps_;
+  bool is_arranged_ = false;
 };
 
 }  // namespace graft::routines

@@ -44,12 +44,12 @@ class Tomograph:
             image=graft.empty((detectors, detectors), np.float32),
         )
 
-    def slice(self, sinogram: Any) -> Any:
-        """The attenuation of each pixel, per width of the whole field."""
+    def slice(self, sinogram: Any, out: Any = None) -> Any:
+        """The attenuation of each pixel, per width of the whole field, in `out` or a new NumPy array."""
         paths = graft.eval("-log(max(counts, 1) / open) * n", counts=sinogram, open=OPEN_BEAM, n=self.detectors)
         spectra = graft.fft.rfft(paths, n=self.length)
         spectra *= self.ramp
-        return self.back_project(views=graft.fft.irfft(spectra, n=self.length)[:, : self.detectors]).numpy()
+        return self.back_project(views=graft.fft.irfft(spectra, n=self.length)[:, : self.detectors]).numpy(out)
 
 
 def disc_sinogram(radius: float, down: float, across: float, views: int = 1800, detectors: int = 2048) -> Any:

@@ -2,6 +2,9 @@
 
 import argparse
 import math
+from typing import Any
+
+import numpy as np
 
 import graft
 
@@ -20,6 +23,34 @@ asian[p] = discount * max(exp(total / steps) - strike, 0)   # on the geometric m
 """
 
 
+class Pricer:
+    def __init__(self, paths: int) -> None:
+        self.payoffs = graft.empty((2, paths))
+        self.simulate = graft.Formula(PATHS).bind(
+            spot=SPOT,
+            strike=STRIKE,
+            steps=STEPS,
+            drift=(RATE - VOLATILITY**2 / 2) * YEARS / STEPS,
+            shock=VOLATILITY * math.sqrt(YEARS / STEPS),
+            discount=math.exp(-RATE * YEARS),
+            european=self.payoffs[0],
+            asian=self.payoffs[1],
+        )
+        self.table = graft.empty((4, 2))
+        self.moments = graft.Formula("price = mean(payoff, axis=1); spread = var(payoff, axis=1)").bind(
+            payoff=self.payoffs, price=self.table[0], spread=self.table[1]
+        )
+
+    def run(self, seed: int) -> Any:
+        """For each call, a row of the price, its standard error, and the payoff's median and 95th percentile."""
+        self.simulate(seed=seed)
+        self.moments()
+        graft.quantile(self.payoffs, [0.5, 0.95], axis=1, out=self.table[2:])
+        table = self.table.numpy()
+        table[1] = np.sqrt(table[1] / (self.payoffs.shape[1] - 1))
+        return table.T
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", type=int, nargs="?", default=1_000_000)
@@ -27,22 +58,8 @@ def main() -> None:
     if paths < 2:
         parser.error("paths must be 2 or more")
 
-    payoffs = graft.eval(
-        PATHS,
-        spot=SPOT,
-        strike=STRIKE,
-        steps=STEPS,
-        drift=(RATE - VOLATILITY**2 / 2) * YEARS / STEPS,
-        shock=VOLATILITY * math.sqrt(YEARS / STEPS),
-        discount=math.exp(-RATE * YEARS),
-        seed=1,
-        european=graft.empty(paths),
-        asian=graft.empty(paths),
-    )
     print(f"{paths} paths on {graft.default_context().device.name}")
-    for name, payoff in payoffs.items():
-        price, error = float(payoff.mean()), float(payoff.std(ddof=1)) / math.sqrt(paths)
-        median, high = graft.quantile(payoff, [0.5, 0.95]).tolist()
+    for name, (price, error, median, high) in zip(EXACT, Pricer(paths).run(seed=1)):
         print(f"{name} call: {price:.4f} +- {error:.4f} (exact {EXACT[name]}), median {median:.3f}, 95% {high:.3f}")
 
 

@@ -1,3 +1,5 @@
-add_executable(graft-overheads small_calls.cpp)
-target_include_directories(graft-overheads PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cpp/generated)
-target_link_libraries(graft-overheads PRIVATE graft_api)
+foreach(program small_calls whole_jobs)
+  add_executable(${program} ${program}.cpp)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cpp/generated)
+  target_link_libraries(${program} PRIVATE graft_api)
+endforeach()

@@ -1,11 +1,22 @@
-"""Usage: python -m bench [--cpu] [FAMILY...]. Prints a Markdown table; --cpu times the CPU back end instead."""
+"""Usage: python -m bench [--cpu] [FAMILY...]. Prints Markdown tables; --cpu times the CPU back end instead."""
 
 import contextlib
 import importlib
 import os
-import pkgutil
 import sys
-from pathlib import Path
+from collections.abc import Iterator
+
+COMPARISONS = ("formulas", "hand_written", "overheads", "from_c", "fourier", "numerics", "filters", "vision", "jobs")
+TABLES = ("sweeps", "launches")
+
+
+def lines(name: str, on_cpu: bool) -> Iterator[object]:
+    family = importlib.import_module(f"{__package__}.{name}")
+    if name in TABLES:
+        yield from () if on_cpu else family.table()
+    elif rows := getattr(family, "cpu_rows" if on_cpu else "rows", None):
+        yield "| Work | Graft (ms) | Peers (ms) | Ratio | Target |\n|---|---|---|---|---|"
+        yield from rows()
 
 
 def main() -> None:
@@ -13,14 +24,11 @@ def main() -> None:
     os.environ["GRAFT_DEVICE"] = "cpu" if on_cpu else "gpu"
     from .harness import our_stream
 
-    names = [name for name in sys.argv[1:] if name != "--cpu"]
-    everything = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.name[0] != "_"]
-    print("| Work | Graft (ms) | Peers (ms) | Ratio | Target |\n|---|---|---|---|---|")
     with contextlib.nullcontext() if on_cpu else our_stream():
-        for name in names or everything:
-            family = importlib.import_module(f"{__package__}.{name}")
-            for row in getattr(family, "cpu_rows" if on_cpu else "rows", tuple)():
-                print(row, flush=True)
+        for name in [name for name in sys.argv[1:] if name != "--cpu"] or COMPARISONS + TABLES:
+            print(f"\n{name}\n")
+            for line in lines(name, on_cpu):
+                print(line, flush=True)
 
 
 main()

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 
 from .harness import Row
 
+SYSTEMS = ("linux", "win-x64", "win-x86")
+
 
 def output_of(system: str, program: str, *arguments: str) -> str:
     if system == "linux":
@@ -20,23 +22,24 @@ def output_of(system: str, program: str, *arguments: str) -> str:
         return output.read()
 
 
-def small_calls(system: str) -> dict[str, float]:
-    lines = output_of(system, "graft-overheads").splitlines()
+def milliseconds(system: str, program: str) -> dict[str, float]:
+    lines = output_of(system, program).splitlines()
     return {name: float(microseconds) / 1000 for name, microseconds in map(str.split, lines)}
 
 
-def inspection(system: str) -> float:
-    """The example fails unless it finds just the planted defects."""
+def jobs(system: str) -> dict[str, float]:
+    """Each program fails unless its results are right."""
     report = output_of(system, "inspection", "examples/data/coins.bmp", "marked.bmp")
-    return float(re.findall(r"takes ([\d.]+) ms", report)[0])
+    return {"inspection": float(re.findall(r"takes ([\d.]+) ms", report)[0]), **milliseconds(system, "whole_jobs")}
 
 
 def rows() -> Iterator[Row]:
-    linux, x64, x86 = map(small_calls, ("linux", "win-x64", "win-x86"))
+    linux, x64, x86 = (milliseconds(system, "small_calls") for system in SYSTEMS)
     yield Row("One small formula run, from C", linux["formula"], {"cuLaunchKernel": linux["launch"]}, 0.8)
-    yield Row("The same, x64 DLL under Wine", x64["formula"], {"cuLaunchKernel": x64["launch"]}, 0.8)
+    yield Row("One small formula run, under Wine", x64["formula"], {"cuLaunchKernel": x64["launch"]}, 0.8)
     for call in "query", "formula":
         yield Row(f"A small {call}, 32-bit DLL", x86[call], {"x64 DLL plus 3 microseconds": x64[call] + 0.003}, 1)
-    frame = {system: inspection(system) for system in ("linux", "win-x64", "win-x86")}
-    yield Row("Inspection, x64 DLL under Wine", frame["win-x64"], {"Linux library": frame["linux"]})
-    yield Row("Inspection, 32-bit DLL", frame["win-x86"], {"x64 DLL": frame["win-x64"]}, 0.8)
+    linux, x64, x86 = map(jobs, SYSTEMS)
+    for job, name in ("inspection", "Inspection"), ("oct", "OCT frame"), ("options", "Option pricing"):
+        yield Row(f"{name}, x64 DLL under Wine", x64[job], {"Linux library": linux[job]})
+        yield Row(f"{name}, 32-bit DLL", x86[job], {"x64 DLL": x64[job]}, 0.8)

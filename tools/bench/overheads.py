@@ -89,12 +89,13 @@ def new_formula() -> Row:
 
 
 def new_process() -> Row:
-    """Each starts with empty kernel caches, as on a new machine."""
+    """Each starts with empty kernel caches, as on a new machine, and with the bytecode that installing leaves."""
 
-    def start(program: str) -> float:
+    def start(program: str, bytecode: str) -> float:
         with tempfile.TemporaryDirectory() as cache:
-            places = {"CUPY_CACHE_DIR": cache, "CUDA_CACHE_PATH": cache}
+            places = {"CUPY_CACHE_DIR": cache, "CUDA_CACHE_PATH": cache, "PYTHONPYCACHEPREFIX": bytecode}
             environment = {**os.environ, **places, "PYTHONPATH": str(Path(graft.__file__).parents[1])}
+            environment.pop("PYTHONDONTWRITEBYTECODE", None)
             began = time.perf_counter()
             with subprocess.Popen([sys.executable, "-uc", program], stdout=subprocess.PIPE, env=environment) as child:
                 line = child.stdout.readline() if child.stdout else b"nan"
@@ -102,7 +103,8 @@ def new_process() -> Row:
         check("new process", np.array(float(line)), np.array(4.0))
         return milliseconds
 
-    times = {who: min(start(program) for _ in range(2)) for who, program in FIRST_RESULTS.items()}
+    with tempfile.TemporaryDirectory() as bytecode:
+        times = {who: min(start(program, bytecode) for _ in range(4)) for who, program in FIRST_RESULTS.items()}
     return Row("A new Python process to its first result", times.pop("Graft"), times, 2.5)
 
 

@@ -1,4 +1,4 @@
-// graft-overheads LIBRARY: prints the microseconds that small things take from C, as lines of "name value".
+// small_calls LIBRARY: prints the microseconds that small things take from C, as lines of "name value".
 #include <chrono>
 #include <filesystem>
 #include <iostream>
@@ -71,6 +71,6 @@ int main(int count, char** arguments) try {
   if (sizeof(void*) == 8 && gpu.device() != graft::Device::cpu) report_bare_launch(gpu);
   return 0;
 } catch (const std::exception& error) {
-  std::cerr << "graft-overheads: " << error.what() << '\n';
+  std::cerr << "small_calls: " << error.what() << '\n';
   return 1;
 }

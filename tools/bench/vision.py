@@ -2,9 +2,7 @@
 
 import ctypes
 import functools
-import runpy
 from collections.abc import Callable, Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -145,28 +143,12 @@ def _match() -> Iterator[Row]:
     yield Row(f"{name}, beside the same method", our_time, {"CuPy": device_time(lambda: match_template(*theirs))}, 1)
 
 
-def _inspection() -> Row:
-    from skimage import data
-
-    from .peers.cupy_inspection import CupyInspector
-
-    job = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "python" / "inspection.py"))
-    recipe = job["teach"](data.coins())
-    frame, ours, theirs = job["photograph"](recipe, (7.3, -11.6)), job["Inspector"](recipe), CupyInspector(recipe)
-    check("Inspection", ours.run(frame)[:, 5:7], job["PLANTED"][:, :2], tolerance=1)
-    check("Inspection, CuPy", ours.run(frame)[:, :10], theirs.run(frame), tolerance=2)
-    return Row(
-        "Inspection", wall_time(lambda: ours.run(frame), 20), {"CuPy": wall_time(lambda: theirs.run(frame), 20)}, 2
-    )
-
-
 def rows() -> Iterator[Row]:
     yield _resize()
     yield _rotate()
     yield _label("Label, 8-connected, half of the pixels set", _noise(SHAPE) < 128, 4)
     yield _label("Label, 8-connected, round blobs", image.resize(_noise((256, 320)), SHAPE, "cubic").numpy() > 180, 4)
     yield from _match()
-    yield _inspection()
 
 
 def cpu_rows() -> Iterator[Row]:

@@ -15,7 +15,7 @@ files=$(mktemp -d)
 trap 'rm -rf "$files"' EXIT
 rm -rf $kit
 
-programs=(graft-tests graft-doctor coins inspection vector_add graft-overheads)
+programs=(graft-tests graft-doctor coins inspection vector_add small_calls whole_jobs)
 take() { install -D --strip --strip-program="$1" -t "$files/$2" "${@:3}"; }
 (cd build/linux && take strip linux libgraft.so plugin.module "${programs[@]}")
 (cd build/win-x64 && take x86_64-w64-mingw32-strip win-x64 graft.dll plugin.module "${programs[@]/%/.exe}")

@@ -33,6 +33,12 @@ def fraction(high: Values, low: Values, bits: int) -> Any:
     return ((high << 32 | low) >> (64 - bits)) / 2**bits
 
 
+def normals(seed: Values, identity: Values, k: Values, bits: int = 53) -> Any:
+    a, b, c, d = philox(seed ^ NORMAL_STREAM, identity, (k // 2).astype("u8"))
+    angle = 2 * np.pi * fraction(c, d, bits)
+    return np.sqrt(-2 * np.log(1 - fraction(a, b, bits))) * np.where(k % 2 == 0, np.cos(angle), np.sin(angle))
+
+
 def words(text: str) -> Values:
     return np.array([int(word, 16) for word in text.split()], "<u4")
 
@@ -55,17 +61,29 @@ def test_every_distribution_has_the_documented_bits(dtype: str) -> None:
     for suffix, bits, real in ("", 53, "f8"), ("f", 24, "f4"):
         a, b, _, _ = philox(seed, identity, k)
         assert_same(results["uniform" + suffix], fraction(a, b, bits).astype(real))
-        a, b, c, d = philox(seed ^ NORMAL_STREAM, identity, k)
-        normal = np.sqrt(-2 * np.log(1 - fraction(a, b, bits))) * np.cos(2 * np.pi * fraction(c, d, bits))
+        normal = normals(seed, identity, values["k"], bits)
         assert results["normal" + suffix].dtype == real
         np.testing.assert_allclose(results["normal" + suffix].numpy(), normal, rtol=0, atol=32 * 2.0**-bits)
 
 
+@pytest.mark.parametrize("first", [0, 1, -4, 6])
+@pytest.mark.parametrize("end", [-7, 0, 1, 2, 9, 12, 2**30 * -4])
+def test_a_loop_draws_each_step_once_and_in_order(first: int, end: int) -> None:
+    text = f"""let x = 0; let steps = 0
+               for t in {first}..end {{ let z = normal(3, p, t); x = x / 2 + z + (t & 1); steps = steps + 1 }}
+               out[p] = x + 100 * steps"""
+    paths, expected = np.arange(50, dtype="u8"), np.zeros(50)
+    for t in range(first, end):
+        expected = expected / 2 + normals(np.full(1, 3, "u8"), paths, np.full(1, t)) + t % 2
+    result = graft.eval(text, end=end, out=graft.empty(50))
+    np.testing.assert_allclose(result.numpy(), expected + 100 * max(end - first, 0), rtol=0, atol=1e-12)
+
+
 def test_the_distributions_are_right_and_independent() -> None:
     text = """u[p] = uniform(5, p, 0); later[p] = uniform(5, p, 1); other[p] = uniformf(6, p, 0)
-              n[p] = normal(5, p, 0); single[p] = normalf(5, p + 1, 0)"""
-    names = {"u": "uniform", "later": "uniform", "other": "uniform", "n": "norm", "single": "norm"}
+              n[p] = normal(5, p, 0); single[p] = normalf(5, p + 1, 0); pair[p] = normal(5, p, 1)"""
+    names = {"u": "uniform", "later": "uniform", "other": "uniform", "n": "norm", "single": "norm", "pair": "norm"}
     results = graft.eval(text, **{name: graft.empty(100_000) for name in names})
     draws = np.array([results[name].numpy() for name in names])
     assert all(stats.kstest(row, law).pvalue > 0.001 for row, law in zip(draws, names.values()))
-    assert abs(np.corrcoef([*draws, abs(draws[3])]) - np.eye(6)).max() < 4 / np.sqrt(100_000)
+    assert abs(np.corrcoef([*draws, abs(draws[3])]) - np.eye(7)).max() < 4 / np.sqrt(100_000)

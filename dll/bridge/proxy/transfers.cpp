@@ -7,7 +7,7 @@
 namespace graft::bridge {
 namespace {
 
-constexpr i64 copy_piece = 512 << 10;
+constexpr i64 copy_piece = 128 << 10;
 constexpr i64 wide_window = Connection::wide_size - Channel::window_start;
 
 // A view that the transfer makes for itself.
@@ -57,7 +57,8 @@ i64 try_window(graft_array array, const HostView& host, Direction direction) {
   if (direction == Direction::down) call.run();
   const auto copy = [&](i64 begin, i64 end) {
     std::byte* packed = window.data() + begin * host.element_size;
-    direction == Direction::up ? host.gather(begin, end - begin, packed) : host.scatter(begin, end - begin, packed);
+    direction == Direction::up ? host.gather_for_device(begin, end - begin, packed)
+                               : host.scatter(begin, end - begin, packed);
   };
   parallel_for(host.size(), copy_piece / host.element_size, copy, 8);
   if (direction == Direction::up) call.run();

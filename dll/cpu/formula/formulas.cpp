@@ -115,9 +115,9 @@ class Reduction {
 };
 
 class BlockFormulas final : public Formulas {
-  void prepare(const Sweep& sweep) override { compiled(sweep.pass); }
+  void prepare(Sweep& sweep) override { compiled(sweep.pass); }
 
-  void run(const Sweep& sweep) override {
+  void run(Sweep& sweep) override {
     const std::shared_ptr<const Compiled> code = compiled(sweep.pass);
     if (!code->reducers.empty()) return Reduction(*code, sweep).run();
     parallel_for(sweep.kept.size(), grain_of(sweep), [&](i64 first, i64 end) {

@@ -22,6 +22,13 @@ struct Compiled {
   i64 resident_blocks;
 };
 
+struct Prepared final : Sweep::Preparation {
+  explicit Prepared(const Sweep& sweep) : layout(sweep) {}
+
+  Layout layout;
+  std::shared_ptr<const Compiled> code;
+};
+
 i64 power_of_two_from(i64 least) { return static_cast<i64>(std::bit_ceil(static_cast<u64>(least))); }
 
 Cost cost_of(const Sweep& sweep, i64 elements) {
@@ -46,22 +53,23 @@ class PtxFormulas final : public Formulas {
  public:
   explicit PtxFormulas(Device& device) : device_(device) {}
 
-  void prepare(const Sweep& sweep) override { compiled(Layout(sweep)); }
+  void prepare(Sweep& sweep) override {
+    if (sweep.preparation) return;
+    auto prepared = std::make_unique<Prepared>(sweep);
+    prepared->code = cache_.get(std::pair(sweep.pass.fingerprint, prepared->layout.key()),
+                                [&] { return std::make_shared<Compiled>(device_, prepared->layout); });
+    sweep.preparation = std::move(prepared);
+  }
 
-  void run(const Sweep& sweep) override {
-    const Layout layout(sweep);
-    const std::shared_ptr<const Compiled> code = compiled(layout);
+  void run(Sweep& sweep) override {
+    prepare(sweep);
+    const auto& [layout, code] = static_cast<const Prepared&>(*sweep.preparation);
     layout.fill_slots(sweep, slots_);
     const Buffer overflow = upload_overflow();
     sweep.pass.reducers.empty() ? run_elementwise(sweep, layout, *code) : run_reduction(sweep, layout, *code);
   }
 
  private:
-  std::shared_ptr<const Compiled> compiled(const Layout& layout) {
-    return cache_.get(std::pair(layout.pass.fingerprint, layout.key()),
-                      [&] { return std::make_shared<Compiled>(device_, layout); });
-  }
-
   Buffer upload_overflow() {
     const i64 bytes = 8 * std::max<i64>(std::ssize(slots_) - slot::parameter_space, 0);
     Buffer overflow = device_.allocate(bytes);
@@ -81,6 +89,10 @@ class PtxFormulas final : public Formulas {
   }
 
   void run_elementwise(const Sweep& sweep, const Layout& layout, const Compiled& code) {
+    if (layout.in_tiles) {
+      return launch(code, read_slot(slot::kept_count), block_threads, cost_of(sweep, i64{block_threads} * layout.lanes),
+                    1);
+    }
     // One block is the least that a launch can be cut to, so long loops get small blocks.
     const i64 threads = sweep.effort.operations > 1e5 ? 32 : block_threads;
     const i64 packs = threads * layout.turns;

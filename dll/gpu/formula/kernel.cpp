@@ -1,4 +1,4 @@
-// The two shapes of a formula's kernel.
+// Two of the shapes of a formula's kernel; tiles.h has the third.
 //
 // An element-wise kernel gives each thread a few packs, a block's width apart.
 //
@@ -12,6 +12,7 @@
 
 #include "gpu/formula/body.h"
 #include "gpu/formula/reducers.h"
+#include "gpu/formula/tiles.h"
 
 namespace graft::gpu {
 namespace {
@@ -54,6 +55,8 @@ class Reduction {
   }
 
  private:
+  static constexpr int field_bytes = 8 * block_threads;
+
   struct Accumulator {
     const formula::Reducer& reducer;
     int lane;
@@ -162,26 +165,26 @@ class Reduction {
     });
   }
 
+  void swap_through_memory(const State& own, Reg distance, const State& other) {
+    const Reg exchange = ptx_.special("exchange");
+    const Reg to = exchange + thread_ * 8, from = exchange + (thread_ ^ distance) * 8;
+    for (std::size_t at = 0; at < own.size(); ++at)
+      ptx_.line("st.shared.{} [{} + {}], {}", suffix_of(own[at].type), to.name(), field_bytes * at, own[at].name());
+    ptx_.line("bar.sync 0");
+    for (std::size_t at = 0; at < own.size(); ++at)
+      ptx_.line("ld.shared.{} {}, [{} + {}]", suffix_of(own[at].type), other[at].name(), from.name(), field_bytes * at);
+    ptx_.line("bar.sync 0");
+  }
+
   // A butterfly: at each step every thread merges with the one that differs in one bit of its place in the team.
   void merge_team() {
-    constexpr int field_bytes = 8 * block_threads;
     ptx_.line(".shared .align 8 .b8 exchange[{}]", longest_state * field_bytes);
-    const Reg exchange = ptx_.special("exchange");
-    const Reg own = exchange + thread_ * 8;
     ptx_.count(thread_.like(0), memory_.parameter(slot::team_bits, Type::i32), thread_.like(1), [&](Reg bit) {
-      const Reg partner = exchange + (thread_ ^ (member_distance_ << bit)) * 8;
+      const Reg distance = member_distance_ << bit;
       for (Accumulator& accumulator : accumulators_) {
         State other;
-        for (int offset = 0; const Reg& field : accumulator.state) {
-          ptx_.line("st.shared.{} [{} + {}], {}", suffix_of(field.type), own.name(), field_bytes * offset++,
-                    field.name());
-        }
-        ptx_.line("bar.sync 0");
-        for (const Reg& field : accumulator.state) {
-          other.push_back(ptx_.emit(field.type, text("ld.shared.{}", suffix_of(field.type)),
-                                    text("[{} + {}]", partner.name(), field_bytes * other.size())));
-        }
-        ptx_.line("bar.sync 0");
+        for (const Reg& field : accumulator.state) other.push_back(ptx_.from_other_lane(field, distance));
+        ptx_.when(distance.like(31) < distance, [&] { swap_through_memory(accumulator.state, distance, other); });
         update(accumulator, other);
       }
     });
@@ -209,7 +212,13 @@ class Reduction {
 
 std::string emit_kernel(const Layout& layout) {
   Ptx ptx;
-  layout.pass.reducers.empty() ? emit_elementwise(ptx, layout) : Reduction(ptx, layout).emit();
+  if (layout.in_tiles) {
+    emit_tiles(ptx, layout);
+  } else if (layout.pass.reducers.empty()) {
+    emit_elementwise(ptx, layout);
+  } else {
+    Reduction(ptx, layout).emit();
+  }
   return ptx.module(std::min<int>(layout.slot_count(), slot::parameter_space), block_threads);
 }
 

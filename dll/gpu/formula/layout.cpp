@@ -1,6 +1,7 @@
 #include "gpu/formula/layout.h"
 
 #include <bit>
+#include <ranges>
 
 namespace graft::gpu {
 namespace {
@@ -13,6 +14,21 @@ bool suits_columns(const Sweep& sweep) {
   const Dims& shape = sweep.kept.shape;
   return !sweep.pass.gathered.empty() && sweep.pass.reducers.empty() && shape.size() > 1 &&
          shape[shape.size() - 2] >= 32;
+}
+
+bool is_transposed(const Sweep& sweep, int stream) {
+  const Dims& strides = sweep.kept.strides[stream];
+  const i64 down = std::abs(strides[strides.size() - 2]);
+  return sweep.pass.streams[stream].role == Role::input && down != 0 && down < std::abs(strides.back());
+}
+
+// A formula with loops spends its time elsewhere.
+bool suits_tiles(const Sweep& sweep) {
+  const Dims& shape = sweep.kept.shape;
+  if (!sweep.pass.reducers.empty() || sweep.pass.regions.size() > 1 || shape.size() < 2) return false;
+  const auto streams = std::views::iota(0, static_cast<int>(sweep.pass.streams.size()));
+  return std::min(shape[shape.size() - 2], shape.back()) >= 32 &&
+         std::ranges::any_of(streams, [&](int stream) { return is_transposed(sweep, stream); });
 }
 
 bool packs_are_aligned(const Sweep& sweep, int stream, i64 lanes) {
@@ -47,7 +63,8 @@ Layout::Layout(const Sweep& sweep)
       kept_rank(sweep.kept.shape.size()),
       reduced_rank(sweep.reduced.shape.size()),
       reduces_inner(sweep.reduces_inner),
-      in_columns(suits_columns(sweep)) {
+      in_tiles(suits_tiles(sweep)),
+      in_columns(in_tiles || suits_columns(sweep)) {
   const auto streams = static_cast<int>(pass.streams.size());
   const auto moves_in_packs = [&](int stream) {
     return pass.streams[stream].is_memory() && access[stream] == Access::packed;
@@ -58,18 +75,19 @@ Layout::Layout(const Sweep& sweep)
   for (int stream = 0; stream < streams; ++stream) {
     const auto [role, type, source] = pass.streams[stream];
     const i64 stride = sweep.inner().strides[stream][lane_axis()];
-    access.push_back(role == Role::result         ? Access::strided
-                     : stride == 1 && !in_columns ? Access::packed
-                     : stride == 0                ? Access::same
-                                                  : Access::strided);
+    access.push_back(role == Role::result                       ? Access::strided
+                     : in_tiles && is_transposed(sweep, stream) ? Access::turned
+                     : stride == 1 && !in_columns               ? Access::packed
+                     : stride == 0                              ? Access::same
+                                                                : Access::strided);
     if (moves_in_packs(stream)) widest = std::max(widest, size_of(type));
     if (role == Role::input && stride != 0) bytes_read += size_of(type);
   }
 
   const bool reduces = !pass.reducers.empty();
-  const i64 elements = most_elements(pass, in_columns);
+  const i64 elements = most_elements(pass, in_columns && !pass.gathered.empty());
   if (in_columns) {
-    lanes = static_cast<int>(elements);
+    lanes = static_cast<int>(in_tiles ? std::min<i64>(elements, bytes_read <= 2 ? 16 : 8) : elements);
     return;
   }
   // Along a row, gathers want few lanes, though in a loop it pays more to share what the row has in common.
@@ -94,14 +112,22 @@ std::string Layout::key() const {
   return key;
 }
 
+// The elements that one pack or tile covers.
+int Layout::step_along(Group group, int axis) const {
+  if (group != inner() || axis < lane_axis()) return 1;
+  if (axis == lane_axis()) return in_tiles ? tile_rows() : lanes;
+  return in_tiles ? tile_columns : 1;
+}
+
 void Layout::fill_slots(const Sweep& sweep, std::vector<u64>& slots) const {
   slots.assign(slot_count(), 0);
   slots[slot::inner_size] = sweep.inner().shape[lane_axis()];
+  slots[slot::row_size] = sweep.kept.shape.back();
   for (const Group group : {Group::kept, Group::reduced}) {
     const Axes& axes = group == Group::kept ? sweep.kept : sweep.reduced;
     u64 count = 1;
     for (int axis = 0; axis < rank(group); ++axis) {
-      const i64 size = group == inner() && axis == lane_axis() ? ceil_div(axes.shape[axis], lanes) : axes.shape[axis];
+      const i64 size = ceil_div(axes.shape[axis], step_along(group, axis));
       count *= size;
       slots[size_slot(group, axis)] = size;
       if (axis > 0 && size > 0 && !pass.wide) slots[size_slot(group, axis) + 1] = reciprocal(size);

@@ -2,7 +2,7 @@
 //
 // A thread works on packs: `lanes` neighbours along the fastest axis, which one wide access moves. It takes `turns`
 // packs at once, so that enough loads are in flight to keep the memory busy. In a formula that gathers, the
-// lanes may instead lie along the next axis, down a column.
+// lanes may instead lie along the next axis, down a column. They also do where an input is transposed (see tiles.h).
 #pragma once
 
 #include <string>
@@ -12,19 +12,21 @@
 namespace graft::gpu {
 
 inline constexpr int block_threads = 256;
+inline constexpr int tile_columns = 32;
 
-// How a stream advances from lane to lane.
-enum class Access : char { packed, same, strided };
+// How a stream advances from lane to lane. One that is turned comes through a tile.
+enum class Access : char { packed, same, strided, turned };
 
 enum class Group { kept, reduced };
 
 // The kernel's parameter is an array of 8-byte slots. These come first; Layout numbers the rest.
 namespace slot {
 enum : int {
-  first,       // the first pack or, in a reduction, block of this launch
+  first,       // the first pack or, with reductions or tiles, block of this launch
   overflow,    // the address of the slots that do not fit the parameter space
   inner_size,  // elements along the lanes' axis
-  kept_count,  // in packs, if the lanes' axis is among them
+  row_size,    // with tiles, those along the last axis
+  kept_count,  // in packs, if the lanes' axis is among them, or in tiles
   reduced_count,
   team_bits,      // a reduction's threads for each result, as a power of two
   column_blocks,  // blocks that cover the results once
@@ -46,6 +48,7 @@ struct Layout {
   Group inner() const { return reduces_inner ? Group::reduced : Group::kept; }
   int rank(Group group) const { return group == Group::kept ? kept_rank : reduced_rank; }
   int lane_axis() const { return rank(inner()) - (in_columns ? 2 : 1); }
+  int tile_rows() const { return block_threads / tile_columns * lanes; }
   int results_per_thread() const { return reduces_inner ? 1 : lanes; }
 
   // An axis's size; the next slot holds its reciprocal.
@@ -66,11 +69,13 @@ struct Layout {
   const formula::Pass& pass;
   int kept_rank, reduced_rank;
   bool reduces_inner;
+  bool in_tiles;
   bool in_columns;
   int lanes = 1, turns = 1;
   std::vector<Access> access;  // by stream
 
  private:
+  int step_along(Group group, int axis) const;
   int axis_number(Group group, int axis) const { return group == Group::kept ? axis : kept_rank + axis; }
 };
 

@@ -46,17 +46,22 @@ Reg Packs::quotient(Reg dividend, int size_slot) const {
   return (upper + dividend) >> parameter(size_slot + 1, Type::i32, 4);
 }
 
+std::vector<Reg> Packs::coordinates(Group group, Reg number) const {
+  std::vector<Reg> along(layout_.rank(group), number);
+  for (int axis = layout_.rank(group) - 1; axis > 0; --axis) {
+    along[axis - 1] = quotient(along[axis], layout_.size_slot(group, axis));
+    along[axis] = along[axis] - along[axis - 1] * index_parameter(layout_.size_slot(group, axis));
+  }
+  return along;
+}
+
 Pack Packs::locate(Group group, Reg number, Reg end, const Pack* within) const {
   const Reg zero = ptx_.constant(Type::i32, 0);
   Pack pack = within ? *within : Pack{std::vector(layout_.access.size(), number.like(0)), zero.like(layout_.lanes)};
   pack.count = select(number < end, pack.count, zero);
-  Reg rest = min(number, end - 1);
+  const std::vector<Reg> along = coordinates(group, min(number, end - 1));
   for (int axis = layout_.rank(group) - 1; axis >= 0; --axis) {
-    Reg at = rest;
-    if (axis > 0) {
-      rest = quotient(at, layout_.size_slot(group, axis));
-      at = at - rest * index_parameter(layout_.size_slot(group, axis));
-    }
+    Reg at = along[axis];
     const bool has_lanes = group == layout_.inner() && axis == layout_.lane_axis();
     if (has_lanes && layout_.lanes > 1) {
       at = at * layout_.lanes;
@@ -127,9 +132,16 @@ void Packs::store_elements(Type type, Reg address, std::vector<Reg> parts, Reg c
   ptx_.line("{}st.global{} [{}], {}", guard(condition), form.suffix(), address.name(), vector_of(words));
 }
 
+std::vector<Reg> Packs::load_element(int stream, Reg offset) const {
+  const Type type = layout_.pass.streams[stream].type;
+  return load_elements(type, address(parameter(layout_.address_slot(stream), Type::u64), offset, size_of(type)), 1, {},
+                       "");
+}
+
 std::array<Lanes, 2> Packs::load(int stream, const Pack& pack) const {
   const Type type = layout_.pass.streams[stream].type;
   const Access access = layout_.access[stream];
+  if (access == Access::turned) return pack.turned.at(stream);
   const int parts = formula::part_count(type);
   std::array<Lanes, 2> lanes;
   const auto add = [&](const std::vector<Reg>& values) {
@@ -141,7 +153,7 @@ std::array<Lanes, 2> Packs::load(int stream, const Pack& pack) const {
     // A row's last pack is read whole. It is aligned, so it stays within 16 bytes of memory that the array is in.
     add(load_elements(type, lane_address(stream, pack, 0), layout_.lanes, {}, ""));
   } else {
-    const std::vector<Reg> first = load_elements(type, lane_address(stream, pack, 0), 1, {}, "");
+    const std::vector<Reg> first = load_element(stream, pack.offsets[stream]);
     for (int lane = 0; lane < layout_.lanes; ++lane) {
       add(lane == 0 || access == Access::same
               ? first

@@ -1,18 +1,21 @@
 // Finds a thread's packs in memory, and reads and writes them.
 #pragma once
 
+#include <map>
+
 #include "gpu/formula/layout.h"
 #include "gpu/formula/ptx.h"
 
 namespace graft::gpu {
 
+// A value in each lane.
+using Lanes = std::vector<Reg>;
+
 struct Pack {
   std::vector<Reg> offsets;  // of its first element, by stream
   Reg count;                 // of its lanes that are inside the domain; the first can always be read
+  std::map<int, std::array<Lanes, 2>> turned = {};  // the values of turned streams
 };
-
-// A value in each lane.
-using Lanes = std::vector<Reg>;
 
 class Packs {
  public:
@@ -23,10 +26,14 @@ class Packs {
   Reg index_parameter(int slot) const { return parameter(slot, index_type()); }
   Reg address(Reg base, Reg offset, i64 size) const;
 
+  // Where pack or tile `number` lies along each of a group's axes.
+  std::vector<Reg> coordinates(Group group, Reg number) const;
+
   // Pack `number` of a group's axes, or an empty stand-in if that is not below `end`. It may lie within another's.
   Pack locate(Group group, Reg number, Reg end, const Pack* within = nullptr) const;
 
   // Part by part.
+  std::vector<Reg> load_element(int stream, Reg offset) const;
   std::array<Lanes, 2> load(int stream, const Pack& pack) const;
   void store(int stream, const Pack& pack, const std::array<Lanes, 2>& parts) const;
 

@@ -49,9 +49,12 @@ __device__ double unit(unsigned high, unsigned low) {
   return ((static_cast<unsigned long long>(high) << 32 | low) >> 11) * 0x1p-53;
 }
 
-__device__ double normal(unsigned seed, unsigned path, unsigned step) {
-  const uint4 bits = philox(make_uint4(path, 0, step, 0), make_uint2(seed, 0x4E4F524D));
-  return sqrt(-2 * log(1 - unit(bits.x, bits.y))) * cospi(2 * unit(bits.z, bits.w));
+__device__ double2 normals(unsigned seed, unsigned path, unsigned pair) {
+  const uint4 bits = philox(make_uint4(path, 0, pair, 0), make_uint2(seed, 0x4E4F524D));
+  const double radius = sqrt(-2 * log(1 - unit(bits.x, bits.y)));
+  double sine, cosine;
+  sincospi(2 * unit(bits.z, bits.w), &sine, &cosine);
+  return make_double2(radius * cosine, radius * sine);
 }
 
 extern "C" __global__ void payoffs(double* out, int paths, int steps, int seed, double spot, double strike,
@@ -59,6 +62,9 @@ extern "C" __global__ void payoffs(double* out, int paths, int steps, int seed, 
   const int path = blockIdx.x * blockDim.x + threadIdx.x;
   if (path >= paths) return;
   double price = spot;
-  for (int step = 0; step < steps; ++step) price *= exp(drift + vol * normal(seed, path, step));
+  for (int pair = 0; pair < steps / 2; ++pair) {
+    const double2 z = normals(seed, path, pair);
+    price = price * exp(drift + vol * z.x) * exp(drift + vol * z.y);
+  }
   out[path] = fmax(price - strike, 0.0);
 }

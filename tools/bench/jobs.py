@@ -1,4 +1,4 @@
-"""The OCT, radar, hologram and CT examples, from host memory to host memory, beside the same jobs in CuPy.
+"""The six jobs' examples, from host memory to host memory, beside the same jobs in CuPy.
 
 The CuPy versions keep their tables on the device, upload into ready arrays, and fuse each element-wise step into one
 kernel.
@@ -154,18 +154,64 @@ def _ct(cp: Any) -> Job:
         }
         pixel = total * (3.14159265f / 1800);""",
     )
-    upload = _uploader(cp, sinogram)
+    upload, pixels = _uploader(cp, sinogram), cp.empty((2048, 2048), cp.float32)
+    our_image, their_image = np.empty((2, 2048, 2048), np.float32)
 
     def theirs() -> Any:
         paths = cp.log(upload() / cp.float32(job.OPEN_BEAM)) * -2048
         views = cp.fft.irfft(cp.fft.rfft(paths, 4096) * ramp)
-        return back_project(views, cosine, sine, size=2048**2).reshape(2048, 2048).get()
+        return back_project(views, cosine, sine, pixels).get(out=their_image)
 
-    return Job("CT slice", lambda: tomograph.slice(sinogram), theirs, 1e-3)
+    return Job("CT slice", lambda: tomograph.slice(sinogram, our_image), theirs, 1e-3)
+
+
+def _inspection(_: Any) -> Job:
+    from skimage import data
+
+    from .peers.cupy_inspection import CupyInspector
+
+    job = _example("inspection")
+    recipe = job.teach(data.coins())
+    frame, ours, theirs = job.photograph(recipe, (7.3, -11.6)), job.Inspector(recipe), CupyInspector(recipe)
+    check("Inspection", ours.run(frame)[:, 5:7], job.PLANTED[:, :2], tolerance=1)
+    return Job("Inspection", lambda: ours.run(frame)[:, :10], lambda: theirs.run(frame), 2)
+
+
+def _options(cp: Any) -> Job:
+    """The two sides draw different numbers, so they agree only as two samples do."""
+    job, paths = _example("option_pricing"), 10**6
+    pricer, payoffs = job.Pricer(paths), cp.empty((2, paths))
+    simulate = cp.ElementwiseKernel(
+        "float64 spot, float64 strike, int32 steps, float64 drift, float64 shock, float64 discount",
+        "float64 european, float64 asian",
+        """curandStatePhilox4_32_10_t state; curand_init(1, i, 0, &state);
+        double x = log(spot), total = 0;
+        for (int t = 0; t < steps; t += 2) {
+          double2 z = curand_normal2_double(&state);
+          total += x += drift + shock * z.x; total += x += drift + shock * z.y;
+        }
+        european = discount * fmax(exp(x) - strike, 0.0); asian = discount * fmax(exp(total / steps) - strike, 0.0);""",
+        preamble="#include <curand_kernel.h>",
+    )
+    step = job.YEARS / job.STEPS
+    market = (job.RATE - job.VOLATILITY**2 / 2) * step, job.VOLATILITY * step**0.5, np.exp(-job.RATE * job.YEARS)
+
+    def theirs() -> Any:
+        simulate(job.SPOT, job.STRIKE, job.STEPS, *market, *payoffs)
+        rows = []
+        for payoff in payoffs:  # CuPy sorts and sums whole arrays far faster than a few long rows.
+            price = payoff.mean()
+            error = cp.sqrt(cp.square(payoff - price).mean() / (paths - 1))
+            rows.append(cp.hstack([price, error, cp.quantile(payoff, [0.5, 0.95])]))
+        return cp.stack(rows).get()
+
+    for table in pricer.run(1), theirs():
+        check("Option prices", table[:, 0] / table[:, 1], list(job.EXACT.values()) / table[:, 1], 4)
+    return Job("Option pricing", lambda: pricer.run(1), theirs, 0.3)
 
 
 def _median(job: Job) -> Iterator[Row]:
-    yield Row(job.name, wall_time(job.ours, 15), {"CuPy": wall_time(job.theirs, 15)}, TARGET)
+    yield Row(job.name, wall_time(job.ours, 31), {"CuPy": wall_time(job.theirs, 31)}, TARGET)
 
 
 def _frame_times(job: Job) -> Iterator[Row]:
@@ -200,5 +246,5 @@ def _measure(make: Callable[[Any], Job], timer: Callable[[Job], Iterator[Row]]) 
 def rows() -> Iterator[Row]:
     yield from _measure(_oct, _frame_times)
     yield from _measure(lambda cp: _oct(cp, pinned=True), _frame_times)[:-1]
-    for make in _hologram, _ct, _radar:
+    for make in _inspection, _radar, _hologram, _ct, _options:
         yield from _measure(make, _median)

@@ -1,0 +1,70 @@
+"""The longest kernel of jobs that are hard to cut, as PyTorch's profiler sees it, with the launch time at 1 ms."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+import graft
+from graft import image
+
+
+def _noise(dtype: str, *shape: int) -> graft.Array:
+    noise: graft.Array = graft.eval("out[i] = 255 * uniformf(1, i, 0)", out=graft.empty(int(np.prod(shape)), dtype))
+    return noise.reshape(shape)
+
+
+def _serpent(side: int) -> Any:
+    """One blob that winds through the whole image."""
+    return graft.eval(
+        "out[y, x] = x % 2 == 0 || y == x // 2 % 2 * last", last=side - 1, out=graft.empty((side, side), "u1")
+    )
+
+
+JOBS: dict[str, Callable[[], object]] = {
+    "A formula of 400,000 sines in f64": lambda: graft.eval(
+        "for k in 0..400000 { a = sin(a) }", a=_noise("f8", 10_000)
+    ),
+    "A sum of such formulas": lambda: graft.eval(
+        "let x = a; for k in 0..400000 { x = sin(x) }; total = sum(x)", a=_noise("f8", 10_000)
+    ),
+    "Variance of 2^32 u8": lambda: _noise("u1", 1 << 32).var(),
+    "FFT of 2^27 + 29 c128": lambda: graft.fft.fft(_noise("c16", (1 << 27) + 29)),
+    "Convolve 2^28 f64 with 32 taps": lambda: graft.signal.convolve(_noise("f8", 1 << 28), _noise("f8", 32)),
+    "Argsort of 2^29 f64": lambda: graft.argsort(_noise("f8", 1 << 29)),
+    "Prefix sums down 2^20 x 1024 f64": lambda: graft.cumsum(_noise("f8", 1 << 20, 1024), 0),
+    "Histogram of 2^30 f32 in 2^24 bins": lambda: graft.histogram(_noise("f4", 1 << 30), 1 << 24, (0, 256)),
+    "Product of 256 x 2^21 and its transpose, c128": lambda: (a := _noise("c16", 256, 1 << 21)) @ a.T,
+    "Solve 64 x 64 c128, 10^5 sides": lambda: graft.linalg.solve(_noise("c16", 64, 64), _noise("c16", 64, 100_000)),
+    "Correlate 1023 x 1023": lambda: image.correlate(_noise("f4", 1024, 1024), np.ones((1023, 1023), "f4")),
+    "Box 65535 x 65535": lambda: image.box(_noise("u1", 8192, 8192), 65535),
+    "Bilateral 1023 x 1023, 4 channels": lambda: image.bilateral(_noise("u1", 256, 256, 4), 1023, 1000, 50),
+    "Median 1023 x 1023, u8": lambda: image.median(_noise("u1", 4096, 4096), 1023),
+    "Median 511 x 511, f32": lambda: image.median(_noise("f4", 256, 256), 511),
+    "Resize 32768 x 32768 to one pixel": lambda: image.resize(_noise("u1", 32768, 32768), (1, 1), "area"),
+    "Label and measure one blob in 32768 x 32768": lambda: image.blobs(image.label(_serpent(32768))[0]),
+    "Match 2048 x 2048 in 16384 x 16384": lambda: image.match_template(
+        _noise("u1", 16384, 16384), _noise("u1", 2048, 2048)
+    ),
+}
+
+
+def kernel_times(job: Callable[[], object]) -> list[float]:
+    from torch.autograd import DeviceType
+    from torch.profiler import ProfilerActivity, profile
+
+    with profile(activities=[ProfilerActivity.CUDA]) as trace:
+        job()
+        graft.wait()
+    return [event.device_time / 1000 for event in trace.events() if event.device_type == DeviceType.CUDA]
+
+
+def table() -> Iterator[str]:
+    yield "| Job | Launches | All (ms) | Longest (ms) |\n|---|---|---|---|"
+    context = graft.default_context()
+    context.set_launch_time(1)
+    for name, job in JOBS.items():
+        times = kernel_times(job)
+        yield f"| {name} | {len(times)} | {sum(times):.0f} | {max(times):.1f} |"
+    context.set_launch_time(50)
+    context.trim()
