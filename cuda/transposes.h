@@ -8,7 +8,7 @@ inline constexpr int transpose_threads = 512;
 
 // The side of a tile, in elements. Small elements get larger tiles, so that a row of one fills a cache line.
 GRAFT_ANYWHERE constexpr int transpose_tile(i64 element_size) {
-  return element_size == 1 ? 128 : element_size <= 4 ? 64 : 32;
+  return element_size <= 2 ? 128 : element_size == 4 ? 64 : 32;
 }
 
 // The source is packed along rows and the destination along columns. Strides are in elements.

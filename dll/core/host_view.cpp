@@ -15,9 +15,11 @@ void copy_elements(std::byte* to, i64 to_stride, const std::byte* from, i64 from
   for (i64 at = 0; at < count; ++at) std::memcpy(to + at * to_stride, from + at * from_stride, Size);
 }
 
-void copy_run(std::byte* to, i64 to_stride, const std::byte* from, i64 from_stride, i64 count, i64 size) {
+void copy_run(std::byte* to, i64 to_stride, const std::byte* from, i64 from_stride, i64 count, i64 size,
+              Stores stores) {
   if (to_stride == size && from_stride == size) {
-    std::memmove(to, from, static_cast<std::size_t>(count * size));
+    const auto bytes = static_cast<std::size_t>(count * size);
+    stores == Stores::streamed ? platform::stream_bytes(to, from, bytes) : void(std::memmove(to, from, bytes));
     return;
   }
   const auto copy = size == 1   ? copy_elements<1>
@@ -91,25 +93,18 @@ HostView HostView::checked(std::span<const std::byte> buffer, std::span<const i6
   return view;
 }
 
-void HostView::gather(i64 first, i64 count, std::byte* packed) const {
+void HostView::gather(i64 first, i64 count, std::byte* packed, Stores stores) const {
   for_each_run(*this, first, count, [&](const std::byte* address, i64 stride, i64 done, i64 run) {
-    copy_run(packed + done * element_size, element_size, address, stride, run, element_size);
-  });
-}
-
-void HostView::gather_for_device(i64 first, i64 count, std::byte* packed) const {
-  for_each_run(*this, first, count, [&](const std::byte* address, i64 stride, i64 done, i64 run) {
-    std::byte* const to = packed + done * element_size;
-    stride == element_size ? platform::stream_bytes(to, address, static_cast<std::size_t>(run * element_size))
-                           : copy_run(to, element_size, address, stride, run, element_size);
+    copy_run(packed + done * element_size, element_size, address, stride, run, element_size, stores);
   });
   platform::finish_streaming();
 }
 
-void HostView::scatter(i64 first, i64 count, const std::byte* packed) const {
+void HostView::scatter(i64 first, i64 count, const std::byte* packed, Stores stores) const {
   for_each_run(*this, first, count, [&](std::byte* address, i64 stride, i64 done, i64 run) {
-    copy_run(address, stride, packed + done * element_size, element_size, run, element_size);
+    copy_run(address, stride, packed + done * element_size, element_size, run, element_size, stores);
   });
+  platform::finish_streaming();
 }
 
 }  // namespace graft

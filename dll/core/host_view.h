@@ -6,6 +6,9 @@
 
 namespace graft {
 
+// Streamed stores pass the processor's caches by, which is quicker for memory that another core or a device had last.
+enum class Stores { cached, streamed };
+
 // Elements in the caller's memory, as they lie: any alignment, and strides in bytes.
 struct HostView {
   std::byte* data = nullptr;  // of the first element
@@ -29,9 +32,8 @@ struct HostView {
   }
 
   // Copy `count` elements, from row-major position `first` on, to or from packed memory.
-  void gather(i64 first, i64 count, std::byte* packed) const;
-  void gather_for_device(i64 first, i64 count, std::byte* packed) const;  // past the processor's caches
-  void scatter(i64 first, i64 count, const std::byte* packed) const;
+  void gather(i64 first, i64 count, std::byte* packed, Stores stores = Stores::cached) const;
+  void scatter(i64 first, i64 count, const std::byte* packed, Stores stores = Stores::cached) const;
 };
 
 }  // namespace graft

@@ -51,9 +51,9 @@ class Pool {
     acquire(lock);
     hire(job.workers_wanted);
     jobs_.push_back(&job);
-    vacancies_ += job.workers_wanted;
+    const int vacancies = vacancies_ += job.workers_wanted;
     lock.unlock();
-    call_workers();
+    rouse(vacancies);
     job.work();
     acquire(lock);
     std::erase(jobs_, &job);
@@ -65,14 +65,15 @@ class Pool {
     while (!finished()) worker_done_.wait(lock);
   }
 
+  void rouse(int workers) {
+    if (workers <= watchers_) return;
+    if (workers >= workers_) return job_posted_.notify_all();
+    for (int missing = workers - watchers_; missing > 0; --missing) job_posted_.notify_one();
+  }
+
  private:
   static void acquire(std::unique_lock<platform::Mutex>& lock) {
     if (!comes_soon([&] { return lock.try_lock(); })) lock.lock();
-  }
-
-  // Each worker that comes calls two more, so that no thread spends long on waking others.
-  void call_workers() {
-    for (int called = 0; called < 2 && vacancies_ > watchers_ + called; ++called) job_posted_.notify_one();
   }
 
   void hire(int wanted) noexcept {
@@ -89,13 +90,16 @@ class Pool {
       ++watchers_;
       if (!comes_soon([&] { return vacancies_ > 0 && lock.try_lock(); })) lock.lock();
       --watchers_;
-      while (jobs_.empty()) job_posted_.wait(lock);
+      if (jobs_.empty()) job_posted_.wait(lock);
+      if (jobs_.empty()) {
+        lock.unlock();
+        continue;
+      }
       Job& job = *jobs_.front();
       ++job.workers_busy;
       if (--job.workers_wanted == 0) jobs_.erase(jobs_.begin());
       --vacancies_;
       lock.unlock();
-      call_workers();
       job.work();
       acquire(lock);
       if (--job.workers_busy == 0) worker_done_.notify_all();
@@ -106,12 +110,19 @@ class Pool {
   platform::Mutex mutex_;
   platform::Condition job_posted_, worker_done_;
   std::vector<Job*> jobs_;
-  int workers_ = 0;
+  std::atomic<int> workers_ = 0;
   std::atomic<int> vacancies_ = 0;  // the workers that the jobs still want
   std::atomic<int> watchers_ = 0;   // idle workers that are still awake
 };
 
+Pool& pool() {
+  static Pool& pool = *new Pool;
+  return pool;
+}
+
 }  // namespace
+
+void expect_parallel_for(int threads) { pool().rouse(threads - 1); }
 
 int thread_count() {
   static const int count = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, 64);
@@ -122,12 +133,7 @@ void parallel_for(i64 count, i64 grain, FunctionRef<void(i64, i64)> body, int mo
   grain = std::max<i64>(grain, 1);
   const auto threads = static_cast<int>(std::min<i64>({ceil_div(count, grain), thread_count(), most_threads}));
   Job job{count, grain, body, threads - 1};
-  if (threads > 1) {
-    static Pool& pool = *new Pool;
-    pool.run(job);
-  } else {
-    job.work();
-  }
+  threads > 1 ? pool().run(job) : job.work();
   if (job.failure) std::rethrow_exception(job.failure);
 }
 

@@ -13,4 +13,7 @@ int thread_count();
 // The first exception comes back to the caller. Calls may nest.
 void parallel_for(i64 count, i64 grain, FunctionRef<void(i64, i64)> body, int most_threads = 64);
 
+// Wakes the workers for a call that is about to come. They stay awake for a tenth of a millisecond.
+void expect_parallel_for(int threads);
+
 }  // namespace graft

@@ -60,7 +60,7 @@ double compute(Maths function, double x, double y) {
   if (const auto result = corrected(function, x)) return *result;
   GRAFT_UNARY_MATHS(GRAFT_UNARY)
   GRAFT_BINARY_MATHS(GRAFT_BINARY)
-  return function == Maths::cospi ? std::cos(std::numbers::pi * x) : std::ldexp(x, static_cast<int>(y));
+  return std::ldexp(x, static_cast<int>(y));
 }
 
 float compute(Maths function, float x, float y) {

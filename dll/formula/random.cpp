@@ -2,6 +2,9 @@
 // The key is the seed and the counter is (id, k), each with its low word first. These bits are part of the API.
 #include "formula/random.h"
 
+#include <cmath>
+#include <numbers>
+
 namespace graft::formula {
 namespace {
 
@@ -33,16 +36,42 @@ Words philox(const std::array<Term, 3>& arguments, u32 stream) {
   return words;
 }
 
-// In [0, 1): the top 24 or 53 bits of the 64 that two words make.
-Term fraction(Term high, Term low, Type precision) {
-  // Converted as signed, which every processor does quickly; flipping the top bit first subtracts exactly a half.
-  const Term centred = high.builder->wrapping(Op::bit_xor, high, high.like(-0x1p31));
+// `start` plus the top 24 or 53 bits of two words, as a fraction in [-1/2, 1/2). Every processor converts a signed
+// word quickly.
+Term signed_fraction(Term high, Term low, Term start) {
   const auto scaled_onto = [&](Term word, f64 scale, Term sum) {
-    return apply(Op::multiply_add, cast(word, precision), sum.like(scale), sum);
+    return apply(Op::multiply_add, cast(word, start.type()), sum.like(scale), sum);
   };
-  const Term half = high.builder->real(precision, 0.5);
-  if (precision == Type::f32) return scaled_onto(centred >> 8, 0x1p-24, half);
-  return scaled_onto((low >> 11) & 0x1FFFFF, 0x1p-53, scaled_onto(centred, 0x1p-32, half));
+  if (start.type() == Type::f32) return scaled_onto(high >> 8, 0x1p-24, start);
+  return scaled_onto((low >> 11) & 0x1FFFFF, 0x1p-53, scaled_onto(high, 0x1p-32, start));
+}
+
+// In [0, 1). Flipping the top bit subtracts exactly a half.
+Term fraction(Term high, Term low, Type precision) {
+  Builder& builder = *high.builder;
+  return signed_fraction(builder.wrapping(Op::bit_xor, high, high.like(-0x1p31)), low, builder.real(precision, 0.5));
+}
+
+// Taylor's series of the cosine or, from the first power, the sine, for angles of up to an eighth of a turn.
+Term series(Term turns, int first_power) {
+  const Term square = turns * turns;
+  Term sum;
+  for (int power = (turns.type() == Type::f32 ? 10 : 16) - first_power; power >= 0; power -= 2) {
+    const f64 size = std::pow(2 * std::numbers::pi, power) / std::tgamma(power + 1);
+    const Term coefficient = turns.like(power % 4 < 2 ? size : -size);
+    sum = sum ? apply(Op::multiply_add, sum, square, coefficient) : coefficient;
+  }
+  return first_power == 0 ? sum : sum * turns;
+}
+
+// Of that fraction of a turn, less some quarters. Whole quarters come off the word exactly, and for nothing.
+Term cosine(Term high, Term low, Term quarters_back, Type precision) {
+  Builder& builder = *high.builder;
+  const Term rest = builder.wrapping(Op::shift_left, high, high.like(2)) >> 2;
+  const Term quarters = builder.wrapping(Op::subtract, builder.wrapping(Op::subtract, high, rest) >> 30, quarters_back);
+  const Term turns = signed_fraction(rest, low, builder.real(precision, 0));
+  const Term value = select(is_zero(quarters & 1), series(turns, 0), -series(turns, 1));
+  return select(is_zero(quarters & 2), value, -value);
 }
 
 }  // namespace
@@ -57,8 +86,7 @@ Term normal(std::span<const Value> arguments, Type precision) {
   const Term k = arguments[2].real;
   const Words words = philox({arguments[0].real, arguments[1].real, k >> 1}, normal_stream);
   const Term radius = apply(Op::sqrt, -2 * maths(Maths::log, 1 - fraction(words[0], words[1], precision)));
-  return radius * maths(Maths::cospi,
-                        2 * fraction(words[2], words[3], precision) - 0.5 * cast(cast(k & 1, Type::i32), precision));
+  return radius * cosine(words[2], words[3], cast(k & 1, Type::i32), precision);
 }
 
 }  // namespace graft::formula

@@ -1,5 +1,7 @@
 #include "gpu/staging.h"
 
+#include <utility>
+
 #include "core/parallel.h"
 #include "gpu/driver.h"
 #include "platform/system.h"
@@ -13,24 +15,23 @@ constexpr int most_slots = 16;
 constexpr int most_threads = 8;
 constexpr i64 share_bytes = 128 << 10;
 
-// Threads that call the driver at once hold each other up. So a short transfer goes slot by slot, and its threads
-// only share the copying within each. A long one gives each thread whole slots.
-class Pieces {
- public:
-  explicit Pieces(const HostView& view) : view_(view), is_long_(view.bytes() > 4 * slot_bytes) {}
+// Threads that call the driver at once hold each other up. So up to this length a transfer is one thread's, and others
+// only share the copying within each slot. A longer one gives each thread whole slots.
+constexpr i64 longest_short = 4 * slot_bytes;
 
-  void for_each_slot(FunctionRef<void(i64, i64)> body) const {
-    parallel_for(view_.size(), slot_bytes / view_.element_size, body, is_long_ ? most_threads : 1);
-  }
+i64 slot_elements(const HostView& view) { return slot_bytes / view.element_size; }
 
-  void share(i64 count, FunctionRef<void(i64, i64)> body) const {
-    parallel_for(count, (is_long_ ? slot_bytes : share_bytes) / view_.element_size, body, most_threads);
-  }
+// Calls copy(first, count, offset in the slot) over the elements of the slot that starts at `begin`.
+void share_slot(const HostView& view, i64 begin, FunctionRef<void(i64, i64, i64)> copy) {
+  parallel_for(
+      std::min(slot_elements(view), view.size() - begin), share_bytes / view.element_size,
+      [&](i64 first, i64 end) { copy(begin + first, end - first, first * view.element_size); },
+      view.bytes() > longest_short ? 1 : most_threads);
+}
 
- private:
-  const HostView& view_;
-  bool is_long_;
-};
+i64 bytes_in_slot(const HostView& view, i64 begin) {
+  return std::min(slot_bytes, view.bytes() - begin * view.element_size);
+}
 
 }  // namespace
 
@@ -83,17 +84,17 @@ class StagingRing::Lease {
 };
 
 void StagingRing::upload(CUstream stream, std::byte* to, const HostView& from) {
-  const i64 size = from.element_size;
-  const Pieces pieces(from);
-  pieces.for_each_slot([&](i64 begin, i64 end) {
+  const auto send_slot = [&](i64 begin, i64 /*end*/) {
     const Lease slot(*this);
     slot.wait();
-    pieces.share(end - begin, [&](i64 first, i64 last) {
-      from.gather_for_device(begin + first, last - first, slot.memory() + first * size);
+    share_slot(from, begin, [&](i64 first, i64 count, i64 offset) {
+      from.gather(first, count, slot.memory() + offset, Stores::streamed);
     });
-    GRAFT_DRIVER(cuMemcpyHtoDAsync_v2, address_of(to + begin * size), slot.memory(), (end - begin) * size, stream);
+    GRAFT_DRIVER(cuMemcpyHtoDAsync_v2, address_of(to + begin * from.element_size), slot.memory(),
+                 bytes_in_slot(from, begin), stream);
     slot.mark(stream);
-  });
+  };
+  parallel_for(from.size(), slot_elements(from), send_slot, from.bytes() > longest_short ? most_threads : 1);
 }
 
 void StagingRing::download(CUstream stream, const HostView& to, const std::byte* from) {
@@ -102,17 +103,27 @@ void StagingRing::download(CUstream stream, const HostView& to, const std::byte*
     const Card::Current current(card_);
     GRAFT_DRIVER(cuStreamSynchronize, stream);
   }
-  const i64 size = to.element_size;
-  const Pieces pieces(to);
-  pieces.for_each_slot([&](i64 begin, i64 end) {
-    const Lease slot(*this);
-    slot.wait();
-    GRAFT_DRIVER(cuMemcpyDtoHAsync_v2, slot.memory(), address_of(from + begin * size), (end - begin) * size, stream);
-    slot.mark(stream);
-    slot.wait();
-    pieces.share(end - begin,
-                 [&](i64 first, i64 last) { to.scatter(begin + first, last - first, slot.memory() + first * size); });
-  });
+  // A small result stays in the cache, for the host to read.
+  const Stores stores = to.bytes() > 2 * share_bytes && !getenv("CACHED") ? Stores::streamed : Stores::cached;
+  const i64 step = slot_elements(to);
+  const auto fetch_slots = [&](i64 begin, i64 end) {
+    std::list<Lease> slots;
+    for (i64 first = begin; first < end; first += step) {
+      const Lease& slot = slots.emplace_back(*this);
+      slot.wait();
+      GRAFT_DRIVER(cuMemcpyDtoHAsync_v2, slot.memory(), address_of(from + first * to.element_size),
+                   bytes_in_slot(to, first), stream);
+      slot.mark(stream);
+    }
+    if (to.bytes() <= longest_short)
+      expect_parallel_for(static_cast<int>(std::min<i64>(to.bytes() / share_bytes, most_threads)));
+    for (const Lease& slot : slots) {
+      slot.wait();
+      share_slot(to, std::exchange(begin, begin + step),
+                 [&](i64 first, i64 count, i64 offset) { to.scatter(first, count, slot.memory() + offset, stores); });
+    }
+  };
+  parallel_for(to.size(), to.bytes() > longest_short ? step : to.size(), fetch_slots, most_threads);
 }
 
 }  // namespace graft::gpu

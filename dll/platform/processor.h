@@ -12,8 +12,8 @@ bool has_avx2() noexcept;
 // For one turn of a loop that waits for another thread.
 void relax() noexcept;
 
-// Copies without reading `to` into the cache, which is far quicker for memory that a device has just read. The bytes
-// are certain to be there after finish_streaming() on the same thread.
+// Copies without reading `to` into the cache. Others are sure to see the bytes only after this thread's
+// finish_streaming().
 void stream_bytes(std::byte* to, const std::byte* from, std::size_t bytes) noexcept;
 void finish_streaming() noexcept;
 

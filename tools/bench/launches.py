@@ -22,18 +22,18 @@ def _serpent(side: int) -> Any:
 
 
 JOBS: dict[str, Callable[[], object]] = {
-    "A formula of 400,000 sines in f64": lambda: graft.eval(
-        "for k in 0..400000 { a = sin(a) }", a=_noise("f8", 10_000)
+    "A formula of 120,000 sines in f64": lambda: graft.eval(
+        "for k in 0..120000 { a = sin(a) }", a=_noise("f8", 10_000)
     ),
     "A sum of such formulas": lambda: graft.eval(
-        "let x = a; for k in 0..400000 { x = sin(x) }; total = sum(x)", a=_noise("f8", 10_000)
+        "let x = a; for k in 0..120000 { x = sin(x) }; total = sum(x)", a=_noise("f8", 10_000)
     ),
     "Variance of 2^32 u8": lambda: _noise("u1", 1 << 32).var(),
     "FFT of 2^27 + 29 c128": lambda: graft.fft.fft(_noise("c16", (1 << 27) + 29)),
     "Convolve 2^28 f64 with 32 taps": lambda: graft.signal.convolve(_noise("f8", 1 << 28), _noise("f8", 32)),
     "Argsort of 2^29 f64": lambda: graft.argsort(_noise("f8", 1 << 29)),
     "Prefix sums down 2^20 x 1024 f64": lambda: graft.cumsum(_noise("f8", 1 << 20, 1024), 0),
-    "Histogram of 2^30 f32 in 2^24 bins": lambda: graft.histogram(_noise("f4", 1 << 30), 1 << 24, (0, 256)),
+    "Histogram of 2^30 f32 in 2^23 bins": lambda: graft.histogram(_noise("f4", 1 << 30), 1 << 23, (0, 256)),
     "Product of 256 x 2^21 and its transpose, c128": lambda: (a := _noise("c16", 256, 1 << 21)) @ a.T,
     "Solve 64 x 64 c128, 10^5 sides": lambda: graft.linalg.solve(_noise("c16", 64, 64), _noise("c16", 64, 100_000)),
     "Correlate 1023 x 1023": lambda: image.correlate(_noise("f4", 1024, 1024), np.ones((1023, 1023), "f4")),

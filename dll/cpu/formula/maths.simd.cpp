@@ -52,8 +52,6 @@ ComputeLoop loop_of(Maths function) {
   switch (function) {
     case Maths::sin: return on_vectors<T, true>(angle, [](const Vector& x) { return xsimd::sin(x); });
     case Maths::cos: return on_vectors<T, true>(angle, [](const Vector& x) { return xsimd::cos(x); });
-    case Maths::cospi:
-      return on_vectors<T>(modest, [](const Vector& x) { return xsimd::cos(x * T(3.141592653589793)); });
     case Maths::exp: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp(x); });
     case Maths::exp2: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp2(x); });
     case Maths::tanh: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::tanh(x); });

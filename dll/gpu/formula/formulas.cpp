@@ -40,11 +40,13 @@ Cost cost_of(const Sweep& sweep, i64 elements) {
           count * static_cast<f64>(bytes)};
 }
 
+// One block is the least that a launch can be cut to, so long loops get small blocks.
+i64 threads_for(const Sweep& sweep) { return sweep.effort.operations > 1e5 ? 32 : block_threads; }
+
 // The threads for each result: enough to fill the GPU, and to read whole cache lines, but none without work.
-i64 choose_team(const Layout& layout, i64 columns, i64 rounds, i64 wanted_threads) {
-  const i64 for_whole_lines =
-      layout.reduces_inner ? 32 : block_threads / std::min<i64>(power_of_two_from(columns), block_threads);
-  const i64 most = layout.reduces_inner ? block_threads : std::max<i64>(for_whole_lines, 8);
+i64 choose_team(const Layout& layout, i64 threads, i64 columns, i64 rounds, i64 wanted_threads) {
+  const i64 for_whole_lines = layout.reduces_inner ? 32 : threads / std::min(power_of_two_from(columns), threads);
+  const i64 most = layout.reduces_inner ? threads : std::max<i64>(for_whole_lines, 8);
   const i64 team = std::clamp(power_of_two_from(wanted_threads / columns), for_whole_lines, most);
   return std::min(team, power_of_two_from(rounds));
 }
@@ -93,16 +95,16 @@ class PtxFormulas final : public Formulas {
       return launch(code, read_slot(slot::kept_count), block_threads, cost_of(sweep, i64{block_threads} * layout.lanes),
                     1);
     }
-    // One block is the least that a launch can be cut to, so long loops get small blocks.
-    const i64 threads = sweep.effort.operations > 1e5 ? 32 : block_threads;
+    const i64 threads = threads_for(sweep);
     const i64 packs = threads * layout.turns;
     launch(code, ceil_div(read_slot(slot::kept_count), packs), threads, cost_of(sweep, packs * layout.lanes), packs);
   }
 
   // Sets the geometry's slots, and returns the number of blocks.
-  i64 arrange(i64 team, i64 splits, i64 split_length) {
+  i64 arrange(i64 threads, i64 team, i64 splits, i64 split_length) {
     slots_[slot::team_bits] = std::countr_zero(static_cast<u64>(team));
-    slots_[slot::column_blocks] = ceil_div(read_slot(slot::kept_count), block_threads / team);
+    slots_[slot::column_bits] = std::countr_zero(static_cast<u64>(threads / team));
+    slots_[slot::column_blocks] = ceil_div(read_slot(slot::kept_count), threads / team);
     slots_[slot::splits] = splits;
     slots_[slot::split_length] = split_length;
     return read_slot(slot::column_blocks) * splits;
@@ -111,31 +113,30 @@ class PtxFormulas final : public Formulas {
   void run_reduction(const Sweep& sweep, const Layout& layout, const Compiled& code) {
     const i64 columns = read_slot(slot::kept_count);
     const i64 length = read_slot(slot::reduced_count);
-    const i64 wanted_blocks = code.resident_blocks;
+    const i64 threads = threads_for(sweep), wanted_threads = code.resident_blocks * block_threads;
     const i64 waves = layout.reduces_inner ? 4 : 1;  // Short blocks end more nearly together.
-    const i64 team =
-        choose_team(layout, columns, ceil_div(length, layout.turns), waves * wanted_blocks * block_threads);
+    const i64 team = choose_team(layout, threads, columns, ceil_div(length, layout.turns), waves * wanted_threads);
     const i64 round = team * layout.turns;
     const i64 rounds = std::max<i64>(ceil_div(length, round), 1);
 
     // Split to fill the GPU, and to keep each block short. The launch time has no say, so it changes no result.
     const f64 round_operations = cost_of(sweep, layout.turns * layout.lanes).operations;
     const i64 most_rounds = std::max<i64>(static_cast<i64>(2e5 / round_operations), 1);
-    const i64 splits_to_fill = std::max<i64>(wanted_blocks / ceil_div(columns, block_threads / team), 1);
+    const i64 splits_to_fill = std::max<i64>(wanted_threads / threads / ceil_div(columns, threads / team), 1);
     const i64 split_rounds = std::min(std::max<i64>(ceil_div(rounds, splits_to_fill), 4), most_rounds);
     const i64 splits = ceil_div(rounds, split_rounds);
 
     const i64 fields = longest_state * std::ssize(sweep.pass.reducers) * layout.results_per_thread();
     const Buffer states = device_.allocate(splits == 1 ? 0 : 8 * fields * splits * columns);
     slots_[slot::states] = reinterpret_cast<u64>(states.data());
-    const i64 block_elements = std::min(split_rounds, rounds) * layout.turns * layout.lanes * block_threads;
-    launch(code, arrange(team, splits, split_rounds * round), block_threads, cost_of(sweep, block_elements), 1);
+    const i64 block_elements = std::min(split_rounds, rounds) * layout.turns * layout.lanes * threads;
+    launch(code, arrange(threads, team, splits, split_rounds * round), threads, cost_of(sweep, block_elements), 1);
     if (splits == 1) return;
 
     slots_[slot::merging] = 1;
-    const i64 mergers = choose_team(layout, columns, splits, wanted_blocks * block_threads);
+    const i64 mergers = choose_team(layout, block_threads, columns, splits, wanted_threads);
     const Cost merging{.bytes = static_cast<f64>(8 * fields * block_threads * ceil_div(splits, mergers))};
-    launch(code, arrange(mergers, 1, splits), block_threads, merging, 1);
+    launch(code, arrange(block_threads, mergers, 1, splits), block_threads, merging, 1);
   }
 
   Device& device_;

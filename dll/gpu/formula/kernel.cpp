@@ -8,8 +8,6 @@
 // write their states out, and a second launch of the same kernel merges those. Every order is fixed, so results repeat.
 #include "gpu/formula/kernel.h"
 
-#include <bit>
-
 #include "gpu/formula/body.h"
 #include "gpu/formula/reducers.h"
 #include "gpu/formula/tiles.h"
@@ -55,8 +53,6 @@ class Reduction {
   }
 
  private:
-  static constexpr int field_bytes = 8 * block_threads;
-
   struct Accumulator {
     const formula::Reducer& reducer;
     int lane;
@@ -69,7 +65,7 @@ class Reduction {
     thread_ = ptx_.special("%tid.x");
     const Reg one = thread_.like(1);
     const Reg team_bits = memory_.parameter(slot::team_bits, Type::i32);
-    const Reg column_bits = thread_.like(std::countr_zero(unsigned{block_threads})) - team_bits;
+    const Reg column_bits = memory_.parameter(slot::column_bits, Type::i32);
     const bool along = layout_.reduces_inner;
     const Reg fast_bits = along ? team_bits : column_bits;
     const auto widened = [&](Reg value) { return cast(value, memory_.index_type()); };
@@ -165,26 +161,26 @@ class Reduction {
     });
   }
 
-  void swap_through_memory(const State& own, Reg distance, const State& other) {
-    const Reg exchange = ptx_.special("exchange");
-    const Reg to = exchange + thread_ * 8, from = exchange + (thread_ ^ distance) * 8;
-    for (std::size_t at = 0; at < own.size(); ++at)
-      ptx_.line("st.shared.{} [{} + {}], {}", suffix_of(own[at].type), to.name(), field_bytes * at, own[at].name());
-    ptx_.line("bar.sync 0");
-    for (std::size_t at = 0; at < own.size(); ++at)
-      ptx_.line("ld.shared.{} {}, [{} + {}]", suffix_of(own[at].type), other[at].name(), from.name(), field_bytes * at);
-    ptx_.line("bar.sync 0");
-  }
-
   // A butterfly: at each step every thread merges with the one that differs in one bit of its place in the team.
   void merge_team() {
+    constexpr int field_bytes = 8 * block_threads;
     ptx_.line(".shared .align 8 .b8 exchange[{}]", longest_state * field_bytes);
+    const Reg exchange = ptx_.special("exchange");
+    const Reg own = exchange + thread_ * 8;
     ptx_.count(thread_.like(0), memory_.parameter(slot::team_bits, Type::i32), thread_.like(1), [&](Reg bit) {
-      const Reg distance = member_distance_ << bit;
+      const Reg partner = exchange + (thread_ ^ (member_distance_ << bit)) * 8;
       for (Accumulator& accumulator : accumulators_) {
         State other;
-        for (const Reg& field : accumulator.state) other.push_back(ptx_.from_other_lane(field, distance));
-        ptx_.when(distance.like(31) < distance, [&] { swap_through_memory(accumulator.state, distance, other); });
+        for (int offset = 0; const Reg& field : accumulator.state) {
+          ptx_.line("st.shared.{} [{} + {}], {}", suffix_of(field.type), own.name(), field_bytes * offset++,
+                    field.name());
+        }
+        ptx_.line("bar.sync 0");
+        for (const Reg& field : accumulator.state) {
+          other.push_back(ptx_.emit(field.type, text("ld.shared.{}", suffix_of(field.type)),
+                                    text("[{} + {}]", partner.name(), field_bytes * other.size())));
+        }
+        ptx_.line("bar.sync 0");
         update(accumulator, other);
       }
     });

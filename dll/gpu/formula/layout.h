@@ -29,6 +29,7 @@ enum : int {
   kept_count,  // in packs, if the lanes' axis is among them, or in tiles
   reduced_count,
   team_bits,      // a reduction's threads for each result, as a power of two
+  column_bits,    // and its results in each block
   column_blocks,  // blocks that cover the results once
   splits,         // blocks that share a result
   split_length,

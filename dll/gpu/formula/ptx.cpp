@@ -117,13 +117,6 @@ Reg Ptx::cast(Reg value, Type type) {
   return emit(type, text("cvt{}.{}.{}", rounds ? ".rn" : "", suffix_of(type), suffix_of(value.type)), value.name());
 }
 
-Reg Ptx::from_other_lane(Reg value, Reg bits) {
-  if (size_of(value.type) == 4) return emit(value.type, "shfl.sync.bfly.b32", list({value, bits}) + ", 31, -1");
-  const Reg low = fresh(Type::i32), high = fresh(Type::i32);
-  line("mov.b64 {{{}}}, {}", list({low, high}), value.name());
-  return emit(value.type, "mov.b64", "{" + list({from_other_lane(low, bits), from_other_lane(high, bits)}) + "}");
-}
-
 Reg Ptx::saturate(Reg value, Type element) {
   const Reg result = emit(formula::machine_type(element),
                           text("cvt.rni.{}.{}", suffix_of(element), suffix_of(value.type)), value.name());

@@ -50,9 +50,6 @@ class Ptx {
   Reg apply(formula::Op op, Reg a, Reg b = {}, Reg c = {});
   Reg cast(Reg value, Type type);
 
-  // The value in the warp's thread whose number differs in these bits. The whole warp must come here.
-  Reg from_other_lane(Reg value, Reg bits);
-
   int label() { return labels_++; }
   void place(int label) { body_ += text("L{}:\n", label); }
   void jump(int label) { line("bra L{}", label); }
