@@ -44,9 +44,26 @@ TEST_CASE("A bottom-up padded bitmap needs no copy, and its padding is never tou
   CHECK(back == vector<u8>{4, 5, 6, 77, 1, 2, 3, 77});
 }
 
+TEST_CASE("No byte past a bitmap's last pixel is touched, at any size", "[arrays]") {
+  Rig rig(EACH_DEVICE);
+  constexpr i64 columns = 1021, pitch = 1024;
+  for (const auto& [rows, step] : {std::pair<i64, i64>(3, pitch), {1000, -pitch}, {3000, pitch}, {9000, -pitch}}) {
+    const i64 bytes = (rows - 1) * pitch + columns;
+    const Shape strides{step, 1};
+    u8* const bitmap = bytes_before_a_trap(bytes);
+    for (i64 at = 0; at < bytes; ++at) bitmap[at] = at % pitch < columns ? at % 251 : 255;
+    const vector<u8> original(bitmap, bitmap + bytes);
+    graft_array image = rig.empty(GRAFT_U8, {rows, columns});
+    OK(graft_array_upload(image, bitmap, bytes, strides.data(), 2));
+    std::memset(bitmap, 255, bytes);
+    OK(graft_array_download(image, bitmap, bytes, strides.data(), 2));
+    CHECK(std::memcmp(bitmap, original.data(), bytes) == 0);
+  }
+}
+
 TEST_CASE("Large transfers take column-major and unaligned host data, and strided views", "[arrays]") {
   Rig rig(EACH_DEVICE);
-  constexpr i64 rows = 1201;
+  const i64 rows = GENERATE(601, 1201);
   constexpr i64 columns = 2003;
   const vector<i32> values = ramp<i32>(rows * columns);
   const i64 bytes = rows * columns * 4;
@@ -59,6 +76,14 @@ TEST_CASE("Large transfers take column-major and unaligned host data, and stride
   vector<i32> back(values.size());
   OK(graft_array_download(odd_columns, back.data(), bytes, column_major.data(), 2));
   CHECK((back == values));
+}
+
+TEST_CASE("A region of an image takes an upload of several pieces", "[arrays]") {
+  Rig rig(EACH_DEVICE);
+  graft_array region = slice(rig.empty(GRAFT_I32, {1000, 1500}), 1, 7, 1300);
+  const vector<i32> values = ramp<i32>(1'300'000);
+  OK(graft_array_upload(region, values.data(), 4 * std::ssize(values), nullptr, 0));
+  CHECK((values_of<i32>(region) == values));
 }
 
 TEST_CASE("Views share their elements", "[arrays]") {

@@ -145,6 +145,57 @@ TEST_CASE("One thread's wait blocks no other, and an idle helper uses no CPU", "
   OK(graft_shutdown());
 }
 
+TEST_CASE("The helper is in a job, inherits no handle, and ends at once if it crashes", "[bridge]") {
+  if (!is_proxy()) return;
+  OK(graft_shutdown());
+  SECURITY_ATTRIBUTES inheritable{sizeof inheritable, nullptr, TRUE};
+  HANDLE reader = nullptr, writer = nullptr;
+  REQUIRE(CreatePipe(&reader, &writer, &inheritable, 0));
+  graft_context context = nullptr;
+  OK(graft_context_create(GRAFT_DEVICE_CPU, &context));
+  CloseHandle(writer);
+  CHECK(!PeekNamedPipe(reader, nullptr, 0, nullptr, nullptr, nullptr));  // No one is left to write.
+  CloseHandle(reader);
+
+  const Process helper = helper_of();
+  BOOL is_in_job = FALSE;
+  IsProcessInJob(helper.get(), nullptr, &is_in_job);
+  CHECK(is_in_job);
+  if (sizeof(void*) == 4) return;  // It could not start a thread in a 64-bit process.
+  CloseHandle(
+      CreateRemoteThread(helper.get(), nullptr, 0, reinterpret_cast<LPTHREAD_START_ROUTINE>(16), nullptr, 0, nullptr));
+  REQUIRE(WaitForSingleObject(helper.get(), 20'000) == WAIT_OBJECT_0);
+  FAILS(graft_context_wait(context), GRAFT_ERROR_DEVICE_LOST, "0xc0000005");
+}
+
+TEST_CASE("Transfers of any size take few of the host's addresses", "[bridge]") {
+  if (!is_proxy()) return;
+  const auto mapped_bytes = [] {
+    u64 total = 0;
+    MEMORY_BASIC_INFORMATION region{};
+    for (const char* at = nullptr; VirtualQuery(at, &region, sizeof region) != 0; at += region.RegionSize)
+      total += region.Type == MEM_MAPPED ? region.RegionSize : 0;
+    return total;
+  };
+  const Rig rig(EACH_DEVICE);
+  const i64 count = 200 << 20;
+  const vector<u8> data(count, 1);
+  graft_array array = nullptr;
+  OK(graft_array_create(rig.context(), GRAFT_U8, &count, 1, &array));
+  std::atomic<bool> is_done = false;
+  const u64 before = mapped_bytes();
+  u64 most = before;
+  {
+    const std::jthread watcher([&] {
+      while (!is_done) most = std::max(most, mapped_bytes());
+    });
+    CHECK(graft_array_upload(array, data.data(), count, nullptr, 0) == GRAFT_OK);
+    is_done = true;
+  }
+  CHECK(most - before < 40 << 20);
+  CHECK(evaluate<i64>(rig, "sum(a)", {{"a", array}}) == vector<i64>{count});
+}
+
 TEST_CASE("Holds a context until it is killed", "[.victim]") {
   const Rig rig(GRAFT_DEVICE_CPU);
   Sleep(60'000);

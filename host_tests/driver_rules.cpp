@@ -25,6 +25,17 @@ graft_status exercise(const SelfTest& test) {
 
 }  // namespace
 
+TEST_CASE("The driver is not opened until a GPU is wanted, and then with no dialog", "[.driver-opening]") {
+  OK(graft_version(nullptr, nullptr, nullptr));
+  const graft::Context cpu(graft::Device::cpu);
+  REQUIRE(!is_loaded(driver_file));
+  const graft::Context gpu(graft::Device::gpu);
+  REQUIRE(is_loaded(driver_file));
+#ifdef _WIN32
+  CHECK(stand_in().loaded_without_dialogs != 0);
+#endif
+}
+
 TEST_CASE("Every family keeps the driver's rules", "[.stand-in]") {
   const StandInControl& driver = stand_in();
   for (const SelfTest& test : self_tests()) OK(exercise(test));
@@ -35,7 +46,7 @@ TEST_CASE("Transfers are ordered, and pin no more than the ring", "[.stand-in]")
   const StandInControl& driver = stand_in();
   {
     Rig rig(GRAFT_DEVICE_GPU);
-    const i64 count = 25 << 20;
+    const i64 count = GENERATE(100, (2 << 20) - 1, 25 << 20);
     graft_array array = nullptr;
     OK(graft_array_create(rig.context(), GRAFT_I32, &count, 1, &array));
     vector<i32> sent = ramp<i32>(count);
@@ -60,22 +71,6 @@ TEST_CASE("Work is only queued; a fence flushes it", "[.stand-in]") {
   CHECK(driver.flushes == before.flushes);
   CHECK(gpu.create_fence().poll());
   CHECK(driver.synchronisations == before.synchronisations);
-}
-
-TEST_CASE("Long work is cut into launches that fit the GPU's watchdog", "[.stand-in]") {
-  StandInControl& driver = stand_in();
-  const graft::Context gpu(graft::Device::gpu);
-  const auto property = [](graft::Property which) {
-    return static_cast<f64>(graft::device_property(graft::Device::gpu, which));
-  };
-  // At least 20 f64 operations to a sine, at the card's peak rate.
-  const f64 peak = 128e3 * property(graft::Property::processors) * property(graft::Property::clock_khz) /
-                   property(graft::Property::f64_ratio);
-  const f64 seconds_per_element = 100'000 * 20 / peak;
-  const graft::Array values = gpu.create_array(graft::Type::f64, {10'000'000});
-  driver.largest_launch = 0;
-  gpu.evaluate("for k in 0..100000 { a = sin(a) }", {{"a", values}});
-  CHECK(static_cast<f64>(driver.largest_launch) * seconds_per_element < 0.25);
 }
 
 TEST_CASE("A full GPU is trimmed and tried again", "[.stand-in]") {

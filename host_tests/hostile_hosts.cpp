@@ -42,10 +42,9 @@ struct FloatState {
 };
 
 // Work that is still queued, on a GPU, when this returns.
-graft_array leave_work_pending() {
+graft_array leave_work_pending(i64 count = 1 << 20) {
   graft_context context = nullptr;
   graft_array array = nullptr;
-  const i64 count = 1 << 20;
   OK(graft_context_create(GRAFT_DEVICE_AUTO, &context));
   OK(graft_array_create(context, GRAFT_F32, &count, 1, &array));
   for (int times = 0; times < 20; ++times) OK(graft_array_fill(array, times));
@@ -53,12 +52,12 @@ graft_array leave_work_pending() {
   return array;
 }
 
-void* plugin_holding(graft_array array) {
+void* plugin_holding(graft_array array, graft_status second_release) {
   void* plugin = open_module(program_folder() / "plugin.module");
   REQUIRE(plugin);
-  using Hold = void (*)(graft_loader_entry, void*);
+  using Hold = void (*)(graft_loader_entry, void*, graft_status);
   reinterpret_cast<Hold>(graft_loader_find(plugin, "hold_until_unloaded"))(
-      graft_loader_find(open_module(library_path()), "graft_release"), array);
+      graft_loader_find(open_module(library_path()), "graft_release"), array, second_release);
   return plugin;
 }
 
@@ -152,18 +151,52 @@ TEST_CASE("The library can be loaded and unloaded again and again, and the host 
     reload();
     REQUIRE(graft_version(nullptr, nullptr, nullptr) == GRAFT_OK);
   }
-  for (int cycle = 0; cycle < 100; ++cycle) {
-    leave_work_pending();
+  // From then on it stays, with its threads and its handles.
+  for (int cycle = 0; cycle < 1000; ++cycle) {
+    graft_array array = leave_work_pending(cycle % 100 == 0 ? 1 << 20 : 1000);
     reload();
+    OK(graft_release(array));
   }
+  leave_work_pending();
+  reload();
 }
 
 TEST_CASE("Another library's destructor can release handles, when it is unloaded and at exit", "[.plugin]") {
   graft_array array = leave_work_pending();
-  close_module(plugin_holding(array));
+  close_module(plugin_holding(array, GRAFT_ERROR_HANDLE));
   FAILS(graft_array_fill(array, 0), GRAFT_ERROR_HANDLE, "not a live handle");
-  plugin_holding(leave_work_pending());
+#ifdef _WIN32
+  plugin_holding(leave_work_pending(), GRAFT_OK);  // At exit, releasing does nothing.
+#else
+  plugin_holding(leave_work_pending(), GRAFT_ERROR_HANDLE);
+#endif
 }
+
+#ifdef __i386__
+TEST_CASE("A Win32 caller's stack may be aligned to only 4 bytes", "[hosts]") {
+  Rig rig(EACH_DEVICE);
+  const int misalignment = GENERATE(0, 4, 8, 12);
+  graft_array array = rig.empty(GRAFT_F32, {300'000});
+  const auto transfer = [&](const char* name, vector<f32>& data) {
+    const std::array<u32, 6> words{reinterpret_cast<u32>(array), reinterpret_cast<u32>(data.data()), 4 * data.size()};
+    auto status = reinterpret_cast<graft_status>(graft_loader_find(open_module(library_path()), name));
+    const u32* from = words.data();
+    int offset = misalignment;
+    __asm__ volatile(
+        "mov %%esp, %%esi; and $-16, %%esp; sub %%ecx, %%esp\n"
+        "push 20(%%edx); push 16(%%edx); push 12(%%edx); push 8(%%edx); push 4(%%edx); push (%%edx)\n"
+        "call *%%eax; mov %%esi, %%esp"
+        : "+a"(status), "+c"(offset), "+d"(from)
+        :
+        : "esi", "memory", "cc");
+    return status;
+  };
+  vector<f32> sent = ramp<f32>(300'000), received(sent.size());
+  OK(transfer("graft_array_upload", sent));
+  OK(transfer("graft_array_download", received));
+  CHECK((received == sent));
+}
+#endif
 
 TEST_CASE("100,000 frames leave memory flat", "[.endurance]") {
   const graft::Context context;

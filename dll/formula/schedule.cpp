@@ -14,8 +14,7 @@ Effort effort_of(const Instruction& instruction) {
   const bool is_long = instruction.op == Op::divide || instruction.op == Op::sqrt;
   const f64 weight = instruction.op == Op::maths ? 50 : is_long ? 16 : instruction.op == Op::gather ? 8 : 1;
   const bool in_f64 = instruction.type == Type::f64 || instruction.operand_type == Type::f64;
-  const f64 counted = instruction.op != Op::maths ? 1 : in_f64 ? 32 : 8;
-  return {counted, weight, in_f64 ? weight : 0};
+  return {instruction.op == Op::maths ? 8.0 : 1.0, weight, in_f64 ? weight : 0};
 }
 
 class Scheduler {

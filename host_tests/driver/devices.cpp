@@ -5,6 +5,16 @@
 
 #include "machine.h"
 
+#ifdef _WIN32
+#include <windows.h>
+
+extern "C" BOOL WINAPI DllMain(HINSTANCE /*module*/, DWORD reason, void* /*reserved*/) {
+  if (reason == DLL_PROCESS_ATTACH)
+    machine().control.loaded_without_dialogs = GetThreadErrorMode() & SEM_FAILCRITICALERRORS;
+  return TRUE;
+}
+#endif
+
 namespace {
 
 thread_local int pushed_here = 0;

@@ -67,8 +67,10 @@ CUresult launch(CUfunction kernel, std::array<std::int64_t, 3> grid, std::int64_
   if (shared > static_cast<unsigned>(kernel->dynamic_shared))
     return breach("more shared memory than the kernel may have");
   StandInControl& control = machine().control;
+  threads *= grid[0] * grid[1] * grid[2];
+  if (control.most_threads > 0 && threads > control.most_threads) return breach("a launch past the work limit");
   ++control.launches;
-  control.largest_launch = std::max(control.largest_launch, grid[0] * grid[1] * grid[2] * threads);
+  control.threads += threads;
   stream->add([] {});
   return CUDA_SUCCESS;
 }

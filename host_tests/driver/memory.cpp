@@ -121,7 +121,7 @@ CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, size_t bytes, CUstream st
 }
 
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, size_t bytes, CUstream stream) {
-  STAND_IN(context, stream->add([=] {
+  STAND_IN(context, if (!is_live(stream)) return breach("a fill on a stream that is not ours"); stream->add([=] {
     char* memory = bytes_at(to, bytes);
     memory ? void(std::memset(memory, value, bytes)) : void(breach("a fill outside live memory"));
   }));

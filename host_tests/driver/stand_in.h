@@ -3,7 +3,7 @@
 //
 // - device addresses cannot be read by the host, and copies wait in their stream until something flushes it;
 // - each thread has its own stack of contexts, and a call with none current is a breach;
-// - images are checked for their version and target, and launches for their limits.
+// - images are checked for their version and target, and launches for their limits and their work.
 //
 // GRAFT_STAND_IN names its profile (see profiles.h). If GRAFT_STAND_IN_PTX names a folder, PTX is also written there.
 #pragma once
@@ -13,13 +13,15 @@
 struct StandInControl {
   // Set by a test: the call with this number, and with `keeps_failing` every later one, gives `failure`.
   std::int64_t failing_call, failure, keeps_failing;
+  std::int64_t most_threads;  // the work limit of a launch, or 0 for none
 
   std::int64_t calls;
   std::int64_t live_objects;  // blocks, pins, streams, events, modules and retained contexts
   std::int64_t device_bytes, pinned_bytes;
-  std::int64_t launches, largest_launch;  // in threads
+  std::int64_t launches, threads;
   std::int64_t synchronisations, flushes;
-  std::int64_t contexts_pushed;  // over all threads
+  std::int64_t contexts_pushed;         // over all threads
+  std::int64_t loaded_without_dialogs;  // on Windows
   std::int64_t breaches;
   char last_breach[256];
 };

@@ -7,7 +7,7 @@ file(GLOB formula_sources CONFIGURE_DEPENDS ${dll}/formula/*.cpp)
 add_executable(fuzz-formulas formulas.cpp ${formula_sources})
 add_executable(fuzz-views views.cpp)
 add_executable(fuzz-messages messages.cpp ${dll}/bridge/message.cpp ${dll}/bridge/helper/dispatch.cpp
-                             ${dll}/bridge/generated/dispatch.cpp)
+                             ${dll}/bridge/helper/window.cpp ${dll}/bridge/generated/dispatch.cpp)
 target_link_libraries(fuzz-messages PRIVATE ${PROJECT_SOURCE_DIR}/build/linux/libgraft.so)
 foreach(fuzzer formulas views messages)
   target_link_libraries(fuzz-${fuzzer} PRIVATE graft_core)

@@ -8,7 +8,10 @@
 #include <windows.h>
 #else
 #include <dlfcn.h>
+#include <sys/mman.h>
 #endif
+
+constexpr std::size_t page = 4096;
 
 std::filesystem::path program_folder() { return library_beside_program().parent_path(); }
 
@@ -23,6 +26,13 @@ std::filesystem::path library_path() {
 
 void* open_module(const std::filesystem::path& path) { return LoadLibraryW(path.c_str()); }
 void close_module(void* module) { FreeLibrary(static_cast<HMODULE>(module)); }
+bool is_loaded(const std::filesystem::path& path) { return GetModuleHandleW(path.c_str()) != nullptr; }
+
+unsigned char* bytes_before_a_trap(std::size_t count) {
+  const std::size_t usable = (count / page + 1) * page;
+  void* memory = VirtualAlloc(nullptr, usable + page, MEM_RESERVE, PAGE_NOACCESS);
+  return static_cast<unsigned char*>(VirtualAlloc(memory, usable, MEM_COMMIT, PAGE_READWRITE)) + usable - count;
+}
 
 #else
 
@@ -33,5 +43,13 @@ std::filesystem::path library_path() {
 
 void* open_module(const std::filesystem::path& path) { return dlopen(path.c_str(), RTLD_NOW); }
 void close_module(void* module) { dlclose(module); }
+bool is_loaded(const std::filesystem::path& path) { return dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr; }
+
+unsigned char* bytes_before_a_trap(std::size_t count) {
+  const std::size_t usable = (count / page + 1) * page;
+  void* memory = mmap(nullptr, usable + page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(memory, usable, PROT_READ | PROT_WRITE);
+  return static_cast<unsigned char*>(memory) + usable - count;
+}
 
 #endif

@@ -13,3 +13,7 @@ bool is_proxy();
 
 void* open_module(const std::filesystem::path& path);
 void close_module(void* module);
+bool is_loaded(const std::filesystem::path& path);
+
+// Memory that ends just before a page which cannot be touched. It is never freed.
+unsigned char* bytes_before_a_trap(std::size_t count);

@@ -4,13 +4,15 @@
 #include "support/library.h"
 #include "support/rig.h"
 
+#ifdef _WIN32
+inline constexpr char driver_file[] = "nvcuda.dll";
+#else
+inline constexpr char driver_file[] = "libcuda.so.1";
+#endif
+
 // The controls of the stand-in driver, which must be installed in place of the real one.
 inline StandInControl& stand_in() {
-#ifdef _WIN32
-  void* driver = open_module("nvcuda.dll");
-#else
-  void* driver = open_module("libcuda.so.1");
-#endif
+  void* driver = open_module(driver_file);
   REQUIRE(driver);
   const auto control = reinterpret_cast<GetStandInControl>(graft_loader_find(driver, "stand_in_control"));
   REQUIRE(control);

@@ -6,17 +6,17 @@ import os
 import sys
 from collections.abc import Iterator
 
-COMPARISONS = ("formulas", "hand_written", "overheads", "from_c", "fourier", "numerics", "filters", "vision", "jobs")
-TABLES = ("sweeps", "launches")
+FAMILIES = ("jobs", "formulas", "hand_written", "overheads", "from_c", "fourier", "numerics", "filters", "vision")
+OTHER_TABLES = ("sweeps", "growth", "launches")
 
 
 def lines(name: str, on_cpu: bool) -> Iterator[object]:
     family = importlib.import_module(f"{__package__}.{name}")
-    if name in TABLES:
-        yield from () if on_cpu else family.table()
-    elif rows := getattr(family, "cpu_rows" if on_cpu else "rows", None):
+    prefix = "cpu_" if on_cpu else ""
+    if rows := getattr(family, prefix + "rows", None):
         yield "| Work | Graft (ms) | Peers (ms) | Ratio | Target |\n|---|---|---|---|---|"
         yield from rows()
+    yield from getattr(family, prefix + "table", tuple)()
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
     from .harness import our_stream
 
     with contextlib.nullcontext() if on_cpu else our_stream():
-        for name in [name for name in sys.argv[1:] if name != "--cpu"] or COMPARISONS + TABLES:
+        for name in [name for name in sys.argv[1:] if name != "--cpu"] or FAMILIES + OTHER_TABLES:
             print(f"\n{name}\n")
             for line in lines(name, on_cpu):
                 print(line, flush=True)

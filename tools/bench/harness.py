@@ -1,5 +1,6 @@
-"""Times Graft beside its peers. A family is a module here whose `rows()` yields one Row for each comparison."""
+"""Times Graft beside its peers. A family is a module here with `rows()`, of Rows, or `table()`, of Markdown."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable, Mapping
@@ -69,6 +70,13 @@ def wall_time(work: Work, repeats: int = 5) -> float:
         work()
         times.append((time.perf_counter() - start) * 1000)
     return statistics.median(times)
+
+
+def our_noise(dtype: str, *shape: int, context: graft.Context | None = None) -> graft.Array:
+    """From 0 to 255, made on the device."""
+    flat = graft.empty(math.prod(shape), dtype, context=context)
+    graft.eval("out[i] = 255 * uniformf(1, i, 0)", out=flat)
+    return flat.reshape(shape)
 
 
 def rotating(*inputs: Any) -> Callable[[], Any]:

@@ -39,7 +39,6 @@ LAYOUTS = (
     Layout("f32", (4096, 5120), "f4"),
     Layout("3 channels", (2368, 2944, 3)),
     Layout("480 x 640", (480, 640)),
-    Layout("Ten times", (12800, 16384)),
 )
 
 
@@ -51,7 +50,6 @@ class Kind:
     ours: Callable[[graft.Array, Any], graft.Array]
     theirs: Callable[[Any, Any], Any]
     tolerance: float = 0
-    takes_channels: bool = True
 
 
 def _formula(text: str) -> Callable[[graft.Array, Any], graft.Array]:

@@ -4,6 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/checks/support/installed.sh
 need_windows
+need_packages qemu-user
 
 for binary in graft/win-*/*.{dll,exe}; do
   foreign=$(x86_64-w64-mingw32-objdump -p "$binary" | awk '/DLL Name:/ && tolower($3) !~ /^(kernel32|msvcrt)\.dll$/ { print $3 }')
@@ -11,8 +12,13 @@ for binary in graft/win-*/*.{dll,exe}; do
   (($(stat -c %s "$binary") < 16000000)) || { echo "FAILED: $binary is over 16 MB" && exit 1; }
 done
 echo "ok: imports and sizes"
+passes "the helper has no console" "Windows GUI" x86_64-w64-mingw32-objdump -p graft/win-x86/graft-helper.exe
+for part in CUB libcu++ libdevice "MinGW-w64 runtime" "not endorse" "not qualified for medical"; do
+  passes "the notices: $part" "$part" cat graft/THIRD-PARTY-NOTICES.txt
+done
 
 passes "the doctor on Linux" "labels and blobs: passed" graft/linux-x64/graft-doctor
+passes "a processor without AVX" "healthy: true" env GRAFT_DEVICE=cpu qemu-x86_64 -cpu core2duo graft/linux-x64/graft-doctor
 passes "the doctor's JSON" '"healthy": true' graft/linux-x64/graft-doctor --json
 refuses "the doctor with a GPU switched off" "remedy: Enable the GPU" \
   env LD_LIBRARY_PATH="$root/build/linux/stand-in" GRAFT_STAND_IN=gpu-off graft/linux-x64/graft-doctor

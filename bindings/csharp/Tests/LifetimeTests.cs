@@ -41,6 +41,18 @@ internal static class LifetimeTests
         Fails(Status.OutOfMemory, "budget", () => gpu.CreateArray<byte>(2 * Mebibyte));
     }
 
+    public static void TheCollectorFeelsDeviceMemory(GraftContext gpu)
+    {
+        if (Type.GetType("Mono.Runtime") != null) return; // Its collector takes no hints.
+        int collections = GC.CollectionCount(2);
+        for (int made = 0; made < 16 && GC.CollectionCount(2) == collections; made++)
+        {
+            gpu.CreateArray<byte>(64 * Mebibyte);
+            Thread.Sleep(50); // It spaces out the collections that hints cause.
+        }
+        That(GC.CollectionCount(2) > collections, "a gigabyte of forgotten arrays causes a collection");
+    }
+
     public static void TheFinaliserFreesAHundredThousandArrays(GraftContext gpu)
     {
         var thread = new Thread(() =>

@@ -22,7 +22,9 @@ PAST_LIMITS: dict[str, Routine] = {
     "sigma": lambda a: graft.image.gaussian(a, 1e7),
     "window side": lambda a: graft.image.box(a, 2**30),
     "window area": lambda a: graft.image.bilateral(a, 4001, 1, 1),
+    "median area": lambda a: graft.image.median(a, 513),
     "resize": lambda a: graft.image.resize(a, (2**31, 2)),
+    "list": lambda a: graft.histogram(a, bins=np.arange(2**24 + 1)),
 }
 
 JOBS: dict[str, Routine] = {

@@ -40,10 +40,12 @@ bool packs_are_aligned(const Sweep& sweep, int stream, i64 lanes) {
   return offsets % lanes == 0;
 }
 
-// Each element that a thread takes is another copy of the code, which costs registers and time to compile.
+// Each element that a thread takes is another copy of the code, which costs registers and time to compile. In a
+// loop it also lengthens the shortest launch, and most of all in f64, which a GeForce does slowly.
 i64 most_elements(const formula::Pass& pass, bool in_columns) {
   f64 length = 4.0 * static_cast<f64>(pass.reducers.size());
-  for (const formula::Region& region : pass.regions) length += region.effort.operations;
+  for (const formula::Region& region : pass.regions)
+    length += region.effort.operations + (region.parent < 0 ? 0 : 3 * region.effort.f64_operations);
   const bool loops = pass.regions.size() > 1;
   const f64 room = loops && in_columns ? 800 : 400;
   const f64 most = in_columns ? (loops ? 8 : 4) : (loops ? 4 : 32);

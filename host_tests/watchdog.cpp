@@ -1,0 +1,110 @@
+// Every family cuts long work into short launches. The stand-in driver runs no kernels, so each job comes with the
+// least work that any method needs. That gives a time which the card cannot beat, and so the largest share of the
+// job's threads that one launch may have.
+#include <functional>
+
+#include "support/stand_in.h"
+// After the loader, which it builds on.
+#include "graft.hpp"
+
+using graft::Array;
+using graft::Type;
+
+namespace {
+
+constexpr i64 side = 8192;
+
+struct Job {
+  const char* name;
+  Type type;
+  f64 bytes, operations;  // for each element of a square array
+  std::function<void(const Array&)> run;
+};
+
+Array corner(const Array& square, i64 rows, i64 columns) { return square.slice(0, 0, rows).slice(1, 0, columns); }
+
+std::vector<Job> jobs(const graft::Context& gpu) {
+  const auto formula = [&](const char* text) {
+    return [&gpu, text](const Array& a) { gpu.evaluate(text, {{"a", a}}); };
+  };
+  return {
+      {"formula", Type::f32, 8, 1, formula("a + 1")},
+      {"formula with a loop", Type::f64, 16, 1e5, formula("let x = a; for k in 0..10000 { x = sin(x) }; x")},
+      {"formula in tiles", Type::f32, 8, 1,
+       [=](const Array& a) {
+         formula("a + 1")(a.permute({1, 0}));
+       }},
+      {"reduction", Type::f32, 4, 1, formula("sum(a)")},
+      {"reduction with a loop", Type::f64, 8, 1e4,
+       formula("let x = a; for k in 0..1000 { x = sin(x) }; sum(x, axis=0)")},
+      {"transpose", Type::f32, 8, 0,
+       [](const Array& a) {
+         a.permute({1, 0}).convert(Type::f32);
+       }},
+      {"FFT", Type::c64, 16, 50, [](const Array& a) { a.fft(); }},
+      {"convolution", Type::f32, 8, 30, [](const Array& a) { a.convolve_1d(corner(a, 1, 30).select(0, 0)); }},
+      {"sort", Type::f32, 8, 13, [](const Array& a) { a.sort(); }},
+      {"short sorts", Type::f32, 8, 6,
+       [](const Array& a) {
+         a.reshape({-1, 64}).sort();
+       }},
+      {"prefix sums of rows", Type::f32, 8, 1, [](const Array& a) { a.cumulative_sum(1); }},
+      {"prefix sums of columns", Type::f32, 8, 1, [](const Array& a) { a.cumulative_sum(0); }},
+      {"nonzero", Type::u8, 1, 1, [](const Array& a) { a.nonzero(); }},
+      {"histogram", Type::u8, 1, 1, [](const Array& a) { a.histogram(256, 0, 256); }},
+      {"matrix product", Type::f32, 12, side, [](const Array& a) { a.matmul(a); }},
+      {"Cholesky", Type::f64, 16, 5,
+       [](const Array& a) {
+         a.reshape({-1, 32, 32}).cholesky();
+       }},
+      {"Gaussian", Type::f32, 8, 34, [](const Array& a) { a.gaussian(2, 2); }},
+      {"long box", Type::f32, 8, 4, [](const Array& a) { a.box(201, 201); }},
+      {"correlation", Type::u8, 2, 441, [](const Array& a) { a.correlate(21, 21, std::vector<f64>(441, 1)); }},
+      {"bilateral", Type::u8, 2, 1000, [](const Array& a) { a.bilateral(21, 21, 100, 100); }},
+      {"median by network", Type::f32, 8, 50, [](const Array& a) { a.median(5, 5); }},
+      {"median by histogram", Type::u8, 2, 30, [](const Array& a) { a.median(15, 15); }},
+      {"median by bisection", Type::f32, 8, 5000, [](const Array& a) { a.median(71, 71); }},
+      {"resize", Type::f32, 8, 8, [](const Array& a) { a.resize(side - 1, side - 1); }},
+      {"warp", Type::f32, 8, 8,
+       [](const Array& a) {
+         a.warp({1, 0.01, 0, 0, 1, 0}, side, side);
+       }},
+      {"demosaic", Type::u8, 4, 10, [](const Array& a) { a.demosaic(graft::Bayer::rggb); }},
+      {"label", Type::u8, 5, 1,
+       [](const Array& a) {
+         i64 count = 0;
+         a.label(count);
+       }},
+      {"blobs", Type::i32, 4, 1, [](const Array& a) { a.blobs(100); }},
+  };
+}
+
+f64 least_seconds(const Job& job) {
+  const auto property = [](graft::Property which) {
+    return static_cast<f64>(graft::device_property(graft::Device::gpu, which));
+  };
+  const f64 lanes =
+      128 * property(graft::Property::processors) / (job.type == Type::f64 ? property(graft::Property::f64_ratio) : 1);
+  return side * side *
+         std::max(job.bytes / property(graft::Property::memory_bandwidth),
+                  job.operations / (1e3 * lanes * property(graft::Property::clock_khz)));
+}
+
+}  // namespace
+
+TEST_CASE("No launch is several times longer than the launch time", "[.stand-in]") {
+  StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  for (const Job& job : jobs(gpu)) {
+    INFO(job.name);
+    const Array square = gpu.create_array(job.type, {side, side});
+    gpu.set_launch_time(std::clamp(1000 * least_seconds(job) / 50, 0.001, 50.0));
+    const i64 before = driver.threads;
+    job.run(square);
+    driver.most_threads = (driver.threads - before) / 12;
+    REQUIRE(driver.most_threads > 0);
+    CHECK_NOTHROW(job.run(square));
+    driver.most_threads = 0;
+  }
+  check_clean_shutdown(driver);
+}
