@@ -1,6 +1,6 @@
 // A block carries one square tile through shared memory, so that it both reads and writes whole cache lines.
-// Where the views' alignment allows, elements of one or two bytes travel in words of four: a thread takes a square of
-// them and turns it over in its registers.
+// Elements of one or two bytes travel in aligned words of four: a thread takes a square of them and turns it over in
+// its registers.
 #include <type_traits>
 
 #include "cuda/transposes.h"
@@ -25,12 +25,12 @@ __device__ void turn_over(u32 (&bytes)[4]) {
   bytes[0] = left[0], bytes[1] = left[1], bytes[2] = right[0], bytes[3] = right[1];
 }
 
-template <class T, int side>
+template <class T>
 struct Tile {
+  static constexpr int side = sizeof(T) < 4 ? 4 / sizeof(T) : 1;
   using Line = std::conditional_t<side == 1, T, u32>;
   static constexpr int length = transpose_tile(sizeof(T)), squares = length / side;
   static constexpr int slow_step = transpose_threads / squares, turns = squares / slow_step;
-  static constexpr int turns_in_flight = turns < 16 ? turns : 16;
 
   Line turned[side][squares][squares + 1];
 
@@ -39,27 +39,24 @@ struct Tile {
                                        int columns) {
     const int fast = threadIdx.x % squares, slow = threadIdx.x / squares;
     source += slow * side * column_stride + fast * side;
-    Line read[turns_in_flight][side] = {};
-#pragma unroll 1
-    for (int first = slow; first < squares; first += turns_in_flight * slow_step) {
+    Line read[turns][side] = {};
 #pragma unroll
-      for (int turn = 0; turn < turns_in_flight; ++turn, source += slow_step * side * column_stride) {
-        if (fast * side >= rows || (first + turn * slow_step) * side >= columns) continue;
+    for (int turn = 0; turn < turns; ++turn, source += slow_step * side * column_stride) {
+      if (fast * side >= rows || (slow + turn * slow_step) * side >= columns) continue;
 #pragma unroll
-        for (int line = 0; line < side; ++line)
-          read[turn][line] = *reinterpret_cast<const Line*>(source + line * column_stride);
-      }
+      for (int line = 0; line < side; ++line)
+        read[turn][line] = *reinterpret_cast<const Line*>(source + line * column_stride);
+    }
 #pragma unroll
-      for (int turn = 0; turn < turns_in_flight; ++turn) {
-        turn_over(read[turn]);
+    for (int turn = 0; turn < turns; ++turn) {
+      turn_over(read[turn]);
 #pragma unroll
-        for (int line = 0; line < side; ++line) turned[line][fast][first + turn * slow_step] = read[turn][line];
-      }
+      for (int line = 0; line < side; ++line) turned[line][fast][slow + turn * slow_step] = read[turn][line];
     }
     __syncthreads();
 
     destination += slow * side * row_stride + fast * side;
-#pragma unroll turns_in_flight
+#pragma unroll
     for (int turn = 0; turn < turns; ++turn, destination += slow_step * side * row_stride) {
       const int square = slow + turn * slow_step;
       if (square * side >= rows || fast * side >= columns) continue;
@@ -71,9 +68,9 @@ struct Tile {
 };
 
 // No memory holds 2^32 tiles.
-template <class T, int side>
+template <class T>
 __device__ void transpose(const Transpose& job) {
-  __shared__ Tile<T, side> tile;
+  __shared__ Tile<T> tile;
   const u32 index = static_cast<u32>(job.first_tile) + blockIdx.x, band = index / job.tiles_across;
   const i64 image = band / job.tiles_down;
   const i64 top = i64{band % job.tiles_down} * tile.length, left = i64{index % job.tiles_across} * tile.length;
@@ -87,18 +84,16 @@ __device__ void transpose(const Transpose& job) {
 
 }  // namespace
 
-// Named by the element's bytes and the side of a thread's square.
-#define GRAFT_TRANSPOSE(bytes, side, T)                                                                       \
-  extern "C" __global__ void __launch_bounds__(transpose_threads) transpose_##bytes##_##side(Transpose job) { \
-    transpose<T, side>(job);                                                                                  \
+// Named by the element's bytes.
+#define GRAFT_TRANSPOSE(bytes, T)                                                                    \
+  extern "C" __global__ void __launch_bounds__(transpose_threads) transpose_##bytes(Transpose job) { \
+    transpose<T>(job);                                                                               \
   }
 
-GRAFT_TRANSPOSE(1, 1, u8)
-GRAFT_TRANSPOSE(1, 4, u8)
-GRAFT_TRANSPOSE(2, 1, u16)
-GRAFT_TRANSPOSE(2, 2, u16)
-GRAFT_TRANSPOSE(4, 1, u32)
-GRAFT_TRANSPOSE(8, 1, u64)
-GRAFT_TRANSPOSE(16, 1, uint4)
+GRAFT_TRANSPOSE(1, u8)
+GRAFT_TRANSPOSE(2, u16)
+GRAFT_TRANSPOSE(4, u32)
+GRAFT_TRANSPOSE(8, u64)
+GRAFT_TRANSPOSE(16, uint4)
 
 }  // namespace graft::cuda

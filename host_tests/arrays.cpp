@@ -78,7 +78,7 @@ TEST_CASE("Large transfers take column-major and unaligned host data, and stride
   CHECK((back == values));
 }
 
-TEST_CASE("A region of an image takes an upload of several pieces", "[arrays]") {
+TEST_CASE("A region of an image takes an upload of several megabytes", "[arrays]") {
   Rig rig(EACH_DEVICE);
   graft_array region = slice(rig.empty(GRAFT_I32, {1000, 1500}), 1, 7, 1300);
   const vector<i32> values = ramp<i32>(1'300'000);

@@ -232,6 +232,13 @@ TEST_CASE("Running again takes up each change of a number, its kind or an array"
   OK(graft_formula_set_array(formula, "out", nullptr));
   CHECK(gives({5, 4}));
   CHECK(values_of<f64>(out) == vector<f64>{3.25, 4.25});
+  graft_array earlier = output(formula);
+  graft_array others = rig.array<f64>({10, 20, 30, 40, 50});
+  for (const i64 first : {0, 2, 1}) {  // The last is aligned otherwise.
+    OK(graft_formula_set_array(formula, "a", slice(others, 0, first, 2)));
+    CHECK(gives({10.75 + 10 * first, 20.75 + 10 * first}));
+  }
+  CHECK(values_of<f64>(earlier) == vector<f64>{5, 4});
 }
 
 TEST_CASE("A formula computes on transposed views of every type", "[formulas]") {

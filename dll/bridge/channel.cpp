@@ -19,9 +19,9 @@ namespace {
 
 // A round trip takes under a microsecond if the other side is spinning, and tens if it must be woken.
 template <class Done>
-bool spin_briefly(Done done) {
+bool spin_briefly(int microseconds, Done done) {
   using Clock = std::chrono::steady_clock;
-  const auto patience = std::chrono::microseconds(thread_count() > 1 ? 500 : 0);
+  const auto patience = std::chrono::microseconds(thread_count() > 1 ? microseconds : 0);
   std::optional<Clock::time_point> start;
   do {
     for (int turn = 0; turn < 100; ++turn) {
@@ -63,7 +63,8 @@ void Channel::send(const Writer& message) {
 std::optional<Reader> Channel::receive(const platform::Process& other, int milliseconds) {
   const auto own = static_cast<u32>(side_);
   const auto is_own_turn = [&] { return header().turn == own; };
-  if (!spin_briefly(is_own_turn)) {
+  // The host often waits for a frame's work, as the driver itself would by spinning.
+  if (!spin_briefly(side_ == Side::proxy ? 2000 : 500, is_own_turn)) {
     header().asleep[own] = 1;
     while (!is_own_turn()) {
       if (!wake_[own].wait(other, milliseconds)) return std::nullopt;

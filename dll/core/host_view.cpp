@@ -100,11 +100,10 @@ void HostView::gather(i64 first, i64 count, std::byte* packed, Stores stores) co
   platform::finish_streaming();
 }
 
-void HostView::scatter(i64 first, i64 count, const std::byte* packed, Stores stores) const {
+void HostView::scatter(i64 first, i64 count, const std::byte* packed) const {
   for_each_run(*this, first, count, [&](std::byte* address, i64 stride, i64 done, i64 run) {
-    copy_run(address, stride, packed + done * element_size, element_size, run, element_size, stores);
+    copy_run(address, stride, packed + done * element_size, element_size, run, element_size, Stores::cached);
   });
-  platform::finish_streaming();
 }
 
 }  // namespace graft

@@ -6,7 +6,7 @@
 
 namespace graft {
 
-// Streamed stores pass the processor's caches by, which is quicker for memory that another core or a device had last.
+// Streamed stores pass the processor's caches by, which is quicker for memory that a device is to read.
 enum class Stores { cached, streamed };
 
 // Elements in the caller's memory, as they lie: any alignment, and strides in bytes.
@@ -33,7 +33,7 @@ struct HostView {
 
   // Copy `count` elements, from row-major position `first` on, to or from packed memory.
   void gather(i64 first, i64 count, std::byte* packed, Stores stores = Stores::cached) const;
-  void scatter(i64 first, i64 count, const std::byte* packed, Stores stores = Stores::cached) const;
+  void scatter(i64 first, i64 count, const std::byte* packed) const;
 };
 
 }  // namespace graft

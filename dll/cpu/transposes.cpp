@@ -34,7 +34,13 @@ void copy_tiles(const View& source, const View& destination) {
 }
 
 class TiledTransposes final : public Transposes {
-  void copy(const View& source, const View& destination) override {
+  bool try_copy(const View& source, const View& destination) override {
+    copy(source, destination);
+    return true;
+  }
+
+ private:
+  static void copy(const View& source, const View& destination) {
     switch (size_of(source.type)) {
       case 1: return copy_tiles<u8>(source, destination);
       case 2: return copy_tiles<u16>(source, destination);

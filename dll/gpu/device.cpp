@@ -143,6 +143,10 @@ std::shared_ptr<std::byte> Device::allocate_host(i64 bytes) {
 
 std::shared_ptr<void> Device::pin(std::byte* memory, i64 bytes) {
   const Card::Current current(*card_);
+  // Asking is far quicker than being refused.
+  CUdeviceptr known = 0;
+  if (driver().cuPointerGetAttribute(&known, CU_POINTER_ATTRIBUTE_DEVICE_POINTER, address_of(memory)) == CUDA_SUCCESS)
+    return nullptr;
   if (driver().cuMemHostRegister_v2(memory, bytes, CU_MEMHOSTREGISTER_PORTABLE) != CUDA_SUCCESS) return nullptr;
   return {memory, [card = card_](void* pinned) {
             const Card::Current unpinning(*card, std::nothrow);

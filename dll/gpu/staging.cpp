@@ -15,18 +15,18 @@ constexpr int most_slots = 16;
 constexpr int most_threads = 8;
 constexpr i64 share_bytes = 128 << 10;
 
-// Threads that call the driver at once hold each other up. So up to this length a transfer is one thread's, and others
-// only share the copying within each slot. A longer one gives each thread whole slots.
-constexpr i64 longest_short = 4 * slot_bytes;
+// Threads that call the driver at once hold each other up. So a short transfer is one thread's, and others
+// only share the copying within each slot. A long one gives each thread whole slots.
+bool is_long(const HostView& view) { return view.bytes() > 4 * slot_bytes; }
 
 i64 slot_elements(const HostView& view) { return slot_bytes / view.element_size; }
 
 // Calls copy(first, count, offset in the slot) over the elements of the slot that starts at `begin`.
 void share_slot(const HostView& view, i64 begin, FunctionRef<void(i64, i64, i64)> copy) {
   parallel_for(
-      std::min(slot_elements(view), view.size() - begin), share_bytes / view.element_size,
-      [&](i64 first, i64 end) { copy(begin + first, end - first, first * view.element_size); },
-      view.bytes() > longest_short ? 1 : most_threads);
+      std::min(slot_elements(view), view.size() - begin),
+      (is_long(view) ? slot_bytes : share_bytes) / view.element_size,
+      [&](i64 first, i64 end) { copy(begin + first, end - first, first * view.element_size); }, most_threads);
 }
 
 i64 bytes_in_slot(const HostView& view, i64 begin) {
@@ -84,17 +84,18 @@ class StagingRing::Lease {
 };
 
 void StagingRing::upload(CUstream stream, std::byte* to, const HostView& from) {
+  // Streaming pays while the ring is small enough to stay in the caches of other cores.
+  const Stores stores = is_long(from) ? Stores::cached : Stores::streamed;
   const auto send_slot = [&](i64 begin, i64 /*end*/) {
     const Lease slot(*this);
     slot.wait();
-    share_slot(from, begin, [&](i64 first, i64 count, i64 offset) {
-      from.gather(first, count, slot.memory() + offset, Stores::streamed);
-    });
+    share_slot(from, begin,
+               [&](i64 first, i64 count, i64 offset) { from.gather(first, count, slot.memory() + offset, stores); });
     GRAFT_DRIVER(cuMemcpyHtoDAsync_v2, address_of(to + begin * from.element_size), slot.memory(),
                  bytes_in_slot(from, begin), stream);
     slot.mark(stream);
   };
-  parallel_for(from.size(), slot_elements(from), send_slot, from.bytes() > longest_short ? most_threads : 1);
+  parallel_for(from.size(), slot_elements(from), send_slot, is_long(from) ? most_threads : 1);
 }
 
 void StagingRing::download(CUstream stream, const HostView& to, const std::byte* from) {
@@ -103,8 +104,6 @@ void StagingRing::download(CUstream stream, const HostView& to, const std::byte*
     const Card::Current current(card_);
     GRAFT_DRIVER(cuStreamSynchronize, stream);
   }
-  // A small result stays in the cache, for the host to read.
-  const Stores stores = to.bytes() > 2 * share_bytes && !getenv("CACHED") ? Stores::streamed : Stores::cached;
   const i64 step = slot_elements(to);
   const auto fetch_slots = [&](i64 begin, i64 end) {
     std::list<Lease> slots;
@@ -115,15 +114,14 @@ void StagingRing::download(CUstream stream, const HostView& to, const std::byte*
                    bytes_in_slot(to, first), stream);
       slot.mark(stream);
     }
-    if (to.bytes() <= longest_short)
-      expect_parallel_for(static_cast<int>(std::min<i64>(to.bytes() / share_bytes, most_threads)));
+    if (!is_long(to)) expect_parallel_for(static_cast<int>(std::min<i64>(to.bytes() / share_bytes, most_threads)));
     for (const Lease& slot : slots) {
       slot.wait();
       share_slot(to, std::exchange(begin, begin + step),
-                 [&](i64 first, i64 count, i64 offset) { to.scatter(first, count, slot.memory() + offset, stores); });
+                 [&](i64 first, i64 count, i64 offset) { to.scatter(first, count, slot.memory() + offset); });
     }
   };
-  parallel_for(to.size(), to.bytes() > longest_short ? step : to.size(), fetch_slots, most_threads);
+  parallel_for(to.size(), is_long(to) ? step : to.size(), fetch_slots, most_threads);
 }
 
 }  // namespace graft::gpu

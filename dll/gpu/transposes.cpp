@@ -13,15 +13,15 @@ class TiledTransposes final : public Transposes {
  public:
   explicit TiledTransposes(Device& device) : device_(device) {}
 
-  void copy(const View& source, const View& destination) override {
+  bool try_copy(const View& source, const View& destination) override {
     cuda::Transpose job{source.data,       destination.data,  source.shape[1],        source.shape[2],
                         source.strides[0], source.strides[2], destination.strides[0], destination.strides[1]};
     const i64 size = size_of(source.type);
     const i64 addresses = reinterpret_cast<i64>(source.data) | reinterpret_cast<i64>(destination.data);
     const i64 distances = job.rows | job.columns | job.source_image_stride | job.source_column_stride |
                           job.destination_image_stride | job.destination_row_stride;
-    const i64 side = size < 4 && (addresses | distances * size) % 4 == 0 ? 4 / size : 1;
-    Kernel kernel = device_.kernel(graft_cuda_transposes, text("transpose_{}_{}", size, side));
+    if ((addresses | distances * size) % 4 != 0) return false;
+    Kernel kernel = device_.kernel(graft_cuda_transposes, text("transpose_{}", size));
 
     const i64 tile = cuda::transpose_tile(size);
     job.tiles_down = static_cast<u32>(ceil_div(job.rows, tile));
@@ -31,6 +31,7 @@ class TiledTransposes final : public Transposes {
       job.first_tile = first;
       device_.launch(kernel, {{count}, {cuda::transpose_threads}}, job);
     });
+    return true;
   }
 
  private:

@@ -22,6 +22,9 @@ class Array : public View {
   // Another view of the same memory: `array.with(array.sliced(0, 1, 2))`.
   Array with(const View& view) const { return {view, storage_}; }
 
+  // Only the type, shape and strides may be used after this.
+  void drop_memory() { storage_.reset(); }
+
  private:
   struct Storage {
     std::shared_ptr<Context> context;

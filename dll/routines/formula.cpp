@@ -54,7 +54,6 @@ void Formula::set(std::string_view name, Value value) {
          symbol.is_output ? "writes" : "subscripts or measures");
   }
   const std::lock_guard lock(mutex_);
-  if (!are_like_numbers(bound_[at], value)) run_.forget_arrangement();
   bound_[at] = std::move(value);
   made_[at] = {};
 }
@@ -92,9 +91,7 @@ Array Formula::apply(std::span<const Array> inputs, const Array* out) {
     fail(Status::formula, "inputs has {} arrays, but these inputs are unbound: {}", inputs.size(),
          list_names(*source_, [&](const Symbol& name) { return !name.is_output && lent[&name - names.data()]; }));
   }
-  run_.forget_arrangement();
   const AtScopeEnd give_back([&] {
-    run_.forget_arrangement();
     for (std::size_t at = 0; at < names.size(); ++at) {
       if (lent[at]) bound_[at] = {};
     }

@@ -31,6 +31,11 @@ BindingClass class_of_number(const Value& value) {
   return {BindingClass::Kind::number, std::holds_alternative<f64>(value) ? Type::f64 : Type::c128};
 }
 
+BindingClass class_of(const Value& value) {
+  if (const Array* array = std::get_if<Array>(&value)) return {BindingClass::Kind::array, array->type};
+  return std::holds_alternative<std::monostate>(value) ? BindingClass() : class_of_number(value);
+}
+
 u64 bits_of_number(const Value& value, i64 part) {
   if (const i64* integer = std::get_if<i64>(&value)) return formula::to_bits(*integer);
   if (const f64* real = std::get_if<f64>(&value)) return formula::to_bits(*real);
@@ -51,16 +56,10 @@ bool only_copies(const formula::Pass& pass) {
 
 }  // namespace
 
-bool are_like_numbers(const Value& first, const Value& second) {
-  const bool is_number = !std::holds_alternative<std::monostate>(first) && !std::holds_alternative<Array>(first);
-  return is_number && first.index() == second.index() && class_of_number(first) == class_of_number(second);
-}
-
 void FormulaRun::collect() {
   const auto names = source_->names();
   inputs_.assign(names.size(), nullptr);
   outputs_.assign(names.size(), nullptr);
-  temporaries_.reserve(2 * names.size());
   int arrays = 0;
   for (std::size_t at = 0; at < names.size(); ++at) {
     const Symbol& name = names[at];
@@ -125,7 +124,8 @@ void FormulaRun::copy_overlapping_inputs() {
       if (!inputs_[at] || !(name.read_whole || name.read_at_own_index || name.read_elsewhere)) continue;
       const bool in_place = !name.read_elsewhere && !names[written].is_reduced && same_elements(*inputs_[at], output);
       if (in_place || !overlaps(*inputs_[at], output)) continue;
-      inputs_[at] = &temporaries_.emplace_back(convert(std::get<Array>(bound_[at]), inputs_[at]->type));
+      copies_.reserve(names.size());
+      inputs_[at] = &copies_.emplace_back(convert(std::get<Array>(bound_[at]), inputs_[at]->type));
     }
   }
 }
@@ -191,29 +191,55 @@ void FormulaRun::count_effort() {
 }
 
 void FormulaRun::arrange(Context& context) {
+  arranged_for_.clear();
   sweeps_.clear();
+  fresh_.clear();
   collect();
   find_domain();
   copy_overlapping_inputs();
   choose_plan();
   check_results();
-  first_made_ = temporaries_.size();
+  fresh_.reserve(plan_->outputs.size());
   for (const formula::Plan::Output& output : plan_->outputs) {
     if (outputs_[output.symbol]) continue;
-    outputs_[output.symbol] =
-        &temporaries_.emplace_back(context, output.type, without_axes(domain_, output.reduced_axes));
+    outputs_[output.symbol] = &fresh_.emplace_back(context, output.type, without_axes(domain_, output.reduced_axes));
   }
   setup_.resize(plan_->setup.size());
   for (const formula::Pass& pass : plan_->passes) sweeps_.emplace_back(pass, domain_, inputs_, outputs_, setup_);
-  is_arranged_ = temporaries_.empty();
+  if (!copies_.empty()) return;
+  arranged_for_.reserve(bound_.size());
+  for (const Value& value : bound_) {
+    const Array* array = std::get_if<Array>(&value);
+    arranged_for_.push_back({class_of(value), array ? View(*array) : View()});
+  }
+}
+
+bool FormulaRun::is_still_arranged() const {
+  // Where an output is bound, a new address may overlap. Otherwise only its alignment counts.
+  const std::uintptr_t telling_bits = fresh_.size() < plan_->outputs.size() ? ~std::uintptr_t{0} : 15;
+  return std::ranges::equal(bound_, arranged_for_, [&](const Value& value, const Likeness& last) {
+    const Array* array = std::get_if<Array>(&value);
+    if (class_of(value) != last.kind) return false;
+    if (!array) return true;
+    const auto changed_bits =
+        reinterpret_cast<std::uintptr_t>(array->data) ^ reinterpret_cast<std::uintptr_t>(last.view.data);
+    return (changed_bits & telling_bits) == 0 && array->shape == last.view.shape && array->strides == last.view.strides;
+  });
 }
 
 void FormulaRun::execute(Context& context, const formula::Source& source, std::span<const Value> bound,
                          std::span<Value> made, Mode mode) {
   source_ = &source;
   bound_ = bound;
-  const AtScopeEnd cleanup([&] { temporaries_.clear(); });
-  if (!is_arranged_) arrange(context);
+  const AtScopeEnd let_go([&] {
+    copies_.clear();
+    for (Array& array : fresh_) array.drop_memory();
+  });
+  if (!arranged_for_.empty() && is_still_arranged()) {
+    for (Array& array : fresh_) array = Array(context, array.type, array.shape);
+  } else {
+    arrange(context);
+  }
   compute_setup();
   count_effort();
   for (Sweep& sweep : sweeps_) {
@@ -227,9 +253,9 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
     }
   }
   if (mode == Mode::prepare) return;
-  auto fresh = temporaries_.begin() + static_cast<std::ptrdiff_t>(first_made_);
+  auto fresh = fresh_.begin();
   for (const formula::Plan::Output& output : plan_->outputs) {
-    if (!std::holds_alternative<Array>(bound[output.symbol])) made[output.symbol] = std::move(*fresh++);
+    if (!std::holds_alternative<Array>(bound[output.symbol])) made[output.symbol] = *fresh++;
   }
 }
 

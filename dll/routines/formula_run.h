@@ -21,10 +21,7 @@ struct ComplexNumber {
 // What a formula's name stands for.
 using Value = std::variant<std::monostate, Array, i64, f64, ComplexNumber>;
 
-// Whether one value can take the other's place in an arranged run.
-bool are_like_numbers(const Value& first, const Value& second);
-
-// A formula keeps one between runs. While only its numbers change, and it needs no new array, a run skips the
+// A formula keeps one between runs. Most runs differ from the last only in their numbers and addresses, and skip the
 // arranging.
 class FormulaRun {
  public:
@@ -34,10 +31,14 @@ class FormulaRun {
   void execute(Context& context, const formula::Source& source, std::span<const Value> bound, std::span<Value> made,
                Mode mode);
 
-  // Call this when any other binding changes.
-  void forget_arrangement() { is_arranged_ = false; }
-
  private:
+  // All of a binding that an arrangement depends on.
+  struct Likeness {
+    formula::BindingClass kind;
+    View view;
+  };
+
+  bool is_still_arranged() const;
   void arrange(Context& context);
   void collect();
   void find_domain();
@@ -51,13 +52,13 @@ class FormulaRun {
   std::span<const Value> bound_;
   Dims domain_;
   std::vector<const View*> inputs_, outputs_;  // by symbol
-  std::vector<Array> temporaries_;             // copies of inputs, and then new outputs
-  std::size_t first_made_ = 0;
+  std::vector<Array> copies_;                  // of inputs that overlap an output
+  std::vector<Array> fresh_;                   // the outputs that are not bound
   formula::Signature signature_;
   std::shared_ptr<const formula::Plan> plan_;
   std::vector<u64> setup_;
   std::vector<Sweep> sweeps_;
-  bool is_arranged_ = false;
+  std::vector<Likeness> arranged_for_;  // by symbol; empty if the next run must arrange
 };
 
 }  // namespace graft::routines

@@ -20,8 +20,7 @@ bool try_transpose(Context& context, const View& source, const View& destination
     const View merged = View{view.type, view.data, shape, steps}.moved(rows, shape.size() - 2);
     return merged.rank() == 2 ? merged.expanded(0) : merged;
   };
-  context.use<Transposes>()->copy(arranged(source, strides[0]), arranged(destination, strides[1]));
-  return true;
+  return context.use<Transposes>()->try_copy(arranged(source, strides[0]), arranged(destination, strides[1]));
 }
 
 }  // namespace graft::routines

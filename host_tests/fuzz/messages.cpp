@@ -17,10 +17,7 @@ void transfer(Command command, Reader& request) {
   succeed(graft_context_create(GRAFT_DEVICE_CPU, &context));
   succeed(graft_array_create(context, GRAFT_U16, &count, 1, &array));
   std::vector<std::byte> memory(200);
-  Window window(memory);
-  if (command == Command::download_window) return window.download(array);
-  const auto begin = request.take<i64>();
-  window.upload(array, begin, request.take<i64>());
+  Window{memory}.transfer(array, request.take<u64>(), command == Command::upload_window);
 }
 
 void handle(Command command, Reader& request, Writer& reply) {

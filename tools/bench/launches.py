@@ -25,6 +25,9 @@ JOBS: dict[str, Callable[[], object]] = {
     "A sum of such formulas": lambda: graft.eval(
         "let x = a; for k in 0..400000 { x = sin(x) }; total = sum(x)", a=our_noise("f8", 10_000)
     ),
+    "300,000 remainders of far-apart f64": lambda: graft.eval(
+        "let x = 0; for k in 0..300000 { x = x + fmod(1e300 * (a + k), 1e-300) }; x", a=our_noise("f8", 1000)
+    ),
     "Variance of 2^32 u8": lambda: our_noise("u1", 1 << 32).var(),
     "FFT of 2^27 + 29 c128": lambda: graft.fft.fft(our_noise("c16", (1 << 27) + 29)),
     "Convolve 2^28 f64 with 32 taps": lambda: graft.signal.convolve(our_noise("f8", 1 << 28), our_noise("f8", 32)),

@@ -43,19 +43,22 @@ def small_operator() -> Row:
     import cupy
 
     def each_call(work: Work) -> float:
-        def many() -> None:
-            for _ in range(CALLS):
-                work()
-            graft.wait()
-
-        check("small operator", cupy.from_dlpack(work()).get(), host + host)
-        return wall_time(many) / CALLS
+        start = time.perf_counter()
+        for _ in range(CALLS):
+            work()
+        graft.wait()
+        return (time.perf_counter() - start) * 1000 / CALLS
 
     host = np.random.default_rng(0).random(1000, np.float32)
     ours, theirs = graft.asarray(host), cupy.asarray(host)
-    peers = {"CuPy": lambda: theirs + theirs} | pytorch.work(lambda tensor: tensor + tensor, theirs)
-    times = {who: each_call(work) for who, work in peers.items()}
-    return Row("One small operator, from Python", each_call(lambda: ours + ours), times, 1.0)
+    sides = {"Graft": lambda: ours + ours, "CuPy": lambda: theirs + theirs}
+    sides |= pytorch.work(lambda tensor: tensor + tensor, theirs)
+    for work in sides.values():
+        check("small operator", cupy.from_dlpack(work()).get(), host + host)
+    # They take turns, since the machine's own speed drifts.
+    rounds = [[each_call(work) for work in sides.values()] for _ in range(15)]
+    times = dict(zip(sides, np.median(rounds, axis=0)))
+    return Row("One small operator, from Python", times.pop("Graft"), times, 1.0)
 
 
 def new_formula() -> Row:

@@ -39,12 +39,11 @@ class Helper {
     switch (command) {
       case Command::open_channel:
         return open_channel({request.take<i64>(), request.take<i64>(), request.take<i64>(), request.take<i64>()});
-      case Command::upload_window: {
+      case Command::upload_window:
+      case Command::download_window: {
         auto* const array = request.take<graft_array>();
-        const auto begin = request.take<i64>();
-        return window.upload(array, begin, request.take<i64>());
+        return window.transfer(array, request.take<u64>(), command == Command::upload_window);
       }
-      case Command::download_window: return window.download(request.take<graft_array>());
       case Command::share_host_array: return share_host_array(request, reply);
       case Command::unshare: {
         const std::lock_guard lock(mutex_);

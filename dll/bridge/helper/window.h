@@ -18,13 +18,9 @@ class Window {
  public:
   explicit Window(std::span<std::byte> memory) : memory_(memory) {}
 
-  // Elements [begin, end) are ready. The window is free again once the array's last has been sent.
-  void upload(graft_array array, i64 begin, i64 end);
-  void download(graft_array array);
+  void transfer(graft_array array, u64 bytes, bool upload);
 
  private:
-  struct Transfer;
-  Transfer prepare(graft_array array);
   void pin(graft_device device);
 
   std::span<std::byte> memory_;

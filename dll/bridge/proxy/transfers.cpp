@@ -8,7 +8,7 @@ namespace graft::bridge {
 namespace {
 
 constexpr i64 copy_piece = 128 << 10;
-constexpr i64 bus_piece = 2 << 20;
+constexpr int most_threads = 8;
 constexpr i64 wide_window = Connection::wide_size - Channel::window_start;
 
 // A view that the transfer makes for itself.
@@ -47,40 +47,27 @@ void transfer_in_slabs(graft_array array, const HostView& host, Direction direct
   parallel_for(host.shape[axis], bytes / (host.bytes() / host.shape[axis]), transfer_slab, 3);
 }
 
-// Between elements [begin, end) and their place in the window.
-void copy_with_window(const HostView& host, i64 begin, i64 end, std::byte* window, Direction direction) {
-  const Stores stores = host.bytes() > 2 * copy_piece ? Stores::streamed : Stores::cached;
-  const auto copy = [&](i64 first, i64 last) {
-    std::byte* packed = window + (begin + first) * host.element_size;
-    direction == Direction::up ? host.gather(begin + first, last - first, packed, stores)
-                               : host.scatter(begin + first, last - first, packed, stores);
-  };
-  parallel_for(end - begin, copy_piece / host.element_size, copy, 8);
-}
-
 // Returns 0 if it is done, or else the size of the window, which was too small.
 i64 try_window(graft_array array, const HostView& host, Direction direction) {
   Call call(direction == Direction::up ? Command::upload_window : Command::download_window);
   call.put_handle(array);
+  call.request().put(host.bytes());
   const std::span<std::byte> window =
       call.channel(host.bytes() > Channel::ordinary_size - Channel::window_start).window();
   if (host.bytes() > std::ssize(window)) return std::ssize(window);
   if (direction == Direction::down) {
-    expect_parallel_for(static_cast<int>(std::min<i64>(host.bytes() / copy_piece, 8)));
-    call.run();
-    copy_with_window(host, 0, host.size(), window.data(), direction);
-    return 0;
-  }
-  // Each piece crosses the bus while the next is copied.
-  const Writer opening = call.request();
-  for (i64 begin = 0, end = 0; begin < host.size(); begin = end) {
-    end = std::min(begin + bus_piece / host.element_size, host.size());
-    copy_with_window(host, begin, end, window.data(), direction);
-    call.request() = opening;
-    call.request().put(begin);
-    call.request().put(end);
+    expect_parallel_for(static_cast<int>(std::min<i64>(host.bytes() / copy_piece, most_threads)));
     call.run();
   }
+  // The GPU itself reads all but a short transfer.
+  const Stores stores = host.bytes() < Channel::ordinary_size ? Stores::cached : Stores::streamed;
+  const auto copy = [&](i64 begin, i64 end) {
+    std::byte* packed = window.data() + begin * host.element_size;
+    direction == Direction::up ? host.gather(begin, end - begin, packed, stores)
+                               : host.scatter(begin, end - begin, packed);
+  };
+  parallel_for(host.size(), copy_piece / host.element_size, copy, most_threads);
+  if (direction == Direction::up) call.run();
   return 0;
 }
 
