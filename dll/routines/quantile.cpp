@@ -54,10 +54,17 @@ Array quantile(const Array& input, std::span<const f64> fractions, i32 axis, Qua
   shape.insert(0, count);
   const Result result(input.context(), out, interpolates && is_integer(input.type) ? Type::f64 : input.type, shape, {});
   if (result.target().empty()) return result.finish();
-  const Array sorted = sort(as_rows(input, axis, input.type), 1, false);
-  const Array table = reshaped(result.target(), {count, sorted.shape[0]});
-  evaluate(interpolates ? interpolate : pick,
-           {{"sorted", sorted}, {"places", upload_values(input.context(), Type::f64, {count}, places)}}, &table);
+  const Array rows = as_rows(input, axis, input.type);
+  const Array table = reshaped(result.target(), {count, rows.shape[0]});
+  const Binding where{"places", upload_values(input.context(), Type::f64, {count}, places)};
+  // Sorting takes twice its input, so a copy of that is sorted a third at a time.
+  const i64 step = rows.data == input.data ? rows.shape[0] : ceil_div(rows.shape[0], 3);
+  for (i64 first = 0; first < rows.shape[0]; first += step) {
+    const i64 some = std::min(step, rows.shape[0] - first);
+    const Array columns = table.with(table.sliced(1, first, some));
+    evaluate(interpolates ? interpolate : pick,
+             {{"sorted", sort(rows.with(rows.sliced(0, first, some)), 1, false)}, where}, &columns);
+  }
   return result.finish();
 }
 

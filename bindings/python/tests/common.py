@@ -19,6 +19,15 @@ Case = TypeVar("Case")
 ROOT = Path(__file__).resolve().parents[3]
 DTYPES = [np.dtype(code) for code in ("?", "u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8", "f4", "f8", "c8", "c16")]
 
+# np.pad's names for the borders.
+PADDING: dict[str, Any] = {
+    "mirror": "reflect",
+    "reflect": "symmetric",
+    "nearest": "edge",
+    "wrap": "wrap",
+    "constant": "constant",
+}
+
 
 def sample(shape: int | tuple[int, ...], dtype: Any, seed: int = 0) -> Values:
     """Integers that are small, extreme or anything; reals and complex numbers that are multiples of 1/4."""

@@ -7,6 +7,7 @@ from typing import Any
 import cv2
 import numpy as np
 import pytest
+from common import PADDING
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy import ndimage
@@ -17,13 +18,6 @@ from graft import image
 Pixels = NDArray[Any]
 Size = tuple[int, int]
 
-PADDING: dict[str, Any] = {
-    "mirror": "reflect",
-    "reflect": "symmetric",
-    "nearest": "edge",
-    "wrap": "wrap",
-    "constant": "constant",
-}
 CV_BORDERS = {"mirror": cv2.BORDER_REFLECT_101, "reflect": cv2.BORDER_REFLECT, "nearest": cv2.BORDER_REPLICATE}
 FILL = 7
 

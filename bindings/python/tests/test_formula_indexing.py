@@ -5,18 +5,11 @@ from typing import Any
 
 import numpy as np
 import pytest
-from common import DTYPES, Values, affordable, assert_same, sample
+from common import DTYPES, PADDING, Values, affordable, assert_same, sample
 from scipy import ndimage
 
 import graft
 
-PADDING: dict[str, Any] = {
-    "mirror": "reflect",
-    "reflect": "symmetric",
-    "nearest": "edge",
-    "wrap": "wrap",
-    "constant": "constant",
-}
 MARGIN, FILL = 40, 7
 
 

@@ -17,6 +17,7 @@ LONG_WORK: dict[str, Work] = {
     "sort down": lambda a: graft.sort(a, 0),
     "argsort": graft.argsort,
     "median": graft.median,
+    "median down": lambda a: graft.median(a.reshape(-1, 100), 0),
     "matmul": lambda a: a[:200] @ a[:200].T,
     "thin matmul": lambda a: a @ a[0],
     "solve": lambda a: graft.linalg.solve(
