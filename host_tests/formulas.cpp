@@ -264,6 +264,18 @@ TEST_CASE("A formula computes on transposed views of every type", "[formulas]") 
   }
 }
 
+TEST_CASE("Reductions of very long loops, which get small blocks, are right", "[formulas]") {
+  Rig rig(EACH_DEVICE);
+  constexpr i64 rows = 9, columns = 140, steps = 110'000;
+  graft_formula formula =
+      run(rig, "let s = a; for k in 0..n { s = s + 1 }; down = sum(s, axis=0); along = sum(s, axis=1)",
+          {{"a", rig.array(ramp<i32>(rows * columns), {rows, columns})}, {"n", steps}});
+  vector<i64> down(columns), along(rows);
+  for (i64 at = 0; at < rows * columns; ++at) down[at % columns] += at + steps, along[at / columns] += at + steps;
+  CHECK(values_of<i64>(output(formula, "down")) == down);
+  CHECK(values_of<i64>(output(formula, "along")) == along);
+}
+
 TEST_CASE("Cutting work into short launches changes no bit", "[formulas]") {
   Rig rig(EACH_DEVICE);
   const auto compute = [&] {
