@@ -2,6 +2,7 @@
 
 import os
 import re
+import statistics
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -39,7 +40,8 @@ def rows() -> Iterator[Row]:
     yield Row("One small formula run, under Wine", x64["formula"], {"cuLaunchKernel": x64["launch"]}, 0.8)
     for call in "query", "formula":
         yield Row(f"A small {call}, 32-bit DLL", x86[call], {"x64 DLL plus 3 microseconds": x64[call] + 0.003}, 1)
-    linux, x64, x86 = map(jobs, SYSTEMS)
+    turns = [{system: jobs(system) for system in SYSTEMS} for _ in range(3)]
     for job, name in ("inspection", "Inspection"), ("oct", "OCT frame"), ("options", "Option pricing"):
-        yield Row(f"{name}, x64 DLL under Wine", x64[job], {"Linux library": linux[job]})
-        yield Row(f"{name}, 32-bit DLL", x86[job], {"x64 DLL": x64[job]}, 0.8)
+        on_linux, on_x64, on_x86 = (statistics.median(turn[system][job] for turn in turns) for system in SYSTEMS)
+        yield Row(f"{name}, x64 DLL under Wine", on_x64, {"Linux library": on_linux})
+        yield Row(f"{name}, 32-bit DLL", on_x86, {"x64 DLL": on_x64}, 0.8)

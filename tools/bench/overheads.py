@@ -51,7 +51,7 @@ def small_operator() -> Row:
 
     host = np.random.default_rng(0).random(1000, np.float32)
     ours, theirs = graft.asarray(host), cupy.asarray(host)
-    sides = {"Graft": lambda: ours + ours, "CuPy": lambda: theirs + theirs}
+    sides: dict[str, Work] = {"Graft": lambda: ours + ours, "CuPy": lambda: theirs + theirs}
     sides |= pytorch.work(lambda tensor: tensor + tensor, theirs)
     for work in sides.values():
         check("small operator", cupy.from_dlpack(work()).get(), host + host)

@@ -1,6 +1,7 @@
 // small_calls LIBRARY: prints the microseconds that small things take from C, as lines of "name value".
 #include <chrono>
 #include <filesystem>
+#include <functional>
 #include <iostream>
 
 #include "graft_loader.h"
@@ -13,23 +14,29 @@
 
 namespace {
 
-// The best of several rounds, since other work on the machine only ever adds time.
-template <class Work, class Finish>
-void report(const char* name, Work work, Finish finish) {
-  constexpr int calls = 500;  // Few enough to fit the driver's queue.
+struct Timed {
+  const char* name;
+  std::function<void()> call;
   double best = 1e9;
-  for (int round = 0; round < 40; ++round) {
-    const auto start = std::chrono::steady_clock::now();
-    for (int call = 0; call < calls; ++call) work();
-    finish();
-    best = std::min(
-        best, std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls);
+};
+
+// The best of several rounds, since other work on the machine only ever adds time. They take turns, since it drifts.
+void report(std::vector<Timed> all, const graft::Context& gpu) {
+  constexpr int calls = 500;  // Few enough to fit the driver's queue.
+  for (int round = 0; round < 60; ++round) {
+    for (Timed& timed : all) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int call = 0; call < calls; ++call) timed.call();
+      gpu.wait();
+      const std::chrono::duration<double, std::micro> taken = std::chrono::steady_clock::now() - start;
+      timed.best = std::min(timed.best, taken.count() / calls);
+    }
   }
-  std::cout << name << ' ' << best << '\n';
+  for (const Timed& timed : all) std::cout << timed.name << ' ' << timed.best << '\n';
 }
 
 // The driver alone, launching an empty kernel on the context's stream.
-void report_bare_launch(const graft::Context& gpu) {
+std::function<void()> bare_launch(const graft::Context& gpu) {
 #ifdef _WIN32
   void* driver = LoadLibraryW(L"nvcuda.dll");
 #else
@@ -47,8 +54,7 @@ void report_bare_launch(const graft::Context& gpu) {
   call("cuModuleLoadData", &module, ".version 6.3\n.target sm_50\n.address_size 64\n.entry empty() { ret; }");
   call("cuModuleGetFunction", &kernel, module, "empty");
   const auto launch = function("cuLaunchKernel", kernel, 1, 1, 1, 1, 1, 1, 0, stream, nullptr, nullptr);
-  report(
-      "launch", [&] { launch(kernel, 1, 1, 1, 256, 1, 1, 0, stream, nullptr, nullptr); }, [&] { gpu.wait(); });
+  return [=] { launch(kernel, 1, 1, 1, 256, 1, 1, 0, stream, nullptr, nullptr); };
 }
 
 }  // namespace
@@ -61,14 +67,11 @@ int main(int count, char** arguments) try {
   const graft::Array a = gpu.upload(std::vector<float>(1000, 1));
   const graft::Formula formula = gpu.create_formula("b = a * gain + 1");
   formula.set({{"a", a}, {"gain", 2.0}, {"b", gpu.create_array(graft::Type::f32, {1000})}});
-  const auto wait = [&] { gpu.wait(); };
-  report(
-      "query", [&] { a.type(); }, wait);
-  report(
-      "formula", [&] { formula.run(); }, wait);
+  std::vector<Timed> all{{"query", [&] { a.type(); }}, {"formula", [&] { formula.run(); }}};
+  if (sizeof(void*) == 8 && gpu.device() != graft::Device::cpu) all.push_back({"launch", bare_launch(gpu)});
+  report(all, gpu);
   if (formula.get_array("b").to_vector<float>() != std::vector<float>(1000, 3))
     throw std::runtime_error("a wrong result");
-  if (sizeof(void*) == 8 && gpu.device() != graft::Device::cpu) report_bare_launch(gpu);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "small_calls: " << error.what() << '\n';
