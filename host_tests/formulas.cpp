@@ -53,6 +53,7 @@ const Case cases[] = {
     {"let s = 0; for i in 0..size(m, 0) { for j in 1..3 { s = s + m[i, j] * p } }; s", GRAFT_I32, {160, 3200, 0}},
     {"let a = p; let b = 1; for k in 0..3 { let t = a; a = b; b = t }; a - b", GRAFT_I32, {-9, -199, 1}},
     {"let s = q; for k in 5..2 { s = 1 }; s", GRAFT_I32, {-7, 7, 0}},
+    {"let s = 0; for t in 0..5 { s = 2 * s + t * (normal(1, p, t) < 99) }; s", GRAFT_I64, {26, 26, 26}},
     // Philox4x32-10's published answers for counters and keys of all zeros and all ones.
     {"floor(uniform(0, 0, 0) * 2.0 ** 32)", GRAFT_F64, {0x6627e8d5}},
     {"floor(uniform(-1, -1, -1) * 2.0 ** 32)", GRAFT_F64, {0x408f276d}},

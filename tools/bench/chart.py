@@ -7,7 +7,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parents[2] / "docs"
-ROW = re.compile(r"^\| ([^|]+) \| [\d.]+ \| [^|]+ \| ([\d.]+) \| ([\d.]+)( \(short\))? \|$", re.MULTILINE)
+ROW = re.compile(r"^\| ([^|]+) \| [\d.]+ \| [A-Za-z][^|]+ \| ([\d.]+) \| ([\d.]+)( \(short\))? \|$", re.MULTILINE)
 MET, SHORT = "#2a7ab0", "#d9822b"
 
 
@@ -16,13 +16,11 @@ def main() -> None:
     names, ratios, targets, shortfalls = zip(*ROW.findall(on_gpu))
     figure = Figure(figsize=(9, 1 + 0.2 * len(names)), layout="tight")
     axes = figure.subplots()
-    bars = axes.barh(
-        names,
-        [float(ratio) - 1 for ratio in ratios],
-        left=1,
-        color=[SHORT if is_short else MET for is_short in shortfalls],
-    )
-    axes.bar_label(bars, ratios, padding=3, fontsize=7)
+    colours = [SHORT if is_short else MET for is_short in shortfalls]
+    axes.barh(names, [float(ratio) - 1 for ratio in ratios], left=1, color=colours)
+    axes.axvline(1, color="grey", linewidth=0.5)
+    for place, (ratio, colour) in enumerate(zip(ratios, colours)):
+        axes.text(1.01, place, ratio, color=colour, fontsize=8, va="center", transform=axes.get_yaxis_transform())
     axes.scatter(list(map(float, targets)), names, marker="|", color="black", label="target", zorder=3)
     ticks = [0.5, 1, 2, 5, 10, 20, 50, 100]
     axes.set(
