@@ -29,6 +29,9 @@ logged() {
   return $status
 }
 
+# none WHAT FOUND fails if anything was found.
+none() { if [[ -z $2 ]]; then echo "ok: no $1"; else printf 'FAILED: %s:\n%s\n' "$1" "$2" && exit 1; fi; }
+
 # Makes a locale with a decimal comma.
 make_locale() {
   mkdir -p "$1"

@@ -14,7 +14,7 @@ struct Axes {
   i64 size() const { return shape.product(); }
 };
 
-// One pass of a formula, with everything bound. From run to run, only `setup`'s values and `effort` change.
+// One pass of a formula, with everything bound. From run to run, only addresses, `setup`'s values and `effort` change.
 struct Sweep {
   // What a back end has worked out for it.
   struct Preparation {

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <chrono>
 
 #include "core/parallel.h"
-#include "platform/processor.h"
 
 namespace graft::bridge {
 
@@ -14,26 +12,6 @@ struct Channel::Header {
   std::atomic<u32> turn, length;
   std::array<std::atomic<u32>, 2> asleep;  // by side
 };
-
-namespace {
-
-// A round trip takes under a microsecond if the other side is spinning, and tens if it must be woken.
-template <class Done>
-bool spin_briefly(int microseconds, Done done) {
-  using Clock = std::chrono::steady_clock;
-  const auto patience = std::chrono::microseconds(thread_count() > 1 ? microseconds : 0);
-  std::optional<Clock::time_point> start;
-  do {
-    for (int turn = 0; turn < 100; ++turn) {
-      if (done()) return true;
-      platform::relax();
-    }
-    if (!start) start = Clock::now();
-  } while (Clock::now() - *start < patience);
-  return false;
-}
-
-}  // namespace
 
 Channel::Channel(i64 size) : side_(Side::proxy), memory_(size) {}
 
@@ -63,8 +41,9 @@ void Channel::send(const Writer& message) {
 std::optional<Reader> Channel::receive(const platform::Process& other, int milliseconds) {
   const auto own = static_cast<u32>(side_);
   const auto is_own_turn = [&] { return header().turn == own; };
-  // The host often waits for a frame's work, as the driver itself would by spinning.
-  if (!spin_briefly(side_ == Side::proxy ? 2000 : 500, is_own_turn)) {
+  // A round trip takes under a microsecond if the other side is spinning, and tens if it must be woken. The host often
+  // waits for a frame's work, as the driver itself would by spinning.
+  if (!comes_soon(is_own_turn, side_ == Side::proxy ? 2000 : 500)) {
     header().asleep[own] = 1;
     while (!is_own_turn()) {
       if (!wake_[own].wait(other, milliseconds)) return std::nullopt;

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -31,16 +32,6 @@ struct Job {
     }
   }
 };
-
-// Waking a thread takes as long as a short job, so a wait starts awake. Tells whether that was enough.
-bool comes_soon(FunctionRef<bool()> condition) {
-  const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
-  while (!condition()) {
-    if (std::chrono::steady_clock::now() > end) return false;
-    platform::relax();
-  }
-  return true;
-}
 
 // Workers are never joined, since a host may free its last handle under the loader lock. A caller works on its own
 // job and waits only for workers that have begun on it, so it finishes even if none ever comes.
@@ -121,6 +112,20 @@ Pool& pool() {
 }
 
 }  // namespace
+
+bool comes_soon(FunctionRef<bool()> condition, int microseconds) {
+  using Clock = std::chrono::steady_clock;
+  const auto patience = std::chrono::microseconds(thread_count() > 1 ? microseconds : 0);
+  std::optional<Clock::time_point> start;
+  do {
+    for (int turn = 0; turn < 100; ++turn) {
+      if (condition()) return true;
+      platform::relax();
+    }
+    if (!start) start = Clock::now();
+  } while (Clock::now() - *start < patience);
+  return false;
+}
 
 void expect_parallel_for(int threads) { pool().rouse(threads - 1); }
 

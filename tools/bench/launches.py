@@ -9,6 +9,7 @@ import graft
 from graft import image
 
 from .harness import our_noise
+from .peers import pytorch
 
 
 def _serpent(side: int) -> Any:
@@ -62,6 +63,9 @@ def kernel_times(job: Callable[[], object]) -> list[float]:
 
 
 def table() -> Iterator[str]:
+    if not pytorch.is_wanted():
+        yield "This table needs PyTorch."
+        return
     yield "| Job | Launches | All (ms) | Longest (ms) |\n|---|---|---|---|"
     context = graft.default_context()
     context.set_launch_time(1)

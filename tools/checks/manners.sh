@@ -3,10 +3,9 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/setup.sh
+source tools/suite.sh
 need_nvcc
 need_packages g++-mingw-w64-x86-64-posix
-
-none() { if [[ -z $2 ]]; then echo "ok: no $1"; else printf 'FAILED: %s:\n%s\n' "$1" "$2" && exit 1; fi; }
 
 # The helper is a process of its own.
 mapfile -t objects < <(find build/{linux,win-x64,win-x86}/dll -name '*.o' -o -name '*.obj' | grep -vE 'graft-helper|[.]rc[.]|process_windows')

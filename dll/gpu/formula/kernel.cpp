@@ -17,7 +17,7 @@ namespace {
 
 void emit_elementwise(Ptx& ptx, const Layout& layout) {
   const Packs memory(ptx, layout);
-  const auto special = [&](std::string_view name) { return cast(ptx.special(name), memory.index_type()); };
+  const auto special = [&](std::string_view name) { return memory.as_index(ptx.special(name)); };
   const Reg threads = special("%ntid.x");
   const Reg first =
       memory.index_parameter(slot::first) + special("%ctaid.x") * threads * layout.turns + special("%tid.x");
@@ -68,17 +68,16 @@ class Reduction {
     const Reg column_bits = memory_.parameter(slot::column_bits, Type::i32);
     const bool along = layout_.reduces_inner;
     const Reg fast_bits = along ? team_bits : column_bits;
-    const auto widened = [&](Reg value) { return cast(value, memory_.index_type()); };
-    const Reg fast = widened(thread_ & ((one << fast_bits) - 1));
-    const Reg slow = widened(thread_ >> fast_bits);
+    const Reg fast = memory_.as_index(thread_ & ((one << fast_bits) - 1));
+    const Reg slow = memory_.as_index(thread_ >> fast_bits);
 
-    const Reg block = parameter(slot::first) + widened(ptx_.special("%ctaid.x"));
+    const Reg block = parameter(slot::first) + memory_.as_index(ptx_.special("%ctaid.x"));
     const Reg block_row = block / parameter(along ? slot::splits : slot::column_blocks);
     const Reg in_row = block - block_row * parameter(along ? slot::splits : slot::column_blocks);
     split_ = along ? in_row : block_row;
     column_ = ((along ? block_row : in_row) << column_bits) + (along ? slow : fast);
     member_ = along ? fast : slow;
-    team_ = widened(one << team_bits);
+    team_ = memory_.as_index(one << team_bits);
     member_distance_ = along ? one : one << column_bits;
     column_pack_ = memory_.locate(Group::kept, column_, parameter(slot::kept_count));
   }

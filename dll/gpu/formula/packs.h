@@ -22,6 +22,7 @@ class Packs {
   Packs(Ptx& ptx, const Layout& layout) : ptx_(ptx), layout_(layout) {}
 
   Type index_type() const { return layout_.pass.wide ? Type::i64 : Type::i32; }
+  Reg as_index(Reg value) const { return cast(value, index_type()); }
   Reg parameter(int slot, Type type, int byte = 0) const;
   Reg index_parameter(int slot) const { return parameter(slot, index_type()); }
   Reg address(Reg base, Reg offset, i64 size) const;

@@ -15,7 +15,8 @@ struct Place {
 class Tile {
  public:
   Tile(Ptx& ptx, const Layout& layout) : ptx_(ptx), layout_(layout), memory_(ptx, layout) {
-    corner_ = memory_.coordinates(Group::kept, memory_.index_parameter(slot::first) + widened(ptx.special("%ctaid.x")));
+    corner_ = memory_.coordinates(Group::kept,
+                                  memory_.index_parameter(slot::first) + memory_.as_index(ptx.special("%ctaid.x")));
     top_ = corner_[layout.lane_axis()] * layout.tile_rows();
     left_ = corner_.back() * tile_columns;
     const Reg thread = ptx.special("%tid.x");
@@ -24,8 +25,8 @@ class Tile {
   }
 
   void emit() {
-    const Reg rows_left = memory_.index_parameter(slot::inner_size) - top_ - widened(own_.row);
-    const Reg is_inside = left_ + widened(own_.column) < memory_.index_parameter(slot::row_size);
+    const Reg rows_left = memory_.index_parameter(slot::inner_size) - top_ - memory_.as_index(own_.row);
+    const Reg is_inside = left_ + memory_.as_index(own_.column) < memory_.index_parameter(slot::row_size);
     Pack pack{{}, cast(select(is_inside, min(rows_left, top_.like(layout_.lanes)), top_.like(0)), Type::i32)};
     i64 word = 4;
     for (int stream = 0; stream < std::ssize(layout_.access); ++stream) {
@@ -43,7 +44,6 @@ class Tile {
 
  private:
   static int bits_of(unsigned power_of_two) { return std::countr_zero(power_of_two); }
-  Reg widened(Reg value) const { return cast(value, memory_.index_type()); }
 
   // Between columns in shared memory. It is odd, so that both directions spread over the banks.
   int pitch() const { return layout_.tile_rows() + 1; }
@@ -52,8 +52,8 @@ class Tile {
   // Past the domain's edge, that of the last element inside.
   Reg offset_of(int stream, const Place& place) const {
     std::vector<Reg> along = corner_;
-    along[layout_.lane_axis()] = min(top_ + widened(place.row), memory_.index_parameter(slot::inner_size) - 1);
-    along.back() = min(left_ + widened(place.column), memory_.index_parameter(slot::row_size) - 1);
+    along[layout_.lane_axis()] = min(top_ + memory_.as_index(place.row), memory_.index_parameter(slot::inner_size) - 1);
+    along.back() = min(left_ + memory_.as_index(place.column), memory_.index_parameter(slot::row_size) - 1);
     Reg offset = top_.like(0);
     for (int axis = 0; axis < layout_.kept_rank; ++axis)
       offset = offset + along[axis] * memory_.index_parameter(layout_.stride_slot(stream, Group::kept, axis));
