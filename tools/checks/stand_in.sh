@@ -15,10 +15,10 @@ trap 'rm -rf "$corpus"' EXIT
 
 # The day-to-day build may be for any one GPU, so these tests have a library of their own: for the oldest, if it can be.
 if need_cuda_12; then
-  nvcc=$cuda_12 targets='50;60' profiles=(gtx-980 gtx-1050 t4 tiny future)
+  nvcc=$cuda_12 targets='50;60' driver=528 profiles=(gtx-980 gtx-1050 t4 tiny future)
 else
   skip "the profiles of GPUs before Turing need CUDA 12.9, and that needs micromamba"
-  nvcc=$(command -v nvcc) targets=75 profiles=(t4 tiny future)
+  nvcc=$(command -v nvcc) targets=75 driver=5 profiles=(t4 tiny future)
 fi
 configure linux build/old-gpus -DGRAFT_NVCC="$nvcc" -DGRAFT_GPU_TARGETS="$targets" -DGRAFT_TESTS=OFF
 cmake --build build/old-gpus --parallel "$(nproc)" | quietly
@@ -32,7 +32,7 @@ on h200 logged $tests '[.driver-opening]'
 on h200 logged $tests '[.driver-failures]'
 on h200 logged $tests '[.driver-loss]'
 GRAFT_DEVICE=gpu on h200 logged $tests '[.host-failures]'
-unusable old-driver 11 'update the driver to 5' $tests
+unusable old-driver 11 "update the driver to $driver" $tests
 unusable gpu-off 12 'a laptop may switch it off' $tests
 unusable gtx-680 13 'GTX 680 has compute capability 3.0' $tests
 
