@@ -147,6 +147,13 @@ typedef graft_int32 graft_scaling;
 #define GRAFT_SCALING_ORTHO (1) /* Both divide by the square root of n. */
 #define GRAFT_SCALING_FORWARD (2) /* The forward transform divides by n. */
 
+/* How a value between pixel centres is found. */
+typedef graft_int32 graft_interpolation;
+#define GRAFT_INTERPOLATION_NEAREST (0) /* The closest pixel; half way goes to the higher index. */
+#define GRAFT_INTERPOLATION_LINEAR (1) /* From 2 x 2 pixels. The usual choice. */
+#define GRAFT_INTERPOLATION_CUBIC (2) /* From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV. */
+#define GRAFT_INTERPOLATION_AREA (3) /* The mean over the area that the new pixel covers. Only for resizing; the best for shrinking. */
+
 /* A window function, as SciPy defines it. */
 typedef graft_int32 graft_window_function;
 #define GRAFT_WINDOW_BOXCAR (0) /* All ones. */
@@ -166,13 +173,6 @@ typedef graft_int32 graft_extent;
 #define GRAFT_EXTENT_FULL (0) /* All n + m - 1 positions. */
 #define GRAFT_EXTENT_SAME (1) /* The n central positions, from (m - 1) / 2. */
 #define GRAFT_EXTENT_VALID (2) /* The n - m + 1 positions where the kernel lies inside the input. */
-
-/* How a value between pixel centres is found. */
-typedef graft_int32 graft_interpolation;
-#define GRAFT_INTERPOLATION_NEAREST (0) /* The closest pixel; half way goes to the higher index. */
-#define GRAFT_INTERPOLATION_LINEAR (1) /* From 2 x 2 pixels. The usual choice. */
-#define GRAFT_INTERPOLATION_CUBIC (2) /* From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV. */
-#define GRAFT_INTERPOLATION_AREA (3) /* The mean over the area that the new pixel covers. Only for resizing; the best for shrinking. */
 
 /* The channels of a pixel, in memory order. */
 typedef graft_int32 graft_colour;
@@ -622,7 +622,7 @@ graft_status GRAFT_CALL graft_kernel_set_bytes(graft_kernel kernel, graft_int32 
 graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank,
     const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes);
 
-/* ---- Prefix sums, masks and histograms ---- */
+/* ---- Prefix sums and masks ---- */
 
 /* Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
  * ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
@@ -644,6 +644,8 @@ graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created);
  *   mask: Of any type, with the shape of one or more of the input's leading axes.
  *   created: Of shape (count, the input's other axes...). */
 graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graft_array* created);
+
+/* ---- Histograms ---- */
 
 /* Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside
  * are not counted. The result is i64, of shape (the kept axes..., bins).
@@ -802,7 +804,7 @@ graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32
 graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing
     indexing, graft_array out, graft_array* created);
 
-/* ---- FFT and signals ---- */
+/* ---- FFT ---- */
 
 /* The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
  * c64, bool and 8- or 16-bit integers, and otherwise c128.
@@ -863,42 +865,6 @@ graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, 
  *   fast: The fast length. */
 graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* fast);
 
-/* Makes a window function, computed in f64.
- *   context: Where it lives.
- *   kind: The function.
- *   length: How many values, from 0 to 2^30.
- *   parameter: For Tukey, Kaiser and Gaussian windows; the others ignore it.
- *   periodic: True for spectra: the symmetric window of length + 1 without its last value. False for filter
- *     design.
- *   type: The result's type: GRAFT_F32 or GRAFT_F64.
- *   out: An array of the result's shape to write, or null.
- *   created: Receives a new array if out is null. May be null. */
-graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double
-    parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
-
-/* Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
- * array is, and has double precision if graft_fft would give it for either.
- *   input: The signals, of any type. They are zero beyond their ends.
- *   kernel: One axis of at least one value, of any type.
- *   axis: The input's axis to work along; negative counts from the last.
- *   extent: Which positions are kept.
- *   step: Decimation: every step-th of those positions is kept, from the first. 1 keeps all.
- *   out: An array of the result's shape to write, or null.
- *   created: Receives a new array if out is null. May be null. */
-graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
-    extent, graft_int64 step, graft_array out, graft_array* created);
-
-/* Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
- *   input: The signals, of any type. They are zero beyond their ends.
- *   kernel: One axis of at least one value, of any type.
- *   axis: The input's axis to work along; negative counts from the last.
- *   extent: Which positions are kept.
- *   step: Decimation: every step-th of those positions is kept, from the first. 1 keeps all.
- *   out: An array of the result's shape to write, or null.
- *   created: Receives a new array if out is null. May be null. */
-graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
-    extent, graft_int64 step, graft_array out, graft_array* created);
-
 /* ---- Image geometry ---- */
 
 /* Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
@@ -941,6 +907,44 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map,
     graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* ---- Signals ---- */
+
+/* Makes a window function, computed in f64.
+ *   context: Where it lives.
+ *   kind: The function.
+ *   length: How many values, from 0 to 2^30.
+ *   parameter: For Tukey, Kaiser and Gaussian windows; the others ignore it.
+ *   periodic: True for spectra: the symmetric window of length + 1 without its last value. False for filter
+ *     design.
+ *   type: The result's type: GRAFT_F32 or GRAFT_F64.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double
+    parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
+
+/* Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+ * array is, and has double precision if graft_fft would give it for either.
+ *   input: The signals, of any type. They are zero beyond their ends.
+ *   kernel: One axis of at least one value, of any type.
+ *   axis: The input's axis to work along; negative counts from the last.
+ *   extent: Which positions are kept.
+ *   step: Decimation: every step-th of those positions is kept, from the first. 1 keeps all.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
+    extent, graft_int64 step, graft_array out, graft_array* created);
+
+/* Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+ *   input: The signals, of any type. They are zero beyond their ends.
+ *   kernel: One axis of at least one value, of any type.
+ *   axis: The input's axis to work along; negative counts from the last.
+ *   extent: Which positions are kept.
+ *   step: Decimation: every step-th of those positions is kept, from the first. 1 keeps all.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
+    extent, graft_int64 step, graft_array out, graft_array* created);
 
 /* ---- Colour and grey levels ---- */
 

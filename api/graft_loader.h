@@ -177,12 +177,12 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_rfft",
     "graft_irfft",
     "graft_fft_fast_length",
-    "graft_window",
-    "graft_convolve_1d",
-    "graft_correlate_1d",
     "graft_resize",
     "graft_warp",
     "graft_remap",
+    "graft_window",
+    "graft_convolve_1d",
+    "graft_correlate_1d",
     "graft_convert_colour",
     "graft_demosaic",
     "graft_look_up",
@@ -800,46 +800,46 @@ static __inline graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length
   return graft_target ? graft_loader_pass(graft_target(length, fast)) : graft_loader_missing("graft_fft_fast_length");
 }
 
-#define graft_window graft_loaded_window
-static __inline graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
-  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
-  return graft_target ? graft_loader_pass(graft_target(context, kind, length, parameter, periodic, type, out, created)) : graft_loader_missing("graft_window");
-}
-
-#define graft_convolve_1d graft_loaded_convolve_1d
-static __inline graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
-  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
-  return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_convolve_1d");
-}
-
-#define graft_correlate_1d graft_loaded_correlate_1d
-static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
-  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
-  return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_correlate_1d");
-}
-
 #define graft_resize graft_loaded_resize
 static __inline graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, method, out, created)) : graft_loader_missing("graft_resize");
 }
 
 #define graft_warp graft_loaded_warp
 static __inline graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
   return graft_target ? graft_loader_pass(graft_target(image, matrix, matrix_length, rows, columns, method, border, fill, out, created)) : graft_loader_missing("graft_warp");
 }
 
 #define graft_remap graft_loaded_remap
 static __inline graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
   return graft_target ? graft_loader_pass(graft_target(image, row_map, column_map, method, border, fill, out, created)) : graft_loader_missing("graft_remap");
+}
+
+#define graft_window graft_loaded_window
+static __inline graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
+  return graft_target ? graft_loader_pass(graft_target(context, kind, length, parameter, periodic, type, out, created)) : graft_loader_missing("graft_window");
+}
+
+#define graft_convolve_1d graft_loaded_convolve_1d
+static __inline graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
+  return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_convolve_1d");
+}
+
+#define graft_correlate_1d graft_loaded_correlate_1d
+static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
+  return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_correlate_1d");
 }
 
 #define graft_convert_colour graft_loaded_convert_colour

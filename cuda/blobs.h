@@ -1,7 +1,7 @@
 // Arguments of the blob table's kernels.
 #pragma once
 
-#include "core/blob_sums.h"
+#include "backend/blobs_sums.h"
 #include "cuda/strips.h"
 
 namespace graft::cuda {

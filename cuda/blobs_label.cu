@@ -6,7 +6,7 @@
 // gives the labels. A batch is one tall image with no links between its parts.
 #include <cub/block/block_scan.cuh>
 
-#include "cuda/label.h"
+#include "cuda/blobs_label.h"
 
 namespace graft::cuda {
 namespace {

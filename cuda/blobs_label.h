@@ -1,7 +1,7 @@
 // Arguments of the labelling kernels. label.cu describes the algorithm.
 #pragma once
 
-#include "core/pixels.h"
+#include "backend/image_pixels.h"
 
 namespace graft::cuda {
 

@@ -1,7 +1,7 @@
 // Arguments of the colour kernels.
 #pragma once
 
-#include "core/colour.h"
+#include "backend/colour_weights.h"
 #include "cuda/strips.h"
 
 namespace graft::cuda {

@@ -1,5 +1,5 @@
 // Linear filters, morphology and the bilateral filter. A maximum is the minimum between two gains of -1.
-#include "cuda/filter_tiles.cuh"
+#include "cuda/filters_tiles.cuh"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {

@@ -1,7 +1,7 @@
 // Arguments and tile sizes of the kernels in filters.cu and median.cu.
 #pragma once
 
-#include "core/border.h"
+#include "backend/image_border.h"
 #include "core/numbers.h"
 
 namespace graft::cuda {

@@ -1,8 +1,8 @@
 // Median filters. NaN counts as larger than any number.
 #include <cub/block/block_radix_sort.cuh>
 
-#include "core/median_network.h"
-#include "cuda/filter_tiles.cuh"
+#include "backend/filters_median_network.h"
+#include "cuda/filters_tiles.cuh"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {

@@ -1,5 +1,5 @@
 // Compiled to PTX text, from which a formula's kernel pastes the functions that it calls. They are CUDA's accurate
-// ones, but for the remainders. The list follows dll/formula/maths.h.
+// ones, but for the remainders. The list follows dll/formula/functions/maths.h.
 #include <limits>
 
 #define GRAFT_UNARY(name)                                                \

@@ -1,7 +1,7 @@
 // Arguments of the resizing and warping kernels.
 #pragma once
 
-#include "core/interpolation.h"
+#include "backend/geometry_interpolation.h"
 #include "cuda/strips.h"
 
 namespace graft::cuda {

@@ -1,6 +1,6 @@
 // Histograms. A block counts in shared memory, in as many interleaved copies of the bins as fit: with 32 copies each
 // lane has a bank to itself, so that a flat image costs no more than a random one.
-#include "cuda/histogram.h"
+#include "cuda/histograms.h"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {

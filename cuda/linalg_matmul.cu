@@ -3,7 +3,7 @@
 // A block streams slabs of both factors through a ring of stages in shared memory, one element per copy, so one kernel
 // serves every layout and alignment. Each warp keeps its part of the result in registers, and loads the operands of the
 // next step while it multiplies those of this one.
-#include "cuda/matmul.h"
+#include "cuda/linalg_matmul.h"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {

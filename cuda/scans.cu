@@ -4,7 +4,7 @@
 // varies. Here tile number t always adds the same nodes of a 32-ary tree: at each level, those to the left of its
 // ancestor under the same parent. A node is written by the last tile below it and depends on no node of its own level,
 // so no chain of waits is longer than the tree is high.
-#include "cuda/scan.h"
+#include "cuda/scans.h"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {

@@ -1,5 +1,5 @@
 // A thread sums one output. Neighbours read the same inputs soon after each other, which the cache serves.
-#include "cuda/convolutions.h"
+#include "cuda/signal.h"
 
 namespace graft::cuda {
 namespace {

@@ -6,7 +6,7 @@ namespace graft::cuda {
 
 inline constexpr int convolution_threads = 256;
 
-// See backend/convolutions.h. The input is (any, size, width) and the output (any, count, width).
+// See backend/signal.h. The input is (any, size, width) and the output (any, count, width).
 struct Convolution {
   const void* in;
   const void* kernel;

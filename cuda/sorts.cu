@@ -4,7 +4,7 @@
 // Long rows take the Onesweep radix sort (Adinets and Merrill, 2022): one pass counts every digit, and then each byte
 // of the key takes one pass, in which a tile learns where its values go by looking back at the tiles before it.
 // Short rows take a bitonic network over (key, position) pairs.
-#include "cuda/sort.h"
+#include "cuda/sorts.h"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {

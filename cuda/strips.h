@@ -2,7 +2,7 @@
 // writes along rows and what depends on the column is worked out once.
 #pragma once
 
-#include "core/pixels.h"
+#include "backend/image_pixels.h"
 
 namespace graft::cuda {
 

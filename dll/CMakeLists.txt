@@ -53,7 +53,7 @@ list(FILTER simd_sources INCLUDE REGEX "\\.simd\\.cpp$")
 
 add_library(graft_engine OBJECT ${sources})
 target_link_libraries(graft_engine PUBLIC graft_core PRIVATE graft_cuda_header)
-set_source_files_properties(gpu/survey.cpp PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(gpu/discovery.cpp PROPERTIES COMPILE_DEFINITIONS
                             "GRAFT_LOWEST_GPU=${lowest_gpu_target};GRAFT_CUDA_MAJOR=${cuda_major}")
 
 foreach(isa sse2 avx2)
@@ -77,8 +77,8 @@ foreach(module IN LISTS modules)
   get_filename_component(name ${module} NAME_WE)
   if(GRAFT_KERNELS_FROM)
     target_sources(graft_kernels PRIVATE ${GRAFT_KERNELS_FROM}/dll/graft_cuda_${name}.c)
-  elseif(name STREQUAL "maths")
-    graft_embed_cuda(graft_kernels graft_cuda_maths ${module} PTX OPTIONS ${nvcc_options} -rdc=true)
+  elseif(name STREQUAL "formulas_maths")
+    graft_embed_cuda(graft_kernels graft_cuda_formulas_maths ${module} PTX OPTIONS ${nvcc_options} -rdc=true)
   else()
     graft_embed_cuda(graft_kernels graft_cuda_${name} ${module} GPU_TARGETS ${gpu_targets} OPTIONS ${nvcc_options})
   endif()

@@ -40,7 +40,7 @@ graft_status last_axis_fft(graft_array input, graft_array out) {
 
 }  // namespace
 
-TEST_CASE("An impulse gives the roots of unity, at awkward and long lengths, twice", "[fourier]") {
+TEST_CASE("An impulse gives the roots of unity, at awkward and long lengths, twice", "[fft]") {
   Rig rig(EACH_DEVICE);
   for (const i64 n : {131, 857, 5999, 65537, 1000, 65536}) {
     CAPTURE(n);
@@ -56,7 +56,7 @@ TEST_CASE("An impulse gives the roots of unity, at awkward and long lengths, twi
   }
 }
 
-TEST_CASE("Columns transform in place as the plain sum says, and come back", "[fourier]") {
+TEST_CASE("Columns transform in place as the plain sum says, and come back", "[fft]") {
   Rig rig(EACH_DEVICE);
   const i64 n = GENERATE(60, 37);
   const i64 columns = 11;
@@ -74,7 +74,7 @@ TEST_CASE("Columns transform in place as the plain sum says, and come back", "[f
   CHECK(error(values_of<c128>(array), [&](i64 at) { return x[at]; }) < 1e-13);
 }
 
-TEST_CASE("A real cosine fills one bin of its half spectrum", "[fourier]") {
+TEST_CASE("A real cosine fills one bin of its half spectrum", "[fft]") {
   Rig rig(EACH_DEVICE);
   const i64 n = GENERATE(48, 45);
   std::vector<f32> wave(n);
@@ -87,7 +87,7 @@ TEST_CASE("A real cosine fills one bin of its half spectrum", "[fourier]") {
   CHECK(error(values_of<f32>(back), [&](i64 j) { return wave[j]; }) < 1e-5);
 }
 
-TEST_CASE("Plans are reused, and trim frees them", "[fourier]") {
+TEST_CASE("Plans are reused, and trim frees them", "[fft]") {
   Rig rig(EACH_DEVICE);
   graft_array array = rig.array(noise<c64>(20011));
   OK(graft_context_trim(rig.context()));
@@ -103,7 +103,7 @@ TEST_CASE("Plans are reused, and trim frees them", "[fourier]") {
   CHECK(rig.usage(GRAFT_USAGE_BYTES_IN_USE) == before);
 }
 
-TEST_CASE("Cutting a transform into short launches changes no bit", "[fourier]") {
+TEST_CASE("Cutting a transform into short launches changes no bit", "[fft]") {
   Rig rig(EACH_DEVICE);
   graft_array input = rig.array(noise<c64>(3 << 16), {3, 1 << 16});
   graft_array whole = rig.empty(GRAFT_C64, {3, 1 << 16});
@@ -114,7 +114,7 @@ TEST_CASE("Cutting a transform into short launches changes no bit", "[fourier]")
   CHECK(values_of<c64>(cut) == values_of<c64>(whole));
 }
 
-TEST_CASE("A wrong transform is refused and changes nothing", "[fourier]") {
+TEST_CASE("A wrong transform is refused and changes nothing", "[fft]") {
   Rig rig(EACH_DEVICE);
   const auto x = noise<c64>(12);
   graft_array array = rig.array(x, {3, 4});
@@ -133,7 +133,7 @@ TEST_CASE("A wrong transform is refused and changes nothing", "[fourier]") {
   CHECK(values_of<c64>(array) == x);
 }
 
-TEST_CASE("Convolution with decimation equals the plain sum, by either method", "[fourier]") {
+TEST_CASE("Convolution with decimation equals the plain sum, by either method", "[fft]") {
   Rig rig(EACH_DEVICE);
   const i64 taps = GENERATE(5, 300);
   const i64 n = 4000;
@@ -150,7 +150,7 @@ TEST_CASE("Convolution with decimation equals the plain sum, by either method", 
   CHECK(error(values_of<c128>(out), sum) < 1e-13);
 }
 
-TEST_CASE("Rearranging small rows", "[fourier]") {
+TEST_CASE("Rearranging small rows", "[fft]") {
   Rig rig(EACH_DEVICE);
   using Row = std::vector<i32>;
   graft_array row = rig.array(Row{1, 2, 3});

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "backend/blobs_sums.h"
 #include "backend/context.h"
-#include "core/blob_sums.h"
-#include "core/pixels.h"
+#include "backend/image_pixels.h"
 
 namespace graft {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "backend/colour_weights.h"
 #include "backend/context.h"
-#include "core/colour.h"
 
 namespace graft {
 

@@ -1,7 +1,7 @@
 // Colour conversion and bilinear demosaicing of one pixel, which both back ends share.
 #pragma once
 
-#include "core/pixels.h"
+#include "backend/image_pixels.h"
 
 namespace graft {
 

@@ -5,8 +5,8 @@
 
 #include <bit>
 
+#include "backend/fft_roots.h"
 #include "core/parallel.h"
-#include "core/roots.h"
 
 namespace graft {
 namespace {

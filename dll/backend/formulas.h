@@ -2,7 +2,7 @@
 
 #include "backend/context.h"
 #include "core/view.h"
-#include "formula/ir.h"
+#include "formula/graph/ir.h"
 
 namespace graft {
 

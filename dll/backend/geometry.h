@@ -1,13 +1,13 @@
 #pragma once
 
 #include "backend/context.h"
+#include "backend/geometry_interpolation.h"
 #include "core/generated/geometry.h"
-#include "core/interpolation.h"
 
 namespace graft {
 
 // No image is empty, and a source and its target have the same type, batch and channels unless stated.
-class Resampling : public Family {
+class Geometry : public Family {
  public:
   // For `area`, the target may be f32 instead, and no side shrinks more than longest_area_step times.
   static constexpr i64 longest_area_step = 32;

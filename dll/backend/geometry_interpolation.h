@@ -2,8 +2,8 @@
 // cubic interpolation.
 #pragma once
 
-#include "core/border.h"
-#include "core/pixels.h"
+#include "backend/image_border.h"
+#include "backend/image_pixels.h"
 
 // Unrolling a short loop only swells a kernel.
 #ifdef __CUDA_ARCH__

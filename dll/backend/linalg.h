@@ -7,7 +7,7 @@ namespace graft {
 
 // Every view is a stack of matrices in its last two axes. Inputs have any strides, and are already of the result's type
 // and broadcast to its leading axes. There is at least one matrix, and no output overlaps an input.
-class Matrices : public Family {
+class Linalg : public Family {
  public:
   enum class Update { store = 0, add = 1, subtract = -1 };
 

@@ -5,7 +5,7 @@
 
 namespace graft {
 
-class Convolutions : public Family {
+class Signals : public Family {
  public:
   // out[a, i, b] is the sum over k of in[a, first + i * step - k, b] * kernel[k], where that lies inside the input.
   // The views are packed, not empty, and of one real or complex type.

@@ -1,4 +1,4 @@
-#include "backend/colours.h"
+#include "backend/colour.h"
 
 #include "cpu/device.h"
 #include "cpu/pixel_rows.h"
@@ -45,6 +45,6 @@ class CpuColours final : public Colours {
 
 }  // namespace
 
-std::unique_ptr<Family> make_colours(Device& /*device*/) { return std::make_unique<CpuColours>(); }
+std::unique_ptr<Family> make_colour(Device& /*device*/) { return std::make_unique<CpuColours>(); }
 
 }  // namespace graft::cpu

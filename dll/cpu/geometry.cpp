@@ -1,4 +1,4 @@
-#include "backend/resampling.h"
+#include "backend/geometry.h"
 
 #include <algorithm>
 #include <vector>
@@ -88,7 +88,7 @@ void warp_row(Surface source, Mapping mapping, const T* origin, i32 row, i32 col
   }
 }
 
-class CpuResampling final : public Resampling {
+class CpuGeometry final : public Geometry {
  public:
   void resize(Type type, const Pixels& source, Type target_type, const Pixels& target, Interpolation method) override {
     if (method == Interpolation::area) {
@@ -112,6 +112,6 @@ class CpuResampling final : public Resampling {
 
 }  // namespace
 
-std::unique_ptr<Family> make_resampling(Device& /*device*/) { return std::make_unique<CpuResampling>(); }
+std::unique_ptr<Family> make_geometry(Device& /*device*/) { return std::make_unique<CpuGeometry>(); }
 
 }  // namespace graft::cpu

@@ -1,8 +1,8 @@
 // Loops that the CPU's vision routines share.
 #pragma once
 
+#include "backend/image_pixels.h"
 #include "core/parallel.h"
-#include "core/pixels.h"
 #include "core/type.h"
 
 namespace graft::cpu {

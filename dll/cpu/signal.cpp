@@ -1,6 +1,6 @@
-#include "cpu/convolutions.h"
+#include "cpu/signal.h"
 
-#include "backend/convolutions.h"
+#include "backend/signal.h"
 #include "core/parallel.h"
 #include "cpu/device.h"
 
@@ -10,7 +10,7 @@ namespace {
 // A piece's inputs stay in the cache from one tap to the next.
 constexpr i64 inputs_per_piece = 4096;
 
-class DirectConvolutions final : public Convolutions {
+class CpuSignals final : public Signals {
  public:
   void convolve(const View& in, const View& kernel, const View& out, i64 first, i64 step) override {
     parallel_for(out.shape[0] * out.shape[1],
@@ -22,6 +22,6 @@ class DirectConvolutions final : public Convolutions {
 
 }  // namespace
 
-std::unique_ptr<Family> make_convolutions(Device& /*device*/) { return std::make_unique<DirectConvolutions>(); }
+std::unique_ptr<Family> make_signal(Device& /*device*/) { return std::make_unique<CpuSignals>(); }
 
 }  // namespace graft::cpu

@@ -1,11 +1,11 @@
 #include "backend/blobs.h"
 
 #include "cuda/blobs.h"
-#include "cuda/label.h"
+#include "cuda/blobs_label.h"
 #include "gpu/strips.h"
 
 GRAFT_CUDA_MODULE(blobs);
-GRAFT_CUDA_MODULE(label);
+GRAFT_CUDA_MODULE(blobs_label);
 
 namespace graft::gpu {
 namespace {
@@ -37,7 +37,7 @@ class GpuBlobs final : public Blobs {
       constexpr f64 pixels = cuda::label_threads * cuda::label_word_bits;
       device_.in_slices(blocks, {.operations = 100 * pixels, .bytes = 8 * pixels}, [&](i64 first, i64 slice) {
         arguments.first_block = static_cast<u32>(first);
-        device_.launch(device_.kernel(graft_cuda_label, name), {.grid = {slice}, .block = {cuda::label_threads}},
+        device_.launch(device_.kernel(graft_cuda_blobs_label, name), {.grid = {slice}, .block = {cuda::label_threads}},
                        arguments);
       });
     };

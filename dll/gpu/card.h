@@ -6,7 +6,7 @@
 #include <string>
 
 #include "core/generated/library.h"
-#include "gpu/survey.h"
+#include "gpu/discovery.h"
 
 // The driver's own names, declared here so that launchers need not include cuda.h.
 struct CUctx_st;

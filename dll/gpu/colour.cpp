@@ -1,4 +1,4 @@
-#include "backend/colours.h"
+#include "backend/colour.h"
 
 #include "cuda/colour.h"
 #include "gpu/strips.h"
@@ -33,6 +33,6 @@ class GpuColours final : public Colours {
 
 }  // namespace
 
-std::unique_ptr<Family> make_colours(Device& device) { return std::make_unique<GpuColours>(device); }
+std::unique_ptr<Family> make_colour(Device& device) { return std::make_unique<GpuColours>(device); }
 
 }  // namespace graft::gpu

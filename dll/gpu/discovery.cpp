@@ -1,4 +1,4 @@
-#include "gpu/survey.h"
+#include "gpu/discovery.h"
 
 #include <array>
 #include <optional>

@@ -4,7 +4,7 @@
 #include "gpu/device.h"
 
 GRAFT_CUDA_MODULE(filters);
-GRAFT_CUDA_MODULE(median);
+GRAFT_CUDA_MODULE(filters_median);
 
 namespace graft::gpu {
 namespace {
@@ -106,7 +106,7 @@ class GpuFilters final : public Filters {
     const FilterWindow& window = pass.window;
     FilterArguments arguments = arguments_of(pass);
     const auto run = [&](const std::string& method, const Tiling& tiling) {
-      launch(device_.kernel(graft_cuda_median, "median_" + method), pass, arguments, tiling);
+      launch(device_.kernel(graft_cuda_filters_median, "median_" + method), pass, arguments, tiling);
     };
     if (window.rows == window.columns && (window.rows == 3 || window.rows == 5 || window.rows == 7)) {
       run(std::to_string(window.rows), {.operations = 8 * window.area()});

@@ -1,4 +1,4 @@
-#include "backend/resampling.h"
+#include "backend/geometry.h"
 
 #include "cuda/geometry.h"
 #include "gpu/strips.h"
@@ -19,9 +19,9 @@ Cost reading(f64 values, Type type, f64 f64_operations = 0) {
   return {.operations = 12 * values, .f64_operations = f64_operations, .bytes = values * size_of(type)};
 }
 
-class GpuResampling final : public Resampling {
+class GpuGeometry final : public Geometry {
  public:
-  explicit GpuResampling(Device& device) : device_(device) {}
+  explicit GpuGeometry(Device& device) : device_(device) {}
 
   void resize(Type type, const Pixels& source, Type target_type, const Pixels& target, Interpolation method) override {
     const bool by_area = method == Interpolation::area;
@@ -51,6 +51,6 @@ class GpuResampling final : public Resampling {
 
 }  // namespace
 
-std::unique_ptr<Family> make_resampling(Device& device) { return std::make_unique<GpuResampling>(device); }
+std::unique_ptr<Family> make_geometry(Device& device) { return std::make_unique<GpuGeometry>(device); }
 
 }  // namespace graft::gpu

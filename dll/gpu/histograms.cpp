@@ -1,10 +1,10 @@
 #include "backend/histograms.h"
 
 #include "core/text.h"
-#include "cuda/histogram.h"
+#include "cuda/histograms.h"
 #include "gpu/row_pieces.h"
 
-GRAFT_CUDA_MODULE(histogram);
+GRAFT_CUDA_MODULE(histograms);
 
 namespace graft::gpu {
 namespace {
@@ -14,7 +14,7 @@ class GpuHistograms final : public Histograms {
   explicit GpuHistograms(Device& device) : device_(device) {}
 
   void count(const View& rows, const View* edges, const View& counts) override {
-    const Kernel kernel = device_.kernel(graft_cuda_histogram, text("histogram_{}", name_of(rows.type)));
+    const Kernel kernel = device_.kernel(graft_cuda_histograms, text("histogram_{}", name_of(rows.type)));
     const RowPieces pieces(device_, rows, cuda::histogram_threads);
     cuda::HistogramArguments arguments{.input = rows.data,
                                        .edges = edges ? edges->data : nullptr,

@@ -1,15 +1,15 @@
-#include "backend/matrices.h"
+#include "backend/linalg.h"
 
 #include <bit>
 #include <cstdlib>
 
 #include "core/text.h"
 #include "cuda/linalg.h"
-#include "cuda/matmul.h"
+#include "cuda/linalg_matmul.h"
 #include "gpu/device.h"
 
 GRAFT_CUDA_MODULE(linalg);
-GRAFT_CUDA_MODULE(matmul);
+GRAFT_CUDA_MODULE(linalg_matmul);
 
 namespace graft::gpu {
 namespace {
@@ -36,7 +36,7 @@ Cost arithmetic_cost(Type type, i64 multiply_adds, i64 elements) {
 
 class Multiplication {
  public:
-  Multiplication(Device& device, const View& left, const View& right, Matrices::Update update, const View& result)
+  Multiplication(Device& device, const View& left, const View& right, Linalg::Update update, const View& result)
       : device_(device),
         type_(result.type),
         whole_{.left = {left.data, matrix_rows(left), matrix_row_stride(left), left.strides.back()},
@@ -124,7 +124,7 @@ class Multiplication {
   }
 
   void launch(std::string_view name, const Launch& shape, const Cost& each, cuda::MatmulArguments arguments) const {
-    const Kernel kernel = device_.kernel(graft_cuda_matmul, text("{}_{}", name, name_of(type_)));
+    const Kernel kernel = device_.kernel(graft_cuda_linalg_matmul, text("{}_{}", name, name_of(type_)));
     device_.in_slices(shape.grid.x, each, [&](i64 first, i64 count) {
       arguments.first_block = first;
       device_.launch(kernel, {{count}, shape.block, shape.shared_bytes}, arguments);
@@ -136,9 +136,9 @@ class Multiplication {
   cuda::MatmulArguments whole_;
 };
 
-class GpuMatrices final : public Matrices {
+class GpuLinalg final : public Linalg {
  public:
-  explicit GpuMatrices(Device& device) : device_(device) {}
+  explicit GpuLinalg(Device& device) : device_(device) {}
 
   void multiply(const View& left, const View& right, Update update, const View& result) override {
     Multiplication(device_, left, right, update, result).run();
@@ -192,6 +192,6 @@ class GpuMatrices final : public Matrices {
 
 }  // namespace
 
-std::unique_ptr<Family> make_matrices(Device& device) { return std::make_unique<GpuMatrices>(device); }
+std::unique_ptr<Family> make_linalg(Device& device) { return std::make_unique<GpuLinalg>(device); }
 
 }  // namespace graft::gpu

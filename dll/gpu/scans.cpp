@@ -3,10 +3,10 @@
 #include <bit>
 
 #include "core/text.h"
-#include "cuda/scan.h"
+#include "cuda/scans.h"
 #include "gpu/device.h"
 
-GRAFT_CUDA_MODULE(scan);
+GRAFT_CUDA_MODULE(scans);
 
 namespace graft::gpu {
 namespace {
@@ -34,7 +34,7 @@ class GpuScans final : public Scans {
 
  private:
   Kernel kernel_for(std::string_view layout, Type type) {
-    return device_.kernel(graft_cuda_scan, text("scan_{}_{}", layout, name_of(is_real(type) ? type : Type::u64)));
+    return device_.kernel(graft_cuda_scans, text("scan_{}_{}", layout, name_of(is_real(type) ? type : Type::u64)));
   }
 
   void sum_rows(const View& input, const View& output) {
@@ -76,7 +76,7 @@ class GpuScans final : public Scans {
   }
 
   void over_mask(std::string_view name, const View& mask, const View& counts, i64* positions) {
-    const Kernel kernel = device_.kernel(graft_cuda_scan, name);
+    const Kernel kernel = device_.kernel(graft_cuda_scans, name);
     device_.in_slices(counts.size(), {.bytes = 9 * mask_tile}, [&](i64 first, i64 count) {
       device_.launch(kernel, {{count}, {cuda::mask_threads}},
                      cuda::MaskArguments{mask.as<u8>(), counts.as<i64>(), positions, mask.size(), first});

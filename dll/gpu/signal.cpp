@@ -1,22 +1,22 @@
-#include "backend/convolutions.h"
+#include "backend/signal.h"
 
 #include "core/text.h"
-#include "cuda/convolutions.h"
+#include "cuda/signal.h"
 #include "gpu/device.h"
 
-GRAFT_CUDA_MODULE(convolutions);
+GRAFT_CUDA_MODULE(signal);
 
 namespace graft::gpu {
 namespace {
 
-class DirectConvolutions final : public Convolutions {
+class GpuSignals final : public Signals {
  public:
-  explicit DirectConvolutions(Device& device) : device_(device) {}
+  explicit GpuSignals(Device& device) : device_(device) {}
 
   void convolve(const View& in, const View& kernel, const View& out, i64 first, i64 step) override {
     cuda::Convolution job{in.data,     kernel.data,   out.data, in.shape[1], out.shape[1],
                           in.shape[2], kernel.size(), first,    step};
-    Kernel sum = device_.kernel(graft_cuda_convolutions, text("convolve_{}", name_of(in.type)));
+    Kernel sum = device_.kernel(graft_cuda_signal, text("convolve_{}", name_of(in.type)));
     const auto products = static_cast<f64>(kernel.size() * (is_complex(in.type) ? 4 : 1));
     const Cost each{.operations = 100 + 16 * products,
                     .f64_operations = part_of(in.type) == Type::f64 ? products : 0,
@@ -34,6 +34,6 @@ class DirectConvolutions final : public Convolutions {
 
 }  // namespace
 
-std::unique_ptr<Family> make_convolutions(Device& device) { return std::make_unique<DirectConvolutions>(device); }
+std::unique_ptr<Family> make_signal(Device& device) { return std::make_unique<GpuSignals>(device); }
 
 }  // namespace graft::gpu

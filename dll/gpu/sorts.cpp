@@ -3,10 +3,10 @@
 #include <bit>
 
 #include "core/text.h"
-#include "cuda/sort.h"
+#include "cuda/sorts.h"
 #include "gpu/row_pieces.h"
 
-GRAFT_CUDA_MODULE(sort);
+GRAFT_CUDA_MODULE(sorts);
 
 namespace graft::gpu {
 namespace {
@@ -30,7 +30,7 @@ class Sorting {
 
  private:
   Kernel kernel(std::string_view name) const {
-    return device_.kernel(graft_cuda_sort, text("{}_u{}", name, 8 * width_));
+    return device_.kernel(graft_cuda_sorts, text("{}_u{}", name, 8 * width_));
   }
 
   void sort_short_rows() const {

@@ -1,7 +1,7 @@
 #include "routines/arrays.h"
 
 #include "core/error.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 

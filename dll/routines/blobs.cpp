@@ -1,11 +1,11 @@
-#include "routines/vision/blobs.h"
+#include "routines/blobs.h"
 
 #include "backend/blobs.h"
 #include "core/error.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 namespace {

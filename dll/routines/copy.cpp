@@ -1,6 +1,6 @@
 #include "core/error.h"
 #include "core/overlap.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 

@@ -4,7 +4,7 @@
 
 #include "core/error.h"
 #include "core/overlap.h"
-#include "routines/fourier.h"
+#include "routines/fft.h"
 #include "routines/result.h"
 
 namespace graft::routines {

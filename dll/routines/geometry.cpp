@@ -1,10 +1,10 @@
-#include "routines/vision/geometry.h"
+#include "routines/geometry.h"
 
-#include "backend/resampling.h"
+#include "backend/geometry.h"
 #include "core/error.h"
 #include "routines/arrays.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 namespace {
@@ -22,18 +22,18 @@ Dims checked_result_shape(const Array& image, i64 rows, i64 columns) {
 
 // Shrinking by area through a multiple of the final size changes nothing, and keeps every sum short.
 i64 next_area_size(i64 from, i64 to) {
-  return from <= to ? from : to * ceil_div(from, to * Resampling::longest_area_step);
+  return from <= to ? from : to * ceil_div(from, to * Geometry::longest_area_step);
 }
 
 void resize_into(const Array& source, const Array& target, Interpolation method) {
-  source.context().use<Resampling>()->resize(source.type, pixels_of(source), target.type, pixels_of(target), method);
+  source.context().use<Geometry>()->resize(source.type, pixels_of(source), target.type, pixels_of(target), method);
 }
 
 Array resize_by_area_in_steps(Array image, i64 rows, i64 columns) {
   for (;;) {
     const ImageView from = as_image(image);
-    const bool is_last = from.height() <= rows * Resampling::longest_area_step &&
-                         from.width() <= columns * Resampling::longest_area_step;
+    const bool is_last =
+        from.height() <= rows * Geometry::longest_area_step && from.width() <= columns * Geometry::longest_area_step;
     Array next(image.context(), Type::f32,
                image_shape_like(image, is_last ? rows : next_area_size(from.height(), rows),
                                 is_last ? columns : next_area_size(from.width(), columns), from.channels()));
@@ -76,8 +76,8 @@ Array sample_into(const Result& result, const Array& image, const Mapping& mappi
   } else if (!target.empty()) {
     const Array source = with_packed_rows(image);
     const f32 outside = with_scalar(image.type, [&]<class T>(T) { return static_cast<f32>(saturate<T>(fill)); });
-    image.context().use<Resampling>()->warp(image.type, {pixels_of(source), border, outside}, mapping,
-                                            pixels_of(target), method);
+    image.context().use<Geometry>()->warp(image.type, {pixels_of(source), border, outside}, mapping, pixels_of(target),
+                                          method);
   }
   return result.finish();
 }
@@ -100,7 +100,7 @@ Array resize(const Array& image, i64 rows, i64 columns, Interpolation method, co
   if (result.target().empty()) return result.finish();
   const Array source = with_packed_rows(image);
   const i64 step = std::max(ceil_div(from.height(), rows), ceil_div(from.width(), columns));
-  if (method == Interpolation::area && step > Resampling::longest_area_step) {
+  if (method == Interpolation::area && step > Geometry::longest_area_step) {
     convert(resize_by_area_in_steps(source, rows, columns), image.type, &result.target());
   } else {
     resize_into(source, result.target(), method);

@@ -1,6 +1,6 @@
-#include "routines/matrices.h"
+#include "routines/linalg.h"
 
-#include "backend/matrices.h"
+#include "backend/linalg.h"
 #include "core/error.h"
 #include "core/overlap.h"
 #include "routines/arrays.h"
@@ -73,8 +73,8 @@ View parts(View view, int which) {
 }
 
 void multiply(Context& context, const View& left, const View& right, const View& result) {
-  using enum Matrices::Update;
-  const auto backend = context.use<Matrices>();
+  using enum Linalg::Update;
+  const auto backend = context.use<Linalg>();
   if (!is_complex(result.type)) return backend->multiply(left, right, store, result);
   backend->multiply(parts(left, 0), parts(right, 0), store, parts(result, 0));
   backend->multiply(parts(left, 1), parts(right, 1), subtract, parts(result, 0));
@@ -121,7 +121,7 @@ Array solve(const Array& matrices, const Array& sides, const Array* statuses, co
     const Array left = first.prepared(product.type, product.leading);
     const Array right = second.prepared(product.type, product.leading);
     const View solutions = View::packed(product.type, result.target().data, product.stack_shape);
-    context.use<Matrices>()->solve(left, right, solutions, outcomes.target());
+    context.use<Linalg>()->solve(left, right, solutions, outcomes.target());
   }
   outcomes.finish();
   return result.finish();
@@ -136,7 +136,7 @@ Array cholesky(const Array& matrices, const Array* statuses, const Array* out) {
   Context& context = matrices.context();
   const Result result(context, out, matrices.type, matrices.shape, {&matrices});
   const Result outcomes(context, statuses, Type::i32, leading_shape(matrices), {&matrices});
-  if (!outcomes.target().empty()) context.use<Matrices>()->cholesky(matrices, result.target(), outcomes.target());
+  if (!outcomes.target().empty()) context.use<Linalg>()->cholesky(matrices, result.target(), outcomes.target());
   outcomes.finish();
   return result.finish();
 }

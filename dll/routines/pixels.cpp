@@ -1,4 +1,4 @@
-#include "routines/vision/pixels.h"
+#include "routines/pixels.h"
 
 #include "core/error.h"
 

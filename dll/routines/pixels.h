@@ -1,7 +1,7 @@
 // What the vision routines share.
 #pragma once
 
-#include "core/pixels.h"
+#include "backend/image_pixels.h"
 #include "routines/images.h"
 
 namespace graft::routines {

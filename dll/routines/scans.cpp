@@ -3,7 +3,7 @@
 #include "backend/scans.h"
 #include "core/error.h"
 #include "core/overlap.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
 #include "routines/rows.h"
 #include "routines/transfers.h"

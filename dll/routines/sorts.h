@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/generated/sorting.h"
+#include "core/generated/sorts.h"
 #include "routines/array.h"
 
 namespace graft::routines {

@@ -1,4 +1,4 @@
-#include "routines/transpose.h"
+#include "routines/transposes.h"
 
 #include "backend/transposes.h"
 

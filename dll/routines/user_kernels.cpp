@@ -1,4 +1,4 @@
-#include "routines/user_kernel.h"
+#include "routines/user_kernels.h"
 
 #include "core/error.h"
 #include "routines/arrays.h"

@@ -6,7 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 
-FAMILIES = ("jobs", "formulas", "hand_written", "overheads", "from_c", "fourier", "numerics", "filters", "vision")
+FAMILIES = ("jobs", "formulas", "hand_written", "overheads", "from_c", "fft", "numerics", "filters", "vision")
 OTHER_TABLES = ("sweeps", "growth", "launches")
 
 

@@ -136,6 +136,14 @@ enum class Scaling : graft_int32 {
   forward = GRAFT_SCALING_FORWARD,  // The forward transform divides by n.
 };
 
+// How a value between pixel centres is found.
+enum class Interpolation : graft_int32 {
+  nearest = GRAFT_INTERPOLATION_NEAREST,  // The closest pixel; half way goes to the higher index.
+  linear = GRAFT_INTERPOLATION_LINEAR,  // From 2 x 2 pixels. The usual choice.
+  cubic = GRAFT_INTERPOLATION_CUBIC,  // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
+  area = GRAFT_INTERPOLATION_AREA,  // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+};
+
 // A window function, as SciPy defines it.
 enum class WindowFunction : graft_int32 {
   boxcar = GRAFT_WINDOW_BOXCAR,  // All ones.
@@ -156,14 +164,6 @@ enum class Extent : graft_int32 {
   full = GRAFT_EXTENT_FULL,  // All n + m - 1 positions.
   same = GRAFT_EXTENT_SAME,  // The n central positions, from (m - 1) / 2.
   valid = GRAFT_EXTENT_VALID,  // The n - m + 1 positions where the kernel lies inside the input.
-};
-
-// How a value between pixel centres is found.
-enum class Interpolation : graft_int32 {
-  nearest = GRAFT_INTERPOLATION_NEAREST,  // The closest pixel; half way goes to the higher index.
-  linear = GRAFT_INTERPOLATION_LINEAR,  // From 2 x 2 pixels. The usual choice.
-  cubic = GRAFT_INTERPOLATION_CUBIC,  // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
-  area = GRAFT_INTERPOLATION_AREA,  // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
 };
 
 // The channels of a pixel, in memory order.
@@ -448,11 +448,6 @@ class Array : public detail::Object<graft_array> {
   Array rfft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
   // The inverse of graft_rfft. The result is f32 or f64.
   Array irfft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
-  // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-  // array is, and has double precision if graft_fft would give it for either.
-  Array convolve_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
-  // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
-  Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
   // batch. Edge pixels repeat outside.
   Array resize(graft_int64 rows, graft_int64 columns, Interpolation method = Interpolation::linear, const Array& out = Array()) const;
@@ -463,6 +458,11 @@ class Array : public detail::Object<graft_array> {
   // and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
   // the fill value, whatever the border.
   Array remap(const Array& row_map, const Array& column_map, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
+  // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+  // array is, and has double precision if graft_fft would give it for either.
+  Array convolve_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
+  // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+  Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
   // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
   Array convert_colour(Colour source, Colour target, const Array& out = Array()) const;
@@ -1134,24 +1134,6 @@ inline graft_int64 fft_fast_length(graft_int64 length) {
   return fast_;
 }
 
-inline Array Context::window(WindowFunction kind, graft_int64 length, double parameter, bool periodic, Type type, const Array& out) const {
-  graft_array created_ = {};
-  check(graft_window(handle(), static_cast<graft_int32>(kind), length, parameter, periodic, static_cast<graft_int32>(type), out.handle(), out ? nullptr : &created_));
-  return out ? out : Array(created_);
-}
-
-inline Array Array::convolve_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
-  graft_array created_ = {};
-  check(graft_convolve_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
-  return out ? out : Array(created_);
-}
-
-inline Array Array::correlate_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
-  graft_array created_ = {};
-  check(graft_correlate_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
-  return out ? out : Array(created_);
-}
-
 inline Array Array::resize(graft_int64 rows, graft_int64 columns, Interpolation method, const Array& out) const {
   graft_array created_ = {};
   check(graft_resize(handle(), rows, columns, static_cast<graft_int32>(method), out.handle(), out ? nullptr : &created_));
@@ -1167,6 +1149,24 @@ inline Array Array::warp(const std::vector<double>& matrix, graft_int64 rows, gr
 inline Array Array::remap(const Array& row_map, const Array& column_map, Interpolation method, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_remap(handle(), row_map.handle(), column_map.handle(), static_cast<graft_int32>(method), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::window(WindowFunction kind, graft_int64 length, double parameter, bool periodic, Type type, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_window(handle(), static_cast<graft_int32>(kind), length, parameter, periodic, static_cast<graft_int32>(type), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::convolve_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_convolve_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::correlate_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_correlate_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -106,6 +106,12 @@ const
   GRAFT_SCALING_ORTHO = 1; // Both divide by the square root of n.
   GRAFT_SCALING_FORWARD = 2; // The forward transform divides by n.
 
+  // TGraftInterpolation: How a value between pixel centres is found.
+  GRAFT_INTERPOLATION_NEAREST = 0; // The closest pixel; half way goes to the higher index.
+  GRAFT_INTERPOLATION_LINEAR = 1; // From 2 x 2 pixels. The usual choice.
+  GRAFT_INTERPOLATION_CUBIC = 2; // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
+  GRAFT_INTERPOLATION_AREA = 3; // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+
   // TGraftWindowFunction: A window function, as SciPy defines it.
   GRAFT_WINDOW_BOXCAR = 0; // All ones.
   GRAFT_WINDOW_HANN = 1; // A raised cosine.
@@ -123,12 +129,6 @@ const
   GRAFT_EXTENT_FULL = 0; // All n + m - 1 positions.
   GRAFT_EXTENT_SAME = 1; // The n central positions, from (m - 1) / 2.
   GRAFT_EXTENT_VALID = 2; // The n - m + 1 positions where the kernel lies inside the input.
-
-  // TGraftInterpolation: How a value between pixel centres is found.
-  GRAFT_INTERPOLATION_NEAREST = 0; // The closest pixel; half way goes to the higher index.
-  GRAFT_INTERPOLATION_LINEAR = 1; // From 2 x 2 pixels. The usual choice.
-  GRAFT_INTERPOLATION_CUBIC = 2; // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
-  GRAFT_INTERPOLATION_AREA = 3; // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
 
   // TGraftColour: The channels of a pixel, in memory order.
   GRAFT_COLOUR_GREY = 0; // One channel.
@@ -171,9 +171,9 @@ type
   TGraftQuantileMethod = Integer;
   TGraftIndexing = Integer;
   TGraftScaling = Integer;
+  TGraftInterpolation = Integer;
   TGraftWindowFunction = Integer;
   TGraftExtent = Integer;
-  TGraftInterpolation = Integer;
   TGraftColour = Integer;
   TGraftBayer = Integer;
   TGraftBlobColumn = Integer;
@@ -344,13 +344,6 @@ type
     // The inverse of graft_rfft. The result is f32 or f64.
     function Irfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
       GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
-    // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-    // array is, and has double precision if graft_fft would give it for either.
-    function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
-      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
-    // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
-    function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
-      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
     // batch. Edge pixels repeat outside.
     function Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation = GRAFT_INTERPOLATION_LINEAR; const
@@ -366,6 +359,13 @@ type
     function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
+    // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+    // array is, and has double precision if graft_fft would give it for either.
+    function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+    function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
     // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
     function ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray = nil): IGraftArray;
@@ -640,18 +640,18 @@ var
   graft_irfft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount:
     Integer; AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_fft_fast_length: function(ALength: Int64; AFast: PInt64): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
-  graft_window: function(AContext: Pointer; AKind: Integer; ALength: Int64; AParameter: Double; APeriodic: Integer;
-    AType: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
-  graft_convolve_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64; AOut:
-    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
-  graft_correlate_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64;
-    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_resize: function(AImage: Pointer; ARows: Int64; AColumns: Int64; AMethod: Integer; AOut: Pointer; ACreated:
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_warp: function(AImage: Pointer; AMatrix: PDouble; AMatrixLength: Integer; ARows: Int64; AColumns: Int64;
     AMethod: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_remap: function(AImage: Pointer; ARowMap: Pointer; AColumnMap: Pointer; AMethod: Integer; ABorder: Integer;
     AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_window: function(AContext: Pointer; AKind: Integer; ALength: Int64; AParameter: Double; APeriodic: Integer;
+    AType: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_convolve_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_correlate_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_convert_colour: function(AImage: Pointer; ASource: Integer; ATarget: Integer; AOut: Pointer; ACreated:
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_demosaic: function(AImage: Pointer; APattern: Integer; ATarget: Integer; AOut: Pointer; ACreated: PPointer):
@@ -792,10 +792,6 @@ type
       GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
     function Irfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
       GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
-    function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
-      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
-    function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
-      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation = GRAFT_INTERPOLATION_LINEAR; const
       AOut: IGraftArray = nil): IGraftArray;
     function Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
@@ -804,6 +800,10 @@ type
     function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
+    function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
+      AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray = nil): IGraftArray;
     function Demosaic(APattern: TGraftBayer; ATarget: TGraftColour = GRAFT_COLOUR_BGR; const AOut: IGraftArray = nil):
       IGraftArray;
@@ -1041,12 +1041,12 @@ begin
   Bind(graft_rfft, 'graft_rfft');
   Bind(graft_irfft, 'graft_irfft');
   Bind(graft_fft_fast_length, 'graft_fft_fast_length');
-  Bind(graft_window, 'graft_window');
-  Bind(graft_convolve_1d, 'graft_convolve_1d');
-  Bind(graft_correlate_1d, 'graft_correlate_1d');
   Bind(graft_resize, 'graft_resize');
   Bind(graft_warp, 'graft_warp');
   Bind(graft_remap, 'graft_remap');
+  Bind(graft_window, 'graft_window');
+  Bind(graft_convolve_1d, 'graft_convolve_1d');
+  Bind(graft_correlate_1d, 'graft_correlate_1d');
   Bind(graft_convert_colour, 'graft_convert_colour');
   Bind(graft_demosaic, 'graft_demosaic');
   Bind(graft_look_up, 'graft_look_up');
@@ -1732,6 +1732,35 @@ begin
   Result := LFast;
 end;
 
+function TGraftArray.Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_resize(FHandle, ARows, AColumns, AMethod, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation;
+  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_warp(FHandle, Elements(@AMatrix, Length(AMatrix)), Length(AMatrix), ARows, AColumns, AMethod,
+    ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation;
+  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_remap(FHandle, HandleOf(ARowMap), HandleOf(AColumnMap), AMethod, ABorder, AFill, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
 function TGraftContext.Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double; APeriodic: Boolean;
   AType: TGraftType; const AOut: IGraftArray): IGraftArray;
 var
@@ -1759,35 +1788,6 @@ var
 begin
   GraftCheck(graft_correlate_1d(FHandle, HandleOf(AKernel), AAxis, AExtent, AStep, HandleOf(AOut), Place(AOut,
     LCreated)));
-  Result := Produced(AOut, LCreated);
-end;
-
-function TGraftArray.Resize(ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation; const AOut: IGraftArray):
-  IGraftArray;
-var
-  LCreated: Pointer;
-begin
-  GraftCheck(graft_resize(FHandle, ARows, AColumns, AMethod, HandleOf(AOut), Place(AOut, LCreated)));
-  Result := Produced(AOut, LCreated);
-end;
-
-function TGraftArray.Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation;
-  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
-var
-  LCreated: Pointer;
-begin
-  GraftCheck(graft_warp(FHandle, Elements(@AMatrix, Length(AMatrix)), Length(AMatrix), ARows, AColumns, AMethod,
-    ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
-  Result := Produced(AOut, LCreated);
-end;
-
-function TGraftArray.Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation;
-  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
-var
-  LCreated: Pointer;
-begin
-  GraftCheck(graft_remap(FHandle, HandleOf(ARowMap), HandleOf(AColumnMap), AMethod, ABorder, AFill, HandleOf(AOut),
-    Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -11,18 +11,18 @@ from . import fft as fft
 from . import image as image
 from . import linalg as linalg
 from . import signal as signal
-from ._array import *
-from ._context import *
-from ._counting import *
+from ._arrays import *
+from ._contexts import *
 from ._dlpack import *
 from ._elementwise import *
 from ._errors import *
-from ._formula import *
+from ._formulas import *
 from ._host import *
-from ._kernels import *
 from ._rearrange import *
 from ._reductions import *
-from ._sorting import *
+from ._scans import *
+from ._sorts import *
+from ._user_kernels import *
 from ._view import copy as copy
 from .linalg import matmul as matmul
 

@@ -10,7 +10,7 @@ import numpy as np
 import graft
 
 from . import _raw
-from ._context import Context, default_context
+from ._contexts import Context, default_context
 from ._errors import ArgumentError, DTypeError, RangeError, ShapeError
 from ._types import Shape, as_shape, element_type, type_code
 from ._view import View

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from . import _raw
-from ._array import Array, asarray, routine
+from ._arrays import Array, asarray, routine
 
 if TYPE_CHECKING:
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["Blobs", "blobs", "label"]
 

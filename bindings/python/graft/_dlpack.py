@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray
-from ._context import Context, default_context
+from ._arrays import Array, asarray
+from ._contexts import Context, default_context
 from ._errors import ArgumentError, SharingError
 from ._host import Loan
 from ._marshal import wrong_type

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._array import Array, asarray
+from ._arrays import Array, asarray
 from ._errors import ArgumentError
 from ._marshal import i32
 from ._plan import apply_text
@@ -17,7 +17,7 @@ from ._ufunc import Ufunc, cast
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from ._array import Operand
+    from ._arrays import Operand
     from ._types import DType
 
 __all__ = [

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Union
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, routine
+from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError
 from ._types import checked_axis
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = [
     "adaptive_threshold",

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, context_of
-from ._context import Context, default_context
+from ._arrays import Array, asarray, context_of
+from ._contexts import Context, default_context
 from ._handle import Handle
 from ._marshal import i64, wrong_type
 
 if TYPE_CHECKING:
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["Formula", "eval"]
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, routine
+from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError, ShapeError
 from ._types import as_shape
 
 if TYPE_CHECKING:
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["remap", "resize", "warp"]
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw
-from ._context import Context, default_context
+from ._contexts import Context, default_context
 from ._errors import ArgumentError
 from ._marshal import wrong_type
 from ._types import Shape, as_shape, element_type, type_code

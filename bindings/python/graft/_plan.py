@@ -9,8 +9,8 @@ from ctypes import byref, c_void_p
 from typing import TYPE_CHECKING, Any
 
 from . import _raw
-from ._array import Array
-from ._context import Context
+from ._arrays import Array
+from ._contexts import Context
 from ._handle import Handle
 from ._marshal import key
 from ._raw import library

@@ -20,9 +20,9 @@ BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
+INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3}
 WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
 EXTENT = {'full': 0, 'same': 1, 'valid': 2}
-INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3}
 COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4}
 BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
 BLOB_COLUMN = {'area': 0, 'top': 1, 'left': 2, 'height': 3, 'width': 4, 'row': 5, 'column': 6, 'minimum': 7, 'maximum': 8, 'mean': 9, 'image': 10, 'columns': 11}
@@ -111,12 +111,12 @@ library = Library(__version__, STATUS, {
     "graft_rfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_irfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_fft_fast_length": [_c.c_int64, _c.c_void_p],
-    "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-    "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
-    "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_resize": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_warp": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_remap": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_convert_colour": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_demosaic": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_look_up": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
@@ -690,28 +690,6 @@ def fft_fast_length(length: int) -> int:
     return fast.value
 
 
-def window(context: _m.Keyed, kind: str | int, length: int, parameter: float, periodic: bool, type: int, out: _m.Keyed | None) -> int:
-    """Makes a window function, computed in f64."""
-    created = _c.c_void_p()
-    library.check(library.graft_window(_m.key(context, "context"), _m.choice(kind, "kind", WINDOW_FUNCTION), _m.i64(length, "length"), _m.f64(parameter, "parameter"), _m.flag(periodic, "periodic"), _m.choice(type, "type", TYPE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
-    return created.value or 0
-
-
-def convolve_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
-    """Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-    array is, and has double precision if graft_fft would give it for either."""
-    created = _c.c_void_p()
-    library.check(library.graft_convolve_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
-    return created.value or 0
-
-
-def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
-    """Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated."""
-    created = _c.c_void_p()
-    library.check(library.graft_correlate_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
-    return created.value or 0
-
-
 def resize(image: _m.Keyed, rows: int, columns: int, method: str | int, out: _m.Keyed | None) -> int:
     """Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
     batch. Edge pixels repeat outside."""
@@ -734,6 +712,28 @@ def remap(image: _m.Keyed, row_map: _m.Keyed, column_map: _m.Keyed, method: str 
     fill value, whatever the border."""
     created = _c.c_void_p()
     library.check(library.graft_remap(_m.key(image, "image"), _m.key(row_map, "row_map"), _m.key(column_map, "column_map"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def window(context: _m.Keyed, kind: str | int, length: int, parameter: float, periodic: bool, type: int, out: _m.Keyed | None) -> int:
+    """Makes a window function, computed in f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_window(_m.key(context, "context"), _m.choice(kind, "kind", WINDOW_FUNCTION), _m.i64(length, "length"), _m.f64(parameter, "parameter"), _m.flag(periodic, "periodic"), _m.choice(type, "type", TYPE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def convolve_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
+    """Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+    array is, and has double precision if graft_fft would give it for either."""
+    created = _c.c_void_p()
+    library.check(library.graft_convolve_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
+    """Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated."""
+    created = _c.c_void_p()
+    library.check(library.graft_correlate_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

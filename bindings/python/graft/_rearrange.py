@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, context_of, routine
+from ._arrays import Array, asarray, context_of, routine
 from ._errors import ArgumentError, ShapeError, SubscriptError
 from ._marshal import choice
 from ._types import Shape, as_shape, checked_axis
@@ -16,7 +16,7 @@ from ._types import Shape, as_shape, checked_axis
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["concatenate", "pad", "roll", "stack", "take"]
 

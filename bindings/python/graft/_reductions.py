@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Optional
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray
+from ._arrays import Array, asarray
 from ._elementwise import multiply, sqrt
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._marshal import f64, wrong_type
@@ -19,7 +19,7 @@ from ._ufunc import cast
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from ._array import Operand
+    from ._arrays import Operand
     from ._types import DType
 
 __all__ = ["all", "any", "argmax", "argmin", "count_nonzero", "max", "mean", "min", "prod", "std", "sum", "var"]

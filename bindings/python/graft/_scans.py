@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, convert, routine, zeros_like
+from ._arrays import Array, asarray, convert, routine, zeros_like
 from ._errors import ArgumentError, DTypeError, LimitError, ShapeError
-from ._formula import eval as evaluate
+from ._formulas import eval as evaluate
 from ._marshal import i64
 from ._types import checked_axis
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
 
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["argwhere", "compress", "cumsum", "flatnonzero", "histogram", "nonzero"]
 

@@ -9,16 +9,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, convert, empty, routine
-from ._counting import along
+from ._arrays import Array, asarray, convert, empty, routine
 from ._errors import ArgumentError
 from ._marshal import choice, i64
+from ._scans import along
 from ._types import as_shape, checked_axis
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["argsort", "median", "percentile", "quantile", "sort", "top_k"]
 

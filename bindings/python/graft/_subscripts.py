@@ -9,12 +9,12 @@ import numpy as np
 import graft
 
 from . import _raw
-from ._array import Array, asarray
+from ._arrays import Array, asarray
 from ._elementwise import where
 from ._errors import ShapeError, SubscriptError
 
 if TYPE_CHECKING:
-    from ._array import Operand
+    from ._arrays import Operand
 
 
 def read(array: Array, subscript: Any) -> Array:

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ._array import Array, asarray, context_of
-from ._context import Context
+from ._arrays import Array, asarray, context_of
+from ._contexts import Context
 from ._errors import DTypeError, RangeError
 from ._marshal import wrong_type
 from ._plan import Plan
 from ._types import element_type, type_name
 
 if TYPE_CHECKING:
-    from ._array import Operand
+    from ._arrays import Operand
     from ._types import DType
 
     # An array's dtype; or a scalar's type, of which int, float and complex adapt to the other operands.

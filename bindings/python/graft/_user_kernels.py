@@ -8,8 +8,8 @@ import os
 import numpy as np
 
 from . import _raw
-from ._array import Array
-from ._context import Context, default_context
+from ._arrays import Array
+from ._contexts import Context, default_context
 from ._errors import KernelError
 from ._handle import Handle
 from ._marshal import string, wrong_type

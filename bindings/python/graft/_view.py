@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from . import _raw
-from ._context import Context
+from ._contexts import Context
 from ._errors import ArgumentError, DTypeError, ShapeError, SubscriptError
 from ._handle import Handle
 from ._marshal import wrong_type

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, Optional
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, routine
+from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError
 from ._marshal import f64, i64
 from ._types import Shape, as_shape
 
 if TYPE_CHECKING:
-    from ._array import Operand
-    from ._context import Context
+    from ._arrays import Operand
+    from ._contexts import Context
 
 __all__ = [
     "fft", "fft2", "fftfreq", "fftn", "fftshift", "ifft", "ifft2", "ifftn", "ifftshift", "irfft", "irfft2", "irfftn",

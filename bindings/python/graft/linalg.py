@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, context_of, convert, empty, routine
+from ._arrays import Array, asarray, context_of, convert, empty, routine
 from ._errors import Error, ShapeError
 
 if TYPE_CHECKING:
-    from ._array import Operand
+    from ._arrays import Operand
 
 __all__ = ["LinAlgError", "cholesky", "matmul", "solve"]
 

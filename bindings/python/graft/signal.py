@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from . import _raw
-from ._array import Array, asarray, context_of, routine
+from ._arrays import Array, asarray, context_of, routine
 from ._errors import ArgumentError
 from ._types import type_code
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from ._array import Operand
-    from ._context import Context
+    from ._arrays import Operand
+    from ._contexts import Context
 
 __all__ = ["convolve", "correlate", "window"]
 

@@ -116,6 +116,14 @@ Public Enum GraftScaling
     GRAFT_SCALING_FORWARD = 2 ' The forward transform divides by n.
 End Enum
 
+' How a value between pixel centres is found.
+Public Enum GraftInterpolation
+    GRAFT_INTERPOLATION_NEAREST = 0 ' The closest pixel; half way goes to the higher index.
+    GRAFT_INTERPOLATION_LINEAR = 1 ' From 2 x 2 pixels. The usual choice.
+    GRAFT_INTERPOLATION_CUBIC = 2 ' From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
+    GRAFT_INTERPOLATION_AREA = 3 ' The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+End Enum
+
 ' A window function, as SciPy defines it.
 Public Enum GraftWindowFunction
     GRAFT_WINDOW_BOXCAR = 0 ' All ones.
@@ -136,14 +144,6 @@ Public Enum GraftExtent
     GRAFT_EXTENT_FULL = 0 ' All n + m - 1 positions.
     GRAFT_EXTENT_SAME = 1 ' The n central positions, from (m - 1) / 2.
     GRAFT_EXTENT_VALID = 2 ' The n - m + 1 positions where the kernel lies inside the input.
-End Enum
-
-' How a value between pixel centres is found.
-Public Enum GraftInterpolation
-    GRAFT_INTERPOLATION_NEAREST = 0 ' The closest pixel; half way goes to the higher index.
-    GRAFT_INTERPOLATION_LINEAR = 1 ' From 2 x 2 pixels. The usual choice.
-    GRAFT_INTERPOLATION_CUBIC = 2 ' From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
-    GRAFT_INTERPOLATION_AREA = 3 ' The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
 End Enum
 
 ' The channels of a pixel, in memory order.
@@ -286,12 +286,12 @@ Private Declare PtrSafe Function graft_ifft Lib "graft.dll" (ByVal theInput As L
 Private Declare PtrSafe Function graft_rfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_irfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_fft_fast_length Lib "graft.dll" (ByVal length As Currency, ByVal fast As LongPtr) As Long
-Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
-Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
-Private Declare PtrSafe Function graft_correlate_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_resize Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_warp Lib "graft.dll" (ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal matrixLength As Long, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_remap Lib "graft.dll" (ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVal columnMap As LongPtr, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_correlate_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_convert_colour Lib "graft.dll" (ByVal image As LongPtr, ByVal source As Long, ByVal target As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_demosaic Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As Long, ByVal target As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_look_up Lib "graft.dll" (ByVal image As LongPtr, ByVal table As LongPtr, ByVal first As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1001,28 +1001,6 @@ Public Function GraftFftFastLength(ByVal length As Double) As Double
     GraftFftFastLength = FromInt64(fastRaw)
 End Function
 
-' Makes a window function, computed in f64.
-Public Function GraftWindow(ByVal context As LongPtr, ByVal kind As GraftWindowFunction, ByVal length As Double, Optional ByVal parameter As Double = 0.0, Optional ByVal periodic As Boolean = True, Optional ByVal theType As GraftType = GRAFT_F32, Optional ByVal into As LongPtr = 0) As LongPtr
-    Dim createdRaw As LongPtr
-    Check graft_window(context, kind, ToInt64(length), parameter, Abs(CLng(periodic)), theType, into, IIf(into = 0, VarPtr(createdRaw), 0))
-    GraftWindow = IIf(into = 0, createdRaw, into)
-End Function
-
-' Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-' array is, and has double precision if graft_fft would give it for either.
-Public Function GraftConvolve1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
-    Dim createdRaw As LongPtr
-    Check graft_convolve_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
-    GraftConvolve1d = IIf(into = 0, createdRaw, into)
-End Function
-
-' Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
-Public Function GraftCorrelate1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
-    Dim createdRaw As LongPtr
-    Check graft_correlate_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
-    GraftCorrelate1d = IIf(into = 0, createdRaw, into)
-End Function
-
 ' Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and batch.
 ' Edge pixels repeat outside.
 Public Function GraftResize(ByVal image As LongPtr, ByVal rows As Double, ByVal columns As Double, Optional ByVal method As GraftInterpolation = GRAFT_INTERPOLATION_LINEAR, Optional ByVal into As LongPtr = 0) As LongPtr
@@ -1048,6 +1026,28 @@ Public Function GraftRemap(ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVa
     Dim createdRaw As LongPtr
     Check graft_remap(image, rowMap, columnMap, method, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftRemap = IIf(into = 0, createdRaw, into)
+End Function
+
+' Makes a window function, computed in f64.
+Public Function GraftWindow(ByVal context As LongPtr, ByVal kind As GraftWindowFunction, ByVal length As Double, Optional ByVal parameter As Double = 0.0, Optional ByVal periodic As Boolean = True, Optional ByVal theType As GraftType = GRAFT_F32, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_window(context, kind, ToInt64(length), parameter, Abs(CLng(periodic)), theType, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftWindow = IIf(into = 0, createdRaw, into)
+End Function
+
+' Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
+' array is, and has double precision if graft_fft would give it for either.
+Public Function GraftConvolve1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_convolve_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftConvolve1d = IIf(into = 0, createdRaw, into)
+End Function
+
+' Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
+Public Function GraftCorrelate1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_correlate_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCorrelate1d = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,

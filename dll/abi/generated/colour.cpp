@@ -4,8 +4,7 @@
 #include "abi/guard.h"
 #include "abi/handles.h"
 #include "graft.h"
-#include "routines/vision/colour.h"
-#include "routines/vision/levels.h"
+#include "routines/colour.h"
 
 using namespace graft;
 using namespace graft::abi;

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-638a16bc16860372";
+inline constexpr char build_id[] = "graft-build-2a8dd7951bc3b04f";
 
 enum class Command : long long {
   open_channel,
@@ -96,12 +96,12 @@ enum class Command : long long {
   graft_rfft,
   graft_irfft,
   graft_fft_fast_length,
-  graft_window,
-  graft_convolve_1d,
-  graft_correlate_1d,
   graft_resize,
   graft_warp,
   graft_remap,
+  graft_window,
+  graft_convolve_1d,
+  graft_correlate_1d,
   graft_convert_colour,
   graft_demosaic,
   graft_look_up,

@@ -671,49 +671,6 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(fast_);
       return;
     }
-    case Command::graft_window: {
-      const auto context_ = request.take<graft_context>();
-      const auto kind_ = request.take<graft_window_function>();
-      const auto length_ = request.take<graft_int64>();
-      const auto parameter_ = request.take<double>();
-      const auto periodic_ = request.take<graft_int32>();
-      const auto type_ = request.take<graft_type>();
-      const auto out_ = request.take<graft_array>();
-      graft_array created_{};
-      const bool wants_created_ = request.take<graft_int64>() != 0;
-      request.finish();
-      succeed(graft_window(context_, kind_, length_, parameter_, periodic_, type_, out_, wants_created_ ? &created_ : nullptr));
-      reply.put(created_);
-      return;
-    }
-    case Command::graft_convolve_1d: {
-      const auto input_ = request.take<graft_array>();
-      const auto kernel_ = request.take<graft_array>();
-      const auto axis_ = request.take<graft_int32>();
-      const auto extent_ = request.take<graft_extent>();
-      const auto step_ = request.take<graft_int64>();
-      const auto out_ = request.take<graft_array>();
-      graft_array created_{};
-      const bool wants_created_ = request.take<graft_int64>() != 0;
-      request.finish();
-      succeed(graft_convolve_1d(input_, kernel_, axis_, extent_, step_, out_, wants_created_ ? &created_ : nullptr));
-      reply.put(created_);
-      return;
-    }
-    case Command::graft_correlate_1d: {
-      const auto input_ = request.take<graft_array>();
-      const auto kernel_ = request.take<graft_array>();
-      const auto axis_ = request.take<graft_int32>();
-      const auto extent_ = request.take<graft_extent>();
-      const auto step_ = request.take<graft_int64>();
-      const auto out_ = request.take<graft_array>();
-      graft_array created_{};
-      const bool wants_created_ = request.take<graft_int64>() != 0;
-      request.finish();
-      succeed(graft_correlate_1d(input_, kernel_, axis_, extent_, step_, out_, wants_created_ ? &created_ : nullptr));
-      reply.put(created_);
-      return;
-    }
     case Command::graft_resize: {
       const auto image_ = request.take<graft_array>();
       const auto rows_ = request.take<graft_int64>();
@@ -755,6 +712,49 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const bool wants_created_ = request.take<graft_int64>() != 0;
       request.finish();
       succeed(graft_remap(image_, row_map_, column_map_, method_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_window: {
+      const auto context_ = request.take<graft_context>();
+      const auto kind_ = request.take<graft_window_function>();
+      const auto length_ = request.take<graft_int64>();
+      const auto parameter_ = request.take<double>();
+      const auto periodic_ = request.take<graft_int32>();
+      const auto type_ = request.take<graft_type>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_window(context_, kind_, length_, parameter_, periodic_, type_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_convolve_1d: {
+      const auto input_ = request.take<graft_array>();
+      const auto kernel_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto extent_ = request.take<graft_extent>();
+      const auto step_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_convolve_1d(input_, kernel_, axis_, extent_, step_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_correlate_1d: {
+      const auto input_ = request.take<graft_array>();
+      const auto kernel_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto extent_ = request.take<graft_extent>();
+      const auto step_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_correlate_1d(input_, kernel_, axis_, extent_, step_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
       return;
     }

@@ -822,52 +822,6 @@ graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* f
   });
 }
 
-graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
-  return guard("graft_window", [&] {
-    Call call(Command::graft_window);
-    call.put_handle(context);
-    call.request().put(kind);
-    call.request().put(length);
-    call.request().put(parameter);
-    call.request().put(periodic);
-    call.request().put(type);
-    call.put_handle(out);
-    call.request().put(created != nullptr);
-    call.run();
-    write_value(call.take_handle(), created);
-  });
-}
-
-graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
-  return guard("graft_convolve_1d", [&] {
-    Call call(Command::graft_convolve_1d);
-    call.put_handle(input);
-    call.put_handle(kernel);
-    call.request().put(axis);
-    call.request().put(extent);
-    call.request().put(step);
-    call.put_handle(out);
-    call.request().put(created != nullptr);
-    call.run();
-    write_value(call.take_handle(), created);
-  });
-}
-
-graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
-  return guard("graft_correlate_1d", [&] {
-    Call call(Command::graft_correlate_1d);
-    call.put_handle(input);
-    call.put_handle(kernel);
-    call.request().put(axis);
-    call.request().put(extent);
-    call.request().put(step);
-    call.put_handle(out);
-    call.request().put(created != nullptr);
-    call.run();
-    write_value(call.take_handle(), created);
-  });
-}
-
 graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created) {
   return guard("graft_resize", [&] {
     Call call(Command::graft_resize);
@@ -908,6 +862,52 @@ graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graf
     call.request().put(method);
     call.request().put(border);
     call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
+  return guard("graft_window", [&] {
+    Call call(Command::graft_window);
+    call.put_handle(context);
+    call.request().put(kind);
+    call.request().put(length);
+    call.request().put(parameter);
+    call.request().put(periodic);
+    call.request().put(type);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
+  return guard("graft_convolve_1d", [&] {
+    Call call(Command::graft_convolve_1d);
+    call.put_handle(input);
+    call.put_handle(kernel);
+    call.request().put(axis);
+    call.request().put(extent);
+    call.request().put(step);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
+  return guard("graft_correlate_1d", [&] {
+    Call call(Command::graft_correlate_1d);
+    call.put_handle(input);
+    call.put_handle(kernel);
+    call.request().put(axis);
+    call.request().put(extent);
+    call.request().put(step);
     call.put_handle(out);
     call.request().put(created != nullptr);
     call.run();

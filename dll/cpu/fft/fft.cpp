@@ -1,7 +1,7 @@
 #include "backend/fft.h"
 
+#include "backend/fft_roots.h"
 #include "core/parallel.h"
-#include "core/roots.h"
 #include "cpu/device.h"
 #include "cpu/fft/lines.h"
 

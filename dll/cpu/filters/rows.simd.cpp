@@ -2,7 +2,7 @@
 
 #include <xsimd/xsimd.hpp>
 
-#include "core/median_network.h"
+#include "backend/filters_median_network.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {

@@ -1,6 +1,6 @@
 #include "cpu/filters/tile.h"
 
-#include "core/border.h"
+#include "backend/image_border.h"
 #include "core/parallel.h"
 
 namespace graft::cpu {

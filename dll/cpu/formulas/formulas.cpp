@@ -5,7 +5,7 @@
 #include "core/lru_cache.h"
 #include "core/parallel.h"
 #include "cpu/device.h"
-#include "cpu/formula/machine.h"
+#include "cpu/formulas/machine.h"
 
 namespace graft::cpu {
 namespace {

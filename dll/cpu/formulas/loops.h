@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "cpu/simd.h"
-#include "formula/ir.h"
+#include "formula/graph/ir.h"
 
 namespace graft::cpu {
 

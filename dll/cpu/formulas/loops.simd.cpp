@@ -1,9 +1,9 @@
-#include "cpu/formula/loops.h"
+#include "cpu/formulas/loops.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "formula/operations.h"
+#include "formula/graph/operations.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {

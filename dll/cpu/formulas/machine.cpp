@@ -1,6 +1,6 @@
-#include "cpu/formula/machine.h"
+#include "cpu/formulas/machine.h"
 
-#include "formula/evaluate.h"
+#include "formula/graph/evaluate.h"
 
 namespace graft::cpu {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/function_ref.h"
-#include "cpu/formula/program.h"
-#include "cpu/formula/walk.h"
+#include "cpu/formulas/program.h"
+#include "cpu/formulas/walk.h"
 
 namespace graft::cpu {
 

@@ -1,10 +1,10 @@
 // The commonest maths functions run on vectors wherever all of a vector's arguments are ordinary. Anything else goes
 // to the C library, which knows the edge cases.
-#include "formula/maths.h"
+#include "formula/functions/maths.h"
 
 #include <xsimd/xsimd.hpp>
 
-#include "cpu/formula/loops.h"
+#include "cpu/formulas/loops.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {

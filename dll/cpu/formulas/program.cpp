@@ -1,4 +1,4 @@
-#include "cpu/formula/program.h"
+#include "cpu/formulas/program.h"
 
 #include <algorithm>
 

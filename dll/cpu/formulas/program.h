@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "cpu/formula/loops.h"
+#include "cpu/formulas/loops.h"
 
 namespace graft::cpu {
 

@@ -1,8 +1,8 @@
 // Each reducer is a State with `of` (one value as a state), `merge` and `result`. Reals accumulate in f64.
 #include <algorithm>
 
-#include "cpu/formula/loops.h"
-#include "formula/operations.h"
+#include "cpu/formulas/loops.h"
+#include "formula/graph/operations.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {

@@ -1,4 +1,4 @@
-#include "cpu/formula/walk.h"
+#include "cpu/formulas/walk.h"
 
 namespace graft::cpu {
 

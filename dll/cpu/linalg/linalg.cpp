@@ -1,10 +1,10 @@
-#include "backend/matrices.h"
+#include "backend/linalg.h"
 
 #include <complex>
 
 #include "core/parallel.h"
 #include "cpu/device.h"
-#include "cpu/matmul.h"
+#include "cpu/linalg/matmul.h"
 
 namespace graft::cpu {
 namespace {
@@ -159,7 +159,7 @@ void factor_stack(const View& matrices, const View* sides, const View& results, 
                });
 }
 
-class CpuMatrices final : public Matrices {
+class CpuLinalg final : public Linalg {
  public:
   void multiply(const View& left, const View& right, Update update, const View& result) override {
     const auto run = result.type == Type::f32 ? multiply_stacks<f32> : multiply_stacks<f64>;
@@ -187,6 +187,6 @@ class CpuMatrices final : public Matrices {
 
 }  // namespace
 
-std::unique_ptr<Family> make_matrices(Device&) { return std::make_unique<CpuMatrices>(); }
+std::unique_ptr<Family> make_linalg(Device&) { return std::make_unique<CpuLinalg>(); }
 
 }  // namespace graft::cpu

@@ -1,6 +1,6 @@
 // The scheme of Goto and van de Geijn: both factors are copied into narrow panels, which a kernel that keeps a few rows
 // of the result in registers then reads in order.
-#include "cpu/matmul.h"
+#include "cpu/linalg/matmul.h"
 
 #include <algorithm>
 #include <array>

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/parallel.h"
-#include "cpu/short_sorts.h"
+#include "cpu/sorts/short_sorts.h"
 
 namespace graft::cpu {
 

@@ -1,4 +1,4 @@
-#include "cpu/short_sorts.h"
+#include "cpu/sorts/short_sorts.h"
 
 #include <array>
 #include <bit>

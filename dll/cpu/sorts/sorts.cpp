@@ -1,7 +1,7 @@
 #include "backend/sorts.h"
 
 #include "cpu/device.h"
-#include "cpu/radix_sort.h"
+#include "cpu/sorts/radix_sort.h"
 
 namespace graft::cpu {
 namespace {

@@ -1,6 +1,6 @@
 // Payne and Hanek's reduction: the angle times 2 / pi is worked out in 32-bit digits, but only those just below the
 // point and the one above it, since the higher ones make whole turns.
-#include "formula/angles.h"
+#include "formula/functions/angles.h"
 
 #include <array>
 #include <cmath>

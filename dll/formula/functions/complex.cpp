@@ -1,4 +1,4 @@
-#include "formula/complex.h"
+#include "formula/functions/complex.h"
 
 namespace graft::formula {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "formula/value.h"
+#include "formula/graph/value.h"
 
 namespace graft::formula {
 

@@ -1,11 +1,11 @@
-#include "formula/functions.h"
+#include "formula/functions/functions.h"
 
 #include <numbers>
 
 #include "core/error.h"
-#include "formula/complex.h"
-#include "formula/operators.h"
-#include "formula/random.h"
+#include "formula/functions/complex.h"
+#include "formula/functions/operators.h"
+#include "formula/functions/random.h"
 
 namespace graft::formula {
 namespace {

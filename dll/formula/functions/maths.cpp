@@ -1,4 +1,4 @@
-#include "formula/maths.h"
+#include "formula/functions/maths.h"
 
 #include <array>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <numbers>
 #include <optional>
 
-#include "formula/angles.h"
+#include "formula/functions/angles.h"
 
 #define GRAFT_UNARY(name) \
   if (function == Maths::name) return std::name(x);

@@ -1,4 +1,4 @@
-// The functions that both back ends take from a maths library. cuda/maths.cu has the same list.
+// The functions that both back ends take from a maths library. cuda/formulas_maths.cu has the same list.
 #pragma once
 
 #include <array>

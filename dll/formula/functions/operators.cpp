@@ -1,8 +1,8 @@
-#include "formula/operators.h"
+#include "formula/functions/operators.h"
 
 #include <cmath>
 
-#include "formula/complex.h"
+#include "formula/functions/complex.h"
 
 namespace graft::formula {
 namespace {

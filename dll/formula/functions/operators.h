@@ -1,7 +1,7 @@
 // The language's operators on values of any kinds. `name` is for error messages.
 #pragma once
 
-#include "formula/value.h"
+#include "formula/graph/value.h"
 
 namespace graft::formula {
 

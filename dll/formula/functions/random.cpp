@@ -1,6 +1,6 @@
 // Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (2011).
 // The key is the seed and the counter is (id, k), each with its low word first. These bits are part of the API.
-#include "formula/random.h"
+#include "formula/functions/random.h"
 
 #include <cmath>
 #include <numbers>

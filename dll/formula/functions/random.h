@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formula/value.h"
+#include "formula/graph/value.h"
 
 namespace graft::formula {
 

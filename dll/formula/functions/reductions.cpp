@@ -1,5 +1,5 @@
 // The language's reductions, in terms of the few reducers that the back ends have.
-#include "formula/graph.h"
+#include "formula/graph/graph.h"
 
 namespace graft::formula {
 namespace {

@@ -1,7 +1,7 @@
-#include "formula/sampling.h"
+#include "formula/functions/sampling.h"
 
+#include "formula/functions/operators.h"
 #include "formula/limits.h"
-#include "formula/operators.h"
 
 namespace graft::formula {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formula/graph.h"
+#include "formula/graph/graph.h"
 
 namespace graft::formula {
 

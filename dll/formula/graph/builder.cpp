@@ -1,7 +1,7 @@
-#include "formula/builder.h"
+#include "formula/graph/builder.h"
 
 #include "core/error.h"
-#include "formula/evaluate.h"
+#include "formula/graph/evaluate.h"
 #include "formula/limits.h"
 
 namespace graft::formula {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <tuple>
 
-#include "formula/maths.h"
-#include "formula/range.h"
+#include "formula/functions/maths.h"
+#include "formula/graph/range.h"
 
 namespace graft::formula {
 

@@ -1,6 +1,6 @@
-#include "formula/evaluate.h"
+#include "formula/graph/evaluate.h"
 
-#include "formula/operations.h"
+#include "formula/graph/operations.h"
 
 namespace graft::formula {
 namespace {

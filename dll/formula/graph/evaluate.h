@@ -4,7 +4,7 @@
 #include <cstring>
 #include <span>
 
-#include "formula/ir.h"
+#include "formula/graph/ir.h"
 
 namespace graft::formula {
 

@@ -1,10 +1,10 @@
 // A whole formula as one graph of instructions, between lowering and scheduling.
 #pragma once
 
-#include "formula/builder.h"
-#include "formula/signature.h"
-#include "formula/syntax.h"
-#include "formula/value.h"
+#include "formula/graph/builder.h"
+#include "formula/graph/value.h"
+#include "formula/syntax/syntax.h"
+#include "formula/types/signature.h"
 
 namespace graft::formula {
 

@@ -4,10 +4,10 @@
 // value it takes. Neither is known at the first use, so the text is lowered on a guess, and again with what that
 // attempt has seen, until the guess comes true.
 #include "core/dims.h"
-#include "formula/functions.h"
-#include "formula/graph.h"
+#include "formula/functions/functions.h"
+#include "formula/functions/sampling.h"
+#include "formula/graph/graph.h"
 #include "formula/limits.h"
-#include "formula/sampling.h"
 
 namespace graft::formula {
 namespace {

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <type_traits>
 
-#include "formula/ir.h"
-#include "formula/maths.h"
+#include "formula/functions/maths.h"
+#include "formula/graph/ir.h"
 
 namespace graft::formula {
 

@@ -1,4 +1,4 @@
-#include "formula/range.h"
+#include "formula/graph/range.h"
 
 #include <cmath>
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "formula/ir.h"
+#include "formula/graph/ir.h"
 
 namespace graft::formula {
 

@@ -1,4 +1,4 @@
-#include "formula/value.h"
+#include "formula/graph/value.h"
 
 #include "core/error.h"
 

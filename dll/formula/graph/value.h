@@ -1,8 +1,8 @@
 // A value of the language: its kind, and the terms that compute it.
 #pragma once
 
-#include "formula/builder.h"
-#include "formula/kind.h"
+#include "formula/graph/builder.h"
+#include "formula/types/kind.h"
 
 namespace graft::formula {
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <string>
 
-#include "formula/graph.h"
+#include "formula/graph/graph.h"
 
 namespace graft::formula {
 namespace {

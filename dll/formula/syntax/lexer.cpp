@@ -1,4 +1,4 @@
-#include "formula/lexer.h"
+#include "formula/syntax/lexer.h"
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "core/numbers.h"
-#include "formula/place.h"
+#include "formula/syntax/place.h"
 
 namespace graft::formula {
 

@@ -4,7 +4,7 @@
 
 #include "core/dims.h"
 #include "formula/limits.h"
-#include "formula/syntax.h"
+#include "formula/syntax/syntax.h"
 
 namespace graft::formula {
 namespace {

@@ -4,10 +4,10 @@
 #include <span>
 #include <utility>
 
-#include "formula/functions.h"
-#include "formula/lexer.h"
+#include "formula/functions/functions.h"
 #include "formula/limits.h"
-#include "formula/syntax.h"
+#include "formula/syntax/lexer.h"
+#include "formula/syntax/syntax.h"
 
 namespace graft::formula {
 namespace {

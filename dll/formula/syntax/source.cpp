@@ -1,6 +1,6 @@
-#include "formula/source.h"
+#include "formula/syntax/source.h"
 
-#include "formula/graph.h"
+#include "formula/graph/graph.h"
 #include "formula/limits.h"
 
 namespace graft::formula {

@@ -5,9 +5,9 @@
 #include <span>
 
 #include "core/lru_cache.h"
-#include "formula/ir.h"
-#include "formula/signature.h"
-#include "formula/syntax.h"
+#include "formula/graph/ir.h"
+#include "formula/syntax/syntax.h"
+#include "formula/types/signature.h"
 
 namespace graft::formula {
 

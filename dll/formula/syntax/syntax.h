@@ -7,7 +7,7 @@
 
 #include "core/generated/arrays.h"
 #include "core/numbers.h"
-#include "formula/place.h"
+#include "formula/syntax/place.h"
 
 namespace graft::formula {
 

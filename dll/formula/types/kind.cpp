@@ -1,4 +1,4 @@
-#include "formula/kind.h"
+#include "formula/types/kind.h"
 
 #include "core/error.h"
 

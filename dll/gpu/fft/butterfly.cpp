@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "core/roots.h"
+#include "backend/fft_roots.h"
 
 namespace graft::gpu::fft {
 namespace {

@@ -1,7 +1,7 @@
 // Complex arithmetic that writes PTX. Unlike a formula's, it lets the compiler fuse products into sums.
 #pragma once
 
-#include "gpu/formula/ptx.h"
+#include "gpu/formulas/ptx.h"
 
 namespace graft::gpu::fft {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "core/roots.h"
+#include "backend/fft_roots.h"
 
 namespace graft::gpu::fft {
 namespace {

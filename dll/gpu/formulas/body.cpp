@@ -1,4 +1,4 @@
-#include "gpu/formula/body.h"
+#include "gpu/formulas/body.h"
 
 namespace graft::gpu {
 

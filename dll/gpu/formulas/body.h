@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "gpu/formula/packs.h"
+#include "gpu/formulas/packs.h"
 
 namespace graft::gpu {
 

@@ -5,8 +5,8 @@
 
 #include "core/lru_cache.h"
 #include "gpu/device.h"
-#include "gpu/formula/kernel.h"
-#include "gpu/formula/reducers.h"
+#include "gpu/formulas/kernel.h"
+#include "gpu/formulas/reducers.h"
 
 namespace graft::gpu {
 namespace {

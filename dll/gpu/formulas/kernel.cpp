@@ -6,11 +6,11 @@
 // the column's elements and then merge their states through shared memory. Neighbouring threads lie along whichever
 // of the two is fastest in memory. If there are too few results to fill the GPU, several blocks split each column and
 // write their states out, and a second launch of the same kernel merges those. Every order is fixed, so results repeat.
-#include "gpu/formula/kernel.h"
+#include "gpu/formulas/kernel.h"
 
-#include "gpu/formula/body.h"
-#include "gpu/formula/reducers.h"
-#include "gpu/formula/tiles.h"
+#include "gpu/formulas/body.h"
+#include "gpu/formulas/reducers.h"
+#include "gpu/formulas/tiles.h"
 
 namespace graft::gpu {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gpu/formula/layout.h"
+#include "gpu/formulas/layout.h"
 
 namespace graft::gpu {
 

@@ -1,4 +1,4 @@
-#include "gpu/formula/layout.h"
+#include "gpu/formulas/layout.h"
 
 #include <bit>
 #include <ranges>

@@ -1,11 +1,11 @@
-#include "gpu/formula/maths_library.h"
+#include "gpu/formulas/maths_library.h"
 
 #include <string_view>
 #include <vector>
 
 #include "gpu/device.h"
 
-GRAFT_CUDA_MODULE(maths);
+GRAFT_CUDA_MODULE(formulas_maths);
 
 namespace graft::gpu {
 namespace {
@@ -25,7 +25,7 @@ Item item_of(std::string_view text) {
 
 // nvcc starts each item with a directive in the first column, and indents those inside one.
 std::vector<Item> split_library() {
-  const std::string_view library = reinterpret_cast<const char*>(graft_cuda_maths);
+  const std::string_view library = reinterpret_cast<const char*>(graft_cuda_formulas_maths);
   std::vector<Item> items;
   for (std::size_t start = library.find("\n.", library.find(".address_size")); start != std::string_view::npos;) {
     const std::size_t end = library.find("\n.", start + 1);

@@ -5,7 +5,8 @@
 
 namespace graft::gpu {
 
-// The PTX of these functions of cuda/maths.cu, with all that they use. Pasted text is inlined; linking would spill.
+// The PTX of these functions of cuda/formulas_maths.cu, with all that they use. Pasted text is inlined; linking would
+// spill.
 std::string maths_definitions(const std::set<std::string>& functions);
 
 }  // namespace graft::gpu

@@ -1,4 +1,4 @@
-#include "gpu/formula/packs.h"
+#include "gpu/formulas/packs.h"
 
 namespace graft::gpu {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <map>
 
-#include "gpu/formula/layout.h"
-#include "gpu/formula/ptx.h"
+#include "gpu/formulas/layout.h"
+#include "gpu/formulas/ptx.h"
 
 namespace graft::gpu {
 

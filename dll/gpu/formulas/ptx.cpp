@@ -1,7 +1,7 @@
-#include "gpu/formula/ptx.h"
+#include "gpu/formulas/ptx.h"
 
-#include "formula/evaluate.h"
-#include "gpu/formula/maths_library.h"
+#include "formula/graph/evaluate.h"
+#include "gpu/formulas/maths_library.h"
 
 namespace graft::gpu {
 namespace {

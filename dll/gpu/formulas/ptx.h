@@ -5,8 +5,8 @@
 #include <string>
 
 #include "core/text.h"
-#include "formula/ir.h"
-#include "formula/maths.h"
+#include "formula/functions/maths.h"
+#include "formula/graph/ir.h"
 
 namespace graft::gpu {
 
@@ -45,7 +45,7 @@ class Ptx {
   Reg copy(Reg value);
   void assign(Reg variable, Reg value);
 
-  // An arithmetic instruction, as formula/operations.h defines it.
+  // An arithmetic instruction, as formula/graph/operations.h defines it.
   Reg compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands);
   Reg apply(formula::Op op, Reg a, Reg b = {}, Reg c = {});
   Reg cast(Reg value, Type type);

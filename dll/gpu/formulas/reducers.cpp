@@ -1,4 +1,4 @@
-#include "gpu/formula/reducers.h"
+#include "gpu/formulas/reducers.h"
 
 namespace graft::gpu {
 namespace {

@@ -1,8 +1,8 @@
-#include "gpu/formula/tiles.h"
+#include "gpu/formulas/tiles.h"
 
 #include <bit>
 
-#include "gpu/formula/body.h"
+#include "gpu/formulas/body.h"
 
 namespace graft::gpu {
 namespace {

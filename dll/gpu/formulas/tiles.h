@@ -3,8 +3,8 @@
 // in shared memory, so that every access is to whole cache lines.
 #pragma once
 
-#include "gpu/formula/layout.h"
-#include "gpu/formula/ptx.h"
+#include "gpu/formulas/layout.h"
+#include "gpu/formulas/ptx.h"
 
 namespace graft::gpu {
 

@@ -1,10 +1,10 @@
-#include "routines/vision/colour.h"
+#include "routines/colour.h"
 
-#include "backend/colours.h"
+#include "backend/colour.h"
 #include "core/error.h"
 #include "routines/arrays.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 namespace {

@@ -1,9 +1,9 @@
 #include "routines/arrays.h"
-#include "routines/formula.h"
+#include "routines/colour.h"
+#include "routines/formulas/formula.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
 #include "routines/scans.h"
-#include "routines/vision/levels.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 

@@ -1,8 +1,8 @@
 #include "core/error.h"
-#include "routines/formula.h"
+#include "routines/colour.h"
+#include "routines/formulas/formula.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
-#include "routines/vision/levels.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 

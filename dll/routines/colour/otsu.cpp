@@ -1,12 +1,12 @@
 // Otsu's threshold: the split of the histogram with the greatest variance between its two classes.
 #include "core/error.h"
 #include "routines/arrays.h"
-#include "routines/formula.h"
+#include "routines/colour.h"
+#include "routines/formulas/formula.h"
 #include "routines/histograms.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
 #include "routines/scans.h"
-#include "routines/vision/levels.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 namespace {

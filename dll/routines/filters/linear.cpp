@@ -6,7 +6,7 @@
 #include "core/error.h"
 #include "routines/filters.h"
 #include "routines/filters/passes.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
 
 namespace graft::routines {

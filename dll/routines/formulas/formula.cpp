@@ -1,10 +1,10 @@
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 
 #include <bitset>
 
 #include "core/scope.h"
 #include "formula/limits.h"
-#include "formula/source.h"
+#include "formula/syntax/source.h"
 
 namespace graft::routines {
 namespace {

@@ -3,7 +3,7 @@
 #include <initializer_list>
 #include <mutex>
 
-#include "routines/formula_run.h"
+#include "routines/formulas/run.h"
 
 namespace graft::routines {
 

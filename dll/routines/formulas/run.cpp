@@ -1,13 +1,13 @@
-#include "routines/formula_run.h"
+#include "routines/formulas/run.h"
 
 #include "core/overlap.h"
 #include "core/scope.h"
-#include "formula/evaluate.h"
+#include "formula/graph/evaluate.h"
 #include "formula/limits.h"
-#include "formula/source.h"
+#include "formula/syntax/source.h"
 #include "routines/arrays.h"
 #include "routines/result.h"
-#include "routines/transpose.h"
+#include "routines/transposes.h"
 
 namespace graft::routines {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "backend/formulas.h"
-#include "formula/signature.h"
+#include "formula/types/signature.h"
 #include "routines/array.h"
 
 namespace graft::formula {

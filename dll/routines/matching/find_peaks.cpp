@@ -1,11 +1,11 @@
 #include "core/error.h"
 #include "routines/arrays.h"
 #include "routines/filters.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
+#include "routines/matching.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
 #include "routines/sorts.h"
-#include "routines/vision/matching.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 namespace {

@@ -4,12 +4,12 @@
 #include <bit>
 
 #include "core/error.h"
-#include "routines/formula.h"
-#include "routines/fourier.h"
+#include "routines/fft.h"
+#include "routines/formulas/formula.h"
+#include "routines/matching.h"
+#include "routines/pixels.h"
 #include "routines/result.h"
 #include "routines/scans.h"
-#include "routines/vision/matching.h"
-#include "routines/vision/pixels.h"
 
 namespace graft::routines {
 namespace {

@@ -2,12 +2,13 @@
 // and each block's circular convolution is right but for its first values.
 #include <bit>
 
-#include "backend/convolutions.h"
+#include "backend/signal.h"
 #include "core/error.h"
 #include "routines/axis_blocks.h"
-#include "routines/formula.h"
-#include "routines/fourier.h"
+#include "routines/fft.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
+#include "routines/signal.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {
@@ -37,8 +38,8 @@ void sum_directly(const Lines& lines, const Array& kernel) {
   const Type type = is_complex(kernel.type) ? lines.output.type : part_of(lines.output.type);
   const Array input = packed(lines.input, lines.output.type);
   const Array weights = packed(kernel, type);
-  input.context().use<Convolutions>()->convolve(array_reinterpret(input, type), weights,
-                                                array_reinterpret(lines.output, type), lines.first, lines.step);
+  input.context().use<Signals>()->convolve(array_reinterpret(input, type), weights,
+                                           array_reinterpret(lines.output, type), lines.first, lines.step);
 }
 
 class OverlapSave {

@@ -3,8 +3,8 @@
 
 #include "backend/fft.h"
 #include "core/error.h"
-#include "routines/fourier.h"
 #include "routines/result.h"
+#include "routines/signal.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {

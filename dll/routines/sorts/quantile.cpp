@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
 #include "routines/rows.h"
 #include "routines/sorts.h"

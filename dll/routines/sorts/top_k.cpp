@@ -1,7 +1,7 @@
 // The best k of a row are among the best k of its pieces. Sorting a piece at a time bounds the scratch space.
 #include "core/error.h"
 #include "core/overlap.h"
-#include "routines/formula.h"
+#include "routines/formulas/formula.h"
 #include "routines/result.h"
 #include "routines/rows.h"
 #include "routines/sorts.h"

@@ -253,6 +253,23 @@ public enum Scaling
     Forward = 2,
 }
 
+/// <summary>How a value between pixel centres is found.</summary>
+public enum Interpolation
+{
+    /// <summary>The closest pixel; half way goes to the higher index.</summary>
+    Nearest = 0,
+
+    /// <summary>From 2 x 2 pixels. The usual choice.</summary>
+    Linear = 1,
+
+    /// <summary>From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.</summary>
+    Cubic = 2,
+
+    /// <summary>The mean over the area that the new pixel covers. Only for resizing; the best for
+    /// shrinking.</summary>
+    Area = 3,
+}
+
 /// <summary>A window function, as SciPy defines it.</summary>
 public enum WindowFunction
 {
@@ -301,23 +318,6 @@ public enum Extent
 
     /// <summary>The n - m + 1 positions where the kernel lies inside the input.</summary>
     Valid = 2,
-}
-
-/// <summary>How a value between pixel centres is found.</summary>
-public enum Interpolation
-{
-    /// <summary>The closest pixel; half way goes to the higher index.</summary>
-    Nearest = 0,
-
-    /// <summary>From 2 x 2 pixels. The usual choice.</summary>
-    Linear = 1,
-
-    /// <summary>From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.</summary>
-    Cubic = 2,
-
-    /// <summary>The mean over the area that the new pixel covers. Only for resizing; the best for
-    /// shrinking.</summary>
-    Area = 3,
 }
 
 /// <summary>The channels of a pixel, in memory order.</summary>

@@ -837,44 +837,6 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
-    /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
-    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
-    /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
-    /// <param name="kernel">One axis of at least one value, of any type.</param>
-    /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
-    /// <param name="extent">Which positions are kept.</param>
-    /// <param name="step">Decimation: every step-th of those positions is kept, from the first. 1 keeps all.</param>
-    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
-    public GraftArray Convolve1d(GraftArray kernel, int axis = -1, Extent extent = Extent.Full, long step = 1, GraftArray? output = null)
-    {
-        IntPtr createdRaw = default;
-        var call = new Call();
-        while (call.MustRepeat(Native.graft_convolve_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
-        GC.KeepAlive(this);
-        GC.KeepAlive(kernel);
-        GC.KeepAlive(output);
-        return output ?? new GraftArray(Context, createdRaw).WithPressure();
-    }
-
-    /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
-    /// conjugated.</summary>
-    /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
-    /// <param name="kernel">One axis of at least one value, of any type.</param>
-    /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
-    /// <param name="extent">Which positions are kept.</param>
-    /// <param name="step">Decimation: every step-th of those positions is kept, from the first. 1 keeps all.</param>
-    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
-    public GraftArray Correlate1d(GraftArray kernel, int axis = -1, Extent extent = Extent.Full, long step = 1, GraftArray? output = null)
-    {
-        IntPtr createdRaw = default;
-        var call = new Call();
-        while (call.MustRepeat(Native.graft_correlate_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
-        GC.KeepAlive(this);
-        GC.KeepAlive(kernel);
-        GC.KeepAlive(output);
-        return output ?? new GraftArray(Context, createdRaw).WithPressure();
-    }
-
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
     /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
@@ -932,6 +894,44 @@ public sealed unsafe partial class GraftArray
         GC.KeepAlive(this);
         GC.KeepAlive(rowMap);
         GC.KeepAlive(columnMap);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
+    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
+    /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
+    /// <param name="kernel">One axis of at least one value, of any type.</param>
+    /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
+    /// <param name="extent">Which positions are kept.</param>
+    /// <param name="step">Decimation: every step-th of those positions is kept, from the first. 1 keeps all.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Convolve1d(GraftArray kernel, int axis = -1, Extent extent = Extent.Full, long step = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_convolve_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(kernel);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
+    /// conjugated.</summary>
+    /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
+    /// <param name="kernel">One axis of at least one value, of any type.</param>
+    /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
+    /// <param name="extent">Which positions are kept.</param>
+    /// <param name="step">Decimation: every step-th of those positions is kept, from the first. 1 keeps all.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Correlate1d(GraftArray kernel, int axis = -1, Extent extent = Extent.Full, long step = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_correlate_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(kernel);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

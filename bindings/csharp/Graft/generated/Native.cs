@@ -93,12 +93,12 @@ public static unsafe class Native
         "graft_rfft",
         "graft_irfft",
         "graft_fft_fast_length",
-        "graft_window",
-        "graft_convolve_1d",
-        "graft_correlate_1d",
         "graft_resize",
         "graft_warp",
         "graft_remap",
+        "graft_window",
+        "graft_convolve_1d",
+        "graft_correlate_1d",
         "graft_convert_colour",
         "graft_demosaic",
         "graft_look_up",
@@ -493,35 +493,35 @@ public static unsafe class Native
     public static Status graft_fft_fast_length(long length, long* fast) =>
         ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(81))(length, fast);
 
-    /// <summary>Makes a window function, computed in f64.</summary>
-    public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(82))(context, kind, length, parameter, periodic, type, @out, created);
-
-    /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
-    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
-    public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(83))(input, kernel, axis, extent, step, @out, created);
-
-    /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
-    /// conjugated.</summary>
-    public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(84))(input, kernel, axis, extent, step, @out, created);
-
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
     public static Status graft_resize(IntPtr image, long rows, long columns, Interpolation method, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(85))(image, rows, columns, method, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(82))(image, rows, columns, method, @out, created);
 
     /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
     /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_warp(IntPtr image, double* matrix, int matrixLength, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(86))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(83))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_remap(IntPtr image, IntPtr rowMap, IntPtr columnMap, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(87))(image, rowMap, columnMap, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(84))(image, rowMap, columnMap, method, border, fill, @out, created);
+
+    /// <summary>Makes a window function, computed in f64.</summary>
+    public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(85))(context, kind, length, parameter, periodic, type, @out, created);
+
+    /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
+    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
+    public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(86))(input, kernel, axis, extent, step, @out, created);
+
+    /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
+    /// conjugated.</summary>
+    public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(87))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
