@@ -22,10 +22,10 @@ thread_local int pushed_here = 0;
 CUcontext primary() { return reinterpret_cast<CUcontext>(&machine()); }
 
 int attribute_of(const Profile& gpu, CUdevice_attribute attribute) {
-  const int shared = gpu.compute_capability >= 90 ? 227 << 10 : gpu.compute_capability >= 70 ? 64 << 10 : 48 << 10;
+  const int shared = most_shared_bytes(gpu);
   switch (attribute) {
     case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return gpu.multiprocessors;
-    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return gpu.compute_capability == 75 ? 1024 : 2048;
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR: return resident_threads(gpu);
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return gpu.compute_capability / 10;
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR: return gpu.compute_capability % 10;
     case CU_DEVICE_ATTRIBUTE_CLOCK_RATE: return 1'500'000;
