@@ -28,7 +28,7 @@ endif()
 
 # In a folder of its own, so that only the tests that ask for it find it.
 if(TARGET graft_cuda_header)
-  file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp driver/ptx/*.cpp)
   add_library(stand-in-driver SHARED ${sources})
   target_link_libraries(stand-in-driver PRIVATE graft_cuda_header Threads::Threads)
   set_target_properties(stand-in-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in

@@ -66,7 +66,9 @@ CUresult enter(const char* call, Needs needs, const std::function<CUresult()>& b
   ++control.calls;
   const bool fails = control.failure != 0 && (control.calls == control.failing_call ||
                                               (control.keeps_failing && control.calls > control.failing_call));
-  const CUresult result = !fails || frees == Frees::yes ? body() : CUDA_SUCCESS;
+  const bool is_lost = needs == Needs::context && machine().fault != CUDA_SUCCESS;
+  const CUresult result = !(fails || is_lost) || frees == Frees::yes ? body() : CUDA_SUCCESS;
+  if (needs == Needs::context && machine().fault != CUDA_SUCCESS) return machine().fault;
   return fails ? static_cast<CUresult>(control.failure) : result;
 }
 
@@ -78,6 +80,7 @@ CUresult cuInit(unsigned /*flags*/) {
   const auto* found = std::ranges::find(profiles, key ? key : "h200", &Profile::key);
   if (found == profiles.end() || !found->name) return CUDA_ERROR_NO_DEVICE;
   machine().profile = found;
+  if (std::getenv("GRAFT_STAND_IN_SKIP")) machine().control.skips_kernels = 1;
   return CUDA_SUCCESS;
 }
 

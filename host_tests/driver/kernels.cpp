@@ -53,24 +53,71 @@ CUresult check_ptx(const char* text) {
 }
 
 CUresult load(CUmodule* module, const char* image) {
-  const CUresult result = field<std::uint32_t>(image, 0) == 0xBA55ED50 ? check_fatbin(image) : check_ptx(image);
-  if (result == CUDA_SUCCESS) *module = make_object<CUmod_st>();
-  return result;
+  const bool is_fatbin = field<std::uint32_t>(image, 0) == 0xBA55ED50;
+  const CUresult result = is_fatbin ? check_fatbin(image) : check_ptx(image);
+  if (result != CUDA_SUCCESS) return result;
+  *module = make_object<CUmod_st>();
+  if (!is_fatbin) (*module)->text = std::make_shared<std::string>(image);
+  return CUDA_SUCCESS;
 }
 
-CUresult launch(CUfunction kernel, std::array<std::int64_t, 3> grid, std::int64_t threads, unsigned shared,
-                CUstream stream) {
+CUresult find_kernel(CUfunction* kernel, CUmodule module, const std::string& name) {
+  if (module->text && module->text->find(".entry " + name + "(") == std::string::npos) return CUDA_ERROR_NOT_FOUND;
+  *kernel = &module->kernels.try_emplace(name, CUfunc_st{name, module->text}).first->second;
+  return CUDA_SUCCESS;
+}
+
+CUresult report(const ptx::Fault& fault) {
+  std::fprintf(stderr, "stand-in driver: %s\n", fault.what.c_str());
+  return breach(fault.what, static_cast<CUresult>(fault.kind));
+}
+
+void run(const Code& code, const ptx::Launch& launch) {
+  try {
+    if (machine().fault == CUDA_SUCCESS) ptx::run(code.program, launch);
+  } catch (const ptx::Fault& fault) {
+    machine().fault = report(fault);
+  }
+}
+
+CUresult queue(CUfunc_st& kernel, ptx::Launch launch, void** parameters, CUstream stream) try {
+  if (!kernel.module) {
+    std::fprintf(stderr, "stand-in driver: kernel %s is in a fatbin, and cannot be run\n", kernel.name.c_str());
+    ++machine().control.refused_kernels;
+    return CUDA_ERROR_NOT_SUPPORTED;
+  }
+  if (!kernel.code) kernel.code = std::make_shared<Code>(Code{kernel.module, ptx::parse(*kernel.module, kernel.name)});
+  const ptx::Program& program = kernel.code->program;
+  if (launch.block[0] * launch.block[1] * launch.block[2] > program.most_threads)
+    return breach("more threads than the kernel may have");
+  std::uint64_t fixed_shared = 0;
+  for (const ptx::Extent& variable : program.shared) fixed_shared += variable.size;
+  if (fixed_shared > 48 << 10 ||
+      fixed_shared + launch.dynamic_shared > static_cast<unsigned>(most_shared_bytes(*machine().profile)))
+    return breach("more shared memory than the GPU has");
+  launch.parameters.resize(ptx::end_of(program.parameters));
+  for (const auto& [start, size] : program.parameters) std::memcpy(&launch.parameters[start], *parameters++, size);
+  stream->add([code = kernel.code, launch = std::move(launch)] { run(*code, launch); });
+  return CUDA_SUCCESS;
+} catch (const ptx::Fault& fault) {
+  return report(fault);
+}
+
+CUresult launch(CUfunction kernel, const ptx::Launch& shape, void** parameters, CUstream stream) {
+  const std::array<std::int64_t, 3> grid{shape.grid[0], shape.grid[1], shape.grid[2]};
+  std::int64_t threads = std::int64_t{shape.block[0]} * shape.block[1] * shape.block[2];
   if (!is_live(stream)) return breach("a launch on a stream that is not ours");
   if (std::ranges::min(grid) < 1 || grid[0] > 0x7FFFFFFF || std::max(grid[1], grid[2]) > 65535)
     return breach("a grid out of range");
   if (threads < 1 || threads > 1024) return breach("a block out of range");
-  if (shared > static_cast<unsigned>(kernel->dynamic_shared))
+  if (shape.dynamic_shared > static_cast<unsigned>(kernel->dynamic_shared))
     return breach("more shared memory than the kernel may have");
   StandInControl& control = machine().control;
   threads *= grid[0] * grid[1] * grid[2];
   if (control.most_threads > 0 && threads > control.most_threads) return breach("a launch past the work limit");
   ++control.launches;
   control.threads += threads;
+  if (control.skips_kernels == 0) return queue(*kernel, shape, parameters, stream);
   stream->add([] {});
   return CUDA_SUCCESS;
 }
@@ -85,7 +132,7 @@ CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*coun
 CUresult cuModuleUnload(CUmodule module) { STAND_IN_FREES(context, return free_object(module)); }
 
 CUresult cuModuleGetFunction(CUfunction* kernel, CUmodule module, const char* name) {
-  STAND_IN(context, *kernel = &module->kernels[name]);
+  STAND_IN(context, return find_kernel(kernel, module, name));
 }
 
 CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction /*kernel*/) {
@@ -101,8 +148,8 @@ CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, CUfunction ker
 }
 
 CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void** /*parameters*/,
+                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void** parameters,
                         void** /*extra*/) {
-  STAND_IN(context,
-           return launch(kernel, {grid_x, grid_y, grid_z}, std::int64_t{block_x} * block_y * block_z, shared, stream));
+  const ptx::Launch shape{{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, {}, region_at};
+  STAND_IN(context, return launch(kernel, shape, parameters, stream));
 }

@@ -13,6 +13,7 @@
 #include <vector>
 
 #include "profiles.h"
+#include "ptx/launch.h"
 #include "stand_in.h"
 
 struct CUstream_st {
@@ -32,17 +33,27 @@ struct CUevent_st {
   void finish() const;
 };
 
+// A kernel's PTX, decoded when it first runs. A queued launch shares it, since its module may be unloaded meanwhile.
+struct Code {
+  std::shared_ptr<const std::string> module;
+  ptx::Program program;
+};
+
 struct CUfunc_st {
+  std::string name;
+  std::shared_ptr<const std::string> module;
+  std::shared_ptr<const Code> code;
   int dynamic_shared = 48 << 10;
 };
 
 struct CUmod_st {
+  std::shared_ptr<const std::string> text;  // null for a fatbin
   std::map<std::string, CUfunc_st> kernels;
 };
 
 struct Block {
   std::size_t size;
-  std::vector<char> bytes;  // made when a copy first touches them
+  std::vector<char> bytes;  // made when they are first touched
 };
 
 struct Machine {
@@ -50,6 +61,7 @@ struct Machine {
   std::recursive_mutex mutex;
   const Profile* profile = nullptr;
   int retained = 0;
+  CUresult fault = CUDA_SUCCESS;  // of a kernel; every later call gives it
   std::set<const void*> objects;
   std::map<CUdeviceptr, Block> blocks;
   CUdeviceptr next_address = 0x7A00000000000000;  // no process can map this
@@ -60,6 +72,9 @@ Machine& machine();
 
 // Records a misuse of the driver, which tests look for.
 CUresult breach(const std::string& what, CUresult result = CUDA_ERROR_INVALID_VALUE);
+
+// The last block of device or pinned memory that starts at or before the address.
+ptx::Region region_at(ptx::u64 address);
 
 enum class Needs { nothing, context };
 enum class Frees { no, yes };  // a call that frees does so even when it reports a failure

@@ -21,13 +21,17 @@ bool is_pinned(CUdeviceptr address) {
   return after != machine().pinned.begin() && memory < std::prev(after)->first + std::prev(after)->second;
 }
 
+// New memory is not zero.
+char* contents(Block& block) {
+  block.bytes.resize((block.size + 15) / 16 * 16, '\xCD');
+  return block.bytes.data();
+}
+
 char* bytes_at(CUdeviceptr address, size_t bytes) {
   if (!is_device(address)) return reinterpret_cast<char*>(address);
   size_t offset = 0;
   Block* block = block_at(address, bytes, offset);
-  if (!block) return nullptr;
-  block->bytes.resize(block->size);
-  return block->bytes.data() + offset;
+  return block ? contents(*block) + offset : nullptr;
 }
 
 // Even from ordinary memory, a copy waits in its stream: only one into ordinary memory is done on return.
@@ -89,6 +93,17 @@ CUresult device_pointer(void* value, CUdeviceptr address) {
 CUdeviceptr as_address(const void* memory) { return reinterpret_cast<CUdeviceptr>(memory); }
 
 }  // namespace
+
+ptx::Region region_at(ptx::u64 address) {
+  if (!is_device(address) && is_pinned(address)) {
+    const auto& [start, size] = *--machine().pinned.upper_bound(reinterpret_cast<const char*>(address));
+    return {as_address(start), size, reinterpret_cast<ptx::u8*>(const_cast<char*>(start))};
+  }
+  const auto after = machine().blocks.upper_bound(address);
+  if (after == machine().blocks.begin()) return {};
+  auto& [start, block] = *std::prev(after);
+  return {start, block.size, reinterpret_cast<ptx::u8*>(contents(block))};
+}
 
 CUresult cuMemAlloc(CUdeviceptr* address, size_t bytes) { STAND_IN(context, return allocate(address, bytes)); }
 CUresult cuMemFree(CUdeviceptr address) { STAND_IN_FREES(context, return release(address)); }

@@ -8,7 +8,7 @@ source tools/build.sh
 need_nvcc
 need_windows
 
-export LD_LIBRARY_PATH=$PWD/build/linux/stand-in
+export LD_LIBRARY_PATH=$PWD/build/linux/stand-in GRAFT_STAND_IN_SKIP=1
 tests=build/linux/graft-tests
 corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
