@@ -23,14 +23,19 @@ class Constant:
     constant: str
     value: int
     about: str
+    internal: bool = False  # only the library's own C++ has it
 
 
 @dataclass(frozen=True)
 class Enum:
     name: str
     about: str
-    values: tuple[Constant, ...]
+    members: tuple[Constant, ...]
     open: bool  # other integers are valid too
+
+    @property
+    def values(self) -> tuple[Constant, ...]:
+        return tuple(member for member in self.members if not member.internal)
 
     def constant(self, name: str) -> str:
         return next(value.constant for value in self.values if value.name == name)

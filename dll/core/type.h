@@ -1,6 +1,7 @@
-// Facts about the 13 element types.
+// Facts about the element types.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -12,36 +13,67 @@
 
 namespace graft {
 
-inline constexpr std::array all_types{Type::boolean, Type::u8,  Type::i8,  Type::u16, Type::i16, Type::u32, Type::i32,
-                                      Type::u64,     Type::i64, Type::f32, Type::f64, Type::c64, Type::c128};
-
-constexpr std::string_view name_of(Type type) {
-  constexpr std::array<std::string_view, 13> names{"bool", "u8",  "i8",  "u16", "i16", "u32", "i32",
-                                                   "u64",  "i64", "f32", "f64", "c64", "c128"};
-  return names[static_cast<int>(type) - 1];
-}
-
-constexpr i64 size_of(Type type) {
-  constexpr std::array<i8, 13> sizes{1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 16};
-  return sizes[static_cast<int>(type) - 1];
-}
-
 // bool counts as an unsigned integer.
-constexpr bool is_integer(Type type) { return type <= Type::i64; }
-constexpr bool is_real(Type type) { return type == Type::f32 || type == Type::f64; }
-constexpr bool is_complex(Type type) { return type >= Type::c64; }
-constexpr bool is_signed(Type type) {
-  return type == Type::i8 || type == Type::i16 || type == Type::i32 || type >= Type::i64;
+enum class Category { unsigned_integer, signed_integer, real, complex };
+
+struct TypeTraits {
+  Type type;
+  std::string_view name;
+  i64 size;
+  Category category;
+  Type part;      // of a complex type; any other is its own
+  Type floating;  // serves where a real is needed: f32 holds any type of up to 16 bits exactly
+};
+
+// In the order of the constants' values, which says nothing else about a type.
+inline constexpr auto type_table = std::to_array<TypeTraits>({
+    {Type::boolean, "bool", 1, Category::unsigned_integer, Type::boolean, Type::f32},
+    {Type::u8, "u8", 1, Category::unsigned_integer, Type::u8, Type::f32},
+    {Type::i8, "i8", 1, Category::signed_integer, Type::i8, Type::f32},
+    {Type::u16, "u16", 2, Category::unsigned_integer, Type::u16, Type::f32},
+    {Type::i16, "i16", 2, Category::signed_integer, Type::i16, Type::f32},
+    {Type::u32, "u32", 4, Category::unsigned_integer, Type::u32, Type::f64},
+    {Type::i32, "i32", 4, Category::signed_integer, Type::i32, Type::f64},
+    {Type::u64, "u64", 8, Category::unsigned_integer, Type::u64, Type::f64},
+    {Type::i64, "i64", 8, Category::signed_integer, Type::i64, Type::f64},
+    {Type::f32, "f32", 4, Category::real, Type::f32, Type::f32},
+    {Type::f64, "f64", 8, Category::real, Type::f64, Type::f64},
+    {Type::c64, "c64", 8, Category::complex, Type::f32, Type::c64},
+    {Type::c128, "c128", 16, Category::complex, Type::f64, Type::c128},
+    {Type::f16, "f16", 2, Category::real, Type::f16, Type::f32},
+});
+
+inline constexpr auto all_types = [] {
+  std::array<Type, type_table.size()> types{};
+  std::ranges::transform(type_table, types.begin(), &TypeTraits::type);
+  return types;
+}();
+
+constexpr const TypeTraits& traits_of(Type type) { return type_table[static_cast<int>(type) - 1]; }
+static_assert(std::ranges::all_of(all_types, [](Type type) { return traits_of(type).type == type; }));
+
+constexpr std::string_view name_of(Type type) { return traits_of(type).name; }
+constexpr i64 size_of(Type type) { return traits_of(type).size; }
+constexpr Type part_of(Type type) { return traits_of(type).part; }
+constexpr Type floating_of(Type type) { return traits_of(type).floating; }
+
+constexpr bool is_real(Type type) { return traits_of(type).category == Category::real; }
+constexpr bool is_complex(Type type) { return traits_of(type).category == Category::complex; }
+constexpr bool is_integer(Type type) { return !is_real(type) && !is_complex(type); }
+constexpr bool is_signed(Type type) { return traits_of(type).category != Category::unsigned_integer; }
+
+// f16 only stores values: they are computed in f32.
+constexpr Type computed_type(Type type) { return type == Type::f16 ? Type::f32 : type; }
+
+constexpr Type complex_of(Type real) { return computed_type(part_of(real)) == Type::f32 ? Type::c64 : Type::c128; }
+
+// The narrowest of f32, f64, c64 and c128 that serves for both types.
+constexpr Type common_floating(Type a, Type b) {
+  const Type real = part_of(floating_of(a)) == Type::f64 ? Type::f64 : part_of(floating_of(b));
+  return is_complex(a) || is_complex(b) ? complex_of(real) : real;
 }
 
-// The type of a complex type's parts; any other type is its own.
-constexpr Type part_of(Type type) { return type == Type::c64 ? Type::f32 : type == Type::c128 ? Type::f64 : type; }
-constexpr Type complex_of(Type real) { return part_of(real) == Type::f32 ? Type::c64 : Type::c128; }
-
-// The type that serves where a real is needed: f32 for integers of up to 16 bits, f64 for wider ones.
-constexpr Type floating_of(Type type) { return !is_integer(type) ? type : size_of(type) <= 2 ? Type::f32 : Type::f64; }
-
-// Calls body(T{}) with the C++ type of a type that is not complex; u8 stands for bool.
+// Calls body(T{}) with the C++ type that holds a value of a type that is not complex: u8 for bool, and f32 for f16.
 template <class Body>
 decltype(auto) with_scalar(Type type, Body&& body) {
   switch (type) {
@@ -52,6 +84,7 @@ decltype(auto) with_scalar(Type type, Body&& body) {
     case Type::i32: return body(i32{});
     case Type::u64: return body(u64{});
     case Type::i64: return body(i64{});
+    case Type::f16:
     case Type::f32: return body(f32{});
     case Type::f64: return body(f64{});
     default: return body(u8{});

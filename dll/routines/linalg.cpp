@@ -44,8 +44,7 @@ struct Product {
       fail(Status::type, "{} is {} and {} is {}, but one must be f32, f64, c64 or c128: convert it first", left.name,
            name_of(first), right.name, name_of(second));
     }
-    type = std::max(part_of(floating_of(first)), part_of(floating_of(second)));
-    if (is_complex(first) || is_complex(second)) type = complex_of(type);
+    type = common_floating(first, second);
 
     const auto refuse = [&](std::string_view reason) {
       fail(Status::shape, "{} has shape {} and {} has shape {}, but {}", left.name, to_text(left.given.shape),

@@ -80,8 +80,8 @@ graft_status GRAFT_CALL graft_array_download(graft_array array, void* data, graf
 graft_status GRAFT_CALL graft_array_create_host(graft_context context, graft_type type, const graft_int64* shape,
                                                 graft_int32 rank, graft_array* created) {
   return guard("graft_array_create_host", [&] {
-    if (type < GRAFT_BOOL || type > GRAFT_C128)
-      fail(Status::argument, "type is {}, but must be one of GRAFT_BOOL (1) to GRAFT_C128 (13)", type);
+    if (std::ranges::count(all_types, static_cast<Type>(type)) == 0)
+      fail(Status::argument, "type is {}, but must be one of GRAFT_BOOL (1) and the other element types", type);
     check_place(created, "created");
     write_value(create_host_array(context, static_cast<Type>(type), Dims(read_list(shape, rank, "shape"))), created);
   });

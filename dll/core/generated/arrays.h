@@ -19,6 +19,7 @@ enum class Type : int {
   f64 = 11,
   c64 = 12,
   c128 = 13,
+  f16 = 14,
 };
 
 // What lies outside an array, shown for the row a b c d.

@@ -126,12 +126,6 @@ class OverlapSave {
   Array response_;
 };
 
-Type result_type(Type input, Type kernel) {
-  const bool wide = part_of(floating_of(input)) == Type::f64 || part_of(floating_of(kernel)) == Type::f64;
-  const Type real = wide ? Type::f64 : Type::f32;
-  return is_complex(input) || is_complex(kernel) ? complex_of(real) : real;
-}
-
 void check_kernel(const Array& kernel) {
   if (kernel.rank() != 1 || kernel.empty()) {
     fail(Status::shape, "kernel has shape {}, but needs one axis with at least one value", to_text(kernel.shape));
@@ -153,7 +147,7 @@ Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent exte
   const i64 first = extent == Extent::full ? 0 : extent == Extent::same ? (taps - 1) / 2 : taps - 1;
   const i64 count = extent == Extent::same || size == 0 ? size : size + taps - 1 - 2 * first;
   step = std::min(step, std::max<i64>(count, 1));
-  const Type type = result_type(input.type, kernel.type);
+  const Type type = common_floating(input.type, kernel.type);
   const Result result(input.context(), out, type, input.shape.with(along, ceil_div(count, step)), {&input, &kernel});
   if (result.target().empty()) return result.finish();
 
