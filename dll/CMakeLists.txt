@@ -26,6 +26,24 @@ function(graft_export_api target)
   endif()
 endfunction()
 
+# Each NAME.graft becomes the header NAME.graft.h, which defines its text as graft::embedded::NAME.
+function(graft_embed_formulas target)
+  file(GLOB_RECURSE formulas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} routines/*.graft)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${formulas})
+  foreach(formula IN LISTS formulas)
+    get_filename_component(name ${formula} NAME_WE)
+    file(READ ${formula} text)
+    file(CONFIGURE OUTPUT embedded/${formula}.h @ONLY CONTENT [[
+#pragma once
+#include <string_view>
+namespace graft::embedded {
+inline constexpr std::string_view @name@ = R"graft(@text@)graft";
+}
+]])
+  endforeach()
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+endfunction()
+
 graft_sources(sources platform core)
 add_library(graft_core OBJECT ${sources})
 target_include_directories(graft_core PUBLIC . ..)
@@ -53,6 +71,7 @@ list(FILTER simd_sources INCLUDE REGEX "\\.simd\\.cpp$")
 
 add_library(graft_engine OBJECT ${sources})
 target_link_libraries(graft_engine PUBLIC graft_core PRIVATE graft_cuda_header)
+graft_embed_formulas(graft_engine)
 set_source_files_properties(gpu/discovery.cpp PROPERTIES COMPILE_DEFINITIONS
                             "GRAFT_LOWEST_GPU=${lowest_gpu_target};GRAFT_CUDA_MAJOR=${cuda_major}")
 

@@ -3,24 +3,12 @@
 #include "routines/result.h"
 #include "routines/rows.h"
 #include "routines/sorts.h"
+#include "routines/sorts/quantile_at.graft.h"
+#include "routines/sorts/quantile_between.graft.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {
 namespace {
-
-// NaN sorts last, so the last value shows whether a row has any.
-constexpr std::string_view pick = R"(
-let last = sorted[r, size(sorted, 1) - 1]
-out[q, r] = where(last != last, last, sorted[r, i64(places[q])]))";
-
-// Working from the nearer end keeps the result between the two values.
-constexpr std::string_view interpolate = R"(
-let last = f64(sorted[r, size(sorted, 1) - 1])
-let low = f64(sorted[r, i64(floor(places[q]))])
-let high = f64(sorted[r, i64(ceil(places[q]))])
-let weight = places[q] - floor(places[q])
-let between = where(weight < 0.5, low + (high - low) * weight, high - (high - low) * (1 - weight))
-out[q, r] = where(last != last, last, where(low == high, low, between)))";
 
 // Where the quantile lies among the sorted values.
 f64 place_of(f64 fraction, i64 length, QuantileMethod method) {
@@ -62,7 +50,7 @@ Array quantile(const Array& input, std::span<const f64> fractions, i32 axis, Qua
   for (i64 first = 0; first < rows.shape[0]; first += step) {
     const i64 some = std::min(step, rows.shape[0] - first);
     const Array columns = table.with(table.sliced(1, first, some));
-    evaluate(interpolates ? interpolate : pick,
+    evaluate(interpolates ? embedded::quantile_between : embedded::quantile_at,
              {{"sorted", sort(rows.with(rows.sliced(0, first, some)), 1, false)}, where}, &columns);
   }
   return result.finish();

@@ -1,0 +1,23 @@
+"""The library's own formulas, which the build embeds from .graft files."""
+
+from pathlib import Path
+
+import pytest
+from common import ROOT
+
+import graft
+
+ROUTINES = ROOT / "dll" / "routines"
+FILES = sorted(ROUTINES.rglob("*.graft"))
+
+pytestmark = pytest.mark.skipif(not ROUTINES.exists(), reason="needs the library's source")
+
+
+def test_each_has_a_name_of_its_own() -> None:
+    # Two of one name would be one C++ variable.
+    assert len({path.stem for path in FILES}) == len(FILES) > 0
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_each_parses(path: Path) -> None:
+    assert graft.Formula(path.read_text(encoding="utf-8")).outputs
