@@ -30,7 +30,7 @@ endif()
 if(TARGET graft_cuda_header)
   file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp driver/ptx/*.cpp)
   add_library(stand-in-driver SHARED ${sources})
-  target_link_libraries(stand-in-driver PRIVATE graft_cuda_header Threads::Threads)
+  target_link_libraries(stand-in-driver PRIVATE graft_cuda_header Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(stand-in-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in WINDOWS_EXPORT_ALL_SYMBOLS ON)
   if(WIN32)

@@ -84,8 +84,8 @@ CUresult cuInit(unsigned /*flags*/) {
   return CUDA_SUCCESS;
 }
 
-CUresult cuGetErrorName(CUresult /*error*/, const char** name) {
-  *name = "a stand-in's error";
+CUresult cuGetErrorName(CUresult error, const char** name) {
+  *name = error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "a stand-in's error";
   return CUDA_SUCCESS;
 }
 
@@ -110,7 +110,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice /*device*/) {
 }
 
 CUresult cuDevicePrimaryCtxRelease(CUdevice /*device*/) {
-  STAND_IN_FREES(nothing, --machine().retained, --machine().control.live_objects);
+  STAND_IN_FREES(nothing, --machine().control.live_objects;
+                 if (--machine().retained == 0) machine().fault = CUDA_SUCCESS);
 }
 
 // These two only keep a list, and a real driver does not fail them.

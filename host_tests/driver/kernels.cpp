@@ -1,69 +1,25 @@
 // The stand-in driver: modules and launches.
 #include <algorithm>
 #include <cstdio>
-#include <cstdlib>
 #include <cstring>
-#include <fstream>
 
+#include "images.h"
 #include "machine.h"
 
 namespace {
 
-template <class T>
-T field(const char* image, std::uint64_t offset) {
-  T value;
-  std::memcpy(&value, image + offset, sizeof value);
-  return value;
-}
-
-// CUDA 12.2 takes PTX 8.2, and 13.0 takes 9.0.
-bool takes_ptx(int major, int minor) {
-  const int driver = machine().profile->driver_version;
-  return std::pair(major, minor) <= std::pair(driver / 1000 - 4, driver % 1000 / 10);
-}
-
-// A cubin runs on its own generation; PTX runs on any later one, if the driver knows its version.
-CUresult check_fatbin(const char* image) {
-  const int gpu = machine().profile->compute_capability;
-  CUresult result = CUDA_ERROR_NO_BINARY_FOR_GPU;
-  const std::uint64_t start = field<std::uint16_t>(image, 6);
-  for (std::uint64_t at = start; at < start + field<std::uint64_t>(image, 8);
-       at += field<std::uint32_t>(image, at + 4) + field<std::uint64_t>(image, at + 8)) {
-    const bool is_ptx = field<std::uint16_t>(image, at) == 1;
-    const int target = field<std::int32_t>(image, at + 28);
-    if (target > gpu) continue;
-    if (is_ptx ? takes_ptx(field<std::uint16_t>(image, at + 26), field<std::uint16_t>(image, at + 24))
-               : target / 10 == gpu / 10)
-      return CUDA_SUCCESS;
-    if (is_ptx) result = CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-  }
-  return result;
-}
-
-CUresult check_ptx(const char* text) {
-  const char* version = std::strstr(text, ".version ");
-  const char* target = std::strstr(text, ".target sm_");
-  if (!version || !target) return CUDA_ERROR_INVALID_IMAGE;
-  if (!takes_ptx(version[9] - '0', version[11] - '0')) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
-  if (std::stoi(std::string(target + 11, 3)) > machine().profile->compute_capability) return CUDA_ERROR_INVALID_PTX;
-  if (const char* folder = std::getenv("GRAFT_STAND_IN_PTX")) {
-    std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string_view>()(text)) + ".ptx") << text;
-  }
-  return CUDA_SUCCESS;
-}
-
 CUresult load(CUmodule* module, const char* image) {
-  const bool is_fatbin = field<std::uint32_t>(image, 0) == 0xBA55ED50;
-  const CUresult result = is_fatbin ? check_fatbin(image) : check_ptx(image);
-  if (result != CUDA_SUCCESS) return result;
+  if (const CUresult result = check_image(image); result != CUDA_SUCCESS) return result;
   *module = make_object<CUmod_st>();
-  if (!is_fatbin) (*module)->text = std::make_shared<std::string>(image);
+  (*module)->source = std::make_shared<Source>(is_fatbin(image) ? Source{ptx_of_fatbin(image), ptx::Author::nvcc}
+                                                                : Source{image, ptx::Author::emitter});
   return CUDA_SUCCESS;
 }
 
 CUresult find_kernel(CUfunction* kernel, CUmodule module, const std::string& name) {
-  if (module->text && module->text->find(".entry " + name + "(") == std::string::npos) return CUDA_ERROR_NOT_FOUND;
-  *kernel = &module->kernels.try_emplace(name, CUfunc_st{name, module->text}).first->second;
+  const std::string& text = module->source->text;
+  if (!text.empty() && text.find(".entry " + name + "(") == std::string::npos) return CUDA_ERROR_NOT_FOUND;
+  *kernel = &module->kernels.try_emplace(name, CUfunc_st{name, module->source}).first->second;
   return CUDA_SUCCESS;
 }
 
@@ -81,12 +37,9 @@ void run(const Code& code, const ptx::Launch& launch) {
 }
 
 CUresult queue(CUfunc_st& kernel, ptx::Launch launch, void** parameters, CUstream stream) try {
-  if (!kernel.module) {
-    std::fprintf(stderr, "stand-in driver: kernel %s is in a fatbin, and cannot be run\n", kernel.name.c_str());
-    ++machine().control.refused_kernels;
-    return CUDA_ERROR_NOT_SUPPORTED;
-  }
-  if (!kernel.code) kernel.code = std::make_shared<Code>(Code{kernel.module, ptx::parse(*kernel.module, kernel.name)});
+  const auto& [text, author] = *kernel.source;
+  if (text.empty()) return report({ptx::Fault::invalid_ptx, "no PTX could be had for kernel " + kernel.name});
+  if (!kernel.code) kernel.code = std::make_shared<Code>(Code{kernel.source, ptx::parse(text, kernel.name, author)});
   const ptx::Program& program = kernel.code->program;
   if (launch.block[0] * launch.block[1] * launch.block[2] > program.most_threads)
     return breach("more threads than the kernel may have");

@@ -33,21 +33,26 @@ struct CUevent_st {
   void finish() const;
 };
 
+struct Source {
+  std::string text;
+  ptx::Author author;
+};
+
 // A kernel's PTX, decoded when it first runs. A queued launch shares it, since its module may be unloaded meanwhile.
 struct Code {
-  std::shared_ptr<const std::string> module;
+  std::shared_ptr<const Source> source;
   ptx::Program program;
 };
 
 struct CUfunc_st {
   std::string name;
-  std::shared_ptr<const std::string> module;
+  std::shared_ptr<const Source> source;
   std::shared_ptr<const Code> code;
   int dynamic_shared = 48 << 10;
 };
 
 struct CUmod_st {
-  std::shared_ptr<const std::string> text;  // null for a fatbin
+  std::shared_ptr<const Source> source;
   std::map<std::string, CUfunc_st> kernels;
 };
 
@@ -61,7 +66,7 @@ struct Machine {
   std::recursive_mutex mutex;
   const Profile* profile = nullptr;
   int retained = 0;
-  CUresult fault = CUDA_SUCCESS;  // of a kernel; every later call gives it
+  CUresult fault = CUDA_SUCCESS;  // of a kernel; every later call gives it, until the context is released
   std::set<const void*> objects;
   std::map<CUdeviceptr, Block> blocks;
   CUdeviceptr next_address = 0x7A00000000000000;  // no process can map this

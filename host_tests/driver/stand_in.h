@@ -4,11 +4,10 @@
 // - device addresses cannot be read by the host, and copies wait in their stream until something flushes it;
 // - each thread has its own stack of contexts, and a call with none current is a breach;
 // - images are checked for their version and target, and launches for their limits and their work;
-// - PTX is interpreted (see ptx/), and a kernel faults at any access outside its memory, read of what was never
-// written,
-//   race in shared memory, or barrier or shuffle that some threads miss. The cause goes to stderr.
+// - PTX is interpreted (see ptx/), and a kernel faults at any access outside its memory, read of what was
+//   never written, race in shared memory, or barrier or shuffle that some threads miss. The cause goes to stderr.
 //
-// A kernel from a fatbin cannot be run. Its launch fails with CUDA_ERROR_NOT_SUPPORTED, unless kernels are skipped.
+// Of a fatbin, the PTX is run. A launch that cannot be run fails; only `skips_kernels` lets one pass unrun.
 //
 // GRAFT_STAND_IN names its profile (see profiles.h). If GRAFT_STAND_IN_PTX names a folder, PTX is also written there.
 #pragma once
@@ -16,8 +15,6 @@
 #include <cstdint>
 
 struct StandInControl {
-  std::int64_t refused_kernels;  // launches from fatbins. It comes first, for Python's tests to read
-
   // Set by a test: the call with this number, and with `keeps_failing` every later one, gives `failure`.
   std::int64_t failing_call, failure, keeps_failing;
   std::int64_t most_threads;   // the work limit of a launch, or 0 for none

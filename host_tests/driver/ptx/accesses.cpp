@@ -59,6 +59,20 @@ void store(Warp& warp, Op op, Mask lanes) {
   });
 }
 
+// The operands are the two addresses, the size, and whether to write zeros instead. It is done at once.
+void copy_to_shared(Warp& warp, Op op, Mask lanes) {
+  Instruction to = op, from = op;
+  to.space = Space::shared;
+  from.sources.rows[0] = op.sources[1];
+  from.offset = 0;
+  for_lanes(lanes, [&](int lane) {
+    const int bytes = to.type.bytes = from.type.bytes = from_bits<i32>(warp.rows[op.sources[2]][lane]);
+    u8* memory = reach(warp, to, Access::store, lane);
+    const bool skips = from_bits<bool>(warp.rows[op.sources[3]][lane]);
+    skips ? std::memset(memory, 0, bytes) : std::memcpy(memory, reach(warp, from, Access::load, lane), bytes);
+  });
+}
+
 // `update` takes the old value, and the first and last operands.
 template <class T, class Update>
 void define_atomic(const std::string& name, std::string_view types, Update) {
@@ -107,6 +121,9 @@ void define_accesses() {
   define_transfers<u32>("b32 u32 f32");
   define_transfers<i32>("s32");
   define_transfers<u64>("b64 u64 s64 f64");
+  define("cp.async", "", {copy_to_shared, 4});
+  for (const char* name : {"membar", "fence", "cp.async.commit_group", "cp.async.wait_group"})
+    define(name, "", {[](Warp&, Op, Mask) {}});
   define_atomics<u32>();
   define_atomics<u64>();
   define_atomic<u32>("inc", "u32", [](u32 old, u32 last, u32) { return old >= last ? 0 : old + 1; });

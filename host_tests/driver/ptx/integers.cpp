@@ -104,8 +104,37 @@ void define_bit_fields() {
            }
            return result;
          }));
+  define("bmsk.clamp", "b32",
+         lanewise([](Op, u32 start, u32 length) { return low_bits(length) << std::min(start, 32U); }));
+  define("lop3", "b32", lanewise([](Op, u32 a, u32 b, u32 c, u32 truths) {
+           u32 result = 0;
+           for (int row = 0; row < 8; ++row) {
+             if (truths >> row & 1) result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+           }
+           return result;
+         }));
   define("shf.l.wrap", "b32", lanewise([](Op, u32 a, u32 b, u32 n) { return (u64{b} << 32 | a) << n % 32 >> 32; }));
   define("shf.r.wrap", "b32", lanewise([](Op, u32 a, u32 b, u32 n) { return (u64{b} << 32 | a) >> n % 32; }));
+  define("shf.l.clamp", "b32",
+         lanewise([](Op, u32 a, u32 b, u32 n) { return (u64{b} << 32 | a) << std::min(n, 32U) >> 32; }));
+  define("shf.r.clamp", "b32",
+         lanewise([](Op, u32 a, u32 b, u32 n) { return (u64{b} << 32 | a) >> std::min(n, 32U); }));
+}
+
+// One word holds narrow integers, and the other bytes, which are taken from `first` on.
+template <int first, class Narrow, class Byte>
+void define_dot_product(const std::string& name) {
+  define(name + (std::is_signed_v<Narrow> ? ".s32" : ".u32"), std::is_signed_v<Byte> ? "s32" : "u32",
+         lanewise([](Op, u32 a, u32 b, u32 sum) {
+           for (u32 at = 0; at < 4 / sizeof(Narrow); ++at)
+             sum += static_cast<Narrow>(a >> at * width<Narrow>) * static_cast<Byte>(b >> 8 * (first + at));
+           return sum;
+         }));
+}
+
+template <int first, class... Narrow>
+void define_dot_products(const std::string& name) {
+  ((define_dot_product<first, Narrow, u8>(name), define_dot_product<first, Narrow, i8>(name)), ...);
 }
 
 enum class Chain { add, subtract, add_low_product, add_high_product };
@@ -148,6 +177,9 @@ void define_integers() {
   define_wrapping();
   define_arithmetic();
   define_bit_fields();
+  define_dot_products<0, u8, i8>("dp4a");
+  define_dot_products<0, u16, i16>("dp2a.lo");
+  define_dot_products<2, u16, i16>("dp2a.hi");
   define_chains<u32>("u32 s32");
   define_chains<u64>("u64 s64");
   const auto compare = []<class T>(Op op, T a, T b) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <cfenv>
-#include <deque>
+#include <span>
 
 #include "warp.h"
 
@@ -28,13 +28,13 @@ using Paths = std::vector<Path>;
 // A warp on its way through the kernel.
 struct Runner {
   Warp warp;
-  Mask threads = 0;
+  Mask threads = 0;  // those that a barrier or a collective waits for
   Paths paths;
 };
 
 // Kept from launch to launch, since fresh memory would cost more than a small kernel does.
 struct Workspace {
-  std::deque<Runner> runners;
+  std::vector<Runner> runners = std::vector<Runner>(1024 / warp_size);
   SharedMemory shared;
 };
 
@@ -92,10 +92,11 @@ class Grid {
   void run() {
     workspace_.shared.begin_launch(program_, launch_);
     try {
-      for (block_[2] = 0; block_[2] < launch_.grid[2]; ++block_[2]) {
-        for (block_[1] = 0; block_[1] < launch_.grid[1]; ++block_[1]) {
-          for (block_[0] = 0; block_[0] < launch_.grid[0]; ++block_[0]) run_block();
-        }
+      const auto [width, height, depth] = launch_.grid;
+      for (u64 turn = 0, blocks = u64{width} * height * depth; turn < blocks; ++turn) {
+        const u64 block = whose_turn(turn, blocks), row = block / width;
+        block_ = {static_cast<u32>(block % width), static_cast<u32>(row % height), static_cast<u32>(row / height)};
+        run_block();
       }
     } catch (Fault& fault) {
       fault.what = "kernel " + program_.name + ", block (" + to_string(block_[0]) + ", " + to_string(block_[1]) + ", " +
@@ -106,8 +107,14 @@ class Grid {
   }
 
  private:
+  // An emitter may count on no order of blocks or warps, so they are taken from both ends in turn.
+  template <class T>
+  T whose_turn(T turn, T count) const {
+    if (!program_.is_strict) return turn;
+    return turn % 2 == 0 ? count - 1 - turn / 2 : turn / 2;
+  }
+
   Runner& prepared_runner(std::size_t number) {
-    if (number == workspace_.runners.size()) workspace_.runners.emplace_back();
     Runner& runner = workspace_.runners[number];
     if (number < prepared_) return runner;
     ++prepared_;
@@ -122,7 +129,8 @@ class Grid {
     Warp& warp = runner.warp;
     warp.index = index;
     warp.local.begin_warp(program_);
-    warp.written.assign(program_.rows, 0);
+    warp.is_strict = program_.is_strict;
+    warp.written.assign(program_.rows, program_.is_strict ? 0 : ~Mask{0});
     std::fill_n(warp.written.begin(), special::count, ~Mask{0});
     for (const Constant& constant : program_.constants) warp.written[constant.row] = ~Mask{0};
     for (int axis = 0; axis < 3; ++axis) {
@@ -149,9 +157,9 @@ class Grid {
     jumps_ = 0;
     // A warp that ends hands its registers to the next, so a kernel with no barrier stays in the cache.
     std::size_t waiting = 0;
-    for (int index = 0; index * warp_size < threads_; ++index) {
+    for (int turn = 0, warps = (threads_ + warp_size - 1) / warp_size; turn < warps; ++turn) {
       Runner& runner = prepared_runner(waiting);
-      start(runner, index);
+      start(runner, whose_turn(turn, warps));
       advance(runner, runner.paths);
       if (!runner.paths.empty()) ++waiting;
     }
@@ -162,18 +170,28 @@ class Grid {
 
   // Every thread has now ended or is waiting. Returns false if all have ended.
   bool release_barrier(std::size_t runners) {
-    int arrived = 0;
-    for (std::size_t number = 0; number < runners; ++number) {
-      Runner& runner = workspace_.runners[number];
-      for (Path& path : runner.paths) {
+    int arrived = 0, ayes = 0, expected = program_.is_strict ? threads_ : 0;
+    const std::span waiting = std::span(workspace_.runners).first(runners);
+    for (const Runner& runner : waiting) {
+      if (!program_.is_strict) expected += std::popcount(runner.threads);
+      for (const Path& path : runner.paths) {
         if (arrived == 0) at_ = path.at, warp_ = runner.warp.index;
-        if (path.at == at_) arrived += std::popcount(path.lanes);
-        path = {path.at + 1, path.lanes};
+        if (path.at == at_ || !program_.is_strict) arrived += std::popcount(path.lanes);
+        const Instruction& barrier = program_.code[path.at];
+        if (barrier.results.count > 0) ayes += std::popcount(runner.warp.where_true(barrier.sources[1], path.lanes));
       }
     }
     if (arrived == 0) return false;
-    if (arrived < threads_)
-      throw Fault{Fault::undefined, "only " + to_string(arrived) + " of " + to_string(threads_) + " threads reach it"};
+    if (arrived < expected)
+      throw Fault{Fault::undefined, "only " + to_string(arrived) + " of " + to_string(expected) + " threads reach it"};
+    for (Runner& runner : waiting) {
+      runner.warp.ayes = ayes;
+      runner.warp.noes = arrived - ayes;
+      for (Path& path : runner.paths) {
+        execute(runner.warp, program_.code[path.at], path.lanes);
+        path = {path.at + 1, path.lanes};
+      }
+    }
     workspace_.shared.pass_barrier();
     return true;
   }
@@ -208,7 +226,7 @@ class Grid {
         call(runner, program_.calls[instruction.target], lanes);
       } else {
         join(paths, path.at + 1, path.lanes & ~lanes);
-        return divert(instruction, lanes, paths);
+        return divert(runner, instruction, lanes, paths);
       }
     }
     join(paths, path.at, path.lanes);
@@ -220,13 +238,16 @@ class Grid {
     return warp.where_true(instruction.guard, lanes) ^ (instruction.guard_is_negated ? lanes : 0);
   }
 
-  void divert(const Instruction& instruction, Mask lanes, Paths& paths) {
+  void divert(Runner& runner, const Instruction& instruction, Mask lanes, Paths& paths) {
     if (instruction.flow == Flow::branch) {
       if (++jumps_ > most_jumps) throw Fault{Fault::timeout, "the loop does not end", std::countr_zero(lanes)};
       join(paths, instruction.target, lanes);
     } else if (instruction.flow != Flow::leave) {
       join(paths, at_, lanes);
       std::ranges::find(paths, at_, &Path::at)->waits = true;
+    } else if (!program_.is_strict && &paths == &runner.paths) {
+      runner.threads &= ~lanes;
+      for (Path& path : paths) path.waits &= program_.code[path.at].flow != Flow::collective;
     }
   }
 

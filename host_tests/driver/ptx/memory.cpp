@@ -31,6 +31,7 @@ void fail_misaligned(u64 address, int bytes) {
 
 void SharedMemory::begin_launch(const Program& program, const Launch& launch) {
   variables_ = program.shared;
+  is_strict_ = program.is_strict;
   if (launch.dynamic_shared > 0) variables_.push_back({dynamic_shared_start, launch.dynamic_shared});
   bytes_.resize(std::max<std::size_t>(bytes_.size(), end_of(variables_)));
   histories_.resize(bytes_.size());
@@ -50,7 +51,7 @@ SharedMemory::History SharedMemory::after(History history, Access access, Visit 
   const auto races = [&](const Visit& earlier) {
     return is_unordered(earlier, visit) && !(earlier.is_volatile && visit.is_volatile);
   };
-  if (access != Access::store && history.write.time < block_start_)
+  if (is_strict_ && access != Access::store && history.write.time < block_start_)
     throw Fault{Fault::undefined, "shared byte " + to_string(address) + " was never written"};
   if (races(history.write)) fail_race(address, " wrote", history.write.thread);
   if (access != Access::load && races(history.read)) fail_race(address, " read", history.read.thread);
@@ -81,7 +82,7 @@ u8* SharedMemory::reach(u64 address, int bytes, Access access, bool is_volatile,
 void LocalMemory::begin_warp(const Program& program) {
   variables_ = &program.local;
   bytes_.resize(end_of(program.local) * warp_size);
-  written_.assign(bytes_.size(), 0);
+  written_.assign(bytes_.size(), program.is_strict ? 0 : 1);
 }
 
 u8* LocalMemory::reach(u64 address, int bytes, Access access, int lane) {

@@ -41,6 +41,7 @@ class SharedMemory {
   std::vector<Extent> variables_;
   std::vector<u8> bytes_;
   std::vector<History> histories_;
+  bool is_strict_ = true;
   u64 now_ = 0, block_start_ = 0, barrier_ = 0;
   std::array<u64, 32> warp_barriers_{};
 };

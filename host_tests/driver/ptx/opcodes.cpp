@@ -63,8 +63,6 @@ void define_control() {
   define("call", "", {nullptr, 0, Flow::call});
   define("ret", "", {nullptr, 0, Flow::leave});
   define("exit", "", {nullptr, 0, Flow::leave});
-  for (const char* name : {"bar.sync", "barrier.sync"}) define(name, "", {nullptr, 1, Flow::barrier});
-  for (const char* name : {"membar", "fence"}) define(name, "", {[](Warp&, Op, Mask) {}, 0});
   define("trap", "",
          {[](Warp&, Op, Mask lanes) {
             throw Fault{Fault::undefined, "a trap", std::countr_zero(lanes)};

@@ -45,7 +45,8 @@ struct Scope {
 
 class Parser {
  public:
-  Parser(std::string_view module, Name kernel) : tokens_(module) {
+  Parser(std::string_view module, Name kernel, Author author) : tokens_(module) {
+    program_.is_strict = author == Author::emitter;
     program_.name = kernel;
     constexpr std::array<Name, special::count> specials{
         "%tid.x",       "%tid.y",       "%tid.z",       "%ntid.x",      "%ntid.y",     "%ntid.z", "%ctaid.x",
@@ -367,7 +368,9 @@ class Parser {
   void source(Instruction& made) {
     if (tokens_.take_if("[")) {
       made.sources.add(value());
-      made.offset = offset();
+      const i64 further = offset();
+      if (made.sources.count == 1) made.offset = further;
+      if (made.sources.count > 1 && further != 0) refuse("the stand-in takes no offset on a second address");
       tokens_.expect("]");
     } else if (tokens_.take_if("{")) {
       do made.sources.add(value());
@@ -396,6 +399,8 @@ class Parser {
 
 }  // namespace
 
-Program parse(std::string_view module, std::string_view kernel) { return Parser(module, kernel).parse(); }
+Program parse(std::string_view module, std::string_view kernel, Author author) {
+  return Parser(module, kernel, author).parse();
+}
 
 }  // namespace ptx

@@ -77,7 +77,7 @@ struct Instruction {
   Handler run = nullptr;
   Flow flow = Flow::next;
   Rows<4> results;
-  Rows<5> sources;  // an address comes first
+  Rows<7> sources;  // an address comes first
   int guard = -1;
   bool guard_is_negated = false;
   i64 offset = 0;  // from an address
@@ -132,7 +132,12 @@ struct Constant {
   u64 bits;
 };
 
+// nvcc's code may compute with what was never written, to discard it, and lets threads end before a barrier or a
+// shuffle. Hardware allows both, but from an emitter they are faults.
+enum class Author { emitter, nvcc };
+
 struct Program {
+  bool is_strict = true;
   std::string name;
   std::vector<Instruction> code;
   int entry = -1;
@@ -150,6 +155,6 @@ inline u64 end_of(const std::vector<Extent>& space) {
 }
 
 // One kernel of a module, whose text must outlive it.
-Program parse(std::string_view module, std::string_view kernel);
+Program parse(std::string_view module, std::string_view kernel, Author author);
 
 }  // namespace ptx

@@ -45,6 +45,9 @@ void define_reals() {
   // These pass over a NaN, and put -0 before +0.
   define_real("min", [](auto a, auto b) { return std::isnan(b) || a < b || (a == b && std::signbit(a)) ? a : b; });
   define_real("max", [](auto a, auto b) { return std::isnan(b) || a > b || (a == b && std::signbit(b)) ? a : b; });
+  // These do not.
+  define_real("min.NaN", [](auto a, auto b) { return std::isnan(a) || a < b || (a == b && std::signbit(a)) ? a : b; });
+  define_real("max.NaN", [](auto a, auto b) { return std::isnan(a) || a > b || (a == b && std::signbit(b)) ? a : b; });
 
   define_for<f32, f64>("neg", []<class T>(Op op, T a) { return -flushed(op, a); });
   define_for<f32, f64>("abs", []<class T>(Op op, T a) { return std::abs(flushed(op, a)); });

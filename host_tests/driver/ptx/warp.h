@@ -36,6 +36,8 @@ struct Warp {
   std::vector<Row> rows;
   std::vector<Mask> written;  // for each row
   Mask carry = 0;
+  int ayes = 0, noes = 0;  // of the block's threads, at the last barrier
+  bool is_strict = true;
   int index = 0;  // in its block
   GlobalMemory* global = nullptr;
   SharedMemory* shared = nullptr;
