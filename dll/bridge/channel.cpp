@@ -43,7 +43,7 @@ std::optional<Reader> Channel::receive(const platform::Process& other, int milli
   const auto is_own_turn = [&] { return header().turn == own; };
   // A round trip takes under a microsecond if the other side is spinning, and tens if it must be woken. The host often
   // waits for a frame's work, as the driver itself would by spinning.
-  if (!comes_soon(is_own_turn, side_ == Side::proxy ? 2000 : 500)) {
+  if (!spin_until(is_own_turn, side_ == Side::proxy ? 2000 : 500)) {
     header().asleep[own] = 1;
     while (!is_own_turn()) {
       if (!wake_[own].wait(other, milliseconds)) return std::nullopt;

@@ -51,7 +51,7 @@ class Pool {
     vacancies_ -= job.workers_wanted;
     lock.unlock();
     const auto finished = [&] { return job.workers_busy == 0; };
-    if (comes_soon(finished)) return;
+    if (spin_until(finished)) return;
     lock.lock();
     while (!finished()) worker_done_.wait(lock);
   }
@@ -64,7 +64,7 @@ class Pool {
 
  private:
   static void acquire(std::unique_lock<platform::Mutex>& lock) {
-    if (!comes_soon([&] { return lock.try_lock(); })) lock.lock();
+    if (!spin_until([&] { return lock.try_lock(); })) lock.lock();
   }
 
   void hire(int wanted) noexcept {
@@ -79,7 +79,7 @@ class Pool {
     std::unique_lock lock(mutex_, std::defer_lock);
     for (;;) {
       ++watchers_;
-      if (!comes_soon([&] { return vacancies_ > 0 && lock.try_lock(); })) lock.lock();
+      if (!spin_until([&] { return vacancies_ > 0 && lock.try_lock(); })) lock.lock();
       --watchers_;
       if (jobs_.empty()) job_posted_.wait(lock);
       if (jobs_.empty()) {
@@ -113,12 +113,12 @@ Pool& pool() {
 
 }  // namespace
 
-bool comes_soon(FunctionRef<bool()> condition, int microseconds) {
+bool spin_until(FunctionRef<bool()> condition, int microseconds) {
   using Clock = std::chrono::steady_clock;
   const auto patience = std::chrono::microseconds(thread_count() > 1 ? microseconds : 0);
   std::optional<Clock::time_point> start;
   do {
-    for (int turn = 0; turn < 100; ++turn) {
+    for (int spin = 0; spin < 100; ++spin) {
       if (condition()) return true;
       platform::relax();
     }

@@ -16,7 +16,7 @@ void parallel_for(i64 count, i64 grain, FunctionRef<void(i64, i64)> body, int mo
 // Wakes the workers for a call that is about to come. They stay awake for a tenth of a millisecond.
 void expect_parallel_for(int threads);
 
-// Waking a thread takes as long as a short job, so a wait starts awake. Tells whether that was enough.
-bool comes_soon(FunctionRef<bool()> condition, int microseconds = 100);
+// Waking a thread takes as long as a short job, so a wait spins first. Tells whether the condition came true.
+bool spin_until(FunctionRef<bool()> condition, int microseconds = 100);
 
 }  // namespace graft
