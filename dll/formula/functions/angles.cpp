@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/numbers.h"
+#include "core/fused_multiply_add.h"
 
 namespace graft::formula {
 namespace {
@@ -64,7 +64,7 @@ f64 turned_sine(f64 angle, u32 quarter_turns) {
     fraction = sum;
   }
   const f64 x = fraction * half_pi;
-  const f64 rest = std::fma(fraction, half_pi, -x) + fraction * half_pi_rest + fraction_rest * half_pi;
+  const f64 rest = fused_multiply_add(fraction, half_pi, -x) + fraction * half_pi_rest + fraction_rest * half_pi;
   const f64 value = quadrant % 2 == 0 ? std::sin(x) + rest * (1 - x * x / 2) : std::cos(x) - rest * x;
   return quadrant % 4 < 2 ? value : -value;
 }

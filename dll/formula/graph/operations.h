@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "core/fused_multiply_add.h"
 #include "formula/functions/maths.h"
 #include "formula/graph/ir.h"
 
@@ -73,7 +74,7 @@ auto with_real_operation(const Instruction& instruction, Visit& visit) {
     case Op::trunc: return visit([](T a) { return std::trunc(a); });
     case Op::rint: return visit([](T a) { return std::rint(a); });
     case Op::copysign: return visit([](T a, T b) { return std::copysign(a, b); });
-    case Op::fma: return visit([](T a, T b, T c) { return std::fma(a, b, c); });
+    case Op::fma: return visit([](T a, T b, T c) { return fused_multiply_add(a, b, c); });
     case Op::multiply_add: return visit([](T a, T b, T c) { return a * b + c; });
     case Op::saturate:
       return with_scalar(static_cast<Type>(instruction.detail), [&]<class Element>(Element) {
