@@ -10,8 +10,8 @@ using std::vector;
 namespace {
 
 constexpr int cuda_out_of_memory = 2;
+constexpr int cuda_operating_system = 304;
 constexpr int cuda_illegal_address = 700;
-constexpr int cuda_unknown = 999;
 
 // The stand-in runs no kernels, so the answer means nothing.
 graft_status exercise(const SelfTest& test) {
@@ -86,7 +86,7 @@ TEST_CASE("A full GPU is trimmed and tried again", "[.stand-in]") {
 TEST_CASE("Failing the Nth driver call gives a status or a recovery, and leaks nothing", "[.driver-failures]") {
   StandInControl& driver = stand_in();
   OK(exercise(self_tests().front()));
-  driver.failure = GENERATE(cuda_out_of_memory, cuda_unknown);
+  driver.failure = GENERATE(cuda_out_of_memory, cuda_operating_system);
   driver.keeps_failing = GENERATE(0, 1);
   for (const SelfTest& test : self_tests()) {
     for (int call = 1;; ++call) {

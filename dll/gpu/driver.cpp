@@ -18,7 +18,14 @@ std::string name_of(const Driver& calls, CUresult result) {
 }
 
 bool is_fatal(CUresult result) {
-  switch (result) {
+  constexpr int contained = 226, tensor_memory_leak = 721;  // An older cuda.h lacks these names.
+  switch (static_cast<int>(result)) {
+    case contained:
+    case tensor_memory_leak:
+    case CUDA_ERROR_NVLINK_UNCORRECTABLE:
+    case CUDA_ERROR_MPS_CLIENT_TERMINATED:
+    case CUDA_ERROR_EXTERNAL_DEVICE:
+    case CUDA_ERROR_UNKNOWN:  // what Windows' driver often gives after a reset
     case CUDA_ERROR_DEINITIALIZED:
     case CUDA_ERROR_ECC_UNCORRECTABLE:
     case CUDA_ERROR_ILLEGAL_ADDRESS:
