@@ -119,6 +119,7 @@ class Function:
     in_process: bool = False  # cannot cross to the helper process
     own_proxy: bool = False  # the proxy DLL's export is written by hand
     crosses_contexts: bool = False
+    queues: bool = False  # queues work in one turn, as every function with a result does
     frees: bool = False  # only frees, so it succeeds at once while the process exits
 
     @property

@@ -58,6 +58,8 @@ def _export(api: Api, function: Function) -> str:
     lines += [line for argument in given for line in check_place(argument)]
     if function.result:
         lines.append("check_result(out, created);")
+    if function.result or function.queues:
+        lines.append("handles.take_turn();")
     owner, _, method = function.calls.rpartition(".")
     values = ", ".join(f"{argument.name}_" for argument in taken if argument.name != owner)
     call = f"{owner}_.{method}({values});" if owner else f"{method}({values});"

@@ -26,12 +26,18 @@ class Handles {
   const Array* optional_array(graft_array handle, const char* name) { return handle ? &array(handle, name) : nullptr; }
   std::vector<Array> arrays(const graft_array* handles, const char* name, i32 count);
 
+  // Keeps other calls' work out of the context's queue until this call ends.
+  void take_turn() {
+    if (!held_.empty()) turn_ = std::unique_lock(held_.front().context->queue());
+  }
+
  private:
   void* hold(const void* handle, const char* name, const char* kind);
 
   Contexts contexts_;
   const char* first_name_ = nullptr;
   std::vector<Entry> held_;
+  std::unique_lock<Queue> turn_;
 };
 
 inline const Context* context_of(const Context& context) { return &context; }

@@ -10,17 +10,27 @@ Buffer Context::allocate(i64 bytes) {
   if (Buffer buffer = memory_.try_allocate(bytes); buffer.data()) return buffer;
   trim();
   if (Buffer buffer = memory_.try_allocate(bytes); buffer.data()) return buffer;
+  if (const MemoryUsage own = memory_.usage(); own.in_use + bytes <= own.budget) memory_.trim_other_contexts();
+  if (Buffer buffer = memory_.try_allocate(bytes); buffer.data()) return buffer;
   const MemoryUsage usage = memory_.usage();
-  fail(Status::out_of_memory, "out of {} memory: {} bytes are needed, and this context uses {} of its budget of {}",
-       is_gpu() ? "GPU" : "CPU", bytes, usage.in_use, usage.budget);
+  const i64 others = memory_.bytes_of_other_contexts();
+  fail(Status::out_of_memory, "out of {} memory: {} bytes are needed, and this context uses {} of its budget of {}{}",
+       is_gpu() ? "GPU" : "CPU", bytes, usage.in_use, usage.budget,
+       others > 0 ? text("; other contexts on the device use {}", others) : "");
 }
 
 void Context::trim() {
   {
-    const std::lock_guard lock(queue_);
+    const Queue::Turn turn(queue_);
     for (const auto& family : families_) family->trim();
   }
   memory_.trim();
+}
+
+// It never waits for a turn, which could be waiting for memory itself.
+void Context::give_way() {
+  const std::unique_lock turn(queue_, std::try_to_lock);
+  turn ? trim() : memory_.trim();
 }
 
 std::shared_ptr<std::byte> Context::allocate_host(i64 bytes) {
@@ -36,6 +46,7 @@ KernelLoader& Context::kernel_loader() {
 }
 
 void Context::release_resources() noexcept {
+  memory_.leave_device();
   families_.clear();
   memory_.trim();
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "backend/memory.h"
+#include "backend/queue.h"
 #include "core/generated/contexts.h"
 #include "core/host_view.h"
 
@@ -16,7 +17,7 @@ namespace graft {
 class Context;
 class KernelLoader;
 
-// The base of each family's interface. Its methods run under the queue's lock, so its plans need no lock of their
+// The base of each family's interface. Its methods run in a turn of the queue, so its plans need no lock of their
 // own; on a GPU they must queue work and return, never wait.
 class Family {
  public:
@@ -49,11 +50,13 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
   Device device() const { return device_; }
   bool is_gpu() const { return device_ != Device::cpu; }
 
-  // `context.use<Fft>()->transform(...)` holds the queue's lock to the end of the statement.
+  Queue& queue() const { return queue_; }
+
+  // `context.use<Fft>()->transform(...)` holds the queue's turn to the end of the statement.
   template <class Interface>
   auto use() {
     struct Locked {
-      std::unique_lock<std::recursive_mutex> lock;
+      std::unique_lock<Queue> turn;
       Interface* family;
       Interface* operator->() const { return family; }
     };
@@ -63,7 +66,7 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
     throw std::bad_cast();
   }
 
-  // If memory is short, trims and tries once more before it fails.
+  // If memory is short, trims, then trims the device's other contexts, before it fails.
   Buffer allocate(i64 bytes);
   void trim();
   MemoryCache& memory() { return memory_; }
@@ -75,8 +78,8 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
   // Queues a copy. Either end may be a host array, or belong to another context of the same back end.
   virtual void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) = 0;
 
-  virtual std::shared_ptr<Fence> fence() = 0;
-  virtual void queue_after(const Fence& fence) = 0;  // of any context of the same back end
+  virtual std::shared_ptr<Fence> fence() = 0;    // never waits for a turn
+  virtual void queue_after(Context& other) = 0;  // of any back end: later work waits for what that has queued so far
   virtual void wait() = 0;
 
   // Memory for background copies, pinned where possible: new, or the caller's for as long as the result lives.
@@ -96,18 +99,20 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
   std::atomic<i64> launches = 0;
 
  protected:
-  Context(Device device, i64 memory_size) : device_(device), memory_(*this, memory_size / 10 * 9) {}
+  Context(Device device, std::shared_ptr<DeviceMemory> memory) : device_(device), memory_(*this, std::move(memory)) {}
 
   void add(std::unique_ptr<Family> family) { families_.push_back(std::move(family)); }
-  std::recursive_mutex& queue() { return queue_; }
 
-  // A back end's destructor calls this while it can still take memory back.
+  // A back end's constructor ends with the first. Its destructor calls the second while it can still take memory back.
+  void share_device() { memory_.join_device(); }
   void release_resources() noexcept;
 
  private:
+  void give_way() override;
+
   Device device_;
   MemoryCache memory_;
-  std::recursive_mutex queue_;
+  mutable Queue queue_;
   std::vector<std::unique_ptr<Family>> families_;
 };
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/scope.h"
+
 namespace graft {
 namespace {
 
@@ -24,25 +26,45 @@ Buffer MemoryCache::try_allocate(i64 bytes) {
     const auto [size, block] = *fit;
     free_blocks_.erase(fit);
     usage_.cached -= size;
-    count_use(size);
+    usage_.in_use += size;
+    usage_.peak = std::max(usage_.peak, usage_.in_use);
     return {*this, block, size};
   }
-  if (usage_.in_use + bytes > usage_.budget) return {};
+  if (usage_.in_use + reserved_ + bytes > usage_.budget) return {};
+  reserved_ += bytes;
   const bool hoarding = usage_.cached > std::max(2 * usage_.peak, usage_.budget / 8);
-  const bool must_trim = hoarding || usage_.in_use + usage_.cached + bytes > usage_.budget;
+  const bool must_trim = hoarding || usage_.in_use + reserved_ + usage_.cached > usage_.budget;
   lock.unlock();  // The driver may block.
-  if (must_trim) trim();
-  std::byte* block = source_.acquire(bytes);
+  std::byte* block = nullptr;
+  {
+    const AtScopeEnd settle([&] {
+      lock.lock();
+      reserved_ -= bytes;
+    });
+    if (must_trim) trim();
+    block = acquire(bytes);
+  }
   if (!block) return {};
-  lock.lock();
   ++usage_.allocations;
-  count_use(bytes);
+  usage_.in_use += bytes;
+  usage_.peak = std::max(usage_.peak, usage_.in_use);
   return {*this, block, bytes};
 }
 
-void MemoryCache::count_use(i64 bytes) {
-  usage_.in_use += bytes;
-  usage_.peak = std::max(usage_.peak, usage_.in_use);
+std::byte* MemoryCache::acquire(i64 bytes) {
+  i64 taken = device_->taken_;
+  do {
+    if (!has_own_budget_ && taken + bytes > device_->budget_) return nullptr;
+  } while (!device_->taken_.compare_exchange_weak(taken, taken + bytes));
+  std::byte* block = nullptr;
+  const AtScopeEnd settle([&] { device_->taken_ -= block ? 0 : bytes; });
+  block = source_.acquire(bytes);
+  return block;
+}
+
+void MemoryCache::give_back(std::byte* block, i64 bytes) noexcept {
+  source_.give_back(block);
+  device_->taken_ -= bytes;
 }
 
 void MemoryCache::recycle(std::byte* block, i64 bytes) noexcept {
@@ -53,7 +75,7 @@ void MemoryCache::recycle(std::byte* block, i64 bytes) noexcept {
     free_blocks_.emplace_hint(free_blocks_.lower_bound(bytes), bytes, block);
     usage_.cached += bytes;
   } catch (const std::bad_alloc&) {
-    source_.give_back(block);
+    give_back(block, bytes);
   }
 }
 
@@ -62,7 +84,7 @@ void MemoryCache::trim() noexcept {
   const auto blocks = std::exchange(free_blocks_, {});
   usage_.cached = 0;
   lock.unlock();
-  for (const auto& [bytes, block] : blocks) source_.give_back(block);
+  for (const auto& [bytes, block] : blocks) give_back(block, bytes);
 }
 
 void MemoryCache::reset_peak() {
@@ -73,6 +95,7 @@ void MemoryCache::reset_peak() {
 void MemoryCache::set_budget(i64 bytes) {
   std::unique_lock lock(mutex_);
   usage_.budget = bytes;
+  has_own_budget_ = true;
   const bool over = usage_.in_use + usage_.cached > bytes;
   lock.unlock();
   if (over) trim();
@@ -81,6 +104,28 @@ void MemoryCache::set_budget(i64 bytes) {
 MemoryUsage MemoryCache::usage() const {
   const std::lock_guard lock(mutex_);
   return usage_;
+}
+
+void MemoryCache::join_device() {
+  const std::lock_guard lock(device_->mutex_);
+  device_->sources_.push_back(&source_);
+}
+
+void MemoryCache::leave_device() noexcept {
+  const std::lock_guard lock(device_->mutex_);
+  std::erase(device_->sources_, &source_);
+}
+
+void MemoryCache::trim_other_contexts() {
+  const std::lock_guard lock(device_->mutex_);
+  for (MemorySource* source : device_->sources_) {
+    if (source != &source_) source->give_way();
+  }
+}
+
+i64 MemoryCache::bytes_of_other_contexts() const {
+  const MemoryUsage own = usage();
+  return device_->taken_ - own.in_use - own.cached;
 }
 
 }  // namespace graft

@@ -15,18 +15,26 @@ namespace {
 
 constexpr i64 copy_piece = 1 << 20;
 
-class Moment final : public Fence {
+class EndOfTurn final : public Fence {
  public:
-  using Fence::Fence;
-  bool passed() const override { return true; }
-  void wait() const override {}
+  explicit EndOfTurn(Context& context) : Fence(context.shared_from_this()), mark_(context.queue().mark()) {}
+
+  bool passed() const override { return context().queue().has_passed(mark_); }
+  void wait() const override { time(); }
   f64 milliseconds_since(const Fence& start) const override {
-    return std::chrono::duration<f64, std::milli>(time_ - static_cast<const Moment&>(start).time_).count();
+    return std::chrono::duration<f64, std::milli>(time() - static_cast<const EndOfTurn&>(start).time()).count();
   }
 
  private:
-  std::chrono::steady_clock::time_point time_ = std::chrono::steady_clock::now();
+  Queue::Time time() const { return context().queue().wait_for(mark_); }
+
+  Queue::Mark mark_;
 };
+
+const std::shared_ptr<DeviceMemory>& main_memory() {
+  static const auto& memory = *new auto(std::make_shared<DeviceMemory>(platform::physical_memory()));
+  return memory;
+}
 
 }  // namespace
 
@@ -36,20 +44,21 @@ i64 property(Property property) {
                                             : 0;
 }
 
-Device::Device() : Context(graft::Device::cpu, platform::physical_memory()) {
+Device::Device() : Context(graft::Device::cpu, main_memory()) {
 #define GRAFT_FAMILY(name) add(make_##name(*this));
 #include "backend/families.def"
 #undef GRAFT_FAMILY
+  share_device();
 }
 
 void Device::upload(std::byte* to, const HostView& from) {
-  const std::lock_guard lock(queue());
+  const Queue::Turn turn(queue());
   parallel_for(from.size(), copy_piece / from.element_size,
                [&](i64 begin, i64 end) { from.gather(begin, end - begin, to + begin * from.element_size); });
 }
 
 void Device::download(const HostView& to, const std::byte* from) {
-  const std::lock_guard lock(queue());
+  const Queue::Turn turn(queue());
   parallel_for(to.size(), copy_piece / to.element_size,
                [&](i64 begin, i64 end) { to.scatter(begin, end - begin, from + begin * to.element_size); });
 }
@@ -58,13 +67,10 @@ void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
   upload(to, HostView::of_bytes(from, bytes));
 }
 
-std::shared_ptr<Fence> Device::fence() {
-  wait();
-  return std::make_shared<Moment>(shared_from_this());
-}
+std::shared_ptr<Fence> Device::fence() { return std::make_shared<EndOfTurn>(*this); }
 
 // Another thread's call may be under way.
-void Device::wait() { const std::lock_guard lock(queue()); }
+void Device::wait() { const Queue::Turn turn(queue()); }
 
 std::byte* Device::acquire(i64 bytes) { return platform::allocate_aligned(bytes); }
 

@@ -6,7 +6,7 @@ namespace graft::cpu {
 
 i64 property(Property property);
 
-// The CPU's queue is always empty: work is done, on parallel_for's threads, before the call that asked returns.
+// The CPU's queue holds only the call whose turn it is: work is done, on parallel_for's threads, before that returns.
 class Device final : public Context {
  public:
   Device();
@@ -16,7 +16,7 @@ class Device final : public Context {
   void download(const HostView& to, const std::byte* from) override;
   void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
   std::shared_ptr<Fence> fence() override;
-  void queue_after(const Fence& fence) override { fence.wait(); }
+  void queue_after(Context& other) override { other.wait(); }
   void wait() override;
 
  private:

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <string>
 
+#include "backend/memory.h"
 #include "core/generated/library.h"
 #include "gpu/discovery.h"
 
@@ -33,7 +34,7 @@ using Event = std::unique_ptr<CUevent_st, Release>;
 using Module = std::unique_ptr<CUmod_st, Release>;
 using Stream = std::unique_ptr<CUstream_st, Release>;
 
-// One GPU, as all of our contexts on it share it: its primary context, embedded modules and staging ring.
+// One GPU, as all of our contexts on it share it: its primary context, memory, embedded modules and staging ring.
 class Card {
  public:
   // A card stays open until close_all(), since making a primary context takes a third of a second.
@@ -45,6 +46,7 @@ class Card {
 
   int number() const { return number_; }
   const Properties& properties() const { return properties_; }
+  const std::shared_ptr<DeviceMemory>& memory() const { return memory_; }
   StagingRing& staging() const { return *staging_; }
 
   // Makes the primary context current for a scope, and leaves the host's own as it was. Fails once the card is lost.
@@ -82,6 +84,7 @@ class Card {
 
   int number_;
   Properties properties_;
+  std::shared_ptr<DeviceMemory> memory_ = std::make_shared<DeviceMemory>(properties_.memory);
   std::unique_ptr<StagingRing> staging_;
   int device_ = 0;
   CUctx_st* primary_ = nullptr;

@@ -12,6 +12,26 @@ namespace graft::gpu {
 
 namespace {
 
+// In cycles, for the slowest generation.
+constexpr f64 operation_latency = 8, fast_f64_latency = 12, slow_f64_latency = 64, gather_latency = 800;
+
+constexpr f64 bytes_per_gather = 128;         // a cache line
+constexpr f64 fewest_resident_threads = 256;  // on a multiprocessor, if each has all the registers that it can
+
+f64 cycles_per_second(const Properties& card) { return 1e3 * static_cast<f64>(std::max<i64>(card.clock_khz, 500'000)); }
+
+// Makes the slots of the card's ring that a context last used a part of what it caches.
+class StagingSlots final : public Family {
+ public:
+  StagingSlots(StagingRing& ring, CUstream stream) : ring_(ring), stream_(stream) {}
+  ~StagingSlots() override { trim(); }
+  void trim() final { ring_.free_slots(stream_); }
+
+ private:
+  StagingRing& ring_;
+  CUstream stream_;
+};
+
 class EventFence final : public Fence {
  public:
   explicit EventFence(Device& device)
@@ -53,12 +73,12 @@ CompiledModule::~CompiledModule() { device_.drain(); }
 Kernel CompiledModule::kernel(const char* name) const { return device_.card().find_kernel(module_, name); }
 
 Device::Device(const std::shared_ptr<Card>& card)
-    : Context(static_cast<graft::Device>(card->number()), card->properties().memory),
-      card_(card),
-      stream_(card->make_stream()) {
+    : Context(static_cast<graft::Device>(card->number()), card->memory()), card_(card), stream_(card->make_stream()) {
 #define GRAFT_FAMILY(name) add(make_##name(*this));
 #include "backend/families.def"
 #undef GRAFT_FAMILY
+  add(std::make_unique<StagingSlots>(card->staging(), stream_.get()));
+  share_device();
 }
 
 Device::~Device() {
@@ -85,16 +105,38 @@ i64 Device::resident_blocks(Kernel kernel, i64 threads, i64 shared_bytes) {
   return blocks * properties().multiprocessors;
 }
 
-// Half of the peak rates, with 128 f32 lanes to a multiprocessor.
-i64 Device::items_per_launch(const Cost& each) const {
+f64 Device::seconds_of(const Cost::Serial& chain) const {
+  const f64 f64_latency = properties().f64_ratio > 4 ? slow_f64_latency : fast_f64_latency;
+  return (chain.operations * operation_latency + chain.f64_operations * f64_latency + chain.gathers * gather_latency) /
+         cycles_per_second(properties());
+}
+
+// The item's share of the whole GPU: at half of the peak rates, with 128 f32 lanes to a multiprocessor, or for as long
+// as its threads hold their places, whichever is more.
+f64 Device::seconds_per_item(const Cost& each) const {
   const Properties& card = properties();
-  const f64 operations_per_second =
-      64e3 * static_cast<f64>(card.multiprocessors * std::max<i64>(card.clock_khz, 500'000));
+  const auto multiprocessors = static_cast<f64>(card.multiprocessors);
+  const f64 operations = each.operations + each.f64_operations * static_cast<f64>(card.f64_ratio);
   const f64 bytes_per_second = std::max(static_cast<f64>(card.memory_bandwidth) / 2, 1e10);
-  const f64 seconds =
-      (each.operations + each.f64_operations * static_cast<f64>(card.f64_ratio)) / operations_per_second +
-      each.bytes / bytes_per_second;
-  return static_cast<i64>(std::clamp(launch_seconds / seconds, 1.0, static_cast<f64>(max_grid_x)));
+  return std::max(operations / (64 * multiprocessors * cycles_per_second(card)) +
+                      (each.bytes + each.gathers * bytes_per_gather) / bytes_per_second,
+                  seconds_of(each.serial) * each.threads / (fewest_resident_threads * multiprocessors));
+}
+
+i64 Device::items_per_launch(const Cost& each) const {
+  const f64 seconds = std::max<f64>(launch_seconds, seconds_of(each.serial));
+  return static_cast<i64>(std::clamp(seconds / seconds_per_item(each), 1.0, static_cast<f64>(max_grid_x)));
+}
+
+void Device::end_slice(i64 items, const Cost& each) {
+  const f64 seconds = std::max(static_cast<f64>(items) * seconds_per_item(each), seconds_of(each.serial));
+  if ((unflushed_seconds_ += seconds) >= launch_seconds / 2) flush();
+}
+
+void Device::flush() {
+  const Card::Current current(*card_);
+  unflushed_seconds_ = 0;
+  is_ready(driver().cuStreamQuery(stream_.get()), "cuStreamQuery");
 }
 
 void Device::set_bytes(std::byte* memory, u8 value, i64 bytes) {
@@ -102,11 +144,18 @@ void Device::set_bytes(std::byte* memory, u8 value, i64 bytes) {
   if (bytes > 0) GRAFT_DRIVER(cuMemsetD8Async, address_of(memory), value, bytes, stream_.get());
 }
 
-void Device::upload(std::byte* to, const HostView& from) { card_->staging().upload(stream_.get(), to, from); }
+void Device::upload(std::byte* to, const HostView& from) {
+  const Queue::Turn turn(queue());
+  card_->staging().upload(stream_.get(), to, from);
+}
 
-void Device::download(const HostView& to, const std::byte* from) { card_->staging().download(stream_.get(), to, from); }
+void Device::download(const HostView& to, const std::byte* from) {
+  const Queue::Turn turn(queue());
+  card_->staging().download(stream_.get(), queue(), to, from);
+}
 
 void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
+  const Queue::Turn turn(queue());
   const Card::Current current(*card_);
   if (bytes > 0) GRAFT_DRIVER(cuMemcpyAsync, address_of(to), address_of(from), bytes, stream_.get());
 }
@@ -115,18 +164,20 @@ std::shared_ptr<Fence> Device::fence() {
   auto fence = std::make_shared<EventFence>(*this);
   const Card::Current current(*card_);
   GRAFT_DRIVER(cuEventRecord, fence->event(), stream_.get());
-  // Windows holds launches back in batches; a query sends them on.
-  is_ready(driver().cuStreamQuery(stream_.get()), "cuStreamQuery");
+  flush();
   return fence;
 }
 
-void Device::queue_after(const Fence& fence) {
+void Device::queue_after(Context& other) {
+  if (!other.is_gpu()) return other.wait();
+  const std::shared_ptr<Fence> fence = other.fence();
   const Card::Current current(*card_);
-  GRAFT_DRIVER(cuStreamWaitEvent, stream_.get(), static_cast<const EventFence&>(fence).event(), 0);
+  GRAFT_DRIVER(cuStreamWaitEvent, stream_.get(), static_cast<const EventFence&>(*fence).event(), 0);
 }
 
 void Device::wait() {
   const Card::Current current(*card_);
+  unflushed_seconds_ = 0;
   GRAFT_DRIVER(cuStreamSynchronize, stream_.get());
 }
 

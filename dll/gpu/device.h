@@ -33,7 +33,22 @@ struct Launch {
 struct Cost {
   f64 operations = 0;
   f64 f64_operations = 0;
-  f64 bytes = 0;
+  f64 bytes = 0;    // read or written in order
+  f64 gathers = 0;  // scattered loads, stores and atomics, each of which may miss every cache
+
+  // The longest chain in any one thread, in which each step waits for the last: what a loop costs however idle the GPU
+  // is. The totals above include it.
+  struct Serial {
+    f64 operations = 0;
+    f64 f64_operations = 0;
+    f64 gathers = 0;
+  } serial;
+  f64 threads = 256;  // that share the item; it matters only with a serial part
+
+  // The work of `count` such items side by side.
+  Cost times(f64 count) const {
+    return {operations * count, f64_operations * count, bytes * count, gathers * count, serial, threads * count};
+  }
 };
 
 // A kernel that the driver has compiled from PTX. Dropping it waits for the queue.
@@ -71,14 +86,25 @@ class Device final : public Context, private KernelLoader {
   // How many blocks of a kernel the whole GPU holds at once; 0 if one does not fit.
   i64 resident_blocks(Kernel kernel, i64 threads, i64 shared_bytes = 0);
 
-  // How many items fill the context's launch time on this GPU, by estimate: from 1 to max_grid_x.
+  // By estimate, on this GPU. No launch is shorter than this, however few its items, so a longer chain must be cut.
+  f64 seconds_of(const Cost::Serial& chain) const;
+
+  // How many items fill the context's launch time, or the time of their chain if that is longer: 1 to max_grid_x.
   i64 items_per_launch(const Cost& each) const;
+
+  // Follows each launch that items_per_launch has sized. Windows holds launches back in batches and its watchdog times
+  // a whole batch, so this sends them on when they come near the launch time.
+  void end_slice(i64 items, const Cost& each);
 
   // Calls launch(first, count) over [0, items), in slices of that many.
   template <class LaunchSlice>
-  void in_slices(i64 items, const Cost& each, LaunchSlice launch) const {
+  void in_slices(i64 items, const Cost& each, LaunchSlice launch) {
     const i64 slice = items_per_launch(each);
-    for (i64 first = 0; first < items; first += slice) launch(first, std::min(slice, items - first));
+    for (i64 first = 0; first < items; first += slice) {
+      const i64 count = std::min(slice, items - first);
+      launch(first, count);
+      end_slice(count, each);
+    }
   }
 
   void set_bytes(std::byte* memory, u8 value, i64 bytes);
@@ -87,7 +113,7 @@ class Device final : public Context, private KernelLoader {
   void download(const HostView& to, const std::byte* from) override;
   void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
   std::shared_ptr<Fence> fence() override;
-  void queue_after(const Fence& fence) override;
+  void queue_after(Context& other) override;
   void wait() override;
   std::shared_ptr<std::byte> allocate_host(i64 bytes) override;
   std::shared_ptr<void> pin(std::byte* memory, i64 bytes) override;
@@ -99,12 +125,16 @@ class Device final : public Context, private KernelLoader {
   void drain() noexcept;
 
  private:
+  f64 seconds_per_item(const Cost& each) const;
+  void flush();
+
   std::byte* acquire(i64 bytes) override;
   void give_back(std::byte* block) noexcept override;
   std::unique_ptr<LoadedModule> load(std::span<const std::byte> image) override;
 
   std::shared_ptr<Card> card_;
   Stream stream_;
+  std::atomic<f64> unflushed_seconds_ = 0;
 };
 
 }  // namespace graft::gpu

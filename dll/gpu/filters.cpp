@@ -169,6 +169,7 @@ class GpuFilters final : public Filters {
         for (x = 0; x < all.x; x += box.x) {
           const Extent grid{std::min(box.x, all.x - x), std::min(box.y, all.y - y), std::min(box.z, all.z - z)};
           device_.launch(kernel, {grid, {tiling.threads}, tiling.shared_words * i64{sizeof(f32)}}, arguments);
+          device_.end_slice(grid.x * grid.y * grid.z, cost);
         }
       }
     }

@@ -167,7 +167,8 @@ class GpuLinalg final : public Linalg {
                                     .team = team_for(std::max(size, columns))};
     const i64 jobs = statuses.size() * arguments.groups, workspace = (size + 1) * (size | 1) * size_of(result.type);
     const i64 steps = (size + 1) * (size + 1) * (size + std::min<i64>(columns, cuda::solve_group_columns));
-    i64 launch_jobs = std::min(jobs, device_.items_per_launch(arithmetic_cost(result.type, 8 * steps, steps / 8)));
+    const Cost job_cost = arithmetic_cost(result.type, 8 * steps, steps / 8);
+    i64 launch_jobs = std::min(jobs, device_.items_per_launch(job_cost));
 
     // The largest c128 matrices do not fit the shared memory that every GPU has.
     constexpr i64 shared_bytes = 48 << 10, threads = 128;
@@ -184,6 +185,7 @@ class GpuLinalg final : public Linalg {
       const i64 blocks = ceil_div(arguments.end_job - arguments.first_job, teams);
       device_.launch(kernel, {{blocks}, {teams * arguments.team}, arguments.workspaces ? 0 : teams * workspace},
                      arguments);
+      device_.end_slice(arguments.end_job - arguments.first_job, job_cost);
     }
   }
 

@@ -2,6 +2,7 @@
 
 #include <list>
 
+#include "backend/queue.h"
 #include "core/host_view.h"
 #include "gpu/card.h"
 
@@ -13,13 +14,18 @@ class StagingRing {
  public:
   explicit StagingRing(const Card& card) : card_(card) {}
 
+  // In a turn of the stream's queue, which a download gives up while it waits for earlier work.
   void upload(CUstream_st* stream, std::byte* to, const HostView& from);
-  void download(CUstream_st* stream, const HostView& to, const std::byte* from);
+  void download(CUstream_st* stream, Queue& queue, const HostView& to, const std::byte* from);
+
+  // Those that the stream used last, and has done with.
+  void free_slots(CUstream_st* stream) noexcept;
 
  private:
   struct Slot {
     std::shared_ptr<std::byte> memory;
     Event last_copy;
+    CUstream_st* stream = nullptr;  // of that copy
   };
   class Lease;
 

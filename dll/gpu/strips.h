@@ -24,8 +24,9 @@ void launch_strips(Device& device, const void* module, std::string_view name, Ty
   const i64 across = ceil_div(strips.columns, cuda::strip_threads);
   const i64 down = ceil_div(strips.rows, strips.length);
   const auto pixels = static_cast<f64>(across * cuda::strip_threads * strips.length);
-  const i64 bands = device.items_per_launch(
-      {strips.pixel.operations * pixels, strips.pixel.f64_operations * pixels, strips.pixel.bytes * pixels});
+  Cost band_cost = strips.pixel.times(pixels);
+  band_cost.threads = static_cast<f64>(across * cuda::strip_threads);
+  const i64 bands = device.items_per_launch(band_cost);
   const i64 band_step = std::min(bands, max_grid_yz);
   const i64 image_step = std::clamp<i64>(bands / std::max<i64>(down, 1), 1, max_grid_yz);
   for (i64 image = 0; image < strips.images; image += image_step) {
@@ -33,6 +34,7 @@ void launch_strips(Device& device, const void* module, std::string_view name, Ty
       arguments.origin = {image, static_cast<i32>(band * strips.length)};
       const Extent grid{across, std::min(band_step, down - band), std::min(image_step, strips.images - image)};
       device.launch(kernel, {.grid = grid, .block = {cuda::strip_threads}}, arguments);
+      device.end_slice(grid.y * grid.z, band_cost);
     }
   }
 }

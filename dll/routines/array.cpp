@@ -19,8 +19,8 @@ Array Array::borrowed(Context& context, const View& view, std::shared_ptr<void> 
 
 Array::Storage::~Storage() {
   try {
-    if (is_borrowed) context->wait();
-  } catch (const std::exception&) {  // A lost device is no longer using the memory.
+    if (is_borrowed && context->is_gpu()) context->wait();  // On the CPU, calls hold all that they use.
+  } catch (const std::exception&) {                         // A lost device is no longer using the memory.
   }
 }
 

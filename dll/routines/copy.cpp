@@ -7,18 +7,6 @@
 namespace graft::routines {
 namespace {
 
-// Runs `copy`, which uses the receiving queue, after the other queue's earlier work and before its later work.
-template <class Copy>
-void in_both_queues(Context& receiver, Context& other, Copy copy) {
-  if (&receiver == &other) return copy();
-  const auto order = [](Context& later, Context& earlier) {
-    later.is_gpu() == earlier.is_gpu() ? later.queue_after(*earlier.fence()) : earlier.wait();
-  };
-  order(receiver, other);
-  copy();
-  order(other, receiver);
-}
-
 bool is_on_gpu(const Array& array) { return array.context().is_gpu() && !array.is_host(); }
 
 // Between arrays of one type and shape, of which one at least is a host array or in another context.
@@ -28,12 +16,26 @@ void move_elements(const Array& source, const Array& destination) {
   const Array& follower = source_leads ? destination : source;
   Context& context = leader.context();
   const bool background = follower.is_packed() && (follower.is_host() || is_on_gpu(follower));
-  in_both_queues(context, follower.context(), [&] {
+  Context& other = follower.context();
+  const auto move = [&] {
     if (background) return context.copy_bytes(destination.data, source.data, source.bytes());
     // Threads of the host touch the follower, so earlier copies of it must be over.
-    follower.context().wait();
+    other.wait();
     source_leads ? download(source, host_view_of(destination)) : upload(destination, host_view_of(source));
-  });
+  };
+  if (&context == &other) return move();
+
+  // No other call may come between the steps. A GPU's turn is left out where it would be held through a wait.
+  std::unique_lock first(context.queue(), std::defer_lock);
+  std::unique_lock second(other.queue(), std::defer_lock);
+  if (context.is_gpu() != other.is_gpu()) {
+    (context.is_gpu() ? second : first).lock();
+  } else if (background || !context.is_gpu()) {
+    std::lock(first, second);
+  }
+  context.queue_after(other);
+  move();
+  other.queue_after(context);
 }
 
 // Whether move_elements can take the array as it is: only host arrays may have gaps.

@@ -16,6 +16,7 @@ enum class Direction { up, down };
 
 void transfer_host_array(const Array& array, const HostView& host, Direction direction) {
   array.context().wait();
+  const Queue::Turn turn(array.context().queue());
   const HostView own = host_view_of(array);
   const auto& [from, to] = direction == Direction::up ? std::pair(host, own) : std::pair(own, host);
   std::vector<std::byte> piece(std::min<i64>(from.bytes(), 256 << 10));
@@ -51,6 +52,7 @@ void transfer_in_order(const Array& array, const HostView& host, Direction direc
 void transfer(const Array& array, const HostView& host, Direction direction) {
   if (array.empty()) return;
   if (array.is_host()) return transfer_host_array(array, host, direction);
+  const Queue::Turn turn(array.context().queue());
   const Dims order = axes_by_stride(host.strides);
   transfer_in_order(array.with(array.permuted(order)), host.permuted(order), direction);
 }

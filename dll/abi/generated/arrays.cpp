@@ -125,6 +125,7 @@ graft_status GRAFT_CALL graft_array_fill(graft_array array, double value) {
     Handles handles(Contexts::one);
     auto&& array_ = handles.array(array, "array");
     auto&& value_ = value;
+    handles.take_turn();
     routines::array_fill(array_, value_);
   });
 }
@@ -136,6 +137,7 @@ graft_status GRAFT_CALL graft_convert(graft_array input, graft_type type, graft_
     auto&& type_ = static_cast<Type>(read_choice(type, "type", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::convert(input_, type_, out_);
     write_handle(std::move(created_), created, "array");
   });

@@ -16,6 +16,7 @@ graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, 
     auto&& connectivity_ = connectivity;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto [count_, created_] = routines::label(mask_, connectivity_, out_);
     write_value(count_, count);
     write_handle(std::move(created_), created, "array");
@@ -30,6 +31,7 @@ graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft
     auto&& grey_ = handles.optional_array(grey, "grey");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::blobs(labels_, count_, grey_, out_);
     write_handle(std::move(created_), created, "array");
   });

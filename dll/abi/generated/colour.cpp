@@ -17,6 +17,7 @@ graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour sou
     auto&& target_ = static_cast<Colour>(read_choice(target, "target", {{0, "GRAFT_COLOUR_GREY"}, {1, "GRAFT_COLOUR_BGR"}, {2, "GRAFT_COLOUR_BGRA"}, {3, "GRAFT_COLOUR_RGB"}, {4, "GRAFT_COLOUR_RGBA"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::convert_colour(image_, source_, target_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -30,6 +31,7 @@ graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, g
     auto&& target_ = static_cast<Colour>(read_choice(target, "target", {{0, "GRAFT_COLOUR_GREY"}, {1, "GRAFT_COLOUR_BGR"}, {2, "GRAFT_COLOUR_BGRA"}, {3, "GRAFT_COLOUR_RGB"}, {4, "GRAFT_COLOUR_RGBA"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::demosaic(image_, pattern_, target_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -43,6 +45,7 @@ graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graf
     auto&& first_ = first;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::look_up(image_, table_, first_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -54,6 +57,7 @@ graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_arr
     auto&& image_ = handles.array(image, "image");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::otsu(image_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -65,6 +69,7 @@ graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft
     auto&& image_ = handles.array(image, "image");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::integral(image_, out_);
     write_handle(std::move(created_), created, "array");
   });

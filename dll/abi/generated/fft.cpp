@@ -18,6 +18,7 @@ graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, gr
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::fft(input_, axes_, lengths_, scaling_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -32,6 +33,7 @@ graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, g
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::ifft(input_, axes_, lengths_, scaling_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -46,6 +48,7 @@ graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, g
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::rfft(input_, axes_, lengths_, scaling_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -60,6 +63,7 @@ graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, 
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::irfft(input_, axes_, lengths_, scaling_, out_);
     write_handle(std::move(created_), created, "array");
   });

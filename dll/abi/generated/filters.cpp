@@ -21,6 +21,7 @@ graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::gaussian(image_, sigma_y_, sigma_x_, radius_y_, radius_x_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -36,6 +37,7 @@ graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::box(image_, rows_, columns_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -52,6 +54,7 @@ graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, gra
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::correlate(image_, rows_, columns_, weights_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -67,6 +70,7 @@ graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const doubl
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::correlate_separable(image_, weights_y_, weights_x_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -83,6 +87,7 @@ graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graf
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::sobel(image_, order_y_, order_x_, size_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -100,6 +105,7 @@ graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, gra
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::bilateral(image_, rows_, columns_, sigma_space_, sigma_range_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -115,6 +121,7 @@ graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::median(image_, rows_, columns_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -131,6 +138,7 @@ graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_i
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::erode(image_, rows_, columns_, mask_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -147,6 +155,7 @@ graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::dilate(image_, rows_, columns_, mask_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -163,6 +172,7 @@ graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_in
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::open(image_, rows_, columns_, mask_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -179,6 +189,7 @@ graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_i
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::close(image_, rows_, columns_, mask_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -197,6 +208,7 @@ graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::adaptive_threshold(image_, rows_, columns_, mean_, offset_, invert_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });

@@ -85,6 +85,7 @@ graft_status GRAFT_CALL graft_formula_prepare(graft_formula formula) {
   return guard("graft_formula_prepare", [&] {
     Handles handles(Contexts::one);
     auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
+    handles.take_turn();
     formula_.prepare();
   });
 }
@@ -93,6 +94,7 @@ graft_status GRAFT_CALL graft_formula_run(graft_formula formula) {
   return guard("graft_formula_run", [&] {
     Handles handles(Contexts::one);
     auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
+    handles.take_turn();
     formula_.run();
   });
 }
@@ -115,6 +117,7 @@ graft_status GRAFT_CALL graft_formula_apply(graft_formula formula, const graft_a
     auto&& inputs_ = handles.arrays(inputs, "inputs", input_count);
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = formula_.apply(inputs_, out_);
     write_handle(std::move(created_), created, "array");
   });

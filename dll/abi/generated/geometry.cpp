@@ -18,6 +18,7 @@ graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_
     auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::resize(image_, rows_, columns_, method_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -35,6 +36,7 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::warp(image_, matrix_, rows_, columns_, method_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -51,6 +53,7 @@ graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graf
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::remap(image_, row_map_, column_map_, method_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });

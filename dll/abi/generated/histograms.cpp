@@ -19,6 +19,7 @@ graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, dou
     auto&& kept_axes_ = kept_axes;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::histogram(input_, bins_, low_, high_, kept_axes_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -32,6 +33,7 @@ graft_status GRAFT_CALL graft_histogram_edges(graft_array input, const double* e
     auto&& kept_axes_ = kept_axes;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::histogram_edges(input_, edges_, kept_axes_, out_);
     write_handle(std::move(created_), created, "array");
   });

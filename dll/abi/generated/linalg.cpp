@@ -16,6 +16,7 @@ graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_
     auto&& right_ = handles.array(right, "right");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::matmul(left_, right_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -29,6 +30,7 @@ graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, gra
     auto&& statuses_ = handles.optional_array(statuses, "statuses");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::solve(matrices_, sides_, statuses_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -41,6 +43,7 @@ graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuse
     auto&& statuses_ = handles.optional_array(statuses, "statuses");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::cholesky(matrices_, statuses_, out_);
     write_handle(std::move(created_), created, "array");
   });

@@ -16,6 +16,7 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
     auto&& pattern_ = handles.array(pattern, "pattern");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::match_template(image_, pattern_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -29,6 +30,7 @@ graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, 
     auto&& radius_ = radius;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::find_peaks(scores_, count_, radius_, out_);
     write_handle(std::move(created_), created, "array");
   });

@@ -18,6 +18,7 @@ graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, 
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::pad(input_, widths_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -31,6 +32,7 @@ graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts,
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::roll(input_, shifts_, axes_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -43,6 +45,7 @@ graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* ax
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::fft_shift(input_, axes_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -55,6 +58,7 @@ graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* a
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::ifft_shift(input_, axes_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -67,6 +71,7 @@ graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32
     auto&& axis_ = axis;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::concatenate(inputs_, axis_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -81,6 +86,7 @@ graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft
     auto&& indexing_ = static_cast<Indexing>(read_choice(indexing, "indexing", {{0, "GRAFT_INDEXING_CHECKED"}, {1, "GRAFT_INDEXING_WRAP"}, {2, "GRAFT_INDEXING_CLIP"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::take(input_, indices_, axis_, indexing_, out_);
     write_handle(std::move(created_), created, "array");
   });

@@ -16,6 +16,7 @@ graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis
     auto&& axis_ = axis;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::cumulative_sum(input_, axis_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -26,6 +27,7 @@ graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created) {
     Handles handles(Contexts::one);
     auto&& input_ = handles.array(input, "input");
     check_place(created, "created");
+    handles.take_turn();
     auto created_ = routines::nonzero(input_);
     write_handle(std::move(created_), created, "array");
   });
@@ -37,6 +39,7 @@ graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graf
     auto&& input_ = handles.array(input, "input");
     auto&& mask_ = handles.array(mask, "mask");
     check_place(created, "created");
+    handles.take_turn();
     auto created_ = routines::compress(input_, mask_);
     write_handle(std::move(created_), created, "array");
   });

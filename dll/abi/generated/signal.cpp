@@ -20,6 +20,7 @@ graft_status GRAFT_CALL graft_window(graft_context context, graft_window_functio
     auto&& type_ = static_cast<Type>(read_choice(type, "type", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::window(context_, kind_, length_, parameter_, periodic_, type_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -35,6 +36,7 @@ graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel,
     auto&& step_ = step;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::convolve_1d(input_, kernel_, axis_, extent_, step_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -50,6 +52,7 @@ graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel
     auto&& step_ = step;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::correlate_1d(input_, kernel_, axis_, extent_, step_, out_);
     write_handle(std::move(created_), created, "array");
   });

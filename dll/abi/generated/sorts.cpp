@@ -17,6 +17,7 @@ graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_in
     auto&& descending_ = descending != 0;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::sort(input_, axis_, descending_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -30,6 +31,7 @@ graft_status GRAFT_CALL graft_argsort(graft_array input, graft_int32 axis, graft
     auto&& descending_ = descending != 0;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::argsort(input_, axis_, descending_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -45,6 +47,7 @@ graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int3
     auto&& indices_ = handles.optional_array(indices, "indices");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::top_k(input_, k_, axis_, largest_, indices_, out_);
     write_handle(std::move(created_), created, "array");
   });
@@ -59,6 +62,7 @@ graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fraction
     auto&& method_ = static_cast<QuantileMethod>(read_choice(method, "method", {{0, "GRAFT_QUANTILE_LINEAR"}, {1, "GRAFT_QUANTILE_LOWER"}, {2, "GRAFT_QUANTILE_HIGHER"}, {3, "GRAFT_QUANTILE_NEAREST"}, {4, "GRAFT_QUANTILE_MIDPOINT"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
+    handles.take_turn();
     auto created_ = routines::quantile(input_, fractions_, axis_, method_, out_);
     write_handle(std::move(created_), created, "array");
   });

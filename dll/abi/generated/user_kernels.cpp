@@ -80,6 +80,7 @@ graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int
     auto&& grid_ = read_list(grid, grid_rank, "grid");
     auto&& block_ = read_list(block, block_rank, "block");
     auto&& shared_bytes_ = shared_bytes;
+    handles.take_turn();
     kernel_.launch(grid_, block_, shared_bytes_);
   });
 }
