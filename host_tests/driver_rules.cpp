@@ -58,6 +58,55 @@ TEST_CASE("Transfers are ordered, and pin no more than the ring", "[.stand-in]")
   check_clean_shutdown(driver);
 }
 
+TEST_CASE("A transfer never waits for another context's work", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context busy(graft::Device::gpu), other(graft::Device::gpu);
+  const vector<u8> frame(32 << 20, 7);
+  const graft::Array one = busy.upload(vector<u8>{1});
+  const graft::Array witness = busy.create_host_array(graft::Type::u8, {1});
+  if (driver.pinned_bytes == 0) return;  // Then its copies are not in the background.
+  busy.wait();
+  u8& seen = *static_cast<u8*>(witness.map());
+  seen = 0;
+  // The stand-in runs a queue only as far as something waits for it, so this copy shows any wait for the upload.
+  one.copy_to(witness);
+  const graft::Array waiting = busy.upload(frame);
+  CHECK((other.upload(frame).to_vector<u8>() == frame));
+  CHECK(seen == 0);
+  CHECK(driver.pinned_bytes <= (64 << 20) + 1);
+  busy.wait();
+  CHECK(seen == 1);
+}
+
+TEST_CASE("Contexts share the card's budget, and give up their caches for each other", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context first(graft::Device::gpu), second(graft::Device::gpu);
+  const i64 budget = first.usage(graft::Usage::budget), part = budget / 100 * 53;  // Two would fit the card.
+  graft_array refused = nullptr;
+  {
+    const graft::Array held = first.create_array(graft::Type::u8, {part});
+    FAILS(graft_array_create(second.handle(), GRAFT_U8, &part, 1, &refused), GRAFT_ERROR_OUT_OF_MEMORY,
+          "other contexts on the device use");
+  }
+  const graft::Array made = second.create_array(graft::Type::u8, {part});
+  CHECK(first.usage(graft::Usage::bytes_cached) == 0);
+  CHECK(driver.device_bytes <= budget);
+}
+
+TEST_CASE("Trimming frees FFT plans, their kernels and the staging slots", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  const graft::Array line = gpu.create_array(graft::Type::c64, {256});
+  const StandInControl before = driver;
+  for (i64 length = 2; length < 40; ++length) line.slice(0, 0, length).fft();
+  CHECK(gpu.usage(graft::Usage::compilations) > 20);
+  gpu.wait();
+  gpu.trim();
+  CHECK(driver.live_objects == before.live_objects);
+  CHECK(driver.device_bytes == before.device_bytes);
+  CHECK(driver.pinned_bytes == before.pinned_bytes);
+}
+
 TEST_CASE("Work is only queued; a fence flushes it", "[.stand-in]") {
   const StandInControl& driver = stand_in();
   const graft::Context gpu(graft::Device::gpu);
@@ -102,6 +151,7 @@ TEST_CASE("Failing the Nth driver call gives a status or a recovery, and leaks n
   driver.failing_call = INT64_MAX;
 }
 
+// FATAL_ERROR may name the driver's error.
 TEST_CASE("A lost device stays lost, and releasing still works", "[.driver-loss]") {
   StandInControl& driver = stand_in();
   graft_context context = nullptr;
@@ -109,11 +159,13 @@ TEST_CASE("A lost device stays lost, and releasing still works", "[.driver-loss]
   OK(graft_context_create(GRAFT_DEVICE_GPU, &context));
   OK(graft_array_create(context, GRAFT_F32, nullptr, 0, &array));
   OK(graft_array_fill(array, 1));
-  driver.failure = cuda_illegal_address;
+  const char* fatal = std::getenv("FATAL_ERROR");
+  driver.failure = fatal ? std::stoi(fatal) : cuda_illegal_address;
   driver.failing_call = driver.calls + 1;
-  FAILS(graft_context_wait(context), GRAFT_ERROR_DEVICE_LOST, "(700)");
+  const std::string code = "(" + std::to_string(driver.failure) + ")";
+  FAILS(graft_context_wait(context), GRAFT_ERROR_DEVICE_LOST, code);
   for (const SelfTest& test : self_tests()) CHECK(exercise(test) == GRAFT_ERROR_DEVICE_LOST);
-  FAILS(graft_array_fill(array, 1), GRAFT_ERROR_DEVICE_LOST, "(700)");
+  FAILS(graft_array_fill(array, 1), GRAFT_ERROR_DEVICE_LOST, code);
   OK(graft_release(array));
   check_clean_shutdown(driver);
 }

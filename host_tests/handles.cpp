@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "../dll/abi/key_ring.h"
 #include "support/formula.h"
 
 using std::vector;
@@ -41,6 +42,25 @@ TEST_CASE("Children keep their context alive; closing it or shutting down frees 
   CHECK(values_of<i32>(later.array<i32>({8})) == vector<i32>{8});
   FAILS(graft_array_fill(array, 7), GRAFT_ERROR_HANDLE, "not a live handle");
   FAILS(graft_context_wait(context), GRAFT_ERROR_HANDLE, "not a live handle");
+}
+
+// The library's own ring takes minutes to go round.
+TEST_CASE("Keys that go round pass over those that are live, or closed and not yet released", "[handles]") {
+  using graft::abi::first_key;
+  using graft::abi::Key;
+  graft::abi::KeyRing ring(first_key + 9, 2);
+  const auto take = [&](int count) {
+    vector<Key> keys(count);
+    for (Key& key : keys) key = ring.take([](Key taken) { return taken == first_key + 7; }) - first_key;
+    return keys;
+  };
+  ring.reserve(first_key + 1);
+  ring.reserve(first_key + 2);
+  CHECK(take(8) == vector<Key>{0, 3, 4, 5, 6, 8, 9, 0});
+  ring.release(first_key + 1);
+  CHECK(take(2) == vector<Key>{1, 3});
+  for (const Key key : {3, 4, 5}) ring.reserve(first_key + key);
+  CHECK(take(8) == vector<Key>{6, 8, 9, 0, 1, 2, 3, 6});
 }
 
 TEST_CASE("The last error belongs to its thread, and survives being read into a short buffer", "[handles]") {

@@ -109,6 +109,43 @@ TEST_CASE("No launch is several times longer than the launch time", "[.stand-in]
   check_clean_shutdown(driver);
 }
 
+TEST_CASE("Scattered memory accesses count towards the launch time", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  constexpr i64 count = 1 << 22, bins = 1 << 20, gap = 32;
+  const Array values = gpu.create_array(Type::f32, {count * gap});
+  const Array apart = values.slice(0, 0, count, gap);
+  std::vector<f64> edges(bins + 1);
+  for (i64 i = 0; i <= bins; ++i) edges[i] = static_cast<f64>(i * i);
+
+  // Each access takes at least a sector of 32 bytes from memory.
+  const auto check_cut = [&](const char* name, f64 accesses, const std::function<void()>& job) {
+    INFO(name);
+    const auto bandwidth = graft::device_property(graft::Device::gpu, graft::Property::memory_bandwidth);
+    gpu.set_launch_time(1000 * accesses * 32 / static_cast<f64>(bandwidth) / 20);
+    const i64 before = driver.launches;
+    job();
+    CHECK(driver.launches - before >= 20);
+  };
+  check_cut("uneven bins", count * 20, [&] { values.slice(0, 0, count).histogram_edges(edges); });
+  check_cut("dot product", 2 * count, [&] { apart.matmul(apart); });
+  check_cut("FFT", count, [&] { apart.reshape({-1, 64}).rfft(); });
+}
+
+// Windows holds launches back in batches, and its watchdog times a whole batch.
+TEST_CASE("The slices of long work are flushed", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  for (const Job& job : jobs(gpu)) {
+    INFO(job.name);
+    const Array square = gpu.create_array(job.type, {side, side});
+    gpu.set_launch_time(std::clamp(1000 * least_seconds(job) / 50, 0.001, 50.0));
+    const i64 before = driver.flushes;
+    job.run(square);
+    CHECK(driver.flushes - before >= 12);
+  }
+}
+
 TEST_CASE("The usual launch time fits the GPU's watchdog", "[.stand-in]") {
   StandInControl& driver = stand_in();
   const graft::Context gpu(graft::Device::gpu);

@@ -4,6 +4,7 @@
 #include <new>
 
 #include "core/error.h"
+#include "core/overwriting.h"
 #include "platform/processor.h"
 #include "platform/system.h"
 
@@ -21,12 +22,13 @@ struct Message {
 };
 thread_local Message message;
 
-int report(const char* function, Status status, std::string_view cause) {
+int report(const char* function, Status status, std::string_view cause, std::string_view note = {}) {
   if (function) {
     message.length = 0;
     message.append(function);
     message.append(": ");
     message.append(cause);
+    message.append(note);
   }
   return static_cast<int>(status);
 }
@@ -42,7 +44,7 @@ int guard(const char* function, FunctionRef<void()> body, Status at_exit) noexce
   } catch (const Error& error) {
     return report(function, error.status(), error.what());
   } catch (const std::bad_alloc&) {
-    return report(function, Status::out_of_memory, "out of host memory");
+    return report(function, Status::out_of_memory, "out of host memory", do_not_repeat);  // It can come at any point.
   } catch (const std::exception& error) {
     return report(function, Status::internal, error.what());
   } catch (...) {

@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "abi/keys.h"
+#include "abi/key_ring.h"
 #include "core/error.h"
 
 namespace graft::abi {
@@ -16,7 +16,7 @@ using Entries = std::unordered_map<Key, Entry>;
 struct Table {
   std::mutex mutex;
   Entries entries;
-  Key next_key = first_key;
+  KeyRing keys;
 };
 
 Table& table() {
@@ -32,13 +32,9 @@ Table& table() {
 }  // namespace
 
 void* insert_handle(Entry entry) {
-  auto& [mutex, entries, next_key] = table();
-  const std::lock_guard lock(mutex);
-  // A line that runs for months uses all 2^31 keys, and starts again.
-  Key key = 0;
-  do {
-    key = std::exchange(next_key, next_key == last_key ? first_key : next_key + 1);
-  } while (entries.contains(key));
+  const std::lock_guard lock(table().mutex);
+  Entries& entries = table().entries;
+  const Key key = table().keys.take([&](Key taken) { return entries.contains(taken); });
   entries.emplace(key, std::move(entry));
   return reinterpret_cast<void*>(key);
 }
@@ -59,7 +55,9 @@ void release(const void* handle) {
   Entries::node_type released;
   const std::lock_guard lock(table().mutex);
   released = table().entries.extract(reinterpret_cast<Key>(handle));
-  if (!released) fail_stale(handle, "handle");
+  if (released) return;
+  table().keys.release(reinterpret_cast<Key>(handle));
+  fail_stale(handle, "handle");
 }
 
 void release_handles(const Context* context) {
@@ -69,8 +67,11 @@ void release_handles(const Context* context) {
   released.reserve(entries.size());
   for (auto entry = entries.begin(); entry != entries.end();) {
     const auto current = entry++;
-    if (!context || current->second.context == context) released.insert(entries.extract(current));
+    if (context && current->second.context != context) continue;
+    table().keys.reserve(current->first);
+    released.insert(entries.extract(current));
   }
+  if (entries.empty()) entries = Entries();  // with its buckets
 }
 
 }  // namespace graft::abi

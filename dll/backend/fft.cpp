@@ -2,6 +2,8 @@
 
 #include <cstdlib>
 
+#include "core/overwriting.h"
+
 namespace graft {
 namespace {
 
@@ -55,12 +57,16 @@ void set_side(FftPass::Side& side, const View& view, int axis, i64 most) {
 
 }  // namespace
 
-void Fft::transform(const FftJob& job) {
+void Fft::transform(const FftJob& job) { perform(job, &Fft::run); }
+
+void Fft::rehearse(const FftJob& job) { perform(job, &Fft::prepare); }
+
+void Fft::perform(const FftJob& job, Action action) {
   if (job.out.empty()) return;
   const bool wide = part_of(job.out.type) == Type::f64;
   const bool across = is_across(job.in, job.axis) || is_across(job.out, job.axis);
   const i64 lines = job.out.shape.without(job.axis).product();
-  run_in_pieces(*plan_for({job.length, wide, limits(wide, across, lines)}), job);
+  run_in_pieces(*plan_for({job.length, wide, limits(wide, across, lines)}), job, action);
 }
 
 void Fft::trim() {
@@ -71,16 +77,16 @@ void Fft::trim() {
 std::shared_ptr<FftPlan> Fft::plan_for(const FftPlan::Key& key) {
   return (key.length > large_length ? large_plans_ : plans_).get(key, [&] {
     return std::make_shared<FftPlan>(context_, key, [&](const FftPlan& plan, const View& line) {
-      run_plan(plan, {line, line, 0, line.size()});
+      run_plan(plan, {line, line, 0, line.size()}, &Fft::run);
     });
   });
 }
 
-void Fft::run_in_pieces(const FftPlan& plan, const FftJob& job) {
+void Fft::run_in_pieces(const FftPlan& plan, const FftJob& job, Action action) {
   const Dims lines = job.out.shape.with(job.axis, 1);
   const i64 most_lines =
       std::max<i64>((plan.passes().size() > 1 ? most_values_with_scratch : most_values) / plan.span(), 1);
-  if (lines.product() <= most_lines) return run_plan(plan, job);
+  if (lines.product() <= most_lines) return run_plan(plan, job, action);
   const Dims order = axes_by_stride(job.in.strides);
   const auto outer =
       static_cast<int>(*std::ranges::find_if(order, [&](i64 axis) { return lines[static_cast<int>(axis)] > 1; }));
@@ -89,13 +95,14 @@ void Fft::run_in_pieces(const FftPlan& plan, const FftJob& job) {
     FftJob piece = job;
     piece.in = job.in.sliced(outer, first, std::min(step, lines[outer] - first));
     piece.out = job.out.sliced(outer, first, piece.in.shape[outer]);
-    run_in_pieces(plan, piece);
+    const bool has_overwritten = first > 0 && job.in.data == job.out.data;
+    run_step(has_overwritten, [&] { run_in_pieces(plan, piece, action); });
   }
 }
 
 // The inverse is the forward transform between two conjugations. A half spectrum is padded with zeros: the missing
 // half would only double the real part of the result.
-void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
+void Fft::run_plan(const FftPlan& plan, const FftJob& job, Action action) {
   const bool from_half = is_real(job.out.type);
   const Type type = complex_of(job.out.type);
   const Dims shape = job.in.shape.with(job.axis, plan.span());
@@ -117,7 +124,7 @@ void Fft::run_plan(const FftPlan& plan, const FftJob& job) {
     pass.in.conjugate = first && job.inverse;
     pass.out.conjugate = last && job.inverse;
     if (last) pass.scale = from_half ? 2 * job.scale : job.scale;
-    run(pass);
+    (this->*action)(pass);
     from = to;
   }
 }

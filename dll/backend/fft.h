@@ -29,15 +29,22 @@ class Fft : public Family {
   void transform(const FftJob& job);
   void trim() override;
 
+  // Takes all the memory that the transform will need, and writes nothing.
+  void rehearse(const FftJob& job);
+
  protected:
   // For a transform of so many lines. `across` says that they lie nearer to each other than the values of one line do.
   virtual FftLimits limits(bool wide, bool across, i64 lines) const = 0;
+  virtual void prepare(const FftPass& /*pass*/) {}
   virtual void run(const FftPass& pass) = 0;
 
  private:
+  using Action = void (Fft::*)(const FftPass&);
+
+  void perform(const FftJob& job, Action action);
   std::shared_ptr<FftPlan> plan_for(const FftPlan::Key& key);
-  void run_in_pieces(const FftPlan& plan, const FftJob& job);
-  void run_plan(const FftPlan& plan, const FftJob& job);
+  void run_in_pieces(const FftPlan& plan, const FftJob& job, Action action);
+  void run_plan(const FftPlan& plan, const FftJob& job, Action action);
 
   Context& context_;
   LruCache<FftPlan::Key, FftPlan> plans_{64};

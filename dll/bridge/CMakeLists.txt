@@ -6,6 +6,10 @@ add_library(graft-proxy SHARED ${sources} ${shared} generated/stubs.cpp ../abi/a
 target_link_libraries(graft-proxy PRIVATE graft_core)
 set_target_properties(graft-proxy PROPERTIES OUTPUT_NAME graft)
 graft_export_api(graft-proxy)
+if(MINGW AND CMAKE_SIZEOF_VOID_P EQUAL 4)
+  # platform/unwinder_windows.cpp says why.
+  target_link_options(graft-proxy PRIVATE -Wl,--wrap=_imp__GetModuleHandleA@4)
+endif()
 
 if(CMAKE_SIZEOF_VOID_P EQUAL 8)
   # dll/CMakeLists.txt adds the engine to it.

@@ -15,8 +15,10 @@ namespace {
 // In cycles, for the slowest generation.
 constexpr f64 operation_latency = 8, fast_f64_latency = 12, slow_f64_latency = 64, gather_latency = 800;
 
-constexpr f64 bytes_per_gather = 128;         // a cache line
 constexpr f64 fewest_resident_threads = 256;  // on a multiprocessor, if each has all the registers that it can
+
+// The watchdog times copies too, and four lanes of an old bus take a sixth of a second over this.
+constexpr i64 longest_copy = 256 << 20;
 
 f64 cycles_per_second(const Properties& card) { return 1e3 * static_cast<f64>(std::max<i64>(card.clock_khz, 500'000)); }
 
@@ -157,7 +159,11 @@ void Device::download(const HostView& to, const std::byte* from) {
 void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
   const Queue::Turn turn(queue());
   const Card::Current current(*card_);
-  if (bytes > 0) GRAFT_DRIVER(cuMemcpyAsync, address_of(to), address_of(from), bytes, stream_.get());
+  for (i64 done = 0; done < bytes; done += longest_copy) {
+    if (done > 0) flush();
+    GRAFT_DRIVER(cuMemcpyAsync, address_of(to + done), address_of(from + done), std::min(longest_copy, bytes - done),
+                 stream_.get());
+  }
 }
 
 std::shared_ptr<Fence> Device::fence() {

@@ -4,6 +4,7 @@
 //   device.launch(device.kernel(graft_cuda_fft, "rows_f32"), {.grid = {blocks}, .block = {256}}, cuda::FftRows{...});
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 
@@ -50,6 +51,11 @@ struct Cost {
     return {operations * count, f64_operations * count, bytes * count, gathers * count, serial, threads * count};
   }
 };
+
+inline constexpr i64 bytes_per_gather = 128;  // a cache line
+
+// What an access counts for, if its nearest neighbour lies so many bytes away.
+inline f64 share_of_gather(i64 gap) { return static_cast<f64>(std::min(gap, bytes_per_gather)) / bytes_per_gather; }
 
 // A kernel that the driver has compiled from PTX. Dropping it waits for the queue.
 class CompiledModule {

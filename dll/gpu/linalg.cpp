@@ -26,12 +26,23 @@ cuda::Batch batch_of(const View& left, const View& right) {
   return batch;
 }
 
+// A thread finds its matrix and its place in that by divisions of 64 bits.
+f64 locating_operations(const cuda::Batch& batch) { return 40 * static_cast<f64>(batch.rank + 2); }
+
 // The smallest team of lanes with one for each item, up to a warp.
 i32 team_for(i64 items) { return static_cast<i32>(std::bit_ceil(static_cast<u32>(std::clamp<i64>(items, 1, 32)))); }
 
 Cost arithmetic_cost(Type type, i64 multiply_adds, i64 elements) {
   const auto operations = static_cast<f64>(multiply_adds * (is_complex(type) ? 8 : 2));
   return {operations, part_of(type) == Type::f64 ? operations : 0, static_cast<f64>(elements * size_of(type))};
+}
+
+// What loading one element counts for beyond its bytes, if its nearest neighbour lies so many elements away.
+f64 gathers_of(Type type, i64 gap) { return std::abs(gap) > 2 ? share_of_gather(std::abs(gap) * size_of(type)) : 0; }
+
+f64 gathers_of(Type type, const cuda::MatmulFactor& factor) {
+  const i64 inner = std::abs(factor.inner_stride);
+  return gathers_of(type, factor.lines > 1 ? std::min(inner, std::abs(factor.line_stride)) : inner);
 }
 
 class Multiplication {
@@ -78,8 +89,10 @@ class Multiplication {
     const i64 tiles = tile_count(tile);
     with_slices(2 * device_.properties().multiprocessors / tiles, 256, [&](const cuda::MatmulArguments& arguments) {
       const i64 area = i64{tile.rows} * tile.columns;
-      launch(name, {{tiles * arguments.slices}, {tile.threads()}, shared_bytes(tile)},
-             arithmetic_cost(type_, area * (arguments.slice_length + 32), area), arguments);
+      Cost cost = arithmetic_cost(type_, area * (arguments.slice_length + 32), area);
+      cost.gathers = static_cast<f64>(arguments.slice_length) *
+                     (tile.rows * gathers_of(type_, whole_.left) + tile.columns * gathers_of(type_, whole_.right));
+      launch(name, {{tiles * arguments.slices}, {tile.threads()}, shared_bytes(tile)}, cost, arguments);
     });
   }
 
@@ -91,7 +104,8 @@ class Multiplication {
     const Properties& gpu = device_.properties();
     const i64 wanted = gpu.multiprocessors * gpu.threads_per_multiprocessor / (whole_.results * team);
     with_slices(wanted, i64{32} * team, [&](const cuda::MatmulArguments& arguments) {
-      launch_teams("multiply_direct", team, arguments.slice_length, arguments);
+      launch_teams("multiply_direct", team, arguments.slice_length,
+                   gathers_of(type_, whole_.left) + gathers_of(type_, whole_.right), arguments);
     });
   }
 
@@ -113,14 +127,18 @@ class Multiplication {
     sliced.sign = 0;
     multiply(sliced);
     total.left.data = products.data();
-    launch_teams("add_slices", team_for(total.slices / 16), total.slices, total);
+    const i32 team = team_for(total.slices / 16);
+    launch_teams("add_slices", team, total.slices, gathers_of(type_, team), total);
   }
 
-  void launch_teams(std::string_view name, i32 team, i64 terms, cuda::MatmulArguments arguments) const {
+  void launch_teams(std::string_view name, i32 team, i64 terms, f64 term_gathers,
+                    cuda::MatmulArguments arguments) const {
     arguments.team = team;
     const i64 block_results = cuda::matmul_direct_threads / team, block_terms = block_results * (terms + 16);
-    launch(name, {{ceil_div(arguments.results, block_results)}, {cuda::matmul_direct_threads}},
-           arithmetic_cost(type_, block_terms, 2 * block_terms), arguments);
+    Cost cost = arithmetic_cost(type_, block_terms, 2 * block_terms);
+    cost.operations += cuda::matmul_direct_threads * locating_operations(arguments.batch);
+    cost.gathers = static_cast<f64>(block_results * terms) * term_gathers;
+    launch(name, {{ceil_div(arguments.results, block_results)}, {cuda::matmul_direct_threads}}, cost, arguments);
   }
 
   void launch(std::string_view name, const Launch& shape, const Cost& each, cuda::MatmulArguments arguments) const {
@@ -167,7 +185,15 @@ class GpuLinalg final : public Linalg {
                                     .team = team_for(std::max(size, columns))};
     const i64 jobs = statuses.size() * arguments.groups, workspace = (size + 1) * (size | 1) * size_of(result.type);
     const i64 steps = (size + 1) * (size + 1) * (size + std::min<i64>(columns, cuda::solve_group_columns));
-    const Cost job_cost = arithmetic_cost(result.type, 8 * steps, steps / 8);
+    Cost job_cost = arithmetic_cost(result.type, 8 * steps, steps / 8);
+    job_cost.operations += arguments.team * locating_operations(arguments.batch);
+    job_cost.gathers = static_cast<f64>(size * (size + std::min<i64>(columns, cuda::solve_group_columns)));
+    // A lane's steps wait for each other, and a large workspace takes the room of more threads than its team has.
+    const f64 lane_steps = static_cast<f64>(steps) / arguments.team;
+    job_cost.serial = {.operations = 4 * lane_steps,
+                       .f64_operations = part_of(result.type) == Type::f64 ? 2 * lane_steps : 0,
+                       .gathers = lane_steps / 4};
+    job_cost.threads = std::clamp<f64>(static_cast<f64>(workspace) / 192, arguments.team, 256);
     i64 launch_jobs = std::min(jobs, device_.items_per_launch(job_cost));
 
     // The largest c128 matrices do not fit the shared memory that every GPU has.

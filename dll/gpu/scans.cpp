@@ -68,11 +68,17 @@ class GpuScans final : public Scans {
     const i64 across = cuda::scan_column_threads / down;
     const Kernel kernel = kernel_for("columns", input.type);
     const auto values = static_cast<f64>(across * length);
-    device_.in_slices(
-        ceil_div(columns, across), {.f64_operations = 4 * values, .bytes = 16 * values}, [&](i64 first, i64 count) {
-          device_.launch(kernel, {{count}, {across, down}},
-                         cuda::ScanColumnsArguments{input.data, output.data, length, inner, first * across, columns});
-        });
+    // In each round a thread waits for its loads, and then adds its own values twice and every thread's total once.
+    const auto rounds = static_cast<f64>(ceil_div(length, down * cuda::scan_column_items));
+    const f64 additions = rounds * static_cast<f64>(down + 2 * cuda::scan_column_items);
+    const Cost cost{.f64_operations = 4 * values,
+                    .bytes = 16 * values,
+                    .serial = {.f64_operations = additions, .gathers = rounds},
+                    .threads = cuda::scan_column_threads};
+    device_.in_slices(ceil_div(columns, across), cost, [&](i64 first, i64 count) {
+      device_.launch(kernel, {{count}, {across, down}},
+                     cuda::ScanColumnsArguments{input.data, output.data, length, inner, first * across, columns});
+    });
   }
 
   void over_mask(std::string_view name, const View& mask, const View& counts, i64* positions) {

@@ -45,9 +45,9 @@ class Sorting {
   }
 
   void count_digits(u64* counts) const {
-    const RowPieces pieces(device_, rows_, cuda::sort_count_threads);
-    const Cost cost{.operations = 100.0 * static_cast<f64>(pieces.length)};
-    device_.in_slices(rows_.shape[0] * pieces.per_row, cost, [&](i64 first, i64 count) {
+    const auto width = static_cast<f64>(width_);
+    const RowPieces pieces(device_, rows_, cuda::sort_count_threads, {.operations = 25 * width, .bytes = width});
+    device_.in_slices(rows_.shape[0] * pieces.per_row, pieces.cost, [&](i64 first, i64 count) {
       device_.launch(
           kernel("sort_count"), {{count}, {cuda::sort_count_threads}},
           cuda::SortCountArguments{rows_.data, counts, order_, rows_.shape[1], pieces.length, first, pieces.per_row});
@@ -80,7 +80,9 @@ class Sorting {
                                       .order = order_,
                                       .length = rows_.shape[1],
                                       .row_tiles = static_cast<u32>(row_tiles)};
-    const Cost cost{.operations = 300.0 * static_cast<f64>(tile), .bytes = 32.0 * static_cast<f64>(tile)};
+    const Cost cost{.operations = 300.0 * static_cast<f64>(tile),
+                    .bytes = 32.0 * static_cast<f64>(tile),
+                    .gathers = 4 * cuda::sort_digits};  // Each digit's run goes to a place of its own.
     for (; arguments.pass < passes; ++arguments.pass) {
       const i64 place = (passes - arguments.pass) % 2;
       arguments.values = values[place];

@@ -53,6 +53,7 @@ void copy(const Array& source, const Array& destination) {
   check_out(&destination, source.type, destination.shape, "destination");
   if (destination.empty()) return;
   if (&source.context() == &destination.context() && !source.is_host() && !destination.is_host()) {
+    const Queue::Turn turn(source.context().queue());
     if (source.type != destination.type || !same_elements(source, destination))
       evaluate("source", {{"source", source}}, &destination);
     return;

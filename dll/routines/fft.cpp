@@ -4,6 +4,7 @@
 
 #include "core/error.h"
 #include "core/overlap.h"
+#include "core/overwriting.h"
 #include "routines/fft.h"
 #include "routines/result.h"
 
@@ -73,14 +74,20 @@ Array transform(const Array& input, Axes axes, Sizes lengths, Scaling scaling, c
                       Result::Layout::any);
   const Type floating = floating_of(input.type);
   const Type read_as = kind.real && kind.inverse ? complex_of(floating) : floating;
+  const auto job_of = [&](const Step& step, const View& from, const View& to) -> FftJob {
+    return {from, to, step.axis, step.length, kind.inverse, scale_of(step.length, scaling, kind.inverse)};
+  };
+  // If a later axis lacks memory, that should show before the first is overwritten.
+  if (in_place && steps.size() > 1) {
+    for (const Step& step : steps) context.use<Fft>()->rehearse(job_of(step, input, input));
+  }
   Array from = input.type == read_as ? input : convert(input, read_as);
   for (const Step& step : steps) {
     const auto suits = [&](const Array& array) { return array.type == step.type && array.shape == step.shape; };
     const Array to = suits(result.target())                   ? result.target()
                      : suits(from) && from.data != input.data ? from
                                                               : Array(context, step.type, step.shape);
-    const f64 scale = scale_of(step.length, scaling, kind.inverse);
-    context.use<Fft>()->transform({from, to, step.axis, step.length, kind.inverse, scale});
+    run_step(in_place && &step != steps.data(), [&] { context.use<Fft>()->transform(job_of(step, from, to)); });
     from = to;
   }
   return result.finish();

@@ -30,7 +30,7 @@ export GRAFT_LIBRARY=$PWD/build/old-gpus/libgraft.so
 for profile in "${profiles[@]}"; do on $profile logged $tests '[.stand-in]'; done
 on h200 logged $tests '[.driver-opening]'
 on h200 logged $tests '[.driver-failures]'
-on h200 logged $tests '[.driver-loss]'
+for fatal in 226 700 721 911 999; do FATAL_ERROR=$fatal on h200 logged $tests '[.driver-loss]'; done
 GRAFT_DEVICE=gpu on h200 logged $tests '[.host-failures]'
 unusable old-driver 11 "update the driver to $driver" $tests
 unusable gpu-off 12 'a laptop may switch it off' $tests

@@ -6,7 +6,7 @@
 #   extern "C" const long long <name>_bytes;
 #
 # The fatbin holds a cubin for each of GPU_TARGETS, and PTX for the lowest. With PTX, the data is PTX text instead.
-# GPU_TARGETS defaults to all: one for each GPU generation that this nvcc knows.
+# GPU_TARGETS defaults to all: each GPU generation that this nvcc knows, and the GeForce cards within it.
 
 find_program(GRAFT_NVCC nvcc HINTS ENV CUDA_PATH /usr/local/cuda PATH_SUFFIXES bin)
 
@@ -15,9 +15,10 @@ function(graft_gpu_targets result)
   if(NOT targets OR targets STREQUAL "all")
     execute_process(COMMAND ${GRAFT_NVCC} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
     set(targets)
-    foreach(generation "50" "60" "70|75" "80" "90" "100" "120")
-      if(known MATCHES "sm_(${generation})[\r\n]")
-        list(APPEND targets ${CMAKE_MATCH_1})
+    # GeForce cards of 6.1, 7.5 and 8.6 could run the code of 6.0, 7.0 and 8.0, but slower.
+    foreach(gpu 50 60 61 70 75 80 86 90 100 120)
+      if(known MATCHES "sm_${gpu}[\r\n]")
+        list(APPEND targets ${gpu})
       endif()
     endforeach()
   endif()

@@ -3,7 +3,7 @@ using System.Text;
 
 namespace Graft;
 
-/// <summary>One call of a C function, which is repeated once if memory ran out.</summary>
+/// <summary>One call of a C function, which is repeated once if memory ran out before it changed its inputs.</summary>
 internal unsafe struct Call
 {
     public const int MaxRank = 8;
@@ -13,13 +13,20 @@ internal unsafe struct Call
 
     private const int MessageRoom = 2048;
 
+    // The end of the library's message, when a call that works in place has stopped part of the way.
+    private const string DoNotRepeat = "an input that is also an output may have changed";
+
     private bool collected;
 
     /// <summary>Throws on failure, unless unreachable arrays may be holding the memory that was lacking.</summary>
     public bool MustRepeat(Status status)
     {
         if (status == Status.Ok) return false;
-        if (status != Status.OutOfMemory || collected) throw new GraftException(status, LastError());
+        string message = LastError();
+        if (status != Status.OutOfMemory || collected || message.EndsWith(DoNotRepeat, StringComparison.Ordinal))
+        {
+            throw new GraftException(status, message);
+        }
         GC.Collect();
         GC.WaitForPendingFinalizers();
         collected = true;

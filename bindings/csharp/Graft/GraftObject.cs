@@ -18,7 +18,7 @@ public abstract class GraftObject : IDisposable
     /// <summary>The handle, for calls to <see cref="Native"/> or to the program's own native code.</summary>
     public GraftHandle Handle { get; }
 
-    // The library checks keys and never reuses one, so a race with Dispose gives an error and nothing worse.
+    // The library checks keys and reuses one only 2^31 handles later, so a race with Dispose gives an error.
     internal IntPtr Key => Handle.IsClosed || Context.Handle.IsClosed
         ? throw new ObjectDisposedException(Handle.IsClosed ? GetType().Name : nameof(GraftContext))
         : Handle.DangerousGetHandle();

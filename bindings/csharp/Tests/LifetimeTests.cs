@@ -1,5 +1,6 @@
 using System;
 using System.Linq;
+using System.Numerics;
 using System.Threading;
 using System.Threading.Tasks;
 using static Graft.Tests.Check;
@@ -39,6 +40,50 @@ internal static class LifetimeTests
             thread.Join();
         }
         Fails(Status.OutOfMemory, "budget", () => gpu.CreateArray<byte>(2 * Mebibyte));
+    }
+
+    public static void ARepeatedCallTransformsInPlaceOnlyOnce(GraftContext gpu)
+    {
+        const int Rows = 1 << 16;  // Only this axis, which comes second, is long enough to need scratch space.
+        GraftArray a = gpu.CreateArray<Complex>(Rows, 4);
+        a.Fill(1);
+        FillBudgetWithGarbage(gpu, Mebibyte);
+        a.Fft([0, 1], output: a);
+        Complex[] spectrum = a.ToArray<Complex>();
+        That((spectrum[0] - 4 * Rows).Magnitude < 1e-6 && spectrum[1].Magnitude < 1e-6, $"got {spectrum[0]}");
+    }
+
+    public static void ACallThatHasChangedItsInputIsNotRepeated(GraftContext gpu)
+    {
+        GraftArray a = gpu.CreateArray<double>(1 << 14, 64), b = gpu.CreateArray<double>(1 << 14, 64);
+        a.Fill(1);
+        b.Fill(1);
+        using Formula formula = gpu.CreateFormula("a = a * 2; total = sum(b, axis=0)");
+        formula.Set("a", a).Set("b", b).Set("total", gpu.CreateArray<double>(64));
+        FillBudgetWithGarbage(gpu, 1);
+        try
+        {
+            formula.Run();
+        }
+        catch (GraftException error)
+        {
+            Equal(error.Status, Status.OutOfMemory);
+        }
+        Equal(a[0][0].ToScalar<double>(), 2);
+    }
+
+    // Leaves only `spare` bytes, until the collector has run.
+    private static void FillBudgetWithGarbage(GraftContext gpu, long spare)
+    {
+        gpu.Trim();
+        var thread = new Thread(() =>
+        {
+            GraftArray garbage = gpu.CreateArray<byte>(16 * Mebibyte);
+            gpu.SetBudget(gpu.Usage(Usage.BytesInUse) + spare);
+            GC.KeepAlive(garbage);
+        });
+        thread.Start();
+        thread.Join();
     }
 
     public static void TheCollectorFeelsDeviceMemory(GraftContext gpu)

@@ -111,6 +111,7 @@ class Context(Handle):
 
     def trim(self) -> None:
         """Gives cached memory, plans and scratch space back to the driver or the system."""
+        self._plans.clear()
         _raw.context_trim(self)
 
     def set_budget(self, byte_count: int) -> None:

@@ -23,9 +23,12 @@ class Handle(Keyed):
 
     # The default keeps the library at hand while the interpreter clears its modules.
     def __del__(self, library: Any = library) -> None:
-        # Keys are never reused, so a second release is harmless. A constructor that failed leaves no key.
+        # In time the library gives a released key to another object, so this one takes 1, which is never a handle.
+        # A constructor that failed leaves no key.
         if hasattr(self, "_key"):
-            library.graft_release(self._key)
+            key, self._key = self._key, 1
+            if key != 1:
+                library.graft_release(key)
 
     def __reduce__(self) -> NoReturn:
         raise DTypeError(f"a graft.{type(self).__name__} cannot be pickled: save an array's numpy() instead")

@@ -142,3 +142,17 @@ os._exit(0)
             child.wait(0.1)
         child.send_signal(signal.SIGINT)
         assert child.stdout.readline() == b"interrupted False\n"
+
+
+def test_a_key_is_released_once_and_then_forgotten() -> None:
+    """The library may give a released key to another object."""
+    stranger = graft.asarray([1, 2, 3])
+    array = graft.asarray([4])
+    key = array._key
+    array.release()
+    assert array._key not in (key, stranger._key)
+    with pytest.raises(graft.HandleError, match="was released"):
+        array.numpy()
+    array.release()
+    del array
+    assert stranger.numpy().tolist() == [1, 2, 3]

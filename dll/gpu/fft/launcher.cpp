@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstdlib>
 
 #include "backend/fft.h"
 #include "gpu/device.h"
@@ -26,10 +27,22 @@ struct Program {
   Kernel kernel;
 };
 
+// For each value of one side of a pass. Neighbours along the line or across the lines share a cache line, or none do.
+f64 gathers_of(const FftPass::Side& side, const FftPass::Axis& fastest, i64 line_stride) {
+  const i64 gap = std::min(std::abs(side.stride), std::abs(fastest.size > 1 ? line_stride : side.stride));
+  return gap > 16 ? share_of_gather(gap) : 0;
+}
+
 Cost cost_of_block(const FftPass& pass, int lines) {
   const auto values = static_cast<f64>(pass.radix * lines);
   const f64 operations = values * (20 + 5 * std::log2(pass.radix)) * (pass.filter ? 2 : 1);
-  return {operations, pass.wide ? operations : 0, values * (pass.wide ? 32 : 16)};
+  const FftPass::Axis& fastest = pass.axes.front();
+  const f64 gathers =
+      gathers_of(pass.in, fastest, fastest.in_stride) + gathers_of(pass.out, fastest, fastest.out_stride);
+  return {.operations = operations,
+          .f64_operations = pass.wide ? operations : 0,
+          .bytes = values * (pass.wide ? 32 : 16),
+          .gathers = values * gathers};
 }
 
 class GpuFft final : public Fft {
@@ -47,9 +60,15 @@ class GpuFft final : public Fft {
             std::min<i64>(fft::longest_line(wide, true, shared_limit(device_)), longest_part)};
   }
 
-  void run(const FftPass& pass) override {
+  std::shared_ptr<Program> program_for(const FftPass& pass) {
     const fft::Variant variant = fft::variant_for(pass);
-    const auto program = programs_.get(variant, [&] { return std::make_shared<Program>(device_, variant); });
+    return programs_.get(variant, [&] { return std::make_shared<Program>(device_, variant); });
+  }
+
+  void prepare(const FftPass& pass) override { program_for(pass); }
+
+  void run(const FftPass& pass) override {
+    const auto program = program_for(pass);
     const fft::Schedule& schedule = program->schedule;
     fft::Arguments arguments = fft::arguments_for(pass);
     arguments.twiddles = program->twiddles.data();

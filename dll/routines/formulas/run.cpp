@@ -1,6 +1,7 @@
 #include "routines/formulas/run.h"
 
 #include "core/overlap.h"
+#include "core/overwriting.h"
 #include "core/scope.h"
 #include "formula/graph/evaluate.h"
 #include "formula/limits.h"
@@ -52,6 +53,17 @@ bool only_copies(const formula::Pass& pass) {
     return stored.op == Op::load && stored.detail == part;
   };
   return type == pass.streams[1].type && type != Type::boolean && is_loaded(0) && (!is_complex(type) || is_loaded(1));
+}
+
+bool overwrites_an_input(std::span<const Symbol> names, std::span<const Value> bound) {
+  for (std::size_t written = 0; written < names.size(); ++written) {
+    const Array* output = std::get_if<Array>(&bound[written]);
+    for (std::size_t read = 0; output && names[written].is_output && read < names.size(); ++read) {
+      const Array* input = std::get_if<Array>(&bound[read]);
+      if (input && names[read].is_input && overlaps(*input, *output)) return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -249,7 +261,8 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
       context.use<Formulas>()->prepare(sweep);
     } else if (!only_copies(pass) ||
                !try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source])) {
-      context.use<Formulas>()->run(sweep);
+      run_step(&sweep != sweeps_.data() && overwrites_an_input(source.names(), bound),
+               [&] { context.use<Formulas>()->run(sweep); });
     }
   }
   if (mode == Mode::prepare) return;
