@@ -869,7 +869,7 @@ graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* f
 
 /* Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
  * batch. Edge pixels repeat outside.
- *   image: An image of u8, u16, i16 or f32.
+ *   image: An image of any real type.
  *   rows: The result's height.
  *   columns: The result's width.
  *   method: How to interpolate.
@@ -880,7 +880,7 @@ graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_
 
 /* Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
  * that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.
- *   image: An image of u8, u16, i16 or f32.
+ *   image: An image of any real type.
  *   matrix: 2 x 3 or 3 x 3, row by row. It maps (row, column, 1) of the result to (row, column) of the image.
  *   matrix_length: How many values matrix holds.
  *   rows: The result's height.
@@ -897,7 +897,7 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
 /* Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
  * and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
  * the fill value, whatever the border.
- *   image: An image of u8, u16, i16 or f32.
+ *   image: An image of any real type.
  *   row_map: For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.
  *   column_map: The column to read, in the same shape.
  *   method: Nearest, linear or cubic.
@@ -949,8 +949,8 @@ graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel
 /* ---- Colour and grey levels ---- */
 
 /* Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
- * shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
- *   image: An image of u8, u16, i16 or f32.
+ * shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real.
+ *   image: An image of any real type.
  *   source: The image's channels.
  *   target: The result's channels.
  *   out: An array of the result's shape to write, or null.
@@ -960,7 +960,7 @@ graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour sou
 
 /* Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
  * edges.
- *   image: An image of u8, u16, i16 or f32 with one channel.
+ *   image: An image of any real type with one channel.
  *   pattern: The filters at the image's top left corner.
  *   target: The result's channels.
  *   out: An array of the result's shape to write, or null.
@@ -968,10 +968,10 @@ graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour sou
 graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, graft_colour target, graft_array out,
     graft_array* created);
 
-/* Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
- * are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels
- * from the table, which is then a palette.
- *   image: An image of u8, u16, i16 or f32.
+/* Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and real
+ * pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes its
+ * channels from the table, which is then a palette.
+ *   image: An image of any real type.
  *   table: Shaped (entries) for all channels alike, or (entries, channels).
  *   first: The pixel value of entry 0; usually 0.
  *   out: An array of the result's shape to write, or null.
@@ -980,16 +980,17 @@ graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graf
     graft_array* created);
 
 /* Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
- * and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped
- * (), (C) or (N, C). A flat image gives its value.
- *   image: An image of u8, u16, i16 or f32, not empty.
+ * that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins between
+ * the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and channel,
+ * shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.
+ *   image: An image of any real type, not empty.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_array* created);
 
 /* Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
- * result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
- *   image: An image of u8, u16, i16 or f32.
+ * result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else i64.
+ *   image: An image of any real type.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created);
@@ -999,8 +1000,8 @@ graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft
 /* Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
  * all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H
  * - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left
- * pixel.
- *   image: An image of u8, u16, i16 or f32.
+ * pixel. Waits for the device, unless the image is of integers of at most 16 bits.
+ *   image: An image of any real type.
  *   pattern: The template: one image with as many channels, and no larger.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
@@ -1008,8 +1009,9 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
     created);
 
 /* Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
- * for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
- *   scores: An image of u8, u16, i16 or f32 with one channel. NaN is never a peak.
+ * for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
+ * plateau of equal scores counts once, at its first pixel. Waits for the device if count is above 1.
+ *   scores: An image of any real type with one channel. NaN is never a peak.
  *   count: How many peaks.
  *   radius: A peak has no higher score within this many rows and columns; 1 or more.
  *   out: An array of the result's shape to write, or null.
@@ -1034,7 +1036,7 @@ graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, 
  * A label that no pixel has gets area 0 and NaN elsewhere.
  *   labels: An integer image with one channel. Labels outside 1 to count are background.
  *   count: The highest label to measure, as graft_label gives it.
- *   grey: An image of u8, u16, i16 or f32 in the same shape; with null the grey levels are NaN.
+ *   grey: An image of any real type in the same shape; with null the grey levels are NaN.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out,
@@ -1043,7 +1045,7 @@ graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft
 /* ---- Image filters ---- */
 
 /* Blurs an image with a Gaussian.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   sigma_y: The standard deviation down the columns, in pixels; 0 leaves that axis alone.
  *   sigma_x: The same along the rows.
  *   radius_y: How many rows the window reaches each way, or -1 for 4 * sigma_y, rounded.
@@ -1056,7 +1058,7 @@ graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double
     graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
 
 /* Gives the mean of a rectangle around each pixel, at about the same cost for any size.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   border: What lies outside the image.
@@ -1068,7 +1070,7 @@ graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int
 
 /* Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip
  * them. A pixel under a zero weight takes no part.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   weights: rows * columns finite numbers, row by row.
@@ -1081,7 +1083,7 @@ graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, gra
     weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
 
 /* Correlates an image with the outer product of two lists of weights, one axis after the other.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   weights_y: The weights down a column.
  *   rows: How many values weights_y holds.
  *   weights_x: The weights along a row.
@@ -1094,8 +1096,9 @@ graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const doubl
     const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array*
     created);
 
-/* Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+/* Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
+ * more. It is positive where values grow with the index.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   order_y: The order of the derivative down the columns: 0 or more, and less than size.
  *   order_x: The order along the rows. At least one of the two is above 0.
  *   size: The window's side: odd, from 3 to 31. The classic operator has 3.
@@ -1109,7 +1112,7 @@ graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graf
 /* Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
  * Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over
  * the channels.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height; odd.
  *   columns: The window's width; odd.
  *   sigma_space: The standard deviation of distance, in pixels.
@@ -1122,7 +1125,7 @@ graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, gra
     sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
 
 /* Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   border: What lies outside the image.
@@ -1133,7 +1136,7 @@ graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_
     double fill, graft_array out, graft_array* created);
 
 /* Gives the least value of a window around each pixel. A rectangle costs about the same at any size.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
@@ -1146,7 +1149,7 @@ graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_i
     graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
 
 /* Gives the greatest value of a window around each pixel. The mask is not flipped.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
@@ -1160,7 +1163,7 @@ graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_
 
 /* Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
  * degrees.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
@@ -1174,7 +1177,7 @@ graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_in
 
 /* Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then
  * erodes.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height. The result's own pixel is in row rows / 2.
  *   columns: The window's width. The result's own pixel is in column columns / 2.
  *   mask: One byte per place of the window, row by row; 0 leaves it out. Null, with length 0, for all.
@@ -1188,7 +1191,7 @@ graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_i
 
 /* Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
  * mean is rounded to the image's type first.
- *   image: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
  *   rows: The window's height; odd.
  *   columns: The window's width; odd.
  *   mean: How the window is averaged.

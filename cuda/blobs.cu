@@ -1,7 +1,7 @@
 // The blob table, by integer atomics.
 //
 // A thread keeps the totals of the blob that it is walking down in registers, and neighbours that end on the same blob
-// merge theirs, so a large blob costs one set of atomics per 1,024 pixels. Greys of f32 are summed in fixed point: a
+// merge theirs, so a large blob costs one set of atomics per 1,024 pixels. Real greys are summed in fixed point: a
 // first pass finds each blob's area and extremes, and so the finest scale at which its sum cannot overflow.
 #include "cuda/blobs.h"
 
@@ -9,17 +9,31 @@ namespace graft::cuda {
 namespace {
 
 constexpr u32 whole_warp = 0xffffffffU;
-constexpr u32 sign_bit = 0x80000000U;
-constexpr u32 nan_key = 0xffffffffU;
+constexpr u64 nan_key = ~u64{0};
 constexpr i32 rows_in_flight = 8;
 
-__device__ u32 key_of(f32 value) {
-  const u32 bits = __float_as_uint(value);
-  return (bits & sign_bit) != 0 ? ~bits : bits | sign_bit;
+template <class Bits>
+constexpr Bits sign_bit = ~(~Bits{0} >> 1);
+
+template <class Bits>
+__device__ Bits ordered(Bits bits) {
+  return (bits & sign_bit<Bits>) != 0 ? ~bits : bits | sign_bit<Bits>;
 }
 
+template <class Bits>
+__device__ Bits bits_of(Bits key) {
+  return (key & sign_bit<Bits>) != 0 ? key ^ sign_bit<Bits> : ~key;
+}
+
+// Greys narrower than f64 have keys of f32, in the upper half: f64 is slow on most GPUs.
+__device__ u64 key_of(f32 value) { return u64{ordered(__float_as_uint(value))} << 32; }
+__device__ u64 key_of(f64 value) { return ordered(static_cast<u64>(__double_as_longlong(value))); }
+
 // The lowest and the highest key are NaNs.
-__device__ f32 value_of(u32 key) { return __uint_as_float((key & sign_bit) != 0 ? key ^ sign_bit : ~key); }
+__device__ f64 value_of(u64 key, Type grey) {
+  if (grey == Type::f64) return __longlong_as_double(static_cast<i64>(bits_of(key)));
+  return __uint_as_float(bits_of(static_cast<u32>(key >> 32)));
+}
 
 // Calls add(field, field) on the sums and raise(field, field) on the maxima.
 template <class Add, class Raise>
@@ -76,17 +90,28 @@ __device__ void add_pixel(BlobSums& sums, i64 image, u32 row, u32 column, T grey
            ~column,
            row,
            column};
-  const auto value = static_cast<f32>(grey);
-  const bool is_nan = std::is_same_v<T, f32> && isnan(value);
+  constexpr bool is_real = std::is_floating_point_v<T>;
+  const auto value = static_cast<std::conditional_t<is_real, T, f32>>(grey);
+  const bool is_nan = is_real && isnan(value);
   sums.not_darkest = max(sums.not_darkest, is_nan ? nan_key : ~key_of(value));
   sums.brightest = max(sums.brightest, is_nan ? nan_key : key_of(value));
-  sums.grey_sum += std::is_same_v<T, f32> ? __float2ll_rn(ldexpf(value, shift)) : static_cast<i64>(grey);
+  sums.grey_sum += is_real ? llrint(ldexp(value, shift)) : static_cast<i64>(grey);
+}
+
+// Calls body with a value of the greys' stored type. T is f32, f64, or i32 for all the integer pixel types.
+template <class T, class Body>
+__device__ void with_stored_type(Type type, Body body) {
+  if constexpr (std::is_floating_point_v<T>) {
+    body(T{});
+  } else {
+    with_pixel_type(type, body);
+  }
 }
 
 template <class T>
 __device__ void gather(const BlobArguments& a) {
   const Strip strip(a.origin, blob_strip);
-  const i32 end = strip.column < a.labels.columns ? min(strip.row + blob_strip, a.labels.rows) : 0;
+  const i32 end = strip.column < a.labels.columns() ? min(strip.row + blob_strip, a.labels.rows()) : 0;
   BlobSums sums{};
   i32 current = 0;
   i32 shift = 0;
@@ -99,10 +124,13 @@ __device__ void gather(const BlobArguments& a) {
       const i32 label = top + i < end ? a.labels.row<i32>(strip.image, top + i)[strip.column] : 0;
       labels[i] = label > 0 && label <= a.count ? label : 0;
     }
+    with_stored_type<T>(a.grey.type, [&](auto stored) {
 #pragma unroll
-    for (i32 i = 0; i < rows_in_flight; ++i) {
-      greys[i] = labels[i] != 0 && a.grey.data != nullptr ? a.grey.row<T>(strip.image, top + i)[strip.column] : T{};
-    }
+      for (i32 i = 0; i < rows_in_flight; ++i) {
+        const bool wanted = labels[i] != 0 && a.grey.data != nullptr;
+        greys[i] = wanted ? a.grey.row<decltype(stored)>(strip.image, top + i)[strip.column] : 0;
+      }
+    });
 #pragma unroll
     for (i32 i = 0; i < rows_in_flight; ++i) {
       if (labels[i] == 0) continue;
@@ -122,7 +150,9 @@ __device__ i64 blob_of_thread() { return i64{blockIdx.x} * blob_threads + thread
 
 }  // namespace
 
-GRAFT_STRIP_KERNELS(blobs_gather, BlobArguments, gather<Pixel>(a))
+GRAFT_STRIP_KERNEL(blobs_gather, i32, BlobArguments, gather<Pixel>(a))
+GRAFT_STRIP_KERNEL(blobs_gather, f32, BlobArguments, gather<Pixel>(a))
+GRAFT_STRIP_KERNEL(blobs_gather, f64, BlobArguments, gather<Pixel>(a))
 
 // Chooses each blob's shift from a first pass, and clears its totals for the second.
 extern "C" __global__ void __launch_bounds__(blob_threads) blobs_rescale(const BlobArguments a) {
@@ -130,7 +160,7 @@ extern "C" __global__ void __launch_bounds__(blob_threads) blobs_rescale(const B
   if (blob >= a.count) return;
   BlobSums& sums = a.sums[blob];
   i32 exponent = 0;
-  frexpf(fmaxf(fabsf(value_of(~sums.not_darkest)), fabsf(value_of(sums.brightest))), &exponent);
+  frexp(fmax(fabs(value_of(~sums.not_darkest, a.grey.type)), fabs(value_of(sums.brightest, a.grey.type))), &exponent);
   a.shifts[blob] = __clzll(static_cast<i64>(sums.shape.area)) - 1 - exponent;
   sums = {};
 }
@@ -141,11 +171,11 @@ extern "C" __global__ void __launch_bounds__(blob_threads) blobs_table(const Blo
   const BlobSums sums = a.sums[blob];
   BlobGreys greys{NAN, NAN, NAN};
   if (a.grey.data != nullptr) {
-    greys.minimum = value_of(~sums.not_darkest);
-    greys.maximum = value_of(sums.brightest);
-    const f64 sum = ldexp(static_cast<f64>(static_cast<i64>(sums.grey_sum)), a.shifts != nullptr ? -a.shifts[blob] : 0);
-    const f64 extremes = greys.minimum + greys.maximum;
-    greys.mean = isfinite(extremes) ? sum / static_cast<f64>(sums.shape.area) : extremes;
+    greys.minimum = value_of(~sums.not_darkest, a.grey.type);
+    greys.maximum = value_of(sums.brightest, a.grey.type);
+    const f64 scaled = static_cast<f64>(static_cast<i64>(sums.grey_sum)) / static_cast<f64>(sums.shape.area);
+    const bool is_finite = isfinite(greys.minimum) && isfinite(greys.maximum);
+    greys.mean = is_finite ? ldexp(scaled, a.shifts != nullptr ? -a.shifts[blob] : 0) : greys.minimum + greys.maximum;
   }
   write_blob(sums.shape, greys, a.table + blob * blob_columns);
 }

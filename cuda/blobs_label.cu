@@ -144,13 +144,13 @@ struct Place {
   u32 count;
 
   __device__ Place(const LabelArguments& a, u32 tall_row, u32 word_in_row)
-      : image(tall_row / a.mask.rows),
-        row(tall_row % a.mask.rows),
+      : image(tall_row / a.mask.rows()),
+        row(tall_row % a.mask.rows()),
         column(word_in_row * label_word_bits),
-        count(min(label_word_bits, a.mask.columns - column)) {}
+        count(min(label_word_bits, a.mask.columns() - column)) {}
 
   template <class T>
-  __device__ T* in(const Pixels& pixels) const {
+  __device__ T* in(const Image& pixels) const {
     return pixels.row<T>(image, static_cast<i32>(row)) + column;
   }
 };
@@ -215,7 +215,7 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_seams(const La
   if (word >= a.words) return;
   const u32 x = word % a.row_words;
   const u32 y = word / a.row_words;
-  const bool has_up = y % a.mask.rows > 0;
+  const bool has_up = y % a.mask.rows() > 0;
   const bool at_top = y % label_tile_rows == 0;
   const bool at_left = x % label_tile_words == 0;
   const bool at_right = (x + 1) % label_tile_words == 0;

@@ -1,7 +1,7 @@
-// Arguments of the labelling kernels. label.cu describes the algorithm.
+// Arguments of the labelling kernels. blobs_label.cu describes the algorithm.
 #pragma once
 
-#include "backend/image_pixels.h"
+#include "backend/image.h"
 
 namespace graft::cuda {
 
@@ -12,8 +12,8 @@ constexpr u32 label_tile_rows = 32;
 constexpr u32 label_threads = label_tile_words * label_tile_rows;
 
 struct LabelArguments {
-  Pixels mask;
-  Pixels labels;
+  Image mask;
+  Image labels;
   u32* bits;     // Per word: its pixels.
   u32* roots;    // Per word: which of its runs are roots; above those 16 bits, the roots before it in its group.
   u32* parents;  // Per run.
@@ -26,6 +26,6 @@ struct LabelArguments {
   u32 diagonal;
   u32 unused;
 };
-static_assert(sizeof(LabelArguments) == 160);
+static_assert(sizeof(LabelArguments) == 208);
 
 }  // namespace graft::cuda

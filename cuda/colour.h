@@ -10,11 +10,11 @@ constexpr i32 colour_strip = 8;
 
 struct ColourArguments {
   StripOrigin origin;
-  Pixels source;
-  Pixels target;
+  Image source;
+  Image target;
   Recolouring how;
   Mosaic mosaic;
 };
-static_assert(sizeof(ColourArguments) == 144);
+static_assert(sizeof(ColourArguments) == 192);
 
 }  // namespace graft::cuda

@@ -123,29 +123,35 @@ __device__ __forceinline__ void rectangle(const FilterArguments& a) {
       [&](Run<Op>& run, const f32* values) { run.template cover<filter_pitch>(values, a.rows); });
 }
 
-// Any window, a column of weights at a time. A window of one row is turned, with the tile, to become one column.
+// Any window, a column of weights at a time. A window of one row is transposed, with the tile, to become one column.
 template <class Op>
 __device__ __forceinline__ void weighted(const FilterArguments& a) {
   __shared__ f32 weights[filter_part][filter_part];
   const Tile tile = locate_tile(a, filter_tile, filter_tile);
-  const bool turned = a.rows == 1;
+  const bool transposed = a.rows == 1;
   f32* const values = pixels + run_row() * filter_pitch + run_column();
   Run<Op> run;
-  for_each_part<filter_part>(a.rows, a.columns, [&](const Part& part) {
+  const auto state = [&](auto visit) {
+#pragma unroll
+    for (f32& total : run.totals) visit(total);
+  };
+  resume(a.steps, state);
+  for_each_step<filter_part>(a, [&](const Part& part) {
     Region region = region_of(a, tile, part);
-    if (turned) region.row_step = 1, region.column_step = filter_pitch;
-    const int down = turned ? part.columns : part.rows, across = turned ? 1 : part.columns;
+    if (transposed) region.row_step = 1, region.column_step = filter_pitch;
+    const int down = transposed ? part.columns : part.rows, across = transposed ? 1 : part.columns;
     for (u32 i = threadIdx.x; i < down * across; i += filter_threads) {
       const u32 y = i / across, x = i % across;
-      weights[x][y] = a.weights[part.y * a.columns + part.x + (turned ? y : y * a.columns + x)];
+      weights[x][y] = a.weights[part.y * a.columns + part.x + (transposed ? y : y * a.columns + x)];
     }
     load_region(a, tile.in, region, pixels);
     __syncthreads();
     for (int x = 0; x < across; ++x) run.template add<filter_pitch>(values + x, weights[x], down);
     __syncthreads();
   });
+  if (suspend(a.steps, state)) return;
 
-  if (turned) {
+  if (transposed) {
 #pragma unroll
     for (int i = 0; i < filter_run; ++i) values[i * filter_pitch] = run.totals[i];
     __syncthreads();
@@ -227,7 +233,7 @@ __device__ __forceinline__ f32 range_weight(f32 distance) {
 // region comes back exactly.
 template <int channels>
 __device__ __forceinline__ void bilateral(const FilterArguments& a) {
-  constexpr int run = bilateral_tile * bilateral_tile / filter_threads, area = bilateral_pitch * bilateral_pitch;
+  constexpr int run = bilateral_run, area = bilateral_pitch * bilateral_pitch;
   const Tile tile = locate_tile(a, bilateral_tile, bilateral_tile);
   const int row = threadIdx.x / bilateral_tile * run, column = threadIdx.x % bilateral_tile;
   const f32* const values = pixels + row * bilateral_pitch + column;
@@ -244,7 +250,15 @@ __device__ __forceinline__ void bilateral(const FilterArguments& a) {
   for (int c = 0; c < channels; ++c) {
     for (int i = 0; i < run; ++i) centres[c][i] = values[c * area + i * bilateral_pitch];
   }
-  for_each_part<bilateral_part>(a.rows, a.columns, [&](const Part& part) {
+  const auto state = [&](auto visit) {
+#pragma unroll
+    for (int i = 0; i < run; ++i) {
+      visit(totals[i]);
+      for (int c = 0; c < channels; ++c) visit(sums[c][i]);
+    }
+  };
+  resume(a.steps, state);
+  for_each_step<bilateral_part>(a, [&](const Part& part) {
     load(part);
     for (int y = 0; y < part.rows; ++y) {
       const f32* nearness = a.weights + (part.y + y) * a.columns + part.x;
@@ -265,6 +279,7 @@ __device__ __forceinline__ void bilateral(const FilterArguments& a) {
       }
     }
   });
+  if (suspend(a.steps, state)) return;
 #pragma unroll
   for (int c = 0; c < channels; ++c) {
     for (int i = 0; i < run; ++i) centres[c][i] += __fdividef(sums[c][i], totals[i]);

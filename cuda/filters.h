@@ -1,6 +1,7 @@
-// Arguments and tile sizes of the kernels in filters.cu and median.cu.
+// Arguments and tile sizes of the kernels in filters.cu and filters_median.cu.
 #pragma once
 
+#include "backend/image.h"
 #include "backend/image_border.h"
 #include "core/numbers.h"
 
@@ -10,7 +11,7 @@ constexpr int filter_threads = 256;
 constexpr int filter_tile = 64;                          // the side of the square of results that a block makes
 constexpr int filter_batch = 16;                         // rows reach shared memory in whole batches
 constexpr int filter_part = 33;                          // a window with a longer side is worked through in parts
-constexpr int filter_pitch = filter_tile + filter_part;  // odd, so rows and columns both spread over the banks
+constexpr int filter_pitch = filter_tile + filter_part;  // odd, so rows and columns both avoid bank conflicts
 
 constexpr int line_run = 32;  // the shortest window of the line kernels
 constexpr int line_tile_length = filter_threads - line_run;
@@ -21,21 +22,25 @@ constexpr int bilateral_part = 17;
 constexpr int bilateral_pitch = bilateral_tile + bilateral_part - 1;
 
 constexpr int histogram_threads = 32;
+constexpr int histogram_saved_words = 256 + 2;
 
-enum class Pixel : i32 { u8, u16, i16, f32 };
+constexpr int filter_run = filter_tile * filter_tile / filter_threads;  // the results of a thread, one below another
+constexpr int bilateral_run = bilateral_tile * bilateral_tile / filter_threads;
 
-// One side of a filter. Strides are in bytes.
-struct FilterImage {
-  u8* data;
-  i64 image_stride, row_stride, column_stride, channel_stride;
-  Pixel type;
-  f32 gain;  // multiplies values as they are read, or before they are written
+// A large window is too much for one launch even in one block, so a block's work is numbered in steps. A launch does
+// some of them, and between launches each thread keeps some words in `saved`.
+struct Steps {
+  u32* saved;
+  i32 first, end;  // of this launch
+  i32 count;
+  i32 words;
 };
 
 // The grid is (tile column * channels + channel, tile row, image); a launch covers a box of it.
 struct FilterArguments {
-  FilterImage in, out;
-  i64 height, width;
+  Image in, out;
+  Steps steps;
+  f32 gain_in, gain_out;
   i64 first_block[3];
   const f32* weights;  // the window, row by row; null in a separable filter
   i32 channels;
@@ -47,6 +52,6 @@ struct FilterArguments {
   i32 unused;
   f32 column_taps[filter_part], row_taps[filter_part];
 };
-static_assert(sizeof(FilterArguments) == 448);
+static_assert(sizeof(FilterArguments) == 520);
 
 }  // namespace graft::cuda

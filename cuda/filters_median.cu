@@ -10,16 +10,16 @@ namespace {
 
 // Maps pixels to unsigned keys of the same order.
 struct Keys {
-  Pixel type;
+  Type type;
 
-  __device__ u32 top_bit() const { return type == Pixel::f32 ? 1U << 31 : 1U << 15; }
-  __device__ f32 offset() const { return type == Pixel::i16 ? 32768.0F : 0.0F; }
+  __device__ u32 top_bit() const { return type == Type::f32 ? 1U << 31 : 1U << 15; }
+  __device__ f32 offset() const { return type == Type::i16 ? 32768.0F : 0.0F; }
   __device__ u32 operator()(f32 value) const {
-    if (type != Pixel::f32) return u32(value + offset());
+    if (type != Type::f32) return u32(value + offset());
     return value != value ? ~0U : __float_as_uint(value) ^ (u32(__float_as_int(value) >> 31) | 1U << 31);
   }
   __device__ f32 value(u32 key) const {
-    return type != Pixel::f32 ? f32(key) - offset() : __uint_as_float(key ^ (u32(i32(~key) >> 31) | 1U << 31));
+    return type != Type::f32 ? f32(key) - offset() : __uint_as_float(key ^ (u32(i32(~key) >> 31) | 1U << 31));
   }
 };
 
@@ -37,8 +37,8 @@ struct NanLast {
 #else  // no maximum keeps a NaN, so compare keys
 struct NanLast {
   using Value = u32;
-  __device__ u32 operator()(f32 value) const { return Keys{Pixel::f32}(value); }
-  static __device__ f32 pixel(u32 key) { return Keys{Pixel::f32}.value(key); }
+  __device__ u32 operator()(f32 value) const { return Keys{Type::f32}(value); }
+  static __device__ f32 pixel(u32 key) { return Keys{Type::f32}.value(key); }
   static __device__ u32 low(u32 a, u32 b) { return min(a, b); }
   static __device__ u32 high(u32 a, u32 b) { return max(a, b); }
 };
@@ -74,10 +74,11 @@ class Histogram {
     if (value < level_) below_ += change;
   }
 
-  // Moves the level to the band that holds the rank, which is seldom far, and then looks through that band.
+  // Moves the level to the band that holds the rank, which is seldom far, and then looks through that band. The
+  // counts are nonsense if a pixel changed between entering and leaving, so the level has bounds of its own.
   __device__ u32 value_at(u32 rank) {
-    while (below_ > rank) below_ -= band_total(level_ -= band);
-    for (u32 next; (next = below_ + band_total(level_)) <= rank; level_ += band) below_ = next;
+    while (below_ > rank && level_ > 0) below_ -= band_total(level_ -= band);
+    for (u32 next; (next = below_ + band_total(level_)) <= rank && level_ < 256 - band; level_ += band) below_ = next;
     u32 value = level_;
 #pragma unroll
     for (u32 i = 0, counted = below_; i < band - 1; ++i) {
@@ -85,6 +86,14 @@ class Histogram {
       value += counted <= rank;
     }
     return value;
+  }
+
+  template <class Visit>
+  __device__ void for_each_word(Visit visit) {
+#pragma unroll 1
+    for (u32 bin = 0; bin < 256; bin += per_word) visit(word(bin));
+    visit(level_);
+    visit(below_);
   }
 
  private:
@@ -103,6 +112,7 @@ class Histogram {
 
 // Huang's sliding histogram: a thread walks down a column, adding a row and removing one at each step, so the cost
 // grows only with the window's width. The warp reads those rows together, and passes their values from lane to lane.
+// A step is a row.
 template <int count_bits>
 __device__ __forceinline__ void by_histogram(const FilterArguments& a) {
   static_assert(histogram_threads == warp_lanes);
@@ -111,15 +121,19 @@ __device__ __forceinline__ void by_histogram(const FilterArguments& a) {
   const Tile tile = locate_tile(a, a.strip_height, warp_lanes);
   Histogram<count_bits> histogram(words + lane);
 
-  const i64 end = min(tile.y + a.strip_height, a.height);
-  for (i64 y = tile.y - (a.rows - 1); y < end; ++y) {
-    const i64 entering = border_index(y - a.top + a.rows - 1, a.height, a.border);
-    const i64 leaving = y > tile.y ? border_index(y - a.top - 1, a.height, a.border) : -1;
+  const auto state = [&](auto visit) { histogram.for_each_word(visit); };
+  resume(a.steps, state);
+
+  const u8* const plane = static_cast<const u8*>(a.in.data) + tile.in;
+  const i64 start = tile.y - (a.rows - 1), end = min(start + a.steps.end, a.in.height);
+  for (i64 y = start + a.steps.first; y < end; ++y) {
+    const i64 entering = border_index(y - a.top + a.rows - 1, a.in.height, a.border);
+    const i64 leaving = y > tile.y ? border_index(y - a.top - 1, a.in.height, a.border) : -1;
     const u32 removal = y > tile.y ? ~0U : 0;
     const auto read_both = [&](int first) {
-      const i64 x = border_index(tile.x - a.left + first + lane, a.width, a.border);
+      const i64 x = border_index(tile.x - a.left + first + lane, a.in.width, a.border);
       const auto read = [&](i64 row) {
-        return x < 0 || row < 0 ? u32(a.fill) : tile.in[row * a.in.row_stride + x * a.in.column_stride];
+        return x < 0 || row < 0 ? u32(a.fill) : plane[row * a.in.row_stride + x * a.in.column_stride];
       };
       return uint2{read(entering), read(leaving)};
     };
@@ -140,6 +154,7 @@ __device__ __forceinline__ void by_histogram(const FilterArguments& a) {
     const f32 median[] = {f32(histogram.value_at(a.rows * a.columns / 2))};
     store_column(a, tile.out, y, tile.x + lane, median);
   }
+  suspend(a.steps, state);
 }
 
 // A warp holds one coordinate per lane. For each window along that axis, finds the lanes that lie in it, as a bit mask.
@@ -271,7 +286,7 @@ __device__ __forceinline__ void by_sorting(const FilterArguments& a) {
   }
 }
 
-// Any window and type: finds the median's key a bit at a time, by counting the keys below a guess.
+// Any window and type: finds the median's key a bit at a time, by counting the keys below a guess. A step is a bit.
 __device__ __forceinline__ void by_bisection(const FilterArguments& a) {
   extern __shared__ u32 keys[];
   const Tile tile = locate_tile(a, filter_tile, filter_tile);
@@ -279,11 +294,17 @@ __device__ __forceinline__ void by_bisection(const FilterArguments& a) {
   const bool one_part = a.rows <= filter_part && a.columns <= filter_part;
   const f32 rank = f32(a.rows * a.columns / 2);
   u32 guesses[filter_run] = {};
-  for (u32 bit = code.top_bit(); bit != 0; bit >>= 1) {
+  const auto state = [&](auto visit) {
+#pragma unroll
+    for (u32& guess : guesses) visit(guess);
+  };
+  resume(a.steps, state);
+  for (int step = a.steps.first; step < a.steps.end; ++step) {
+    const u32 bit = code.top_bit() >> step;
     f32 below[filter_run] = {};  // as f32, which leaves the integer units to the comparisons
     for (u32& guess : guesses) guess |= bit;
     for_each_part<filter_part>(a.rows, a.columns, [&](const Part& part) {
-      if (!one_part || bit == code.top_bit()) {
+      if (!one_part || step == a.steps.first) {
         __syncthreads();
         load_region(a, tile.in, region_of(a, tile, part), keys, code);
         __syncthreads();
@@ -300,6 +321,7 @@ __device__ __forceinline__ void by_bisection(const FilterArguments& a) {
       if (below[i] > rank) guesses[i] ^= bit;
     }
   }
+  if (suspend(a.steps, state)) return;
   f32 medians[filter_run];
   for (int i = 0; i < filter_run; ++i) medians[i] = code.value(guesses[i]);
   store_column(a, tile.out, tile.y + run_row(), tile.x + run_column(), medians);

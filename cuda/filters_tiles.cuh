@@ -15,20 +15,9 @@
 
 namespace graft::cuda {
 
-// Calls body with a value of the pixel type.
-template <class Body>
-__device__ __forceinline__ void with_pixel(Pixel type, Body body) {
-  switch (type) {
-    case Pixel::u8: return body(u8{});
-    case Pixel::u16: return body(u16{});
-    case Pixel::i16: return body(i16{});
-    default: return body(f32{});
-  }
-}
-
 // cvt rounds to nearest even, saturates, and turns NaN into 0.
 template <class T>
-__device__ __forceinline__ T to_pixel(f32 value) {
+__device__ __forceinline__ T converted(f32 value) {
   if constexpr (T(0.5F) != 0) {
     return value;
   } else {
@@ -44,10 +33,9 @@ __device__ __forceinline__ T to_pixel(f32 value) {
   }
 }
 
-// The block's channel, and the position of its first result.
+// The block's channel, as offsets in elements, and the position of its first result.
 struct Tile {
-  const u8* in;
-  u8* out;
+  i64 in, out;
   i64 y, x;
 };
 
@@ -58,9 +46,9 @@ __device__ __forceinline__ Tile locate_tile(const FilterArguments& a, int height
     column /= a.channels;
   }
   const i64 image = a.first_block[2] + blockIdx.z;
-  return {a.in.data + image * a.in.image_stride + channel * a.in.channel_stride,
-          a.out.data + image * a.out.image_stride + channel * a.out.channel_stride,
-          (a.first_block[1] + blockIdx.y) * height, column * width};
+  return {image * a.in.image_stride + channel * a.in.channel_stride,
+          image * a.out.image_stride + channel * a.out.channel_stride, (a.first_block[1] + blockIdx.y) * height,
+          column * width};
 }
 
 // A rectangle of the image, at most filter_threads wide, and the steps between its rows and columns in shared memory.
@@ -79,35 +67,34 @@ __device__ __forceinline__ int quotient(int number, int divisor) { return int(__
 // Each thread keeps to one column, so it maps that through the border only once. It loads filter_batch rows at a time,
 // all in flight together: shared memory must have room for a whole number of batches.
 template <class Encode = Unchanged, class Word>
-__device__ __forceinline__ void load_region(const FilterArguments& a, const u8* plane, const Region& region,
-                                            Word* shared, Encode encode = {}) {
+__device__ __forceinline__ void load_region(const FilterArguments& a, i64 plane, const Region& region, Word* shared,
+                                            Encode encode = {}) {
   const int groups = quotient(filter_threads, region.columns), group = quotient(threadIdx.x, region.columns);
   if (group >= groups) return;
   const int column = threadIdx.x - group * region.columns;
-  const i64 x = border_index(region.x + column, a.width, a.border);
-  const u8* top = plane + x * a.in.column_stride;
-  asm("" : "+l"(top));  // or the compiler works it out again for every batch
-  __builtin_assume(__isGlobal(top));
+  const i64 x = border_index(region.x + column, a.in.width, a.border);
 
-  with_pixel(a.in.type, [&](auto pixel) {
-    const auto read = [](const u8* from) { return f32(*reinterpret_cast<const decltype(pixel)*>(from)); };
+  with_pixel_type(a.in.type, [&](auto pixel) {
+    const auto* top = static_cast<const decltype(pixel)*>(a.in.data) + (plane + x * a.in.column_stride);
+    asm("" : "+l"(top));  // or the compiler works it out again for every batch
+    __builtin_assume(__isGlobal(top));
 #pragma unroll 1
     for (int row = group * filter_batch; row < region.rows; row += groups * filter_batch) {
       const i64 first = region.y + row;
       Word* to = shared + row * region.row_step + column * region.column_step;
-      if (x >= 0 && first >= 0 && first + filter_batch <= a.height) {
-        const u8* from = top + first * a.in.row_stride;
+      if (x >= 0 && first >= 0 && first + filter_batch <= a.in.height) {
+        const auto* from = top + first * a.in.row_stride;
         f32 values[filter_batch];
 #pragma unroll
-        for (int i = 0; i < filter_batch; ++i, from += a.in.row_stride) values[i] = read(from);
+        for (int i = 0; i < filter_batch; ++i, from += a.in.row_stride) values[i] = f32(*from);
 #pragma unroll
-        for (int i = 0; i < filter_batch; ++i) to[i * region.row_step] = encode(values[i] * a.in.gain);
+        for (int i = 0; i < filter_batch; ++i) to[i * region.row_step] = encode(values[i] * a.gain_in);
         continue;
       }
 #pragma unroll 1
       for (int i = 0; i < min(filter_batch, region.rows - row); ++i) {
-        const i64 y = border_index(first + i, a.height, a.border);
-        to[i * region.row_step] = encode((x < 0 || y < 0 ? a.fill : read(top + y * a.in.row_stride)) * a.in.gain);
+        const i64 y = border_index(first + i, a.in.height, a.border);
+        to[i * region.row_step] = encode((x < 0 || y < 0 ? a.fill : f32(top[y * a.in.row_stride])) * a.gain_in);
       }
     }
   });
@@ -115,28 +102,26 @@ __device__ __forceinline__ void load_region(const FilterArguments& a, const u8* 
 
 // Writes the first `wanted` values down a column from (y, x), but for those outside the image.
 template <int count>
-__device__ __forceinline__ void store_column(const FilterArguments& a, u8* plane, i64 y, i64 x,
+__device__ __forceinline__ void store_column(const FilterArguments& a, i64 plane, i64 y, i64 x,
                                              const f32 (&values)[count], int wanted = count) {
-  if (x >= a.width) return;
-  const int inside = int(max(min(a.height - y, i64{wanted}), i64{0}));
-  u8* to = plane + y * a.out.row_stride + x * a.out.column_stride;
+  if (x >= a.in.width) return;
+  const int inside = int(max(min(a.in.height - y, i64{wanted}), i64{0}));
+  const i64 offset = plane + y * a.out.row_stride + x * a.out.column_stride;
   f32 scaled[count];
 #pragma unroll
-  for (int i = 0; i < count; ++i) scaled[i] = values[i] * a.out.gain;
-  with_pixel(a.out.type, [&](auto pixel) {
+  for (int i = 0; i < count; ++i) scaled[i] = values[i] * a.gain_out;
+  with_pixel_type(a.out.type, [&](auto pixel) {
     using T = decltype(pixel);
+    T* to = static_cast<T*>(a.out.data) + offset;
     const auto write = [&](int rows) {
 #pragma unroll
       for (int i = 0; i < count; ++i, to += a.out.row_stride) {
-        if (i < rows) *reinterpret_cast<T*>(to) = to_pixel<T>(scaled[i]);
+        if (i < rows) *to = converted<T>(scaled[i]);
       }
     };
     inside == count ? write(count) : write(inside);  // the first has no tests
   });
 }
-
-// In a square tile each thread makes this many results, one below another.
-constexpr int filter_run = filter_tile * filter_tile / filter_threads;
 
 __device__ __forceinline__ int run_column() { return threadIdx.x % filter_tile; }
 __device__ __forceinline__ int run_row() { return threadIdx.x / filter_tile * filter_run; }
@@ -172,6 +157,40 @@ __device__ __forceinline__ void for_each_part(int rows, int columns, Body body) 
   for (int y = 0; y < rows; y += side) {
     for (int x = 0; x < columns; x += side) body(Part{y, x, min(side, rows - y), min(side, columns - x)});
   }
+}
+
+// The same where each part is a step: only those of this launch.
+template <int side, class Body>
+__device__ __forceinline__ void for_each_step(const FilterArguments& a, Body body) {
+  int step = 0;
+  for_each_part<side>(a.rows, a.columns, [&](const Part& part) {
+    if (step >= a.steps.first && step < a.steps.end) body(part);
+    ++step;
+  });
+}
+
+// A thread's words between launches. `each(visit)` calls visit(word) on all of them, always in one order.
+template <class Each, class Move>
+__device__ __forceinline__ void move_words(const Steps& steps, Each each, Move move) {
+  const u32 block = (blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  u32* place = steps.saved + (block * steps.words * blockDim.x + threadIdx.x);
+  each([&](auto& word) {
+    move(word, *reinterpret_cast<std::remove_reference_t<decltype(word)>*>(place));
+    place += blockDim.x;
+  });
+}
+
+template <class Each>
+__device__ __forceinline__ void resume(const Steps& steps, Each each) {
+  if (steps.first > 0) move_words(steps, each, [](auto& word, auto& saved) { word = saved; });
+}
+
+// Tells whether a later launch goes on with the work.
+template <class Each>
+__device__ __forceinline__ bool suspend(const Steps& steps, Each each) {
+  if (steps.end == steps.count) return false;
+  move_words(steps, each, [](auto& word, auto& saved) { saved = word; });
+  return true;
 }
 
 // The pixels that a square tile reads for a part of the window.

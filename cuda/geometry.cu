@@ -20,23 +20,23 @@ __device__ void resize(const ResizeArguments& a) {
   const Strip strip(a.origin, resize_strip);
   if (threadIdx.x < resize_strip) {
     Row& row = rows[threadIdx.x];
-    row.blend = resize_blend<Taps>(strip.row + static_cast<i32>(threadIdx.x), a.source.rows, a.target.rows);
+    row.blend = resize_blend<Taps>(strip.row + static_cast<i32>(threadIdx.x), a.source.rows(), a.target.rows());
     for (int k = 0; k < Taps; ++k)
-      row.offsets[k] = clamp_index(row.blend.first + k, a.source.rows) * a.source.row_stride;
+      row.offsets[k] = clamp_index(row.blend.first + k, a.source.rows()) * a.source.row_stride;
   }
   __syncthreads();
 
   const i32 channels = a.source.channels;
-  if (strip.column >= a.target.columns * channels) return;
-  const auto across = resize_blend<Taps>(strip.column / channels, a.source.columns, a.target.columns);
+  if (strip.column >= a.target.columns() * channels) return;
+  const auto across = resize_blend<Taps>(strip.column / channels, a.source.columns(), a.target.columns());
   const T* columns[Taps];
   for (int k = 0; k < Taps; ++k) {
     columns[k] = a.source.row<T>(strip.image, 0) +
-                 (clamp_index(across.first + k, a.source.columns) * channels + strip.column % channels);
+                 (clamp_index(across.first + k, a.source.columns()) * channels + strip.column % channels);
   }
 
   T* target = a.target.row<T>(strip.image, strip.row) + strip.column;
-  const i32 count = min(resize_strip, a.target.rows - strip.row);
+  const i32 count = min(resize_strip, a.target.rows() - strip.row);
   for (i32 done = 0; done < count; done += rows_in_flight<Taps>) {
     T results[rows_in_flight<Taps>];
 #pragma unroll
@@ -58,18 +58,18 @@ __device__ void resize_by_area(const ResizeArguments& a) {
   const Strip strip(a.origin, area_strip);
   __shared__ Coverage rows[area_strip];
   if (threadIdx.x < area_strip) {
-    rows[threadIdx.x] = Coverage::of(strip.row + static_cast<i32>(threadIdx.x), a.source.rows, a.target.rows);
+    rows[threadIdx.x] = Coverage::of(strip.row + static_cast<i32>(threadIdx.x), a.source.rows(), a.target.rows());
   }
   __syncthreads();
 
   const i32 channels = a.source.channels;
-  if (strip.column >= a.target.columns * channels) return;
-  const Coverage across = Coverage::of(strip.column / channels, a.source.columns, a.target.columns);
+  if (strip.column >= a.target.columns() * channels) return;
+  const Coverage across = Coverage::of(strip.column / channels, a.source.columns(), a.target.columns());
   const T* source = a.source.row<T>(strip.image, 0) + strip.column % channels;
 #pragma unroll 1
-  for (i32 i = 0; i < min(area_strip, a.target.rows - strip.row); ++i) {
+  for (i32 i = 0; i < min(area_strip, a.target.rows() - strip.row); ++i) {
     const f32 mean = area_mean(rows[i], across, source, a.source.row_stride, channels);
-    if (a.target_is_f32 != 0) {
+    if (a.target.type == Type::f32) {
       a.target.row<f32>(strip.image, strip.row + i)[strip.column] = mean;
     } else {
       a.target.row<T>(strip.image, strip.row + i)[strip.column] = to_pixel<T>(mean);
@@ -99,9 +99,9 @@ __device__ __forceinline__ void warp_inside(const WarpArguments& a, Position pos
 template <class T, int Taps>
 __device__ void warp(const WarpArguments& a) {
   const Strip strip(a.origin, warp_strip);
-  if (strip.column >= a.target.columns) return;
+  if (strip.column >= a.target.columns()) return;
   const i32 channels = a.target.channels;
-  const i32 count = min(warp_strip, a.target.rows - strip.row);
+  const i32 count = min(warp_strip, a.target.rows() - strip.row);
   const T* source = a.source.pixels.row<T>(strip.image, 0);
   T* target = a.target.row<T>(strip.image, strip.row) + strip.column * channels;
 

@@ -1,8 +1,8 @@
-// How the vision kernels share out an image: each thread takes a short strip of one column, so that a warp reads and
-// writes along rows and what depends on the column is worked out once.
+// How the geometry, colour and blob kernels share out an image: each thread takes a short strip of one column,
+// so that a warp reads and writes along rows and what depends on the column is worked out once.
 #pragma once
 
-#include "backend/image_pixels.h"
+#include "backend/image.h"
 
 namespace graft::cuda {
 
@@ -12,7 +12,7 @@ constexpr i32 strip_threads = 128;
 struct StripOrigin {
   i64 image;
   i32 row;
-  i32 unused;
+  i32 column;
 };
 
 #ifdef __CUDACC__
@@ -24,7 +24,7 @@ struct Strip {
   __device__ Strip(StripOrigin origin, i32 length)
       : image(origin.image + blockIdx.z),
         row(origin.row + static_cast<i32>(blockIdx.y) * length),
-        column(static_cast<i32>(blockIdx.x * strip_threads + threadIdx.x)) {}
+        column(origin.column + static_cast<i32>(blockIdx.x * strip_threads + threadIdx.x)) {}
 };
 
 // Defines the kernels NAME_u8, NAME_u16, NAME_i16 and NAME_f32, which run a statement that uses `Pixel` and `a`.

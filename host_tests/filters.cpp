@@ -187,7 +187,7 @@ TEST_CASE("A filter refuses a wrong type, rank or window, and changes nothing", 
   graft_array image = rig.array(pixels, {3, 4});
   const u8 mask[4] = {};
   const f64 weights[3] = {1, 2, 1};
-  FAILS(graft_box(rig.empty(GRAFT_I64, {3, 4}), 3, 3, mirror, 0, image, nullptr), GRAFT_ERROR_TYPE, "image is i64");
+  FAILS(graft_box(rig.empty(GRAFT_C64, {3, 4}), 3, 3, mirror, 0, image, nullptr), GRAFT_ERROR_TYPE, "image is c64");
   FAILS(graft_median(reshape(image, {12}), 3, 3, mirror, 0, image, nullptr), GRAFT_ERROR_SHAPE, "(H, W)");
   FAILS(graft_box(image, 3, -3, mirror, 0, image, nullptr), GRAFT_ERROR_ARGUMENT, "columns is -3");
   FAILS(graft_box(image, 65536, 3, mirror, 0, image, nullptr), GRAFT_ERROR_LIMIT, "65535");

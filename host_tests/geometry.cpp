@@ -49,10 +49,10 @@ TEST_CASE("bad vision arguments are named and change nothing", "[vision]") {
   Rig rig(EACH_DEVICE);
   graft_array out = rig.empty(GRAFT_U8, {2, 2});
   graft_array image = rig.array(noise(4), {2, 2});
-  graft_array doubles = rig.empty(GRAFT_F64, {2, 2});
+  graft_array spectrum = rig.empty(GRAFT_C64, {2, 2});
   const f64 matrix[6] = {};
   constexpr auto linear = GRAFT_INTERPOLATION_LINEAR;
-  FAILS(graft_resize(doubles, 2, 2, linear, out, nullptr), GRAFT_ERROR_TYPE, "image is f64");
+  FAILS(graft_resize(spectrum, 2, 2, linear, out, nullptr), GRAFT_ERROR_TYPE, "image is c64");
   FAILS(graft_resize(reshape(image, {4}), 2, 2, linear, out, nullptr), GRAFT_ERROR_SHAPE, "image has shape");
   FAILS(graft_resize(image, 2, 3, linear, out, nullptr), GRAFT_ERROR_SHAPE, "out has shape");
   FAILS(graft_resize(image, i64{1} << 32, i64{1} << 32, linear, out, nullptr), GRAFT_ERROR_LIMIT, "rows");

@@ -132,6 +132,26 @@ TEST_CASE("Scattered memory accesses count towards the launch time", "[.stand-in
   check_cut("FFT", count, [&] { apart.reshape({-1, 64}).rfft(); });
 }
 
+TEST_CASE("A large window is cut into launches even within one tile", "[.stand-in]") {
+  const StandInControl& driver = stand_in();
+  const graft::Context gpu(graft::Device::gpu);
+  gpu.set_launch_time(5);
+  // One multiprocessor makes the tile.
+  const auto check_cut = [&](const char* name, Type type, f64 operations, void (*job)(const Array&)) {
+    INFO(name);
+    const auto clock_khz = static_cast<f64>(graft::device_property(graft::Device::gpu, graft::Property::clock_khz));
+    const Array tile = gpu.create_array(type, {32, 32});
+    const i64 before = driver.launches;
+    job(tile);
+    CHECK(static_cast<f64>(driver.launches - before) > 32 * 32 * operations / (128 * clock_khz) / 5);
+  };
+  check_cut("correlation", Type::f32, 1 << 22,  // its tile is 64 x 64
+            [](const Array& a) { a.correlate(1024, 1024, std::vector<f64>(1 << 20, 1)); });
+  check_cut("bilateral", Type::u8, 5e6, [](const Array& a) { a.bilateral(1023, 1023, 1000, 50); });
+  check_cut("median by histogram", Type::u8, 1 << 21, [](const Array& a) { a.median(1023, 1023); });
+  check_cut("median by bisection", Type::f32, 32 << 19, [](const Array& a) { a.median(511, 511); });
+}
+
 // Windows holds launches back in batches, and its watchdog times a whole batch.
 TEST_CASE("The slices of long work are flushed", "[.stand-in]") {
   const StandInControl& driver = stand_in();

@@ -2,7 +2,7 @@
 
 #include "backend/blobs_sums.h"
 #include "backend/context.h"
-#include "backend/image_pixels.h"
+#include "backend/image.h"
 
 namespace graft {
 
@@ -13,10 +13,10 @@ class Blobs : public Family {
   static constexpr i64 pixel_limit = i64{1} << 32;
 
   // The mask is of bytes and not empty. `count` is in device memory.
-  virtual void label(const Pixels& mask, bool diagonal, const Pixels& labels, u32* count) = 0;
+  virtual void label(const Image& mask, bool diagonal, const Image& labels, u32* count) = 0;
 
-  // `grey.data` may be null. The table is packed, with `count` rows, which is not 0.
-  virtual void measure(const Pixels& labels, Type grey_type, const Pixels& grey, i64 count, f64* table) = 0;
+  // `grey` is f64 or of a pixel type, and its data may be null. The table is packed, with `count` rows, which is not 0.
+  virtual void measure(const Image& labels, const Image& grey, i64 count, f64* table) = 0;
 };
 
 }  // namespace graft

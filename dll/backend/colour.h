@@ -8,9 +8,8 @@ namespace graft {
 // No image is empty, and a source and its target differ only in their channels.
 class Colours : public Family {
  public:
-  virtual void convert(Type type, const Pixels& source, const Recolouring& how, const Pixels& target) = 0;
-  virtual void demosaic(Type type, const Pixels& source, Mosaic mosaic, const Recolouring& how,
-                        const Pixels& target) = 0;
+  virtual void convert(const Image& source, const Recolouring& how, const Image& target) = 0;
+  virtual void demosaic(const Image& source, Mosaic mosaic, const Recolouring& how, const Image& target) = 0;
 };
 
 }  // namespace graft

@@ -1,7 +1,7 @@
 // Colour conversion and bilinear demosaicing of one pixel, which both back ends share.
 #pragma once
 
-#include "backend/image_pixels.h"
+#include "backend/image.h"
 
 namespace graft {
 

@@ -4,6 +4,7 @@
 
 #include "backend/context.h"
 #include "backend/image.h"
+#include "core/type.h"
 
 namespace graft {
 
@@ -14,7 +15,7 @@ struct FilterWindow {
   i32 rows, columns;
   i32 top, left;  // the place in it of the result's own pixel
   Border border;
-  f32 fill;
+  f64 fill;
 
   i64 area() const { return i64{rows} * columns; }
   bool is_short() const { return rows <= longest_short && columns <= longest_short; }
@@ -23,7 +24,7 @@ struct FilterWindow {
 // Two images of one shape, with any strides. They are not empty and do not overlap. Each is bool, u8, u16, i16 or f32;
 // arithmetic is f32, and bool counts as u8.
 struct FilterPass {
-  ImageView in, out;
+  Image in, out;
   FilterWindow window;
   f32 gain_in = 1, gain_out = 1;  // on values as they are read (the fill too), and before they are written
 };

@@ -11,11 +11,9 @@ class Geometry : public Family {
  public:
   // For `area`, the target may be f32 instead, and no side shrinks more than longest_area_step times.
   static constexpr i64 longest_area_step = 32;
-  virtual void resize(Type type, const Pixels& source, Type target_type, const Pixels& target,
-                      Interpolation method) = 0;
+  virtual void resize(const Image& source, const Image& target, Interpolation method) = 0;
 
-  virtual void warp(Type type, const Surface& source, const Mapping& mapping, const Pixels& target,
-                    Interpolation method) = 0;
+  virtual void warp(const Surface& source, const Mapping& mapping, const Image& target, Interpolation method) = 0;
 };
 
 }  // namespace graft

@@ -2,8 +2,8 @@
 // cubic interpolation.
 #pragma once
 
+#include "backend/image.h"
 #include "backend/image_border.h"
-#include "backend/image_pixels.h"
 
 // Unrolling a short loop only swells a kernel.
 #ifdef __CUDA_ARCH__
@@ -34,7 +34,7 @@ struct Blend {
     }
   }
 
-  // The sum of weights[k] * value(k). A NaN that has no weight does not spread.
+  // The sum of weights[k] * value(k). A NaN that has no weight has no effect.
   template <class T, class Value>
   GRAFT_ANYWHERE f32 apply(Value value) const {
     if constexpr (Taps == 1) return value(0);
@@ -132,8 +132,8 @@ struct Mapping {
   Position down;
   Position across;
   f64 matrix[9];
-  Pixels row_map;
-  Pixels column_map;
+  Image row_map;
+  Image column_map;
 
   GRAFT_ANYWHERE Position affine_at(i32 row, i32 column) const {
     return {origin.row + row * down.row + column * across.row,
@@ -154,7 +154,7 @@ struct Mapping {
 
 // An image that is not empty, and what surrounds it.
 struct Surface {
-  Pixels pixels;
+  Image pixels;
   Border border;
   f32 fill;  // A value of the pixels' type.
 };
@@ -168,9 +168,9 @@ struct Footprint {
   GRAFT_ANYWHERE explicit Footprint(Position position)
       : down(Position::blend<Taps>(position.row)), across(Position::blend<Taps>(position.column)) {}
 
-  GRAFT_ANYWHERE bool is_inside(const Pixels& pixels) const {
-    return down.first >= 0 && down.first <= pixels.rows - Taps && across.first >= 0 &&
-           across.first <= pixels.columns - Taps;
+  GRAFT_ANYWHERE bool is_inside(const Image& pixels) const {
+    return down.first >= 0 && down.first <= pixels.rows() - Taps && across.first >= 0 &&
+           across.first <= pixels.columns() - Taps;
   }
 
   // `origin` is one channel of an image's first pixel.
@@ -181,12 +181,12 @@ struct Footprint {
   }
 
   GRAFT_ANYWHERE void read_bordered(const Surface& surface, const T* origin, T* pixel) const {
-    const Pixels& pixels = surface.pixels;
+    const Image& pixels = surface.pixels;
     i32 rows[Taps];
     i32 columns[Taps];
     for (int k = 0; k < Taps; ++k) {
-      rows[k] = border_index(down.first + k, pixels.rows, surface.border);
-      columns[k] = border_index(across.first + k, pixels.columns, surface.border);
+      rows[k] = border_index(down.first + k, pixels.rows(), surface.border);
+      columns[k] = border_index(across.first + k, pixels.columns(), surface.border);
     }
     GRAFT_ROLLED
     for (i32 channel = 0; channel < pixels.channels; ++channel) {
@@ -208,7 +208,7 @@ struct Footprint {
 // Writes every channel of the image that starts at `origin`, read at any position.
 template <class T, int Taps>
 GRAFT_ANYWHERE void sample(const Surface& surface, const T* origin, Position position, T* pixel) {
-  const Pixels& pixels = surface.pixels;
+  const Image& pixels = surface.pixels;
   const Footprint<T, Taps> footprint(position);
   if (footprint.is_inside(pixels)) {
     GRAFT_ROLLED

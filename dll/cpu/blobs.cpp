@@ -2,9 +2,11 @@
 #include "backend/blobs.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <memory>
 #include <numeric>
-#include <vector>
+#include <span>
 
 #include "cpu/device.h"
 #include "cpu/pixel_rows.h"
@@ -17,48 +19,105 @@ struct Run {
   i32 end;
 };
 
-// Masks are mostly background, which is skipped eight pixels at a time.
-template <class Visit>
-void for_each_run(const u8* pixels, i32 count, Visit visit) {
-  constexpr std::array<u8, 8> background{};
-  constexpr auto skip = static_cast<i32>(background.size());
-  for (i32 at = 0; at < count;) {
-    if (at + skip <= count && std::memcmp(pixels + at, background.data(), skip) == 0) {
-      at += skip;
-      continue;
-    }
-    while (at < count && pixels[at] == 0) ++at;
-    const i32 begin = at;
-    while (at < count && pixels[at] != 0) ++at;
-    if (at > begin) visit(Run{begin, at});
+// A list that counts against the context's budget. Its items start undefined.
+template <class T>
+class List : public std::span<T> {
+ public:
+  List(Context& context, i64 count) : List(context.allocate(count * i64{sizeof(T)}), count) {}
+
+ private:
+  List(Buffer buffer, i64 count) : std::span<T>(buffer.as<T>(), count), buffer_(std::move(buffer)) {}
+
+  Buffer buffer_;
+};
+
+constexpr i32 word_bits = 32;
+
+// One bit for each of up to word_bits bytes that is not zero.
+u32 pack_word(const u8* pixels, i32 count) {
+  std::array<u64, word_bits / 8> eights{};
+  if (count >= word_bits) {
+    std::memcpy(eights.data(), pixels, word_bits);
+  } else {
+    std::memcpy(eights.data(), pixels, count);
   }
+  constexpr u64 low_bits = 0x7F7F7F7F7F7F7F7F;
+  u32 bits = 0;
+  for (int shift = 0; const u64 bytes : eights) {
+    const u64 high_bits = (((bytes & low_bits) + low_bits) | bytes) & ~low_bits;
+    bits |= static_cast<u32>(high_bits * 0x0002040810204081 >> 56) << shift;
+    shift += 8;
+  }
+  return bits;
 }
+
+// The mask, read once: its runs are counted and then listed, and another thread may change it in between.
+class PackedMask {
+ public:
+  PackedMask(Context& context, const Image& mask)
+      : columns_(mask.columns()),
+        row_words_(ceil_div(columns_, word_bits)),
+        words_(context, mask.count * mask.height * row_words_) {
+    for_each_pixel_row(mask, [&](i64 image, i32 row) {
+      u32* word = &words_[(image * mask.height + row) * row_words_];
+      for (i32 x = 0; x < columns_; x += word_bits) *word++ = pack_word(mask.row<u8>(image, row) + x, columns_ - x);
+    });
+  }
+
+  u32 count_runs(i64 line) const {
+    u32 count = 0;
+    for_each_word(line, [&](i32 /*column*/, u32 bits, u32 edges) { count += std::popcount(bits & edges); });
+    return count;
+  }
+
+  void list_runs(i64 line, Run* next) const {
+    for_each_word(line, [&](i32 column, u32 bits, u32 edges) {
+      for (; edges != 0; edges &= edges - 1) {
+        const int bit = std::countr_zero(edges);
+        if ((bits >> bit & 1) != 0) {
+          *next++ = {column + bit, columns_};
+        } else {
+          next[-1].end = column + bit;
+        }
+      }
+    });
+  }
+
+ private:
+  // Calls visit(first column, bits, the bits that differ from the pixel before).
+  template <class Visit>
+  void for_each_word(i64 line, Visit visit) const {
+    u32 before = 0;
+    for (i32 column = 0; const u32 bits : words_.subspan(line * row_words_, row_words_)) {
+      if ((bits | before) != 0) visit(column, bits, bits ^ (bits << 1 | before));
+      before = bits >> (word_bits - 1);
+      column += word_bits;
+    }
+  }
+
+  i32 columns_;
+  i64 row_words_;
+  List<u32> words_;
+};
 
 // The runs of a batch in raster order. The earlier of two roots wins, so a blob's root is its first run.
 class RunForest {
  public:
-  explicit RunForest(const Pixels& mask) : mask_(mask), first_(mask.images * mask.rows + 1) {
-    const auto scan = [&](i64 image, i32 row, auto visit) {
-      for_each_run(mask.row<u8>(image, row), mask.columns, visit);
-    };
+  RunForest(Context& context, const Image& mask)
+      : mask_(mask),
+        packed_(context, mask),
+        first_(count_runs(context)),
+        runs_(context, first_.back()),
+        parents_(context, first_.back()) {
     for_each_pixel_row(mask, [&](i64 image, i32 row) {
-      u32 count = 0;
-      scan(image, row, [&](Run) { ++count; });
-      first_[line(image, row) + 1] = count;
+      packed_.list_runs(line(image, row), runs_.data() + first_[line(image, row)]);
     });
-    std::partial_sum(first_.begin(), first_.end(), first_.begin());
-    runs_.resize(first_.back());
-    for_each_pixel_row(mask, [&](i64 image, i32 row) {
-      Run* next = runs_.data() + first_[line(image, row)];
-      scan(image, row, [&](Run run) { *next++ = run; });
-    });
-    parents_.resize(runs_.size());
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
   void link(bool diagonal) {
-    for (i64 image = 0; image < mask_.images; ++image) {
-      for (i32 row = 1; row < mask_.rows; ++row) link_upwards(line(image, row), diagonal ? 1 : 0);
+    for (i64 image = 0; image < mask_.count; ++image) {
+      for (i32 row = 1; row < mask_.rows(); ++row) link_upwards(line(image, row), diagonal ? 1 : 0);
     }
   }
 
@@ -70,10 +129,10 @@ class RunForest {
     return count;
   }
 
-  void paint(const Pixels& labels) const {
+  void paint(const Image& labels) const {
     for_each_pixel_row(labels, [&](i64 image, i32 row) {
       i32* out = labels.row<i32>(image, row);
-      std::fill_n(out, labels.columns, 0);
+      std::fill_n(out, labels.columns(), 0);
       for (u32 run = first_[line(image, row)]; run < first_[line(image, row) + 1]; ++run) {
         std::fill(out + runs_[run].begin, out + runs_[run].end, static_cast<i32>(parents_[run]));
       }
@@ -81,7 +140,16 @@ class RunForest {
   }
 
  private:
-  i64 line(i64 image, i32 row) const { return image * mask_.rows + row; }
+  i64 line(i64 image, i32 row) const { return image * mask_.rows() + row; }
+
+  List<u32> count_runs(Context& context) const {
+    List<u32> first(context, mask_.count * mask_.height + 1);
+    first[0] = 0;
+    for_each_pixel_row(mask_,
+                       [&](i64 image, i32 row) { first[line(image, row) + 1] = packed_.count_runs(line(image, row)); });
+    std::partial_sum(first.begin(), first.end(), first.begin());
+    return first;
+  }
 
   u32 find(u32 run) {
     while (parents_[run] != run) run = parents_[run] = parents_[parents_[run]];
@@ -98,10 +166,11 @@ class RunForest {
     }
   }
 
-  Pixels mask_;
-  std::vector<u32> first_;  // Each row's first run.
-  std::vector<Run> runs_;
-  std::vector<u32> parents_;
+  Image mask_;
+  PackedMask packed_;
+  List<u32> first_;  // Each row's first run.
+  List<Run> runs_;
+  List<u32> parents_;
 };
 
 struct Totals {
@@ -130,11 +199,12 @@ struct Totals {
 };
 
 template <class T>
-void measure_row(const Pixels& labels, const Pixels& grey, i64 image, i32 row, std::span<Totals> totals) {
+void measure_row(const Image& labels, const Image& grey, i64 image, i32 row, std::span<Totals> totals) {
   const i32* line = labels.row<i32>(image, row);
-  for (i32 begin = 0, end = 0; begin < labels.columns; begin = end) {
+  for (i32 begin = 0, end = 0; begin < labels.columns(); begin = end) {
     const i32 label = line[begin];
-    while (end < labels.columns && line[end] == label) ++end;
+    end = begin + 1;
+    while (end < labels.columns() && line[end] == label) ++end;
     if (label < 1 || label > std::ssize(totals)) continue;
     Totals& blob = totals[label - 1];
     blob.add_run(image, row, begin, end);
@@ -145,30 +215,41 @@ void measure_row(const Pixels& labels, const Pixels& grey, i64 image, i32 row, s
 
 class CpuBlobs final : public Blobs {
  public:
-  void label(const Pixels& mask, bool diagonal, const Pixels& labels, u32* count) override {
-    RunForest forest(mask);
+  explicit CpuBlobs(Context& context) : context_(context) {}
+
+  void label(const Image& mask, bool diagonal, const Image& labels, u32* count) override {
+    RunForest forest(context_, mask);
     forest.link(diagonal);
     *count = forest.number();
     forest.paint(labels);
   }
 
-  void measure(const Pixels& labels, Type grey_type, const Pixels& grey, i64 count, f64* table) override {
-    std::vector<Totals> totals(count);
-    with_pixel_type(grey_type, [&]<class T>(T) {
-      for (i64 line = 0; line < labels.images * labels.rows; ++line) {
-        measure_row<T>(labels, grey, line / labels.rows, line % labels.rows, totals);
+  void measure(const Image& labels, const Image& grey, i64 count, f64* table) override {
+    const List<Totals> totals(context_, count);
+    std::ranges::uninitialized_fill(totals, Totals{});
+    const auto measure_rows = [&]<class T>(T) {
+      for (i64 line = 0; line < labels.count * labels.rows(); ++line) {
+        measure_row<T>(labels, grey, line / labels.rows(), line % labels.rows(), totals);
       }
-    });
+    };
+    if (grey.type == Type::f64) {
+      measure_rows(f64{});
+    } else {
+      with_pixel_type(grey.type, measure_rows);
+    }
     for (const Totals& blob : totals) {
       const BlobGreys greys{blob.minimum, blob.maximum, blob.sum / static_cast<f64>(blob.shape.area)};
       write_blob(blob.shape, grey.data ? greys : BlobGreys{NAN, NAN, NAN}, table);
       table += blob_columns;
     }
   }
+
+ private:
+  Context& context_;
 };
 
 }  // namespace
 
-std::unique_ptr<Family> make_blobs(Device& /*device*/) { return std::make_unique<CpuBlobs>(); }
+std::unique_ptr<Family> make_blobs(Device& device) { return std::make_unique<CpuBlobs>(device); }
 
 }  // namespace graft::cpu

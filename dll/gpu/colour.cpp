@@ -12,20 +12,20 @@ class GpuColours final : public Colours {
  public:
   explicit GpuColours(Device& device) : device_(device) {}
 
-  void convert(Type type, const Pixels& source, const Recolouring& how, const Pixels& target) override {
-    run("convert", type, {.source = source, .target = target, .how = how});
+  void convert(const Image& source, const Recolouring& how, const Image& target) override {
+    run("convert", {.source = source, .target = target, .how = how});
   }
 
-  void demosaic(Type type, const Pixels& source, Mosaic mosaic, const Recolouring& how, const Pixels& target) override {
-    run("demosaic", type, {.source = source, .target = target, .how = how, .mosaic = mosaic});
+  void demosaic(const Image& source, Mosaic mosaic, const Recolouring& how, const Image& target) override {
+    run("demosaic", {.source = source, .target = target, .how = how, .mosaic = mosaic});
   }
 
  private:
-  void run(std::string_view name, Type type, const cuda::ColourArguments& arguments) {
-    const Pixels& image = arguments.source;
-    const Cost pixel{.operations = 60, .bytes = 8.0 * size_of(type)};
-    launch_strips(device_, graft_cuda_colour, name, type,
-                  {image.images, image.rows, image.columns, cuda::colour_strip, pixel}, arguments);
+  void run(std::string_view name, const cuda::ColourArguments& arguments) {
+    const Image& image = arguments.source;
+    const Cost pixel{.operations = 60, .bytes = 8.0 * size_of(image.type)};
+    launch_strips(device_, graft_cuda_colour, name, image.type,
+                  {image.count, image.rows(), image.columns(), cuda::colour_strip, pixel}, arguments);
   }
 
   Device& device_;

@@ -1,7 +1,7 @@
 #include "backend/filters.h"
 
 #include "cuda/filters.h"
-#include "gpu/device.h"
+#include "gpu/boxes.h"
 
 GRAFT_CUDA_MODULE(filters);
 GRAFT_CUDA_MODULE(filters_median);
@@ -13,37 +13,41 @@ using cuda::FilterArguments;
 
 static_assert(FilterWindow::longest_short == cuda::filter_part && cuda::line_run <= cuda::filter_part);
 
+constexpr i64 part_loads = 48;  // the rows of a square tile's pixels that one thread reads, at most
+
 // The results that one block makes, what it needs, and roughly what each result costs.
 struct Tiling {
   i64 height = cuda::filter_tile, width = cuda::filter_tile;
   i64 threads = cuda::filter_threads;
   i64 shared_words = 0;
   i64 operations = 0;
+  i64 loads = part_loads;          // by each thread in each step
+  i64 steps = 1, saved_words = 0;  // see cuda::Steps
 };
 
-cuda::FilterImage image_of(const ImageView& view, f32 gain) {
-  const i64 size = size_of(view.type);
-  const cuda::Pixel type = size == 1                ? cuda::Pixel::u8
-                           : view.type == Type::u16 ? cuda::Pixel::u16
-                           : view.type == Type::i16 ? cuda::Pixel::i16
-                                                    : cuda::Pixel::f32;
-  const Dims& strides = view.strides;
-  return {view.as<u8>(), strides[0] * size, strides[1] * size, strides[2] * size, strides[3] * size, type, gain};
+// Of one step of one block. Past a border each pixel's place takes a division, and each load waits for the last.
+Cost cost_of(const Tiling& tiling, const Image& in) {
+  const f64 results = static_cast<f64>(tiling.height * tiling.width) / static_cast<f64>(tiling.steps);
+  const auto pixels = static_cast<f64>(tiling.loads * tiling.threads);
+  return {.operations = results * static_cast<f64>(30 + tiling.operations) + 30 * pixels,
+          .bytes = results * sizeof(f32),
+          .gathers = pixels * share_of_gather(std::abs(in.column_stride) * size_of(in.type)),
+          .serial = {.gathers = static_cast<f64>(tiling.loads)}};
 }
 
 FilterArguments arguments_of(const FilterPass& pass) {
   FilterArguments arguments{};
-  arguments.in = image_of(pass.in, pass.gain_in);
-  arguments.out = image_of(pass.out, pass.gain_out);
-  arguments.height = pass.in.height();
-  arguments.width = pass.in.width();
-  arguments.channels = static_cast<i32>(pass.in.channels());
+  arguments.in = pass.in;
+  arguments.out = pass.out;
+  arguments.gain_in = pass.gain_in;
+  arguments.gain_out = pass.gain_out;
+  arguments.channels = pass.in.channels;
   arguments.rows = pass.window.rows;
   arguments.columns = pass.window.columns;
   arguments.top = pass.window.top;
   arguments.left = pass.window.left;
   arguments.border = pass.window.border;
-  arguments.fill = pass.window.fill;
+  arguments.fill = static_cast<f32>(pass.window.fill);
   return arguments;
 }
 
@@ -51,6 +55,10 @@ FilterArguments arguments_of(const FilterPass& pass) {
 i64 tile_words(i64 rows) {
   return round_up(cuda::filter_tile + std::min<i64>(rows, cuda::filter_part) - 1, cuda::filter_batch) *
          cuda::filter_pitch;
+}
+
+i64 parts_of(const FilterWindow& window, i64 side) {
+  return ceil_div(window.rows, side) * ceil_div(window.columns, side);
 }
 
 i64 bisection_operations(const FilterPass& pass) { return 20 * size_of(pass.in.type) * pass.window.area(); }
@@ -74,9 +82,11 @@ class GpuFilters final : public Filters {
     FilterArguments arguments = arguments_of(pass);
     arguments.weights = uploaded.as<f32>();
     const FilterWindow& window = pass.window;
-    launch(
-        kernel("weighted", combine), pass, arguments,
-        {.shared_words = tile_words(window.rows == 1 ? window.columns : window.rows), .operations = 3 * window.area()});
+    launch(kernel("weighted", combine), pass, arguments,
+           {.shared_words = tile_words(window.rows == 1 ? window.columns : window.rows),
+            .operations = 3 * window.area(),
+            .steps = parts_of(window, cuda::filter_part),
+            .saved_words = cuda::filter_run});
   }
 
   void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) override {
@@ -97,7 +107,8 @@ class GpuFilters final : public Filters {
     Tiling tiling{.height = cuda::line_tile_length,
                   .width = cuda::line_tile_width,
                   .shared_words = i64{cuda::filter_threads} * (cuda::line_tile_width + 1),
-                  .operations = 40 + pass.window.area() / 16};
+                  .operations = 40 + pass.window.area() / 16,
+                  .loads = cuda::line_tile_width * (pass.window.area() / cuda::filter_threads + 2)};
     if (pass.window.rows == 1) std::swap(tiling.height, tiling.width);
     launch(kernel("line", combine), pass, arguments_of(pass), tiling);
   }
@@ -111,16 +122,25 @@ class GpuFilters final : public Filters {
     if (window.rows == window.columns && (window.rows == 3 || window.rows == 5 || window.rows == 7)) {
       run(std::to_string(window.rows), {.operations = 8 * window.area()});
     } else if (size_of(pass.in.type) == 1) {
-      // Taller strips spread the cost of filling the first window; shorter ones give more blocks.
+      // Taller strips share the cost of filling the first window among more results; shorter ones give more blocks.
       arguments.strip_height = std::max(32, 2 * window.rows);
-      run(window.area() <= 0xFFFF ? "histogram_16" : "histogram_32", {.height = arguments.strip_height,
-                                                                      .width = cuda::histogram_threads,
-                                                                      .threads = cuda::histogram_threads,
-                                                                      .operations = 300 + i64{60} * window.columns});
+      const i64 steps = arguments.strip_height + window.rows - 1;
+      run(window.area() <= 0xFFFF ? "histogram_16" : "histogram_32",
+          {.height = arguments.strip_height,
+           .width = cuda::histogram_threads,
+           .threads = cuda::histogram_threads,
+           .operations = (300 + i64{60} * window.columns) * steps / arguments.strip_height,
+           .loads = 4 + 2 * window.columns / cuda::histogram_threads,
+           .steps = steps,
+           .saved_words = cuda::histogram_saved_words});
     } else if (const Tiling tiling = sorting_tiling(pass); tiling.operations < bisection_operations(pass)) {
       run("sorting", tiling);
     } else {
-      run("bisection", {.shared_words = tile_words(window.rows), .operations = bisection_operations(pass)});
+      run("bisection", {.shared_words = tile_words(window.rows),
+                        .operations = bisection_operations(pass),
+                        .loads = part_loads * parts_of(window, cuda::filter_part),
+                        .steps = 8 * size_of(pass.in.type),
+                        .saved_words = cuda::filter_run});
     }
   }
 
@@ -130,12 +150,15 @@ class GpuFilters final : public Filters {
     arguments.weights = uploaded.as<f32>();
     arguments.range_scale = range_scale;
     arguments.channels = 1;  // of the grid: each block takes them all
-    const i64 channels = pass.in.channels();
+    const i64 channels = pass.in.channels;
     launch(device_.kernel(graft_cuda_filters, "bilateral_" + std::to_string(channels)), pass, arguments,
            {.height = cuda::bilateral_tile,
             .width = cuda::bilateral_tile,
             .shared_words = channels * cuda::bilateral_pitch * cuda::bilateral_pitch,
-            .operations = (8 + 4 * channels) * pass.window.area()});
+            .operations = (8 + 4 * channels) * pass.window.area(),
+            .loads = channels * cuda::filter_batch,
+            .steps = parts_of(pass.window, cuda::bilateral_part),
+            .saved_words = (channels + 1) * cuda::bilateral_run});
   }
 
  private:
@@ -150,29 +173,30 @@ class GpuFilters final : public Filters {
     return buffer;
   }
 
-  // Covers the tiles with boxes that are within the grid's limits and the time for one launch.
+  // Covers the tiles with boxes that are within the time for one launch. Where that would leave too few blocks to keep
+  // the GPU busy, a box takes several launches, each with some of the steps.
   void launch(Kernel kernel, const FilterPass& pass, FilterArguments arguments, const Tiling& tiling) {
-    const Extent all{ceil_div(pass.in.width(), tiling.width) * arguments.channels,
-                     ceil_div(pass.in.height(), tiling.height), pass.in.count()};
-    const auto results = static_cast<f64>(tiling.height * tiling.width);
-    const Cost cost{.operations = results * static_cast<f64>(30 + tiling.operations),
-                    .bytes = results * 2 * sizeof(f32)};
-    const i64 most =
-        std::max(device_.items_per_launch(cost), device_.properties().multiprocessors);  // fewer end no sooner
-    Extent box{std::min(all.x, most)};
-    box.y = std::min({all.y, most / box.x, max_grid_yz});
-    box.z = std::min({all.z, most / (box.x * box.y), max_grid_yz});
+    const Extent all{ceil_div(pass.in.width, tiling.width) * arguments.channels,
+                     ceil_div(pass.in.height, tiling.height), pass.in.count};
+    const Cost step = cost_of(tiling, pass.in);
+    const i64 block_steps = device_.items_per_launch(step);
+    const i64 multiprocessors = device_.properties().multiprocessors;
+    const i64 busy = std::clamp(block_steps, multiprocessors, 4 * multiprocessors);  // fewer end no sooner
+    const Extent box = box_of(all, std::max(block_steps / tiling.steps, busy));
+    const i64 steps = std::clamp<i64>(block_steps / std::max(blocks_in(box), busy), 1, tiling.steps);
+    const Buffer saved = device_.allocate(
+        steps == tiling.steps ? 0 : blocks_in(box) * tiling.threads * tiling.saved_words * i64{sizeof(u32)});
 
-    auto& [x, y, z] = arguments.first_block;
-    for (z = 0; z < all.z; z += box.z) {
-      for (y = 0; y < all.y; y += box.y) {
-        for (x = 0; x < all.x; x += box.x) {
-          const Extent grid{std::min(box.x, all.x - x), std::min(box.y, all.y - y), std::min(box.z, all.z - z)};
-          device_.launch(kernel, {grid, {tiling.threads}, tiling.shared_words * i64{sizeof(f32)}}, arguments);
-          device_.end_slice(grid.x * grid.y * grid.z, cost);
-        }
+    for_each_box(all, box, [&](const Extent& origin, const Extent& grid) {
+      std::ranges::copy(std::array{origin.x, origin.y, origin.z}, arguments.first_block);
+      for (i64 first = 0; first < tiling.steps; first += steps) {
+        arguments.steps = {saved.as<u32>(), static_cast<i32>(first),
+                           static_cast<i32>(std::min(first + steps, tiling.steps)), static_cast<i32>(tiling.steps),
+                           static_cast<i32>(tiling.saved_words)};
+        device_.launch(kernel, {grid, {tiling.threads}, tiling.shared_words * i64{sizeof(f32)}}, arguments);
+        device_.end_slice(std::max(blocks_in(grid), multiprocessors) * steps, step);
       }
-    }
+    });
   }
 
   Device& device_;

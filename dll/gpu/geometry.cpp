@@ -13,34 +13,42 @@ std::string kernel_name(std::string_view routine, Interpolation method) {
   return text("{}_{}", routine, names[static_cast<int>(method)]);
 }
 
-f64 taps_of(Interpolation method) { return method == Interpolation::cubic ? 16 : 4; }
+i64 taps_of(Interpolation method) {
+  return method == Interpolation::cubic ? 4 : method == Interpolation::nearest ? 1 : 2;
+}
 
-Cost reading(f64 values, Type type, f64 f64_operations = 0) {
-  return {.operations = 12 * values, .f64_operations = f64_operations, .bytes = values * size_of(type)};
+// For a result that reads some stretches of rows, which may lie anywhere. A thread waits for one row after another.
+Cost reading(i64 rows, i64 values, Type type, i64 strip) {
+  const auto all = static_cast<f64>(rows * values);
+  return {.operations = 40 + 12 * all,
+          .bytes = all * static_cast<f64>(size_of(type)),
+          .gathers = static_cast<f64>(rows),
+          .serial = {.gathers = static_cast<f64>(strip * rows)}};
 }
 
 class GpuGeometry final : public Geometry {
  public:
   explicit GpuGeometry(Device& device) : device_(device) {}
 
-  void resize(Type type, const Pixels& source, Type target_type, const Pixels& target, Interpolation method) override {
+  void resize(const Image& source, const Image& target, Interpolation method) override {
     const bool by_area = method == Interpolation::area;
-    const i64 covered = (source.rows / target.rows + 2) * (source.columns / target.columns + 2);
-    const f64 taps = by_area ? static_cast<f64>(covered) : taps_of(method);
-    const Strips strips{target.images, target.rows, target.columns * target.channels,
-                        by_area ? cuda::area_strip : cuda::resize_strip, reading(taps, type)};
-    launch_strips(device_, graft_cuda_geometry, kernel_name("resize", method), type, strips,
-                  cuda::ResizeArguments{.source = source, .target = target, .target_is_f32 = target_type == Type::f32});
+    const auto taps = [&](i64 from, i64 to) { return by_area ? from / to + 2 : taps_of(method); };
+    const i64 strip = by_area ? cuda::area_strip : cuda::resize_strip;
+    const Cost cost = reading(taps(source.height, target.height), taps(source.width, target.width), source.type, strip);
+    launch_strips(device_, graft_cuda_geometry, kernel_name("resize", method), source.type,
+                  {target.count, target.height, target.width * target.channels, strip, cost},
+                  cuda::ResizeArguments{.source = source, .target = target});
   }
 
-  void warp(Type type, const Surface& source, const Mapping& mapping, const Pixels& target,
-            Interpolation method) override {
+  void warp(const Surface& source, const Mapping& mapping, const Image& target, Interpolation method) override {
     const bool is_affine = mapping.kind == Mapping::Kind::affine;
-    const bool is_small = std::abs(source.pixels.row_stride) < (i64{1} << 30) / source.pixels.rows;
-    const Cost cost = reading(taps_of(method) * target.channels, type, is_affine ? 0 : 20);
+    const bool is_small = std::abs(source.pixels.row_stride) < (i64{1} << 30) / source.pixels.rows();
+    Cost cost = reading(taps_of(method), taps_of(method) * target.channels, target.type, cuda::warp_strip);
+    cost.f64_operations = is_affine ? 0 : 20;
+    cost.serial.f64_operations = cuda::warp_strip * cost.f64_operations;
     launch_strips(
-        device_, graft_cuda_geometry, kernel_name("warp", method), type,
-        {target.images, target.rows, target.columns, cuda::warp_strip, cost},
+        device_, graft_cuda_geometry, kernel_name("warp", method), target.type,
+        {target.count, target.rows(), target.columns(), cuda::warp_strip, cost},
         cuda::WarpArguments{
             .source = source, .target = target, .mapping = mapping, .is_affine_and_small = is_affine && is_small});
   }

@@ -3,7 +3,7 @@
 #include "backend/blobs.h"
 #include "core/error.h"
 #include "routines/formulas/formula.h"
-#include "routines/pixels.h"
+#include "routines/images.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 
@@ -11,10 +11,10 @@ namespace graft::routines {
 namespace {
 
 void check_plane(const Array& array, std::string_view argument) {
-  const ImageView image = as_image(array, argument);
+  const Image image = checked_image(array, argument);
   check_one_channel(image, argument);
   check_sides(image, argument);
-  if (!array.empty() && image.count() * image.height() * round_up(image.width(), 32) >= Blobs::pixel_limit) {
+  if (!array.empty() && image.count * image.height * round_up(image.width, 32) >= Blobs::pixel_limit) {
     fail(Status::limit,
          "{} has shape {}, but must have fewer than 2^32 pixels, with its width rounded up to a multiple of 32",
          argument, to_text(array.shape));
@@ -22,7 +22,8 @@ void check_plane(const Array& array, std::string_view argument) {
 }
 
 void check_grey(const Array& grey, const Array& labels) {
-  if (checked_image(grey, "grey").shape != as_image(labels).shape) {
+  checked_image(grey, "grey");
+  if (as_batch(grey).shape != as_batch(labels).shape) {
     fail(Status::shape, "grey has shape {}, but must have that of labels, {}", to_text(grey.shape),
          to_text(labels.shape));
   }
@@ -32,7 +33,6 @@ void check_grey(const Array& grey, const Array& labels) {
 
 std::tuple<i64, Array> label(const Array& mask, i32 connectivity, const Array* out) {
   check_plane(mask, "mask");
-  if (is_complex(mask.type)) fail(Status::type, "mask is {}, but must be of a real type", name_of(mask.type));
   if (connectivity != 4 && connectivity != 8)
     fail(Status::argument, "connectivity is {}, but must be 4 or 8", connectivity);
   Context& context = mask.context();
@@ -41,7 +41,7 @@ std::tuple<i64, Array> label(const Array& mask, i32 connectivity, const Array* o
 
   const Array bytes = with_packed_rows(size_of(mask.type) == 1 ? mask : evaluate("mask != 0", {{"mask", mask}}));
   const Array count(context, Type::u32, {});
-  context.use<Blobs>()->label(pixels_of(bytes), connectivity == 8, pixels_of(result.target()), count.as<u32>());
+  context.use<Blobs>()->label(image_of(bytes), connectivity == 8, image_of(result.target()), count.as<u32>());
   Array labels = result.finish();
   return {download_values<u32>(count)[0], std::move(labels)};
 }
@@ -59,9 +59,10 @@ Array blobs(const Array& labels, i64 count, const Array* grey, const Array* out)
   if (count == 0) return result.finish();
 
   const Array numbers = labels.type == Type::i32 ? with_packed_rows(labels) : packed(labels, Type::i32);
-  const std::optional<Array> greys = grey ? std::optional(with_packed_rows(*grey)) : std::nullopt;
-  labels.context().use<Blobs>()->measure(labels.empty() ? Pixels{} : pixels_of(numbers), grey ? grey->type : Type::u8,
-                                         greys ? pixels_of(*greys) : Pixels{}, count, result.target().as<f64>());
+  std::optional<Array> greys;
+  if (grey) greys = with_packed_rows(is_wide(grey->type) ? packed(*grey, Type::f64) : as_pixels(*grey));
+  labels.context().use<Blobs>()->measure(labels.empty() ? Image{} : image_of(numbers),
+                                         greys ? image_of(*greys) : Image{}, count, result.target().as<f64>());
   return result.finish();
 }
 

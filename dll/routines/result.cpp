@@ -13,7 +13,7 @@ Array choose_target(Context& context, const Array* out, Type type, const Dims& s
   check_out(out, type, shape);
   if (!out || out->type != type) return {context, type, shape};
   const bool laid_out = layout == Result::Layout::any || out->is_packed() ||
-                        (layout == Result::Layout::packed_rows && as_image(*out, "out").has_packed_rows());
+                        (layout == Result::Layout::packed_rows && has_packed_rows(*out));
   const bool overlapping =
       std::ranges::any_of(inputs, [&](const View* input) { return input && overlaps(*input, *out); });
   return laid_out && !overlapping ? *out : Array(context, type, shape);

@@ -17,7 +17,7 @@ void check_out(const Array* out, Type type, const Dims& shape, std::string_view 
 //   return result.finish();
 class Result {
  public:
-  enum class Layout { packed, packed_rows, any };  // packed_rows: as ImageView::has_packed_rows
+  enum class Layout { packed, packed_rows, any };  // packed_rows: of an image, as in has_packed_rows
 
   Result(Context& context, const Array* out, Type type, const Dims& shape, std::initializer_list<const View*> inputs,
          Layout layout = Layout::packed);

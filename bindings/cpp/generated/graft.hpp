@@ -464,29 +464,31 @@ class Array : public detail::Object<graft_array> {
   // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
   Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
-  // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
+  // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real.
   Array convert_colour(Colour source, Colour target, const Array& out = Array()) const;
   // Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
   // edges.
   Array demosaic(Bayer pattern, Colour target = Colour::bgr, const Array& out = Array()) const;
-  // Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
+  // Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and real pixels
   // are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels
   // from the table, which is then a palette.
   Array look_up(const Array& table, graft_int32 first = 0, const Array& out = Array()) const;
   // Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
-  // and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped
-  // (), (C) or (N, C). A flat image gives its value.
+  // that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins between the
+  // extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and channel, shaped
+  // (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.
   Array otsu(const Array& out = Array()) const;
   // Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
-  // result is one row and one column larger than the image. It is i64 for integers and f64 for f32.
+  // result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else i64.
   Array integral(const Array& out = Array()) const;
   // Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
   // all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H
   // - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left
-  // pixel.
+  // pixel. Waits for the device, unless the image is of integers of at most 16 bits.
   Array match_template(const Array& pattern, const Array& out = Array()) const;
   // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
-  // for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
+  // for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
+  // plateau of equal scores counts once, at its first pixel. Waits for the device if count is above 1.
   Array find_peaks(graft_int64 count = 1, graft_int64 radius = 1, const Array& out = Array()) const;
   // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
   // 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
@@ -504,7 +506,8 @@ class Array : public detail::Object<graft_array> {
   Array correlate(graft_int32 rows, graft_int32 columns, const std::vector<double>& weights, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Correlates an image with the outer product of two lists of weights, one axis after the other.
   Array correlate_separable(const std::vector<double>& weights_y, const std::vector<double>& weights_x, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
-  // Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
+  // Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
+  // more. It is positive where values grow with the index.
   Array sobel(graft_int32 order_y, graft_int32 order_x, graft_int32 size = 3, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
   // Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over

@@ -39,5 +39,5 @@ def otsu(a: Operand, *, out: Array | None = None) -> Array:
 
 
 def integral(a: Operand, *, out: Array | None = None) -> Array:
-    """The summed-area table, with a leading row and column of zeros: int64, or float64 for float32."""
+    """The summed-area table, with a leading row and column of zeros: float64 for reals, else int64 or uint64."""
     return routine(_raw.integral, asarray(a), out=out)

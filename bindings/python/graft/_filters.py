@@ -113,8 +113,9 @@ def sobel(
     fill: float = 0,
     out: Array | None = None,
 ) -> Array:
-    """The Sobel derivative, as float32, down the columns (axis 0) or along the rows (axis 1).
+    """The Sobel derivative down the columns (axis 0) or along the rows (axis 1).
 
+    It is float32, or float64 where float32 does not hold the pixels.
     For a mixed derivative give `order` as (y, x); `axis` then does not count.
     """
     if isinstance(order, (int, np.integer)):

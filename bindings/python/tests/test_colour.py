@@ -91,6 +91,17 @@ def test_otsu_of_a_flat_image_leaves_nothing_above(dtype: Any) -> None:
     assert graft.image.otsu(graft.asarray(np.full((3, 5), 77, dtype))).numpy() == 77
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("missing", [np.nan, np.inf, -np.inf])
+def test_otsu_leaves_out_missing_pixels(dtype: str, missing: float) -> None:
+    assert 2 <= float(graft.image.otsu(np.array([[1, 1, 2, 2, 8, 9, 9, missing]], dtype))) < 8
+    coins = data.coins().astype(dtype)
+    coins[:200] = missing
+    batch = np.stack([coins, np.full_like(coins, missing), np.where(np.isfinite(coins), 7, coins)])[..., None]
+    expected = filters.threshold_otsu(coins[200:]) + np.ptp(coins[200:]) / 512
+    np.testing.assert_allclose(graft.image.otsu(batch).numpy()[:, 0], [expected, np.nan, 7], rtol=1e-6)
+
+
 @pytest.mark.parametrize("dtype", PIXEL_TYPES)
 @pytest.mark.parametrize("shape", [(1, 1), (301, 517), (13, 37, 3)])
 def test_integral_matches_opencv(dtype: Any, shape: tuple[int, ...]) -> None:

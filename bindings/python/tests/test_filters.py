@@ -226,6 +226,38 @@ def test_adaptive_threshold(size: int, invert: bool) -> None:
         assert_same(found, cv2.adaptiveThreshold(pixels, 255, method, kind, size, 4))
 
 
+@pytest.mark.parametrize("mean", ["box", "gaussian"])
+@pytest.mark.parametrize(
+    ("dtype", "level"),
+    [("f4", 0.7), ("f4", -3e38), ("f4", 1e-42), ("f4", np.inf), ("f8", 0.7), ("u2", 65533), ("i8", 2**60 + 1)],
+)
+def test_a_flat_region_is_not_above_its_mean(mean: str, dtype: str, level: float) -> None:
+    pixels = np.full((9, 11), level, dtype)
+    for size in (3, 7, (5, 41), 1001):
+        assert not image.adaptive_threshold(pixels, size, mean=mean).numpy().any()
+        assert image.adaptive_threshold(pixels, size, mean=mean, invert=True).numpy().all()
+
+
+@pytest.mark.parametrize("mean", ["box", "gaussian"])
+def test_a_threshold_finds_one_last_bit_on_a_ramp(mean: str) -> None:
+    pixels = (np.add.outer(np.arange(40) * 3, np.arange(50)) / 1024 + 0.7).astype("f4")
+    pixels[20, 30] = np.nextafter(pixels[20, 30], np.float32(1))
+    found = image.adaptive_threshold(pixels, 7, mean=mean).numpy()
+    assert np.argwhere(found[3:-3, 3:-3]).tolist() == [[17, 27]]
+
+
+def test_a_slice_has_a_border_of_its_own() -> None:
+    pixels = np.pad(np.ones((3, 3), "u1"), 2, constant_values=200)
+    assert_same(image.dilate(graft.asarray(pixels)[2:-2, 2:-2], 3), np.ones((3, 3), "u1"))
+
+
+def test_an_even_opening_can_raise_a_mirrored_edge() -> None:
+    pixels = np.array([[9, 9, 0, 9]], "u1")
+    for row in (pixels, pixels[:, ::-1], np.array([[9, 9, 9, 0]], "u1"), np.array([[0, 9, 9, 9]], "u1")):
+        assert (image.open(row, (1, 2), border="nearest").numpy() <= row).all()
+    assert image.open(np.array([[9, 9, 9, 0]], "u1"), (1, 2)).tolist() == [[9, 9, 9, 9]]
+
+
 # One of each path through the library.
 FILTERS: dict[str, Callable[..., graft.Array]] = {
     "gaussian": lambda a, **more: image.gaussian(a, 1.5, **more),
@@ -365,7 +397,7 @@ def test_threads_do_not_mix_their_weights() -> None:
         ("sigma_range", lambda a: image.bilateral(a, 3, sigma_space=1, sigma_range=0, out=a)),
         ("offset", lambda a: image.adaptive_threshold(a, 3, np.nan, out=a)),
         ("image", lambda a: image.box(a[0], 3, out=a[0])),
-        ("f64", lambda a: image.median(graft.zeros(a.shape, "f8"), 3, out=a)),
+        ("c64", lambda a: image.median(graft.zeros(a.shape, "c8"), 3, out=a)),
         ("out", lambda a: image.close(a, 3, out=a[1:])),
     ],
 )

@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pictures import PIXEL_TYPES, noise
 from scipy import ndimage
-from skimage import data
+from skimage import data, morphology
 
 import graft
 
@@ -63,6 +63,44 @@ def test_a_nan_spoils_only_its_own_image() -> None:
     assert scores[1, 0, 0, 0] == pytest.approx(1, abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "outliers"), [("f4", [1e3]), ("f4", [1e9]), ("f4", [-3e38, 1e20, 1e9]), ("f8", [1e100, -1e15])]
+)
+def test_outliers_change_only_their_own_patches(dtype: str, outliers: list[float]) -> None:
+    image = noise((60, 90), np.float32).astype(dtype)
+    image[40:, :20] = 0.7
+    image[50, 50 : 50 + 12 * len(outliers) : 12] = outliers
+    scores = match(image, image[5:13, 7:15])
+    assert scores[5, 7] == pytest.approx(1, abs=1e-6)
+    assert (scores[40:, :13] == 0).all()
+    np.testing.assert_allclose(scores[:40], by_definition(image, image[5:13, 7:15])[:40], atol=2e-5)
+    np.testing.assert_allclose(scores[:, 13:], by_definition(image, image[5:13, 7:15])[:, 13:], atol=2e-5)
+
+
+def test_an_outlier_in_a_tall_batch_of_wide_integers() -> None:
+    batch = noise((2, 1500, 800, 2), np.uint8).astype(np.int64)
+    expected = match(batch.astype(np.uint8), batch[1, :9, :7])
+    batch[1, -1, -1, 0] = 2**50
+    scores = match(batch, batch[1, :9, :7])
+    np.testing.assert_allclose(scores[:, :-1], expected[:, :-1], atol=2e-5)
+
+
+def test_a_nan_spoils_its_image_beside_one_with_an_outlier() -> None:
+    batch = noise((2, 20, 30, 1), np.float32)
+    batch[:, 15, 25, 0] = np.nan, 1e9
+    scores = match(batch, batch[1, :4, :4])
+    assert np.isnan(scores[0]).all()
+    assert scores[1, 0, 0, 0] == pytest.approx(1, abs=1e-6)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_f64_of_any_scale(scale: float) -> None:
+    image = noise((20, 30), np.float32).astype(np.float64)
+    np.testing.assert_allclose(
+        match(image * scale, image[:5, :6] * scale), by_definition(image, image[:5, :6]), atol=2e-5
+    )
+
+
 @pytest.mark.parametrize("shift", [(0, 0), (0.3, -0.4), (-2.5, 7.25)])
 def test_a_shift_is_found_to_a_tenth_of_a_pixel(shift: tuple[float, float]) -> None:
     coins = ndimage.gaussian_filter(data.coins().astype(np.float32), 1)
@@ -99,6 +137,26 @@ def test_plateaus_edges_and_nan() -> None:
     assert np.isnan(peaks[2:]).all()
     np.testing.assert_array_equal(graft.image.find_peaks(graft.asarray(scores)).numpy(), [[0, 0, 9]])
     assert np.isnan(graft.image.find_peaks(graft.asarray(scores[:0])).numpy()).all()
+
+
+def test_a_u_shaped_plateau_is_one_peak() -> None:
+    scores = np.pad(np.array([[5, 0, 5], [5, 0, 5], [5, 5, 5]], np.float32), 2)
+    peaks = graft.image.find_peaks(scores, count=3).numpy()
+    assert peaks[0, 2] == 5
+    assert np.isnan(peaks[1:]).all()
+
+
+@pytest.mark.parametrize("shape", [(3, 40, 51, 1), (1, 200, 5, 1)])
+def test_plateaus_match_scikit_image(shape: tuple[int, ...]) -> None:
+    batch = ndimage.median_filter(noise(shape, np.uint8) // 40, (1, 3, 3, 1))
+    for scores, peaks in zip(batch[..., 0], graft.image.find_peaks(batch, count=200).numpy(), strict=True):
+        labels, count = ndimage.label(morphology.local_maxima(scores), np.ones((3, 3)))
+        firsts = np.array([np.argwhere(labels == label)[0] for label in range(1, count + 1)])
+        tops = scores[tuple(firsts.T)].astype(int)
+        order = np.argsort(-tops, kind="stable")
+        np.testing.assert_array_equal(peaks[:count, 2], tops[order])
+        np.testing.assert_allclose(peaks[:count, :2], firsts[order], atol=1)
+        assert np.isnan(peaks[count:]).all()
 
 
 def test_bad_arguments_are_named() -> None:

@@ -1051,7 +1051,7 @@ Public Function GraftCorrelate1d(ByVal theInput As LongPtr, ByVal kernel As Long
 End Function
 
 ' Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
-' shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32.
+' shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real.
 Public Function GraftConvertColour(ByVal image As LongPtr, ByVal source As GraftColour, ByVal target As GraftColour, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_convert_colour(image, source, target, into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1065,18 +1065,19 @@ Public Function GraftDemosaic(ByVal image As LongPtr, ByVal pattern As GraftBaye
     GraftDemosaic = IIf(into = 0, createdRaw, into)
 End Function
 
-' Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels are
-' rounded first. The result has the image's shape and the table's type, but a grey image takes its channels from the
-' table, which is then a palette.
+' Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and real pixels
+' are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels from
+' the table, which is then a palette.
 Public Function GraftLookUp(ByVal image As LongPtr, ByVal table As LongPtr, Optional ByVal first As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_look_up(image, table, first, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftLookUp = IIf(into = 0, createdRaw, into)
 End Function
 
-' Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers and
-' uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped (), (C)
-' or (N, C). A flat image gives its value.
+' Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers that
+' span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins between the
+' extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and channel, shaped (),
+' (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.
 Public Function GraftOtsu(ByVal image As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_otsu(image, into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1084,7 +1085,7 @@ Public Function GraftOtsu(ByVal image As LongPtr, Optional ByVal into As LongPtr
 End Function
 
 ' Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the result
-' is one row and one column larger than the image. It is i64 for integers and f64 for f32.
+' is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else i64.
 Public Function GraftIntegral(ByVal image As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_integral(image, into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1094,6 +1095,7 @@ End Function
 ' Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over all
 ' channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H - h +
 ' 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel.
+' Waits for the device, unless the image is of integers of at most 16 bits.
 Public Function GraftMatchTemplate(ByVal image As LongPtr, ByVal pattern As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_match_template(image, pattern, into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1101,7 +1103,8 @@ Public Function GraftMatchTemplate(ByVal image As LongPtr, ByVal pattern As Long
 End Function
 
 ' Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3) for
-' a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN.
+' a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau of
+' equal scores counts once, at its first pixel. Waits for the device if count is above 1.
 Public Function GraftFindPeaks(ByVal scores As LongPtr, Optional ByVal count As Double = 1, Optional ByVal radius As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_find_peaks(scores, ToInt64(count), ToInt64(radius), into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1161,7 +1164,8 @@ Public Function GraftCorrelateSeparable(ByVal image As LongPtr, ByRef weightsY A
     GraftCorrelateSeparable = IIf(into = 0, createdRaw, into)
 End Function
 
-' Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index.
+' Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or more.
+' It is positive where values grow with the index.
 Public Function GraftSobel(ByVal image As LongPtr, ByVal orderY As Long, ByVal orderX As Long, Optional ByVal size As Long = 3, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_sobel(image, orderY, orderX, size, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))

@@ -3,17 +3,22 @@
 #include "cpu/filters/median.h"
 
 #include <bit>
+#include <memory_resource>
 
 #include "cpu/filters/tile.h"
 
 namespace graft::cpu {
 namespace {
 
+using Memory = std::pmr::memory_resource;
+
 // Counts in two levels, so that a search never walks through many bins.
 class Histogram {
  public:
-  explicit Histogram(u32 bins)
-      : shift_(bins <= 256 ? 2 : std::bit_width(bins) / 3), fine_(bins), coarse_((bins >> shift_) + 1) {}
+  Histogram(u32 bins, Memory* memory)
+      : shift_(bins <= 256 ? 2 : std::bit_width(bins) / 3),
+        fine_(bins, memory),
+        coarse_((bins >> shift_) + 1, memory) {}
 
   void count(const u32* keys, i64 step, i64 length, i32 change) {
     i32 below = 0;
@@ -36,7 +41,7 @@ class Histogram {
 
  private:
   u32 shift_;
-  std::vector<i32> fine_, coarse_;
+  std::pmr::vector<i32> fine_, coarse_;
   u32 level_ = 0;  // a coarse bin, and how many keys lie below it
   i32 below_ = 0;
 };
@@ -44,8 +49,11 @@ class Histogram {
 // A tile's values as small integers in the same order, packed row by row.
 class Keys {
  public:
-  Keys(Type type, const Tile& tile, const f32* values, i64 pitch)
-      : offset_(type == Type::i16 ? 32768 : 0), bins_(size_of(type) == 1 ? 0x100 : 0x10000) {
+  Keys(Type type, const Tile& tile, const f32* values, i64 pitch, Memory* memory)
+      : offset_(type == Type::i16 ? 32768 : 0),
+        bins_(size_of(type) == 1 ? 0x100 : 0x10000),
+        keys_(memory),
+        sorted_(memory) {
     const bool ranked = type == Type::f32;
     keys_.reserve(tile.loaded_rows() * tile.loaded_columns());
     for (i64 y = 0; y < tile.loaded_rows(); ++y) {
@@ -65,7 +73,8 @@ class Keys {
   static u32 ordered(f32 value) { return std::bit_cast<u32>(value) ^ (std::signbit(value) ? ~0U : sign); }
 
   void replace_by_ranks() {
-    std::vector<u64> entries(keys_.size());
+    std::pmr::vector<u64> entries(keys_.size(), keys_.get_allocator());
+    sorted_.reserve(keys_.size());
     for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = u64{keys_[i]} << 32 | i;
     std::sort(entries.begin(), entries.end());
     for (const u64 entry : entries) {
@@ -79,18 +88,19 @@ class Keys {
 
   f32 offset_;
   u32 bins_;
-  std::vector<u32> keys_;
-  std::vector<f32> sorted_;
+  std::pmr::vector<u32> keys_;
+  std::pmr::vector<f32> sorted_;
 };
 
 // The window snakes down one column and up the next, so that every move adds one edge and removes one.
-void by_histogram(const FilterPass& pass, const Tile& tile, f32* values, i64 pitch) {
-  const Keys keys(pass.in.type, tile, values, pitch);
+void by_histogram(const FilterPass& pass, const Tile& tile, f32* values, i64 pitch, std::span<f32> space) {
+  std::pmr::monotonic_buffer_resource memory(space.data(), space.size_bytes(), std::pmr::new_delete_resource());
+  const Keys keys(pass.in.type, tile, values, pitch, &memory);
   const i64 rows = pass.window.rows;
   const i64 columns = pass.window.columns;
   const i64 width = tile.loaded_columns();
   const auto rank = static_cast<i32>(pass.window.area() / 2);
-  Histogram histogram(keys.bins());
+  Histogram histogram(keys.bins(), &memory);
   const auto count_row = [&](i64 y, i64 x, i32 change) {
     histogram.count(keys.data() + y * width + x, 1, columns, change);
   };
@@ -121,17 +131,20 @@ bool holds_nan(const f32* values, i64 count) {
 
 }  // namespace
 
-void median_filter(const FilterPass& pass) {
+void median_filter(Context& context, const FilterPass& pass) {
   const FilterWindow& window = pass.window;
   const bool has_network = window.rows == window.columns && (window.rows == 3 || window.rows == 5 || window.rows == 7);
   const bool is_small = has_network || window.area() <= most_selected;
-  const Tiling tiling(pass, std::max(96, window.rows), std::max(128, window.columns));
+  const Tiling tiling(context, pass, std::max(96, window.rows), std::max(128, window.columns));
   const i64 pitch = tiling.pitch();
   const auto taps = tiling.taps(std::vector(is_small ? window.area() : 0, 1.0F), window.columns);
+  // For the keys, and for the entries, sorted values and bins of f32's ranks. A small window seldom needs them, and
+  // then takes what little it needs from the heap.
+  const i64 extra_rooms = is_small ? 0 : pass.in.type == Type::f32 ? 5 : 1;
 
-  tiling.filter_channels([&](const Tile& tile, f32* values) {
+  const auto filter = [&](const Tile& tile, f32* values) {
     if (!is_small || (pass.in.type == Type::f32 && holds_nan(values, tile.room()))) {
-      by_histogram(pass, tile, values, pitch);
+      by_histogram(pass, tile, values, pitch, std::span(values + tile.room(), extra_rooms * tile.room()));
       return;
     }
     for (i64 y = 0; y < tile.rows(); y += has_network ? network_rows : 1) {
@@ -142,7 +155,8 @@ void median_filter(const FilterPass& pass) {
         GRAFT_SIMD(median_selection)(row, all_of(taps), row, tile.columns());
       }
     }
-  });
+  };
+  tiling.filter_channels(filter, 1 + extra_rooms);
 }
 
 }  // namespace graft::cpu

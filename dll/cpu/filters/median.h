@@ -4,6 +4,6 @@
 
 namespace graft::cpu {
 
-void median_filter(const FilterPass& pass);
+void median_filter(Context& context, const FilterPass& pass);
 
 }  // namespace graft::cpu

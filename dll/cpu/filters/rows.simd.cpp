@@ -10,16 +10,6 @@ namespace {
 using Batch = xsimd::batch<f32>;
 constexpr i64 lanes = Batch::size;
 
-template <class Body>
-void with_pixel(Type type, Body body) {
-  switch (type) {
-    case Type::u16: return body(u16{});
-    case Type::i16: return body(i16{});
-    case Type::f32: return body(f32{});
-    default: return body(u8{});
-  }
-}
-
 // A separate loop for packed pixels lets the compiler vectorise it.
 template <class Body>
 void strided(i64 stride, i64 count, Body body) {
@@ -109,14 +99,14 @@ void bilateral(const BilateralRow& row, Taps taps, i64 count) {
 }  // namespace
 
 void read_pixels(Type type, const std::byte* from, i64 stride, f32 gain, f32* to, i64 count) {
-  with_pixel(type, [&](auto pixel) {
+  with_pixel_type(type, [&](auto pixel) {
     const auto* pixels = reinterpret_cast<const decltype(pixel)*>(from);
     strided(stride, count, [=](i64 i, i64 at) { to[i] = static_cast<f32>(pixels[at]) * gain; });
   });
 }
 
 void write_pixels(const f32* from, f32 gain, Type type, std::byte* to, i64 stride, i64 count) {
-  with_pixel(type, [&](auto pixel) {
+  with_pixel_type(type, [&](auto pixel) {
     auto* pixels = reinterpret_cast<decltype(pixel)*>(to);
     if constexpr (std::is_integral_v<decltype(pixel)>) {
       write_integers(from, gain, pixels, stride, count);

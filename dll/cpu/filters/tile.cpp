@@ -1,14 +1,19 @@
 #include "cpu/filters/tile.h"
 
+#include <atomic>
+
 #include "backend/image_border.h"
 #include "core/parallel.h"
 
 namespace graft::cpu {
 namespace {
 
-std::byte* address(const ImageView& view, i64 image, i64 y, i64 x, i64 channel) {
-  const Dims& strides = view.strides;
-  return view.data + (image * strides[0] + y * strides[1] + x * strides[2] + channel * strides[3]) * size_of(view.type);
+// A thread takes this much from the heap. More, which only large windows need, counts against the budget.
+constexpr i64 most_uncounted_bytes = 1 << 20;
+
+std::byte* address(const Image& of, i64 image, i64 y, i64 x, i64 channel) {
+  const i64 offset = image * of.image_stride + y * of.row_stride + x * of.column_stride + channel * of.channel_stride;
+  return static_cast<std::byte*>(of.data) + offset * size_of(of.type);
 }
 
 }  // namespace
@@ -17,7 +22,7 @@ Tile::Tile(const FilterPass& pass, i64 image, i64 y, i64 x, i64 rows, i64 column
     : pass_(pass), image_(image), y_(y), x_(x), rows_(rows), columns_(columns), pitch_(pitch) {}
 
 void Tile::load(i64 channel, f32* values) const {
-  const ImageView& in = pass_.in;
+  const Image& in = pass_.in;
   const FilterWindow& window = pass_.window;
   const auto read_pixels = GRAFT_SIMD(read_pixels);
 
@@ -27,7 +32,7 @@ void Tile::load(i64 channel, f32* values) const {
   };
   std::vector<Stretch> stretches;
   for (i64 column = 0; column < loaded_columns(); ++column) {
-    const i64 x = border_index(x_ - window.left + column, in.width(), window.border);
+    const i64 x = border_index(x_ - window.left + column, in.width, window.border);
     Stretch* last = stretches.empty() || (stretches.back().from < 0) != (x < 0) ? nullptr : &stretches.back();
     if (last != nullptr && last->count == 1) last->step = x - last->from;
     if (last != nullptr && x == last->from + last->count * last->step) {
@@ -38,13 +43,13 @@ void Tile::load(i64 channel, f32* values) const {
   }
 
   for (i64 row = 0; row < loaded_rows(); ++row) {
-    const i64 y = border_index(y_ - window.top + row, in.height(), window.border);
+    const i64 y = border_index(y_ - window.top + row, in.height, window.border);
     f32* to = values + row * pitch_;
     for (const auto& [from, step, count] : stretches) {
       if (y < 0 || from < 0) {
-        std::fill_n(to, count, window.fill * pass_.gain_in);
+        std::fill_n(to, count, static_cast<f32>(window.fill) * pass_.gain_in);
       } else {
-        read_pixels(in.type, address(in, image_, y, from, channel), step * in.strides[2], pass_.gain_in, to, count);
+        read_pixels(in.type, address(in, image_, y, from, channel), step * in.column_stride, pass_.gain_in, to, count);
       }
       to += count;
     }
@@ -52,18 +57,19 @@ void Tile::load(i64 channel, f32* values) const {
 }
 
 void Tile::store(i64 channel, const f32* results) const {
-  const ImageView& out = pass_.out;
+  const Image& out = pass_.out;
   const auto write_pixels = GRAFT_SIMD(write_pixels);
   for (i64 row = 0; row < rows_; ++row) {
     write_pixels(results + row * pitch_, pass_.gain_out, out.type, address(out, image_, y_ + row, x_, channel),
-                 out.strides[2], columns_);
+                 out.column_stride, columns_);
   }
 }
 
-Tiling::Tiling(const FilterPass& pass, i64 rows, i64 columns)
-    : pass_(pass),
-      rows_(std::min(rows, pass.in.height())),
-      columns_(std::min(columns, pass.in.width())),
+Tiling::Tiling(Context& context, const FilterPass& pass, i64 rows, i64 columns)
+    : context_(context),
+      pass_(pass),
+      rows_(std::min(rows, pass.in.height)),
+      columns_(std::min(columns, pass.in.width)),
       pitch_(round_up(round_up(columns_, row_step) + pass.window.columns - 1, 16) | 16) {}  // odd, in cache lines
 
 std::vector<Tap> Tiling::taps(std::span<const f32> weights, i64 columns) const {
@@ -74,28 +80,54 @@ std::vector<Tap> Tiling::taps(std::span<const f32> weights, i64 columns) const {
   return taps;
 }
 
-void Tiling::for_each(FunctionRef<void(const Tile&)> body) const {
-  const ImageView& in = pass_.in;
-  const i64 across = ceil_div(in.width(), columns_);
-  const i64 down = ceil_div(in.height(), rows_);
-  const i64 grain = ceil_div(4096, rows_ * columns_);
-  parallel_for(in.count() * down * across, grain, [&](i64 begin, i64 end) {
-    for (i64 i = begin; i < end; ++i) {
-      const i64 y = i / across % down * rows_;
-      const i64 x = i % across * columns_;
-      body({pass_, i / across / down, y, x, std::min(rows_, in.height() - y), std::min(columns_, in.width() - x),
-            pitch_});
+i64 Tiling::count() const {
+  return pass_.in.count * ceil_div(pass_.in.height, rows_) * ceil_div(pass_.in.width, columns_);
+}
+
+Tile Tiling::tile(i64 number) const {
+  const Image& in = pass_.in;
+  const i64 across = ceil_div(in.width, columns_);
+  const i64 down = ceil_div(in.height, rows_);
+  const i64 y = number / across % down * rows_;
+  const i64 x = number % across * columns_;
+  return {pass_, number / across / down, y, x, std::min(rows_, in.height - y), std::min(columns_, in.width - x),
+          pitch_};
+}
+
+void Tiling::for_each(i64 rooms, FunctionRef<void(const Tile&, f32*)> body) const {
+  const i64 bytes = rooms * tile(0).room() * i64{sizeof(f32)};
+  if (bytes <= most_uncounted_bytes) {
+    parallel_for(count(), ceil_div(4096, rows_ * columns_), [&](i64 begin, i64 end) {
+      for (i64 number = begin; number < end; ++number) {
+        const Tile next = tile(number);
+        body(next, std::vector<f32>(rooms * next.room()).data());
+      }
+    });
+    return;
+  }
+  // As many threads as the budget has space for.
+  std::vector<Buffer> spaces;
+  spaces.push_back(context_.allocate(bytes));
+  while (std::ssize(spaces) < std::min<i64>(thread_count(), count())) {
+    Buffer space = context_.memory().try_allocate(bytes);
+    if (space.data() == nullptr) break;
+    spaces.push_back(std::move(space));
+  }
+  std::atomic<i64> taken = 0;
+  parallel_for(std::ssize(spaces), 1, [&](i64 own, i64 /*end*/) {
+    for (i64 number = taken++; number < count(); number = taken++) {
+      std::fill_n(spaces[own].data(), bytes, std::byte{0});
+      body(tile(number), spaces[own].as<f32>());
     }
   });
 }
 
-void Tiling::filter_channels(FunctionRef<void(const Tile&, f32*)> filter) const {
-  for_each([&](const Tile& tile) {
-    std::vector<f32> values(tile.room());
-    for (i64 channel = 0; channel < pass_.in.channels(); ++channel) {
-      tile.load(channel, values.data());
-      filter(tile, values.data());
-      tile.store(channel, values.data());
+void Tiling::filter_channels(FunctionRef<void(const Tile&, f32*)> filter, i64 rooms) const {
+  for_each(rooms, [&](const Tile& tile, f32* values) {
+    for (i64 channel = 0; channel < pass_.in.channels; ++channel) {
+      tile.load(channel, values);
+      filter(tile, values);
+      tile.store(channel, values);
     }
   });
 }

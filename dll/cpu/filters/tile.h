@@ -35,19 +35,24 @@ class Tile {
 // Cuts the images into tiles of at most this size, which threads share.
 class Tiling {
  public:
-  Tiling(const FilterPass& pass, i64 rows, i64 columns);
+  Tiling(Context& context, const FilterPass& pass, i64 rows, i64 columns);
 
   i64 pitch() const { return pitch_; }
 
   // The non-zero weights of a window with this many columns, as offsets from its corner.
   std::vector<Tap> taps(std::span<const f32> weights, i64 columns) const;
 
-  void for_each(FunctionRef<void(const Tile&)> body) const;
+  // Calls body(tile, values) with zeroed space for this many times the tile's room.
+  void for_each(i64 rooms, FunctionRef<void(const Tile&, f32*)> body) const;
 
   // Calls filter(tile, values) for each channel of each tile. It leaves its results at the start of `values`' rows.
-  void filter_channels(FunctionRef<void(const Tile&, f32*)> filter) const;
+  void filter_channels(FunctionRef<void(const Tile&, f32*)> filter, i64 rooms = 1) const;
 
  private:
+  i64 count() const;
+  Tile tile(i64 number) const;
+
+  Context& context_;
   const FilterPass& pass_;
   i64 rows_, columns_, pitch_;
 };

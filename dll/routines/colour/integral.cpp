@@ -1,16 +1,17 @@
 #include "routines/arrays.h"
 #include "routines/colour.h"
 #include "routines/formulas/formula.h"
-#include "routines/pixels.h"
+#include "routines/images.h"
 #include "routines/result.h"
 #include "routines/scans.h"
 
 namespace graft::routines {
 
 Array integral(const Array& image, const Array* out) {
-  const ImageView batch = checked_image(image, "image");
-  const Result result(image.context(), out, image.type == Type::f32 ? Type::f64 : Type::i64,
-                      image_shape_like(image, batch.height() + 1, batch.width() + 1, batch.channels()), {&image});
+  const Image batch = checked_image(image, "image");
+  const Type type = is_real(image.type) ? Type::f64 : image.type == Type::u64 ? Type::u64 : Type::i64;
+  const Result result(image.context(), out, type,
+                      image_shape_like(image, batch.height + 1, batch.width + 1, batch.channels), {&image});
   const Array table = as_batch(result.target());
   evaluate("table[n, y, x, c] = image[n, y - 1, x - 1, c]", {{"image", as_batch(image)}}, &table);
   cumulative_sum(table, 1, &table);

@@ -2,9 +2,10 @@
 #include "core/error.h"
 #include "routines/arrays.h"
 #include "routines/colour.h"
+#include "routines/colour/otsu_split.graft.h"
 #include "routines/formulas/formula.h"
 #include "routines/histograms.h"
-#include "routines/pixels.h"
+#include "routines/images.h"
 #include "routines/result.h"
 #include "routines/scans.h"
 
@@ -12,17 +13,15 @@ namespace graft::routines {
 namespace {
 
 constexpr i64 bins_at_once = 1 << 20;
+constexpr f64 infinity = std::numeric_limits<f64>::infinity();
 
-// A split that leaves the upper class empty beats one that leaves the lower empty, so a flat image gives its value.
-constexpr std::string_view best_split = R"(
-  let dark = f64(count); let bright = f64(all_count - count)
-  let gap = f64(all_moment) * dark - f64(moment) * f64(all_count)
-  bin = argmax(where(count == 0, -1, where(bright == 0, 0, gap * gap / (dark * bright))), axis=2))";
+i64 bins_of(Type type) { return is_integer(type) && size_of(type) > 1 ? 65536 : 256; }
 
-i64 bins_of(Type type) { return type == Type::u16 || type == Type::i16 ? 65536 : 256; }
+// From (N, C) to (N, C, 1, 1).
+Array for_each_pixel(const Array& values) { return values.with(values.expanded(2).expanded(3)); }
 
-// For each of (N, C, H, W) integer planes, the last bin of the darker class, counted from `lowest`.
-Array last_dark_bins(const Array& planes, i64 lowest) {
+// For each of (N, C, H, W) planes of narrow integers, the last bin of the darker class, counted from `lowest`.
+Array last_dark_bins(const Array& planes, i64 lowest, const Binding& missing = {"missing", 0}) {
   const i64 bins = bins_of(planes.type);
   const Array sums(planes.context(), Type::i64, {2, planes.shape[0], planes.shape[1], bins});
   const Array counts = sums.with(sums.selected(0, 0));
@@ -31,41 +30,68 @@ Array last_dark_bins(const Array& planes, i64 lowest) {
   evaluate("moments[n, c, bin] = counts[n, c, bin] * bin", {{"counts", counts}}, &moments);
   cumulative_sum(sums, 3, &sums);
   const auto last = [&](const Array& running) { return sums.with(running.sliced(2, bins - 1, 1)); };
-  return evaluate(best_split,
-                  {{"count", counts}, {"moment", moments}, {"all_count", last(counts)}, {"all_moment", last(moments)}});
+  return evaluate(
+      embedded::otsu_split,
+      {{"count", counts}, {"moment", moments}, {"all_count", last(counts)}, {"all_moment", last(moments)}, missing});
 }
 
 void threshold_integers(const Array& planes, const Array& thresholds) {
-  const i64 lowest = planes.type == Type::i16 ? std::numeric_limits<i16>::min() : 0;
+  const i64 lowest = is_signed(planes.type) ? -bins_of(planes.type) / 2 : 0;
   evaluate("bin + lowest", {{"bin", last_dark_bins(planes, lowest)}, {"lowest", lowest}}, &thresholds);
 }
 
-// A bin holds its upper edge, as the darker class holds the threshold. Halving keeps the range finite.
-void threshold_reals(const Array& planes, const Array& thresholds) {
+// Bins start at the lowest value, and are as few levels wide as will reach the highest.
+void threshold_wide_integers(const Array& planes, const Array& thresholds) {
   const Array low = evaluate("amin(planes, axis=(2, 3))", {{"planes", planes}});
   const Array high = evaluate("amax(planes, axis=(2, 3))", {{"planes", planes}});
-  const auto spread = [](const Array& each) { return each.with(each.expanded(2).expanded(3)); };
-  const Array bins = evaluate("u8(ceil((0.5 * planes - 0.5 * low) / (0.5 * high - 0.5 * low) * 256) - 1)",
-                              {{"planes", planes}, {"low", spread(low)}, {"high", spread(high)}});
-  evaluate("low + (f64(high) - low) * (bin + 1) / 256",
-           {{"low", low}, {"high", high}, {"bin", last_dark_bins(bins, 0)}}, &thresholds);
+  // A difference of 2^63 or more wraps.
+  const std::string above =
+      "let above = where(f64(value) - f64(low) < 2.0**62, f64(value - low), f64(value) - f64(low))\n";
+  const Array width = evaluate(above + "floor(above / 65536) + 1", {{"value", high}, {"low", low}});
+  const Array bins = evaluate(above + "u16(floor(above / width))",
+                              {{"value", planes}, {"low", for_each_pixel(low)}, {"width", for_each_pixel(width)}});
+  evaluate("low + ((bin + 1) * width - 1)", {{"low", low}, {"width", width}, {"bin", last_dark_bins(bins, 0)}},
+           &thresholds);
+}
+
+// Pixels that are not finite are missing. A bin holds its upper edge, as the darker class holds the threshold. Halving
+// keeps the range finite.
+void threshold_reals(const Array& planes, const Array& thresholds) {
+  Formula range(planes.context(),
+                "low = amin(where(isfinite(planes), planes, infinity), axis=(2, 3))\n"
+                "high = amax(where(isfinite(planes), planes, -infinity), axis=(2, 3))\n"
+                "missing = count(!isfinite(planes), axis=(2, 3))",
+                {{"planes", planes}, {"infinity", infinity}});
+  range.run();
+  const Array low = range.get_array("low");
+  const Array high = range.get_array("high");
+  const Array missing = range.get_array("missing");
+  const Array bins =
+      evaluate("u8(where(isfinite(planes), ceil((0.5 * planes - 0.5 * low) / (0.5 * high - 0.5 * low) * 256) - 1, 0))",
+               {{"planes", planes}, {"low", for_each_pixel(low)}, {"high", for_each_pixel(high)}});
+  evaluate(
+      "let half = (0.5 * f64(high) - 0.5 * f64(low)) * ((bin + 1) / 256); low + half + half",
+      {{"low", low}, {"high", high}, {"bin", last_dark_bins(bins, 0, {"missing", missing.with(missing.expanded(2))})}},
+      &thresholds);
 }
 
 }  // namespace
 
 Array otsu(const Array& image, const Array* out) {
-  const ImageView batch = checked_image(image, "image");
-  if (batch.height() == 0 || batch.width() == 0) {
+  const Image batch = checked_image(image, "image");
+  if (batch.height == 0 || batch.width == 0) {
     fail(Status::shape, "image is empty, with shape {}, but a threshold needs a pixel", to_text(image.shape));
   }
-  const Dims each{batch.count(), batch.channels()};
+  const Dims each{batch.count, batch.channels};
   const Result result(image.context(), out, Type::f64, each.range(4 - image.rank(), 2), {&image});
   const Array thresholds = array_reshape(result.target(), each);
-  const auto threshold = image.type == Type::f32 ? threshold_reals : threshold_integers;
-  const i64 step = bins_at_once / (bins_of(image.type) * batch.channels());
-  for (i64 first = 0; first < batch.count(); first += step) {
-    const i64 count = std::min(step, batch.count() - first);
-    threshold(image.with(batch.moved(3, 1).sliced(0, first, count)),
+  const auto threshold = is_real(image.type)   ? threshold_reals
+                         : is_wide(image.type) ? threshold_wide_integers
+                                               : threshold_integers;
+  const i64 step = bins_at_once / (bins_of(image.type) * batch.channels);
+  for (i64 first = 0; first < batch.count; first += step) {
+    const i64 count = std::min(step, batch.count - first);
+    threshold(image.with(as_batch(image).moved(3, 1).sliced(0, first, count)),
               thresholds.with(thresholds.sliced(0, first, count)));
   }
   return result.finish();

@@ -5,14 +5,13 @@
 
 #include "core/error.h"
 #include "routines/filters.h"
-#include "routines/filters/passes.h"
-#include "routines/formulas/formula.h"
-#include "routines/result.h"
+#include "routines/filters/wide.h"
+#include "routines/images.h"
 
 namespace graft::routines {
 namespace {
 
-using Weights = std::vector<f32>;
+using Weights = std::vector<f64>;
 
 constexpr f64 largest_f32 = std::numeric_limits<f32>::max();
 
@@ -22,30 +21,42 @@ Weights checked_weights(std::span<const f64> values, std::string_view argument) 
     if (!(std::abs(value) <= largest_f32)) {
       fail(Status::argument, "{}[{}] is {}, but a weight must be finite as f32", argument, weights.size(), value);
     }
-    weights.push_back(static_cast<f32>(value));
+    weights.push_back(value);
   }
   return weights;
 }
 
-Array weighted_sum(const Array& image, const FilterWindow& window, const Weights& weights, f32 gain, Type type,
+std::vector<f32> as_f32(const Weights& weights) { return {weights.begin(), weights.end()}; }
+
+Array weighted_sum(const Array& image, const FilterWindow& window, const Weights& weights, f64 gain, Type type,
                    const Array* out) {
+  if (is_wide(image.type)) return weighted_sum_wide(image, window, weights, gain, type, out);
   return run_pass(image, window, type, out, [&](Filters& filters, FilterPass pass) {
-    pass.gain_out = gain;
-    filters.weighted(pass, Combine::sum, weights);
+    pass.gain_out = static_cast<f32>(gain);
+    filters.weighted(pass, Combine::sum, as_f32(weights));
   });
 }
 
 Array separable_sum(const Array& image, const FilterWindow& window, const Weights& down, const Weights& across,
                     Type type, const Array* out) {
-  if (window.is_short()) {
-    return run_pass(image, window, type, out,
-                    [&](Filters& filters, const FilterPass& pass) { filters.separable(pass, down, across); });
+  if (window.is_short() && !is_wide(image.type)) {
+    return run_pass(image, window, type, out, [&](Filters& filters, const FilterPass& pass) {
+      filters.separable(pass, as_f32(down), as_f32(across));
+    });
   }
   if (window.rows == 1) return weighted_sum(image, window, across, down[0], type, out);
   if (window.columns == 1) return weighted_sum(image, window, down, across[0], type, out);
   FilterWindow second = column_of(window);
-  second.fill *= static_cast<f32>(std::accumulate(across.begin(), across.end(), 0.0));  // a filled row, once filtered
-  return weighted_sum(weighted_sum(image, row_of(window), across, 1, Type::f32, nullptr), second, down, 1, type, out);
+  second.fill *= std::accumulate(across.begin(), across.end(), 0.0);  // a filled row, once filtered
+  return weighted_sum(weighted_sum(image, row_of(window), across, 1, floating_of(image.type), nullptr), second, down, 1,
+                      type, out);
+}
+
+Array separable_filter(const Array& image, const FilterWindow& window, const Weights& down, const Weights& across,
+                       const Array* out) {
+  return in_own_type(image, out, [&](const Array& pixels, const Array* into) {
+    return separable_sum(pixels, window, down, across, pixels.type, into);
+  });
 }
 
 f64 bell(f64 distance, f64 sigma) { return distance == 0 ? 1 : std::exp(-0.5 * std::pow(distance / sigma, 2)); }
@@ -71,9 +82,8 @@ Weights gaussian_weights(f64 sigma, i32 side) {
   std::vector<f64> values;
   for (i32 offset = -side / 2; offset <= side / 2; ++offset) values.push_back(bell(offset, sigma));
   const f64 total = std::accumulate(values.begin(), values.end(), 0.0);
-  Weights weights;
-  for (const f64 value : values) weights.push_back(static_cast<f32>(value / total));
-  return weights;
+  for (f64& value : values) value /= total;
+  return values;
 }
 
 // The coefficients of (x - 1)^order * (x + 1)^(size - 1 - order).
@@ -99,7 +109,7 @@ Weights nearness_weights(const FilterWindow& window, f64 sigma) {
   for (i64 y = -height; y <= height; ++y) {
     for (i64 x = -width; x <= width; ++x) {
       const bool inside = y * y * width * width + x * x * height * height <= width * width * height * height;
-      weights.push_back(inside ? static_cast<f32>(bell(std::sqrt(y * y + x * x), sigma)) : 0);
+      weights.push_back(inside ? bell(std::sqrt(y * y + x * x), sigma) : 0);
     }
   }
   return weights;
@@ -111,12 +121,15 @@ Array gaussian(const Array& image, f64 sigma_y, f64 sigma_x, i32 radius_y, i32 r
                const Array* out) {
   const i64 rows = gaussian_side(sigma_y, radius_y, 'y');
   const FilterWindow window = checked_window(image, rows, gaussian_side(sigma_x, radius_x, 'x'), border, fill, out);
-  return separable_sum(image, window, gaussian_weights(sigma_y, window.rows), gaussian_weights(sigma_x, window.columns),
-                       image.type, out);
+  return separable_filter(image, window, gaussian_weights(sigma_y, window.rows),
+                          gaussian_weights(sigma_x, window.columns), out);
 }
 
 Array box(const Array& image, i32 rows, i32 columns, Border border, f64 fill, const Array* out) {
-  return rectangle(image, checked_window(image, rows, columns, border, fill, out), Statistic::mean, out);
+  const FilterWindow window = checked_window(image, rows, columns, border, fill, out);
+  return in_own_type(image, out, [&](const Array& pixels, const Array* into) {
+    return rectangle(pixels, window, Statistic::mean, into);
+  });
 }
 
 Array correlate(const Array& image, i32 rows, i32 columns, std::span<const f64> weights, Border border, f64 fill,
@@ -127,14 +140,17 @@ Array correlate(const Array& image, i32 rows, i32 columns, std::span<const f64> 
     fail(Status::argument, "weights holds {} numbers, but a {} x {} window needs {}", weights.size(), rows, columns,
          window.area());
   }
-  return weighted_sum(image, window, checked_weights(weights, "weights"), 1, image.type, out);
+  const Weights checked = checked_weights(weights, "weights");
+  return in_own_type(image, out, [&](const Array& pixels, const Array* into) {
+    return weighted_sum(pixels, window, checked, 1, pixels.type, into);
+  });
 }
 
 Array correlate_separable(const Array& image, std::span<const f64> weights_y, std::span<const f64> weights_x,
                           Border border, f64 fill, const Array* out) {
   const FilterWindow window = checked_window(image, std::ssize(weights_y), std::ssize(weights_x), border, fill, out);
   const Weights down = checked_weights(weights_y, "weights_y");
-  return separable_sum(image, window, down, checked_weights(weights_x, "weights_x"), image.type, out);
+  return separable_filter(image, window, down, checked_weights(weights_x, "weights_x"), out);
 }
 
 Array sobel(const Array& image, i32 order_y, i32 order_x, i32 size, Border border, f64 fill, const Array* out) {
@@ -143,8 +159,9 @@ Array sobel(const Array& image, i32 order_y, i32 order_x, i32 size, Border borde
     fail(Status::argument, "order_y and order_x are {} and {}, but must be from 0 to {}, and not both 0", order_y,
          order_x, size - 1);
   }
-  return separable_sum(image, checked_window(image, size, size, border, fill, out), sobel_weights(order_y, size),
-                       sobel_weights(order_x, size), Type::f32, out);
+  const FilterWindow window = checked_window(image, size, size, border, fill, out);
+  return separable_sum(as_pixels(image), window, sobel_weights(order_y, size), sobel_weights(order_x, size),
+                       floating_of(image.type), out);
 }
 
 Array bilateral(const Array& image, i32 rows, i32 columns, f64 sigma_space, f64 sigma_range, Border border, f64 fill,
@@ -155,22 +172,13 @@ Array bilateral(const Array& image, i32 rows, i32 columns, f64 sigma_space, f64 
   check_positive(sigma_space, "sigma_space");
   check_positive(sigma_range, "sigma_range");
   const Weights nearness = nearness_weights(window, sigma_space);
+  if (is_wide(image.type)) return bilateral_wide(image, window, nearness, sigma_range, out);
   const auto range_scale = static_cast<f32>(std::min(std::sqrt(std::numbers::log2e / 2) / sigma_range, largest_f32));
-  return run_pass(image, window, image.type, out,
-                  [&](Filters& filters, const FilterPass& pass) { filters.bilateral(pass, nearness, range_scale); });
-}
-
-Array adaptive_threshold(const Array& image, i32 rows, i32 columns, LocalMean mean, f64 offset, bool invert,
-                         Border border, f64 fill, const Array* out) {
-  check_odd(checked_window(image, rows, columns, border, fill, out));
-  if (!std::isfinite(offset)) fail(Status::argument, "offset is {}, but must be finite", offset);
-  const auto sigma = [](i32 side) { return 0.15 * side + 0.35; };
-  const Array local = mean == LocalMean::box
-                          ? box(image, rows, columns, border, fill, nullptr)
-                          : gaussian(image, sigma(rows), sigma(columns), rows / 2, columns / 2, border, fill, nullptr);
-  return evaluate(
-      invert ? "u8(where(f32(local - image) >= offset, 255, 0))" : "u8(where(f32(local - image) < offset, 255, 0))",
-      {{"image", image}, {"local", local}, {"offset", offset}}, out);
+  return in_own_type(image, out, [&](const Array& pixels, const Array* into) {
+    return run_pass(pixels, window, pixels.type, into, [&](Filters& filters, const FilterPass& pass) {
+      filters.bilateral(pass, as_f32(nearness), range_scale);
+    });
+  });
 }
 
 }  // namespace graft::routines

@@ -3,6 +3,8 @@
 #include <bit>
 
 #include "core/error.h"
+#include "routines/arrays.h"
+#include "routines/filters/wide.h"
 #include "routines/images.h"
 #include "routines/result.h"
 
@@ -24,6 +26,7 @@ Type written_type(Type natural, const Array* out) {
 
 // The window is short, or a single line.
 Array rectangle_pass(const Array& image, const FilterWindow& window, Statistic statistic, Type type, const Array* out) {
+  if (is_wide(image.type)) return rectangle_wide(image, window, statistic, type, out);
   return run_pass(image, window, type, out, [&](Filters& filters, FilterPass pass) {
     if (statistic == Statistic::maximum) pass.gain_in = pass.gain_out = -1;
     if (statistic == Statistic::mean) {
@@ -44,7 +47,7 @@ FilterWindow checked_window(const View& image, i64 rows, i64 columns, Border bor
   check_side(columns, "columns");
   const auto height = static_cast<i32>(rows);
   const auto width = static_cast<i32>(columns);
-  return {height, width, height / 2, width / 2, border, static_cast<f32>(fill)};
+  return {height, width, height / 2, width / 2, border, pixel_value(floating_of(image.type), fill)};
 }
 
 void check_area(const FilterWindow& window, i64 largest) {
@@ -75,15 +78,21 @@ FilterWindow column_of(FilterWindow window) {
 Array run_pass(const Array& image, const FilterWindow& window, Type type, const Array* out,
                FunctionRef<void(Filters&, FilterPass)> run) {
   const Result result(image.context(), out, written_type(type, out), image.shape, {&image}, Result::Layout::any);
-  if (!image.empty()) run(*image.context().use<Filters>().family, {as_image(image), as_image(result.target()), window});
+  if (!image.empty()) run(*image.context().use<Filters>().family, {image_of(image), image_of(result.target()), window});
   return result.finish();
+}
+
+Array in_own_type(const Array& image, const Array* out, FunctionRef<Array(const Array&, const Array*)> filter) {
+  const Array pixels = as_pixels(image);
+  if (pixels.type == image.type || (out != nullptr && out->type != image.type)) return filter(pixels, out);
+  return convert(filter(pixels, nullptr), image.type, out);
 }
 
 Array rectangle(const Array& image, const FilterWindow& window, Statistic statistic, const Array* out) {
   if (window.is_short() || window.rows == 1 || window.columns == 1) {
     return rectangle_pass(image, window, statistic, image.type, out);
   }
-  const Type between = statistic == Statistic::mean ? Type::f32 : image.type;
+  const Type between = statistic == Statistic::mean ? floating_of(image.type) : image.type;
   const Array across = rectangle_pass(image, row_of(window), statistic, between, nullptr);
   return rectangle_pass(across, column_of(window), statistic, image.type, out);
 }

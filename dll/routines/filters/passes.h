@@ -24,6 +24,9 @@ FilterWindow column_of(FilterWindow window);
 Array run_pass(const Array& image, const FilterWindow& window, Type type, const Array* out,
                FunctionRef<void(Filters&, FilterPass)> run);
 
+// Calls filter(pixels, out), which gives the pixels' type unless `out` has another, for an image of any type.
+Array in_own_type(const Array& image, const Array* out, FunctionRef<Array(const Array&, const Array*)> filter);
+
 enum class Statistic { mean, minimum, maximum };
 
 Array rectangle(const Array& image, const FilterWindow& window, Statistic statistic, const Array* out);

@@ -3,19 +3,20 @@
 
 #include "core/error.h"
 #include "routines/filters.h"
-#include "routines/filters/passes.h"
+#include "routines/filters/wide.h"
+#include "routines/images.h"
 
 namespace graft::routines {
 namespace {
 
-// These filters take bool too, and their fill is a value of the image's type.
-FilterWindow rank_window(View image, i32 rows, i32 columns, Border border, f64 fill, const Array* out) {
-  if (image.type == Type::boolean) {
-    image.type = Type::u8;
-    fill = fill != 0 ? 1 : 0;
-  }
-  fill = with_scalar(image.type, [&](auto pixel) { return static_cast<f64>(saturate<decltype(pixel)>(fill)); });
-  return checked_window(image, rows, columns, border, fill, out);
+// The fill is a value of the image's type.
+FilterWindow rank_window(const View& image, i32 rows, i32 columns, Border border, f64 fill, const Array* out) {
+  return checked_window(image, rows, columns, border, pixel_value(image.type, fill), out);
+}
+
+// Picking a value needs no conversion of bool.
+Array picked(const Array& image, const Array* out, FunctionRef<Array(const Array&, const Array*)> filter) {
+  return image.type == Type::boolean ? filter(image, out) : in_own_type(image, out, filter);
 }
 
 // A window, and the places in it that count.
@@ -35,7 +36,7 @@ class Footprint {
   }
 
   // By 180 degrees, about the result's own pixel.
-  Footprint turned() const {
+  Footprint rotated() const {
     Footprint other = *this;
     other.window_.top = window_.rows - 1 - window_.top;
     other.window_.left = window_.columns - 1 - window_.left;
@@ -48,10 +49,13 @@ class Footprint {
 
  private:
   Array extreme(const Array& image, Statistic statistic, const Array* out) const {
-    if (weights_.empty()) return rectangle(image, window_, statistic, out);
-    return run_pass(image, window_, image.type, out, [&](Filters& filters, FilterPass pass) {
-      if (statistic == Statistic::maximum) pass.gain_in = pass.gain_out = -1;
-      filters.weighted(pass, Combine::minimum, weights_);
+    return picked(image, out, [&](const Array& pixels, const Array* into) {
+      if (weights_.empty()) return rectangle(pixels, window_, statistic, into);
+      if (is_wide(pixels.type)) return extreme_wide(pixels, window_, weights_, statistic, into);
+      return run_pass(pixels, window_, pixels.type, into, [&](Filters& filters, FilterPass pass) {
+        if (statistic == Statistic::maximum) pass.gain_in = pass.gain_out = -1;
+        filters.weighted(pass, Combine::minimum, weights_);
+      });
     });
   }
 
@@ -63,10 +67,13 @@ class Footprint {
 
 Array median(const Array& image, i32 rows, i32 columns, Border border, f64 fill, const Array* out) {
   const FilterWindow window = rank_window(image, rows, columns, border, fill, out);
-  // Wider pixels have no histogram on a GPU, where one tile of a larger window could outlast the display's watchdog.
-  check_area(window, size_of(image.type) == 1 ? largest_window : largest_window / 4);
-  return run_pass(image, window, image.type, out,
-                  [](Filters& filters, const FilterPass& pass) { filters.median(pass); });
+  // Other pixels have no histogram on a GPU, so there the cost grows with the area.
+  check_area(window, image.type == Type::u8 || image.type == Type::boolean ? largest_window : largest_window / 4);
+  if (is_wide(image.type)) return median_wide(image, window, out);
+  return picked(image, out, [&](const Array& pixels, const Array* into) {
+    return run_pass(pixels, window, pixels.type, into,
+                    [](Filters& filters, const FilterPass& pass) { filters.median(pass); });
+  });
 }
 
 Array erode(const Array& image, i32 rows, i32 columns, Mask mask, Border border, f64 fill, const Array* out) {
@@ -79,12 +86,12 @@ Array dilate(const Array& image, i32 rows, i32 columns, Mask mask, Border border
 
 Array open(const Array& image, i32 rows, i32 columns, Mask mask, Border border, f64 fill, const Array* out) {
   const Footprint footprint(rank_window(image, rows, columns, border, fill, out), mask);
-  return footprint.turned().greatest(footprint.least(image, nullptr), out);
+  return footprint.rotated().greatest(footprint.least(image, nullptr), out);
 }
 
 Array close(const Array& image, i32 rows, i32 columns, Mask mask, Border border, f64 fill, const Array* out) {
   const Footprint footprint(rank_window(image, rows, columns, border, fill, out), mask);
-  return footprint.least(footprint.turned().greatest(image, nullptr), out);
+  return footprint.least(footprint.rotated().greatest(image, nullptr), out);
 }
 
 }  // namespace graft::routines

@@ -1,9 +1,14 @@
 #include "core/error.h"
+#include "core/generated/blobs.h"
 #include "routines/arrays.h"
+#include "routines/blobs.h"
 #include "routines/filters.h"
 #include "routines/formulas/formula.h"
+#include "routines/images.h"
 #include "routines/matching.h"
-#include "routines/pixels.h"
+#include "routines/matching/local_maxima.graft.h"
+#include "routines/matching/plateau_places.graft.h"
+#include "routines/matching/refine_peaks.graft.h"
 #include "routines/result.h"
 #include "routines/sorts.h"
 
@@ -11,34 +16,9 @@ namespace graft::routines {
 namespace {
 
 constexpr i64 widest_radius = 32767;  // That of the widest window that dilation takes.
+constexpr i64 labelled_at_once = 1 << 28;
 constexpr f64 lowest = -std::numeric_limits<f64>::infinity();
 constexpr f64 unknown = std::numeric_limits<f64>::quiet_NaN();
-
-// Of equal neighbours, only the first in raster order counts.
-constexpr std::string_view keep_peaks = R"(
-  let own = known[n, y, x]
-  let earlier = max(
-    max(nearest(known, n, y - 1, x - 1, fill=lowest), nearest(known, n, y - 1, x, fill=lowest)),
-    max(nearest(known, n, y - 1, x + 1, fill=lowest), nearest(known, n, y, x - 1, fill=lowest)))
-  known_peaks[n, y, x] = where(own == highest[n, y, x] && own > earlier, own, lowest))";
-
-// The top of the quadratic through the 3 x 3 scores. Where that has no top nearby, or a neighbour is missing, each axis
-// gets a parabola of its own if it can.
-constexpr std::string_view refine_peaks = R"(
-  let y = places[n, k] // size(scores, 2); let x = places[n, k] % size(scores, 2)
-  let own = f64(values[n, k])
-  let up = nearest(scores, n, y - 1, x, fill=unknown) - own; let down = nearest(scores, n, y + 1, x, fill=unknown) - own
-  let left = nearest(scores, n, y, x - 1, fill=unknown) - own; let right = nearest(scores, n, y, x + 1, fill=unknown) - own
-  let twist = (f64(scores[n, y + 1, x + 1]) - scores[n, y + 1, x - 1] - scores[n, y - 1, x + 1] + scores[n, y - 1, x - 1]) / 4
-  let slope_y = (down - up) / 2; let bend_y = down + up
-  let slope_x = (right - left) / 2; let bend_x = right + left
-  let determinant = bend_y * bend_x - twist * twist
-  let joint_y = (twist * slope_x - bend_x * slope_y) / determinant
-  let joint_x = (twist * slope_y - bend_y * slope_x) / determinant
-  let joint = determinant > 0 && abs(joint_y) <= 1 && abs(joint_x) <= 1
-  let row = y + where(joint, joint_y, where(bend_y < 0 && !isinf(bend_y), -slope_y / bend_y, 0))
-  let column = x + where(joint, joint_x, where(bend_x < 0 && !isinf(bend_x), -slope_x / bend_x, 0))
-  peaks[n, k, field] = where(own > lowest, where(field == 0, row, where(field == 1, column, own)), unknown))";
 
 // (N, count) each: the scores of the best peaks, and their places in raster order.
 struct Best {
@@ -56,13 +36,45 @@ Best best_one(const Array& scores) {
   return {column(search.get_array("values")), column(search.get_array("places"))};
 }
 
+// Leaves only the first pixel of each plateau among the peaks, and none if the plateau is the shoulder of a higher
+// score.
+void thin_plateaus(const Array& known, const Array& on_plateau, const Array& peaks) {
+  // Labelling rounds the width up, so a narrow image is transposed.
+  const int columns = known.shape[2] < std::min<i64>(known.shape[1], 32) ? 1 : 2;
+  const auto as_images = [&](const Array& planes) { return planes.with(planes.moved(columns, 2).expanded(3)); };
+  const auto [count, labels] = label(as_images(on_plateau), 8);
+  if (count == 0) return;
+  const Array places(known.context(), Type::f64, known.shape);
+  evaluate(embedded::plateau_places, {{"known", known}, {"peaks", peaks}, {"lowest", lowest}}, &places);
+  const Array greys = as_images(places);
+  const Array table = blobs(labels, count, &greys);
+  const Array kept = as_images(peaks);
+  evaluate("peaks = where(label == 0 || (place >= 0 && place == first[label - 1]), peaks, lowest)",
+           {{"label", labels},
+            {"place", greys},
+            {"first", table.with(table.selected(1, static_cast<i64>(BlobColumn::minimum)))},
+            {"lowest", lowest}},
+           &kept);
+}
+
 Best best_several(const Array& scores, i64 count, i64 radius) {
   const Array known = evaluate("where(isnan(scores), lowest, scores)", {{"scores", scores}, {"lowest", lowest}});
   const auto window = [&](int axis) { return static_cast<i32>(2 * std::min(radius, scores.shape[axis] - 1) + 1); };
   const Array dilated = dilate(known.with(known.expanded(3)), window(1), window(2), {}, Border::nearest, 0, nullptr);
-  const Array peaks(scores.context(), Type::f32, scores.shape);
-  evaluate(keep_peaks, {{"known", known}, {"highest", dilated.with(dilated.selected(3, 0))}, {"lowest", lowest}},
-           &peaks);
+  const Array peaks(scores.context(), scores.type, scores.shape);
+  const Array on_plateau(scores.context(), Type::boolean, scores.shape);
+  Formula(scores.context(), embedded::local_maxima,
+          {{"known", known},
+           {"highest", dilated.with(dilated.selected(3, 0))},
+           {"lowest", lowest},
+           {"peaks", peaks},
+           {"on_plateau", on_plateau}})
+      .run();
+  const i64 step = ceil_div(labelled_at_once, round_up(scores.shape[1], 32) * round_up(scores.shape[2], 32));
+  for (i64 first = 0; first < scores.shape[0]; first += step) {
+    const auto some = [&](const Array& all) { return part(all, 0, first, std::min(step, scores.shape[0] - first)); };
+    thin_plateaus(some(known), some(on_plateau), some(peaks));
+  }
   const Array places(scores.context(), Type::i64, {scores.shape[0], count});
   return {top_k(array_reshape(peaks, Dims{scores.shape[0], -1}), count, 1, true, &places), places};
 }
@@ -70,27 +82,27 @@ Best best_several(const Array& scores, i64 count, i64 radius) {
 }  // namespace
 
 Array find_peaks(const Array& scores, i64 count, i64 radius, const Array* out) {
-  const ImageView batch = checked_image(scores, "scores");
+  const Image batch = checked_image(scores, "scores");
   check_one_channel(batch, "scores");
   check_sides(batch, "scores");
   if (count < 0) fail(Status::argument, "count is {}, but must be 0 or more", count);
   if (radius < 1) fail(Status::argument, "radius is {}, but must be 1 or more", radius);
-  if (count > 1 && std::min(radius, std::max(batch.height(), batch.width()) - 1) > widest_radius) {
+  if (count > 1 && std::min(radius, std::max(batch.height, batch.width) - 1) > widest_radius) {
     fail(Status::limit, "radius is {}, but must be at most {} in an image this large", radius, widest_radius);
   }
-  const Dims shape{batch.count(), count, 3};
+  const Dims shape{batch.count, count, 3};
   const Result result(scores.context(), out, Type::f64, scores.rank() == 4 ? shape : shape.without(0), {&scores});
   const Array peaks = array_reshape(result.target(), shape);
-  const i64 possible = scores.empty() ? 0 : std::min(count, batch.height() * batch.width());
+  const i64 possible = scores.empty() ? 0 : std::min(count, batch.height * batch.width);
   if (possible < count) array_fill(peaks, unknown);
   if (possible == 0) return result.finish();
 
-  const Array given = scores.with(batch.selected(3, 0));
-  const Array planes = scores.type == Type::f32 ? given : convert(given, Type::f32);
+  const Array given = scores.with(as_batch(scores).selected(3, 0));
+  const Array planes = scores.type == floating_of(scores.type) ? given : convert(given, floating_of(scores.type));
   const Best best = possible == 1 ? best_one(planes) : best_several(planes, possible, radius);
   const Array found = peaks.with(peaks.sliced(1, 0, possible));
   evaluate(
-      refine_peaks,
+      embedded::refine_peaks,
       {{"scores", planes}, {"values", best.values}, {"places", best.places}, {"lowest", lowest}, {"unknown", unknown}},
       &found);
   return result.finish();

@@ -1,15 +1,20 @@
 // Zero-mean normalised correlation, after J. P. Lewis: the products by FFT, and each patch's variance from summed-area
-// tables. The tables are of integers, so a flat patch has a variance of exactly 0; an f32 image is first scaled to
-// integers. Large images go band by band, which bounds the scratch space.
+// tables. The tables are of integers, so a flat patch has a variance of exactly 0. Real and wide images are first
+// rounded to levels of their range, and where those prove too coarse, local_scores.cpp takes over. Large images go band
+// by band, which bounds the scratch space.
 #include <bit>
 
 #include "core/error.h"
 #include "routines/fft.h"
 #include "routines/formulas/formula.h"
+#include "routines/images.h"
 #include "routines/matching.h"
-#include "routines/pixels.h"
+#include "routines/matching/local_scores.h"
+#include "routines/matching/match_levels.graft.h"
+#include "routines/matching/patch_energy.graft.h"
 #include "routines/result.h"
 #include "routines/scans.h"
+#include "routines/transfers.h"
 
 namespace graft::routines {
 namespace {
@@ -17,18 +22,8 @@ namespace {
 constexpr i64 band_pixels = 1 << 20;
 constexpr std::array<i32, 2> plane_axes{1, 2};
 
-// The sum of squared deviations. The tables may wrap; a patch's sums, taken about its rounded mean, do not.
-constexpr std::string_view patch_energy = R"(
-  let total = sums_11 - sums_10 - sums_01 + sums_00
-  let centre = i64(f64(total) * share)
-  let excess = total - area * centre
-  let squares = squares_11 - squares_10 - squares_01 + squares_00 - centre * (total + excess)
-  energy = f32(f64(squares) - f64(excess) * f64(excess) * share))";
-
 // A power of two times 4, 5, 6 or 7.
 i64 transform_length(i64 least) { return round_up(least, std::max<i64>(2, std::bit_floor<u64>(least) / 4)); }
-
-Array part(const Array& array, int axis, i64 start, i64 count) { return array.with(array.sliced(axis, start, count)); }
 
 Array corner(const Array& planes, i64 top, i64 left, const Dims& shape) {
   return part(part(planes, 1, top, shape[1]), 2, left, shape[2]);
@@ -36,9 +31,13 @@ Array corner(const Array& planes, i64 top, i64 left, const Dims& shape) {
 
 // (C, h, w) with mean 0 in each channel and norm 1 over all, or zeros if the pattern is flat.
 Array unit_weights(const Array& pattern, Type type) {
-  const Array planes = pattern.with(as_image(pattern).selected(0, 0).moved(2, 0));
+  const Array planes = pattern.with(as_batch(pattern).selected(0, 0).moved(2, 0));
   const Array relative =
       evaluate("f64(planes) - first", {{"planes", planes}, {"first", corner(planes, 0, 0, {0, 1, 1})}});
+  if (pattern.type == Type::f64) {  // whose squares may leave its range
+    evaluate("relative = where(largest > 0, relative / largest, relative)",
+             {{"largest", evaluate("amax(abs(relative))", {{"relative", relative}})}}, &relative);
+  }
   const Array means = evaluate("mean(relative, axis=(1, 2))", {{"relative", relative}});
   const Binding mean{"middle", means.with(means.expanded(1).expanded(2))};
   const Array energy = evaluate("sum((relative - middle)**2)", {{"relative", relative}, mean});
@@ -47,25 +46,42 @@ Array unit_weights(const Array& pattern, Type type) {
                   {{"relative", relative}, mean, {"energy", energy}}, &weights);
 }
 
-// Turns some images' pixels into the integers that are matched. u8 stays, and so is transformed in f32; the others
+bool needs_levels(Type type) { return is_real(type) || is_wide(type); }
+
+// Turns some images' pixels into the integers that are matched. Bytes stay, and so are transformed in f32; the others
 // become i32 and are transformed in f64, which a faint patch in a 16-bit image needs.
 class Levels {
  public:
-  Levels(const Array& images, i64 area) {
-    if (images.type != Type::f32) return;
-    const auto each = [&](std::string_view formula) {
-      const Array values = evaluate(formula, {{"images", images}});
-      return values.with(values.expanded(1).expanded(2));
-    };
+  Levels(const Array& images, i64 area) : area_(area) {
+    if (!needs_levels(images.type)) return;
+    Formula range(images.context(), "low = amin(images, axis=(1, 2, 3)); high = amax(images, axis=(1, 2, 3))",
+                  {{"images", images}});
+    range.run();
+    const auto each = [](const Array& values) { return values.with(values.expanded(1).expanded(2)); };
     const int bits = std::min<int>(30, (63 - std::bit_width<u64>(area)) / 2);
-    low_ = each("amin(images, axis=(1, 2, 3))");
-    step_ = evaluate("(f64(high) - low) / steps",
-                     {{"high", each("amax(images, axis=(1, 2, 3))")}, {"low", *low_}, {"steps", i64{1} << bits}});
+    low_ = each(range.get_array("low"));
+    step_ = evaluate("(f64(high) - f64(low)) / steps",
+                     {{"high", each(range.get_array("high"))}, {"low", *low_}, {"steps", i64{1} << (bits - 2)}});
   }
 
   Array of(const Array& planes) const {
-    if (!low_ || !step_) return planes.type == Type::u8 ? planes : convert(planes, Type::i32);
-    return evaluate("i32((f64(planes) - low) / step)", {{"planes", planes}, {"low", *low_}, {"step", *step_}});
+    if (!low_ || !step_) return size_of(planes.type) == 1 ? planes : convert(planes, Type::i32);
+    const Array levels(planes.context(), Type::i32, planes.shape);
+    return evaluate(embedded::match_levels, {{"planes", planes}, {"low", *low_}, {"step", *step_}}, &levels);
+  }
+
+  // A score is left NaN if rounding to levels could move it by more than about 1e-5.
+  void score(const Array& correlation, const Array& energy, const Array& scores) const {
+    const std::string score = "let score = where(energy > 0, clamp(f32(correlation) / sqrt(energy), -1, 1), 0)\n";
+    if (!step_) {
+      evaluate(score + "score", {{"energy", energy}, {"correlation", correlation}}, &scores);
+      return;
+    }
+    const f64 least = std::max(0x1p34, 0x1p18 * static_cast<f64>(area_));
+    evaluate(
+        score + "where(energy > 0 && energy < least && isfinite(step), unknown, score)",
+        {{"energy", energy}, {"correlation", correlation}, {"least", least}, {"step", *step_}, {"unknown", f64{NAN}}},
+        &scores);
   }
 
   // An image with a NaN or an infinity has no levels, and so no scores.
@@ -74,29 +90,43 @@ class Levels {
   }
 
  private:
+  i64 area_;
   std::optional<Array> low_;
   std::optional<Array> step_;
 };
 
+// Waits for the device.
+bool holds_nan(const Array& scores) {
+  return download_values<u8>(evaluate("any(isnan(scores))", {{"scores", scores}}))[0] != 0;
+}
+
 class Matcher {
  public:
-  Matcher(const ImageView& images, const Array& pattern)
-      : rows_(as_image(pattern).height()),
-        columns_(as_image(pattern).width()),
-        lengths_{transform_length(std::min(images.height(), std::max(3 * rows_, band_pixels / images.width()))),
-                 transform_length(images.width())},
-        spectra_(rfft(unit_weights(pattern, images.type == Type::u8 ? Type::f32 : Type::f64), plane_axes, lengths_,
-                      Scaling::backward)) {}
+  Matcher(const Image& images, const Array& pattern)
+      : rows_(image_of(pattern).height),
+        columns_(image_of(pattern).width),
+        lengths_{transform_length(std::min(images.height, std::max(3 * rows_, band_pixels / images.width))),
+                 transform_length(images.width)},
+        weights_(unit_weights(pattern, size_of(images.type) == 1 ? Type::f32 : Type::f64)),
+        spectra_(rfft(weights_, plane_axes, lengths_, Scaling::backward)) {}
 
   i64 images_at_once() const { return std::max<i64>(1, band_pixels / (lengths_[0] * lengths_[1])); }
 
   // From (N, H, W, C) to (N, H - h + 1, W - w + 1).
   void match(const Array& images, const Array& scores) const {
     const Levels levels(images, rows_ * columns_);
-    const i64 step = lengths_[0] - rows_ + 1;
-    for (i64 top = 0; top < scores.shape[1]; top += step) {
-      const i64 count = std::min(step, scores.shape[1] - top);
-      match_band(levels, part(images, 1, top, count + rows_ - 1), part(scores, 1, top, count));
+    const auto for_each_band = [&](auto body) {
+      const i64 step = lengths_[0] - rows_ + 1;
+      for (i64 top = 0; top < scores.shape[1]; top += step) {
+        const i64 count = std::min(step, scores.shape[1] - top);
+        body(part(images, 1, top, count + rows_ - 1), part(scores, 1, top, count));
+      }
+    };
+    for_each_band([&](const Array& band, const Array& some) { match_band(levels, band, some); });
+    if (needs_levels(images.type) && holds_nan(scores)) {
+      for_each_band([&](const Array& band, const Array& some) {
+        if (holds_nan(some)) match_locally(band, weights_, lengths_, some);
+      });
     }
     levels.void_where_unknown(scores);
   }
@@ -122,8 +152,7 @@ class Matcher {
       evaluate("total = total + term", {{"term", terms.product}}, &total.product);
     }
     const Array correlation = irfft(total.product, plane_axes, lengths_, Scaling::backward);
-    evaluate("where(energy > 0, clamp(f32(correlation) / sqrt(energy), -1, 1), 0)",
-             {{"energy", total.energy}, {"correlation", corner(correlation, 0, 0, scores.shape)}}, &scores);
+    levels.score(corner(correlation, 0, 0, scores.shape), total.energy, scores);
   }
 
   Array energies(const Array& planes, const Dims& shape) const {
@@ -140,41 +169,42 @@ class Matcher {
       return corner(table, down * rows_, across * columns_, shape);
     };
     const i64 area = rows_ * columns_;
-    return evaluate(patch_energy, {{"sums_00", at(sums, 0, 0)},
-                                   {"sums_01", at(sums, 0, 1)},
-                                   {"sums_10", at(sums, 1, 0)},
-                                   {"sums_11", at(sums, 1, 1)},
-                                   {"squares_00", at(squares, 0, 0)},
-                                   {"squares_01", at(squares, 0, 1)},
-                                   {"squares_10", at(squares, 1, 0)},
-                                   {"squares_11", at(squares, 1, 1)},
-                                   {"area", area},
-                                   {"share", 1 / static_cast<f64>(area)}});
+    return evaluate(embedded::patch_energy, {{"sums_00", at(sums, 0, 0)},
+                                             {"sums_01", at(sums, 0, 1)},
+                                             {"sums_10", at(sums, 1, 0)},
+                                             {"sums_11", at(sums, 1, 1)},
+                                             {"squares_00", at(squares, 0, 0)},
+                                             {"squares_01", at(squares, 0, 1)},
+                                             {"squares_10", at(squares, 1, 0)},
+                                             {"squares_11", at(squares, 1, 1)},
+                                             {"area", area},
+                                             {"share", 1 / static_cast<f64>(area)}});
   }
 
   i64 rows_;
   i64 columns_;
   std::array<i64, 2> lengths_;
-  Array spectra_;  // Of the pattern's weights, by channel.
+  Array weights_;
+  Array spectra_;  // Of the weights, by channel.
 };
 
 }  // namespace
 
 Array match_template(const Array& image, const Array& pattern, const Array* out) {
-  const ImageView images = checked_image(image, "image");
-  const ImageView sought = checked_image(pattern, "pattern");
+  const Image images = checked_image(image, "image");
+  const Image sought = checked_image(pattern, "pattern");
   check_sides(images, "image");
-  if (sought.count() != 1 || sought.channels() != images.channels() || sought.empty() ||
-      sought.height() > images.height() || sought.width() > images.width()) {
+  if (sought.count != 1 || sought.channels != images.channels || pattern.empty() || sought.height > images.height ||
+      sought.width > images.width) {
     fail(Status::shape, "pattern has shape {}, but must be one image of 1 x 1 to {} x {} pixels with {} channel(s)",
-         to_text(pattern.shape), images.height(), images.width(), images.channels());
+         to_text(pattern.shape), images.height, images.width, images.channels);
   }
-  const Dims shape = grey_shape_like(image, images.height() - sought.height() + 1, images.width() - sought.width() + 1);
+  const Dims shape = grey_shape_like(image, images.height - sought.height + 1, images.width - sought.width + 1);
   const Result result(image.context(), out, Type::f32, shape, {&image}, Result::Layout::any);
-  const Array scores = result.target().with(as_image(result.target()).selected(3, 0));
+  const Array scores = result.target().with(as_batch(result.target()).selected(3, 0));
   const Matcher matcher(images, pattern);
-  for (i64 first = 0; first < images.count(); first += matcher.images_at_once()) {
-    const i64 count = std::min(matcher.images_at_once(), images.count() - first);
+  for (i64 first = 0; first < images.count; first += matcher.images_at_once()) {
+    const i64 count = std::min(matcher.images_at_once(), images.count - first);
     matcher.match(part(as_batch(image), 0, first, count), part(scores, 0, first, count));
   }
   return result.finish();

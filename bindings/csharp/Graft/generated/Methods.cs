@@ -839,7 +839,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="rows">The result's height.</param>
     /// <param name="columns">The result's width.</param>
     /// <param name="method">How to interpolate.</param>
@@ -856,7 +856,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
     /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="matrix">2 x 3 or 3 x 3, row by row. It maps (row, column, 1) of the result to (row, column) of
     /// the image.</param>
     /// <param name="rows">The result's height.</param>
@@ -879,7 +879,7 @@ public sealed unsafe partial class GraftArray
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="rowMap">For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.</param>
     /// <param name="columnMap">The column to read, in the same shape.</param>
     /// <param name="method">Nearest, linear or cubic.</param>
@@ -938,8 +938,8 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
-    /// f32.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// a real.</summary>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="source">The image's channels.</param>
     /// <param name="target">The result's channels.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -955,7 +955,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
     /// at the edges.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32 with one channel.</remarks>
+    /// <remarks>This array: An image of any real type with one channel.</remarks>
     /// <param name="pattern">The filters at the image's top left corner.</param>
     /// <param name="target">The result's channels.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -970,9 +970,9 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
-    /// f32 pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
+    /// real pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
     /// its channels from the table, which is then a palette.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="table">Shaped (entries) for all channels alike, or (entries, channels).</param>
     /// <param name="first">The pixel value of entry 0; usually 0.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -988,9 +988,10 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
-    /// integers and uses 256 bins between the extremes for f32. The result is f64 with one value per image and
-    /// channel, shaped (), (C) or (N, C). A flat image gives its value.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32, not empty.</remarks>
+    /// integers that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins
+    /// between the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and
+    /// channel, shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.</summary>
+    /// <remarks>This array: An image of any real type, not empty.</remarks>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray Otsu(GraftArray? output = null)
     {
@@ -1003,9 +1004,9 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
-    /// c, so the result is one row and one column larger than the image. It is i64 for integers and f64 for
-    /// f32.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// c, so the result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else
+    /// i64.</summary>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray Integral(GraftArray? output = null)
     {
@@ -1020,8 +1021,9 @@ public sealed unsafe partial class GraftArray
     /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
     /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
     /// result is shaped (H - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of
-    /// the pattern's top left pixel.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32.</remarks>
+    /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
+    /// bits.</summary>
+    /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="pattern">The template: one image with as many channels, and no larger.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray MatchTemplate(GraftArray pattern, GraftArray? output = null)
@@ -1037,8 +1039,9 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
-    /// are NaN.</summary>
-    /// <remarks>This array: An image of u8, u16, i16 or f32 with one channel. NaN is never a peak.</remarks>
+    /// are NaN. A plateau of equal scores counts once, at its first pixel. Waits for the device if count is above
+    /// 1.</summary>
+    /// <remarks>This array: An image of any real type with one channel. NaN is never a peak.</remarks>
     /// <param name="count">How many peaks.</param>
     /// <param name="radius">A peak has no higher score within this many rows and columns; 1 or more.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -1075,8 +1078,7 @@ public sealed unsafe partial class GraftArray
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     /// <remarks>This array: An integer image with one channel. Labels outside 1 to count are background.</remarks>
     /// <param name="count">The highest label to measure, as graft_label gives it.</param>
-    /// <param name="grey">An image of u8, u16, i16 or f32 in the same shape; with null the grey levels are
-    /// NaN.</param>
+    /// <param name="grey">An image of any real type in the same shape; with null the grey levels are NaN.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray Blobs(long count, GraftArray? grey = null, GraftArray? output = null)
     {
@@ -1090,7 +1092,7 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Blurs an image with a Gaussian.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="sigmaY">The standard deviation down the columns, in pixels; 0 leaves that axis alone.</param>
     /// <param name="sigmaX">The same along the rows. By default, sigmaY.</param>
     /// <param name="radiusY">How many rows the window reaches each way, or -1 for 4 * sigma_y, rounded.</param>
@@ -1110,7 +1112,7 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
     /// rows.</param>
@@ -1129,7 +1131,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2.</param>
     /// <param name="weights">rows * columns finite numbers, row by row.</param>
@@ -1149,7 +1151,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="weightsY">The weights down a column.</param>
     /// <param name="weightsX">The weights along a row.</param>
     /// <param name="border">What lies outside the image.</param>
@@ -1167,9 +1169,9 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
-    /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the
-    /// index.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32
+    /// bits or more. It is positive where values grow with the index.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="orderY">The order of the derivative down the columns: 0 or more, and less than size.</param>
     /// <param name="orderX">The order along the rows. At least one of the two is above 0.</param>
     /// <param name="size">The window's side: odd, from 3 to 31. The classic operator has 3.</param>
@@ -1189,7 +1191,7 @@ public sealed unsafe partial class GraftArray
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height; odd.</param>
     /// <param name="columns">The window's width; odd.</param>
     /// <param name="sigmaSpace">The standard deviation of distance, in pixels.</param>
@@ -1209,7 +1211,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
     /// rows.</param>
@@ -1228,7 +1230,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
     /// rows.</param>
@@ -1249,7 +1251,7 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
     /// rows.</param>
@@ -1271,7 +1273,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
     /// rows.</param>
@@ -1293,7 +1295,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of bool, u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height. The result's own pixel is in row rows / 2.</param>
     /// <param name="columns">The window's width. The result's own pixel is in column columns / 2. By default,
     /// rows.</param>
@@ -1315,7 +1317,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
-    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of u8, u16, i16 or f32.</remarks>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
     /// <param name="rows">The window's height; odd.</param>
     /// <param name="columns">The window's width; odd. By default, rows.</param>
     /// <param name="mean">How the window is averaged.</param>
