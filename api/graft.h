@@ -10,7 +10,7 @@
 #define GRAFT_H
 
 #define GRAFT_VERSION_MAJOR 1
-#define GRAFT_VERSION_MINOR 0
+#define GRAFT_VERSION_MINOR 1
 #define GRAFT_VERSION_PATCH 0
 #define GRAFT_MAX_RANK 8
 
@@ -172,7 +172,7 @@ typedef graft_int32 graft_window_function;
 typedef graft_int32 graft_extent;
 #define GRAFT_EXTENT_FULL (0) /* All n + m - 1 positions. */
 #define GRAFT_EXTENT_SAME (1) /* The n central positions, from (m - 1) / 2. */
-#define GRAFT_EXTENT_VALID (2) /* The n - m + 1 positions where the kernel lies inside the input. */
+#define GRAFT_EXTENT_VALID (2) /* The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1. */
 
 /* The channels of a pixel, in memory order. */
 typedef graft_int32 graft_colour;
@@ -385,6 +385,16 @@ graft_status GRAFT_CALL graft_array_reshape(graft_array array, const graft_int64
  *   created: The view. */
 graft_status GRAFT_CALL graft_array_reinterpret(graft_array array, graft_type type, graft_array* created);
 
+/* Makes a view of the real parts of a complex array, as f32 or f64.
+ *   array: The array, of c64 or c128.
+ *   created: The view. */
+graft_status GRAFT_CALL graft_array_real_part(graft_array array, graft_array* created);
+
+/* Makes a view of the imaginary parts of a complex array, as f32 or f64.
+ *   array: The array, of c64 or c128.
+ *   created: The view. */
+graft_status GRAFT_CALL graft_array_imaginary_part(graft_array array, graft_array* created);
+
 /* Sets every element to one value, converted to the array's type.
  *   array: The array.
  *   value: The value. */
@@ -414,6 +424,25 @@ graft_status GRAFT_CALL graft_array_address(graft_array array, void** address);
  *   created: The array. */
 graft_status GRAFT_CALL graft_array_wrap(graft_context context, void* address, graft_type type, const graft_int64*
     shape, graft_int32 rank, const graft_int64* strides, graft_int32 stride_count, graft_array* created);
+
+/* ---- Result types ---- */
+
+/* Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every binding's
+ * operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives f32. Formulas
+ * have rules of their own.
+ *   function_name: An element-wise function such as add, less or sqrt; a reduction such as sum or mean; fft; or
+ *     result_type, for the type that holds all the operands. UTF-8, ending in a zero.
+ *   arrays: The types of the operands that are arrays.
+ *   array_count: How many values arrays holds.
+ *   numbers: The types of those that are plain numbers. Only their kinds count: u8 with an i64 number gives u8,
+ *     and f32 with an f64 number f32.
+ *   number_count: How many values numbers holds.
+ *   result_type: The result's type.
+ *   operand_type: What each operand is converted to first. A comparison of u64 with a signed type gives u64: a
+ *     negative value is below them all. May be null. */
+graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft_type* arrays, graft_int32
+    array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type*
+    operand_type);
 
 /* ---- Transfers and fences ---- */
 

@@ -4,6 +4,11 @@
 // varies. Here tile number t always adds the same nodes of a 32-ary tree: at each level, those to the left of its
 // ancestor under the same parent. A node is written by the last tile below it and depends on no node of its own level,
 // so no chain of waits is longer than the tree is high.
+//
+// The sum up to any thread follows one order of additions, that of the whole row, with zeros in place of later values.
+// Rounding keeps order, so such sums never fall where values are positive, nor rise where they are negative.
+#include <type_traits>
+
 #include "cuda/scans.h"
 #include "cuda/warp.cuh"
 
@@ -14,58 +19,68 @@ constexpr int scan_warps = scan_threads / warp_lanes;
 constexpr u32 last_child = (1U << scan_tree_bits) - 1;
 constexpr u64 written = u64{1} << 32;
 
-// The few consecutive values that one thread sums. Totals of runs are carried in 64 bits.
+// The sum through a value, which is `part` into a run of `total`. Rounding must not take it past the sum at the run's end.
+template <typename T>
+__device__ T sum_within(T start, T part, T total, T end) {
+  T sum = start + part;
+  if constexpr (!std::is_integral_v<T>) {
+    if (part <= total) sum = fmin(sum, end);
+    if (part >= total) sum = fmax(sum, end);
+  }
+  return sum;
+}
+
+// The few consecutive values that one thread sums. Totals of runs are carried in 64 bits, but within a run f32 stays in
+// f32 unless that overflows.
 template <typename T, int size>
 struct Run {
-  using Carry = T;
+  using Carry = std::conditional_t<std::is_same_v<T, f32>, f64, T>;
   T values[size];
 
   __device__ Carry total() const {
-    T sum = values[0];
-#pragma unroll
-    for (int i = 1; i < size; ++i) sum += values[i];
-    return sum;
-  }
-
-  __device__ void accumulate(Carry sum) {
-#pragma unroll
-    for (T& value : values) value = sum += value;
-  }
-};
-
-// f32 stays in f32 unless that overflows.
-template <int size>
-struct Run<f32, size> {
-  using Carry = f64;
-  f32 values[size];
-
-  __device__ f32 narrow_total() const {
-    f32 sum = values[0];
-#pragma unroll
-    for (int i = 1; i < size; ++i) sum += values[i];
-    return sum;
-  }
-
-  __device__ Carry total() const {
-    if (const f32 sum = narrow_total(); isfinite(sum)) return sum;
-    f64 sum = 0;
-#pragma unroll
-    for (const f32 value : values) sum += value;
-    return sum;
-  }
-
-  __device__ void accumulate(Carry before) {
-    const auto start = static_cast<f32>(before);
-    if (isfinite(start) && isfinite(narrow_total())) {
-      f32 sum = 0;
-#pragma unroll
-      for (f32& value : values) value = start + (sum += value);
-    } else {
-#pragma unroll
-      for (f32& value : values) value = static_cast<f32>(before += value);
+    if constexpr (std::is_same_v<T, f32>) {
+      if (const f32 sum = total_in<f32>(); isfinite(sum)) return sum;
     }
+    return total_in<Carry>();
+  }
+
+  // Given the sums before the run and through it.
+  __device__ void accumulate(Carry start, Carry end) {
+    if constexpr (std::is_same_v<T, f32>) {
+      if (isfinite(static_cast<f32>(start)) && isfinite(total_in<f32>())) return accumulate_in<f32>(start, end);
+    }
+    accumulate_in<Carry>(start, end);
+  }
+
+ private:
+  template <typename Sum>
+  __device__ Sum total_in() const {
+    Sum sum = values[0];
+#pragma unroll
+    for (int i = 1; i < size; ++i) sum += values[i];
+    return sum;
+  }
+
+  template <typename Sum>
+  __device__ void accumulate_in(Sum start, Sum end) {
+    const Sum total = total_in<Sum>();
+    Sum part = values[0];
+#pragma unroll
+    for (int i = 0; i < size - 1; part += values[++i]) values[i] = sum_within(start, part, total, end);
+    values[size - 1] = end;
   }
 };
+
+// The sum through each lane. It adds pairs, and pairs of pairs, whichever the lane (Sklansky's scan).
+template <typename Carry>
+__device__ Carry sum_through_lane(Carry value, int lane) {
+#pragma unroll
+  for (int half = 1; half < warp_lanes; half *= 2) {
+    const Carry left = __shfl_sync(all_lanes, value, half - 1, 2 * half);
+    if (lane & half) value += left;
+  }
+  return value;
+}
 
 template <typename Carry>
 __device__ void write_node(ScanNode* node, Carry sum) {
@@ -99,27 +114,35 @@ struct Ancestor {
     index >>= scan_tree_bits;
   }
 
+  __device__ u32 child() const { return index & last_child; }
+
+  // Adds `own` and the nodes to its left, in pairs. `left_sums` may receive what each step added to it.
   template <typename Carry>
-  __device__ Carry sum_to_the_left(u32 lane) const {
-    return warp_sum(lane < (index & last_child) ? await_node<Carry>(level + (index & ~last_child) + lane) : Carry{0});
+  __device__ Carry sum_through(Carry own, u32 lane, Carry* left_sums = nullptr) const {
+    Carry sum = lane < child() ? await_node<Carry>(level + (index - child()) + lane) : lane == child() ? own : Carry{0};
+#pragma unroll
+    for (int bit = 0; bit < scan_tree_bits; ++bit) {
+      const Carry other = __shfl_xor_sync(all_lanes, sum, 1 << bit);
+      if (left_sums && lane == child()) left_sums[bit] = other;
+      sum += other;
+    }
+    return sum;
   }
 };
 
-// Warp w gives the share of level w in the sum of earlier tiles. Warp 0 also writes the nodes that this tile completes.
+// For each bit b that is set in the tile's number, finds the sum of the 2^b earlier tiles that it stands for. Warp w
+// does the bits of level w. Warp 0 also writes the nodes that this tile completes.
 template <typename Carry>
-__device__ Carry exchange_totals(Ancestor node, Carry total, int warp, int lane) {
+__device__ void exchange_totals(Ancestor node, Carry total, Carry* bit_sums, int warp, int lane) {
   if (warp == 0 && lane == 0) write_node(node.level + node.index, total);
   for (int level = 0; level < warp; ++level) node.climb();
-  if (node.index == 0) return 0;
-  const auto share = node.sum_to_the_left<Carry>(lane);
-  if (warp != 0) return share;
-  for (Carry left = share; (node.index & last_child) == last_child;) {
-    total += left;
+  if (node.index == 0) return;
+  total = node.sum_through(total, lane, bit_sums + warp * scan_tree_bits);
+  while (warp == 0 && node.child() == last_child) {
     node.climb();
     if (lane == 0) write_node(node.level + node.index, total);
-    if ((node.index & last_child) == last_child) left = node.sum_to_the_left<Carry>(lane);
+    if (node.child() == last_child) total = node.sum_through(total, lane);
   }
-  return share;
 }
 
 template <typename T>
@@ -127,7 +150,7 @@ __device__ void scan_rows(const ScanRowsArguments& a) {
   constexpr int items = scan_thread_bytes / sizeof(T);
   using Carry = typename Run<T, items>::Carry;
   extern __shared__ u64 staging[];  // a run and one item of padding per thread
-  __shared__ Carry warp_totals[scan_warps], level_shares[scan_warps];
+  __shared__ Carry warp_totals[scan_warps], bit_sums[scan_warps * scan_tree_bits];
   __shared__ u64 ticket;
   const int lane = threadIdx.x % warp_lanes, warp = threadIdx.x / warp_lanes, warps = blockDim.x / warp_lanes;
 
@@ -158,20 +181,27 @@ __device__ void scan_rows(const ScanRowsArguments& a) {
 #pragma unroll
   for (int i = 0; i < items; ++i) run.values[i] = own[i];
 
-  const Carry through_lane = warp_inclusive_sum(run.total(), lane);
-  if (lane == warp_lanes - 1) warp_totals[warp] = through_lane;
-  Carry before = __shfl_up_sync(all_lanes, through_lane, 1);
-  if (lane == 0) before = 0;
+  Carry end = sum_through_lane(run.total(), lane);
+  if (lane == warp_lanes - 1) warp_totals[warp] = end;
+  Carry start = __shfl_up_sync(all_lanes, end, 1);
+  if (lane == 0) start = 0;
   __syncthreads();
-  Carry earlier = lane < warp ? warp_totals[lane] : Carry{0};
-  if (a.row_tiles > 1) {
-    const Carry total = warp == 0 ? warp_sum(warp_totals[lane % scan_warps], scan_warps) : Carry{0};
-    const Carry share = exchange_totals({a.tree + row * a.row_nodes, a.row_tiles, tile}, total, warp, lane);
-    if (lane == 0) level_shares[warp] = share;
-    __syncthreads();
-    earlier += level_shares[lane % scan_warps];
+  // Warp 0 has no earlier warps, and adds up the whole tile instead.
+  Carry warps_sum = 0;
+#pragma unroll
+  for (int i = 0; i < scan_warps; ++i) {
+    if (i < (warp == 0 ? warps : warp)) warps_sum += warp_totals[i];
   }
-  run.accumulate(__shfl_sync(all_lanes, warp_sum(earlier, scan_warps), 0) + before);
+  if (warp != 0) start += warps_sum, end += warps_sum;
+  if (a.row_tiles > 1) {
+    exchange_totals({a.tree + row * a.row_nodes, a.row_tiles, tile}, warps_sum, bit_sums, warp, lane);
+    __syncthreads();
+    for (u32 bits = tile; bits != 0; bits &= bits - 1) {
+      const Carry earlier = bit_sums[__ffs(bits) - 1];
+      start += earlier, end += earlier;
+    }
+  }
+  run.accumulate(start, end);
 
 #pragma unroll
   for (int i = 0; i < items; ++i) own[i] = run.values[i];
@@ -199,7 +229,8 @@ __device__ void scan_columns(const ScanColumnsArguments& a) {
     Run<T, scan_column_items> run;
 #pragma unroll
     for (int i = 0; i < scan_column_items; ++i) run.values[i] = first + i < length ? input[(first + i) * a.inner] : 0;
-    totals[threadIdx.y * blockDim.x + threadIdx.x] = run.total();
+    const Carry total = run.total();
+    totals[threadIdx.y * blockDim.x + threadIdx.x] = total;
     __syncthreads();
     Carry before = 0;
     for (u32 y = 0; y < blockDim.y; ++y) {
@@ -207,7 +238,7 @@ __device__ void scan_columns(const ScanColumnsArguments& a) {
       above += totals[y * blockDim.x + threadIdx.x];
     }
     __syncthreads();
-    run.accumulate(before);
+    run.accumulate(before, before + total);
 #pragma unroll
     for (int i = 0; i < scan_column_items; ++i) {
       if (first + i < length) output[(first + i) * a.inner] = run.values[i];
@@ -277,8 +308,10 @@ __global__ void __launch_bounds__(mask_threads) list_mask(const MaskArguments a)
   }
   __syncthreads();
   // Another thread may have written to the mask since it was counted.
-  const i64 count = min(i64{part.total}, a.counts[tile] - start);
-  for (int i = threadIdx.x; i < count; i += mask_threads) a.positions[start + i] = tile * mask_tile + found[i];
+  const int count = a.counts[tile] - start;
+  for (int i = threadIdx.x; i < count; i += mask_threads) {
+    a.positions[start + i] = tile * mask_tile + (i < part.total ? found[i] : 0);
+  }
 }
 
 }  // extern "C"

@@ -185,7 +185,9 @@ __device__ void sort_tile(const SortPassArguments& a, Tile<Word, with_indices>& 
   const u64 start =
       tile > 0 ? progress.await_start(tile) : row * a.length + sum_of_lower_digits(row_counts[threadIdx.x]);
   progress.tell_end(start + count);
-  shared.shifts[threadIdx.x] = start - start_in_tile;
+  // If the input has changed since it was counted, the values must still land inside their row.
+  const u32 absent = threadIdx.x == sort_digits - 1 ? Tile<Word, with_indices>::size - size : 0;
+  shared.shifts[threadIdx.x] = min(start, u64(row + 1) * a.length - (count - absent)) - start_in_tile;
   __syncthreads();
 
   Word* const values = static_cast<Word*>(a.values) + threadIdx.x;

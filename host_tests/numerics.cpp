@@ -143,3 +143,28 @@ TEST_CASE("each matrix has its own status") {
   CHECK(values_of<f64>(slice(factors, 0, 1, 1)) == std::vector<f64>{2, 0, 1, 2});
   FAILS(graft_cholesky(matrices, solutions, factors, nullptr), GRAFT_ERROR_SHAPE, "statuses has shape");
 }
+
+TEST_CASE("result types are NumPy's") {
+  const graft_type arrays[] = {GRAFT_U8, GRAFT_I8}, number = GRAFT_F64, unknown = 99;
+  graft_type result = 0, operands = 0;
+  OK(graft_result_type("add", arrays, 2, nullptr, 0, &result, nullptr));
+  CHECK(result == GRAFT_I16);
+  OK(graft_result_type("less", arrays, 1, &number, 1, &result, &operands));
+  CHECK(result == GRAFT_BOOL);
+  CHECK(operands == GRAFT_F64);
+  FAILS(graft_result_type("invert", &number, 1, nullptr, 0, &result, nullptr), GRAFT_ERROR_TYPE, "invert");
+  FAILS(graft_result_type("add multiply", arrays, 2, nullptr, 0, &result, nullptr), GRAFT_ERROR_ARGUMENT, "NumPy");
+  FAILS(graft_result_type("add", &unknown, 1, nullptr, 0, &result, nullptr), GRAFT_ERROR_ARGUMENT, "arrays");
+  FAILS(graft_result_type("add", nullptr, 0, nullptr, 0, &result, nullptr), GRAFT_ERROR_ARGUMENT, "empty");
+}
+
+TEST_CASE("the parts of complex values are views, at the highest rank too") {
+  Rig rig(EACH_DEVICE);
+  graft_array values = rig.array<c64>({{1, 2}, {3, 4}}, {1, 1, 1, 2, 1, 1, 1, 1}), real = nullptr, imaginary = nullptr;
+  OK(graft_array_real_part(values, &real));
+  OK(graft_array_imaginary_part(values, &imaginary));
+  CHECK(values_of<f32>(imaginary) == std::vector<f32>{2, 4});
+  OK(graft_array_fill(real, 7));
+  CHECK(values_of<c64>(values) == std::vector<c64>{{7, 2}, {7, 4}});
+  FAILS(graft_array_real_part(real, &imaginary), GRAFT_ERROR_TYPE, "c64");
+}

@@ -58,8 +58,9 @@ def _passed(api: Api, method: Method, argument: Argument) -> str:
     if argument.type == "bytes":
         return f"{name}.data, {name}.size"
     if argument.length:
-        values = f"detail::handles({name})" if argument.type in api.handles else name
-        return f"{values}.data(), detail::count({name})"
+        values = f"detail::handles({name}).data()" if argument.type in api.handles else f"{name}.data()"
+        values = f"reinterpret_cast<const graft_int32*>({values})" if argument.type in api.enums else values
+        return f"{values}, detail::count({name})"
     if argument.type in api.handles:
         return f"{name}.handle()"
     if argument.type in api.enums:

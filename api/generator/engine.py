@@ -26,6 +26,8 @@ def _read(api: Api, argument: Argument) -> str:
         if enum.open:
             return f"static_cast<{camel(enum.name)}>({name})"
         choices = ", ".join(f'{{{value.value}, "{value.constant}"}}' for value in enum.values)
+        if argument.length:
+            return f"read_choices<{camel(enum.name)}>({name}, {argument.length}, {quoted}, {{{choices}}})"
         return f"static_cast<{camel(enum.name)}>(read_choice({name}, {quoted}, {{{choices}}}))"
     if argument.type == "string":
         return f"read_string({name}, {quoted})"

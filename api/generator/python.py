@@ -51,6 +51,8 @@ def _passed(api: Api, argument: Argument) -> str:
     reader = argument.type
     if _is_handle(api, argument.type):
         reader = "optional_key" if argument.optional else "key"
+    elif argument.type in api.enums and argument.length:
+        return f"*_m.choice_list({named}, {argument.type.upper()})"
     elif argument.type in api.enums:
         return f"_m.choice({named}, {argument.type.upper()})"
     if argument.type == "bytes":

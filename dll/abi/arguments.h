@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/numbers.h"
 
@@ -25,6 +26,14 @@ template <class T>
 std::span<const T> read_list(const T* values, i32 count, const char* name) {
   check_list(values, count, name);
   return {values, static_cast<std::size_t>(count)};
+}
+
+template <class Enum>
+std::vector<Enum> read_choices(const i32* values, i32 count, const char* name, std::initializer_list<Choice> choices) {
+  std::vector<Enum> chosen;
+  for (const i32 value : read_list(values, count, name))
+    chosen.push_back(static_cast<Enum>(read_choice(value, name, choices)));
+  return chosen;
 }
 
 void check_place(const void* place, const char* name);

@@ -6,26 +6,10 @@
 #include <bit>
 
 #include "backend/fft_roots.h"
-#include "core/parallel.h"
+#include "backend/tables.h"
 
 namespace graft {
 namespace {
-
-// In pieces, so that a long table takes little host memory.
-template <class Real>
-Buffer table_of(Context& context, i64 count, TableEntry entry) {
-  constexpr i64 entry_bytes = sizeof(std::complex<Real>);
-  Buffer table = context.allocate(count * entry_bytes);
-  std::vector<std::complex<Real>> piece(std::min<i64>(count, 1 << 20));
-  for (i64 first = 0; first < count; first += std::ssize(piece)) {
-    const i64 size = std::min<i64>(std::ssize(piece), count - first);
-    parallel_for(size, 1 << 14, [&](i64 begin, i64 end) {
-      for (i64 k = begin; k < end; ++k) piece[k] = std::complex<Real>(entry(first + k));
-    });
-    context.upload(table.data() + first * entry_bytes, HostView::of_bytes(piece.data(), size * entry_bytes));
-  }
-  return table;
-}
 
 bool is_easy(i64 length) { return length == 1 || prime_factors(length).front() <= largest_fft_prime; }
 
@@ -81,7 +65,13 @@ std::vector<i64> prime_factors(i64 number) {
 }
 
 Buffer make_table(Context& context, i64 count, bool wide, TableEntry entry) {
-  return wide ? table_of<f64>(context, count, entry) : table_of<f32>(context, count, entry);
+  Buffer table = context.allocate(count * size_of(wide ? Type::c128 : Type::c64));
+  if (wide) {
+    write_table<std::complex<f64>>(context, table.data(), count, entry);
+  } else {
+    write_table<std::complex<f32>>(context, table.data(), count, entry);
+  }
+  return table;
 }
 
 FftPlan::FftPlan(Context& context, const Key& key, Runner run)

@@ -2,6 +2,7 @@
 
 #include "core/parallel.h"
 #include "cpu/device.h"
+#include "cpu/scratch.h"
 
 namespace graft::cpu {
 namespace {
@@ -63,6 +64,8 @@ void count_bytes(const std::byte* data, i64 size, const View* edges, i64* counts
 
 class CpuHistograms final : public Histograms {
  public:
+  explicit CpuHistograms(Device& device) : device_(device) {}
+
   void count(const View& rows, const View* edges, const View& counts) override {
     const auto count_piece = rows.type == Type::u8    ? count_bytes
                              : rows.type == Type::u16 ? count_values<u16, f32>
@@ -70,29 +73,36 @@ class CpuHistograms final : public Histograms {
                                                       : count_values<f64, f64>;
     const i64 length = rows.shape[1], bins = counts.shape[1], size = size_of(rows.type);
     const i64 piece = std::max<i64>(1 << 18, 16 * bins);
-    parallel_for(rows.shape[0], piece / length, [&](i64 first_row, i64 end_row) {
-      for (i64 row = first_row; row < end_row; ++row) {
-        const std::byte* values = rows.data + row * length * size;
-        i64* totals = counts.as<i64>() + row * bins;
-        std::fill_n(totals, bins, 0);
-        if (length <= piece) {
-          count_piece(values, length, edges, totals);
-          continue;
+    const i64 row_pieces = ceil_div(length, piece);
+    if (row_pieces == 1) {
+      return parallel_for(rows.shape[0], piece / length, [&](i64 first, i64 end) {
+        for (i64 row = first; row < end; ++row) {
+          i64* totals = counts.as<i64>() + row * bins;
+          std::fill_n(totals, bins, 0);
+          count_piece(rows.data + row * length * size, length, edges, totals);
         }
-        std::mutex adding;
-        parallel_for(length, piece, [&](i64 start, i64 end) {
-          std::vector<i64> found(bins);
-          count_piece(values + start * size, end - start, edges, found.data());
-          const std::lock_guard lock(adding);
-          for (i64 bin = 0; bin < bins; ++bin) totals[bin] += found[bin];
-        });
-      }
-    });
+      });
+    }
+    std::mutex adding;
+    const auto add_piece = [&](i64 number, i64 /*end*/, std::byte* scratch) {
+      const i64 row = number / row_pieces, start = number % row_pieces * piece;
+      i64* const found = reinterpret_cast<i64*>(scratch);
+      std::fill_n(found, bins, 0);
+      count_piece(rows.data + (row * length + start) * size, std::min(piece, length - start), edges, found);
+      i64* const totals = counts.as<i64>() + row * bins;
+      const std::lock_guard lock(adding);
+      for (i64 bin = 0; bin < bins; ++bin) totals[bin] += found[bin];
+    };
+    std::fill_n(counts.as<i64>(), counts.size(), 0);
+    parallel_for_with_scratch(device_, rows.shape[0] * row_pieces, 1, bins * i64{sizeof(i64)}, add_piece);
   }
+
+ private:
+  Device& device_;
 };
 
 }  // namespace
 
-std::unique_ptr<Family> make_histograms(Device&) { return std::make_unique<CpuHistograms>(); }
+std::unique_ptr<Family> make_histograms(Device& device) { return std::make_unique<CpuHistograms>(device); }
 
 }  // namespace graft::cpu

@@ -89,12 +89,13 @@ class CpuScans final : public Scans {
     for_each_tile(mask, [&](i64 tile, i64 start, i64 end) {
       const u8* const bytes = mask.as<u8>();
       i64* next = positions.as<i64>() + (tile > 0 ? totals.as<i64>()[tile - 1] : 0);
-      const i64* const last = positions.as<i64>() + totals.as<i64>()[tile];
+      i64* const last = positions.as<i64>() + totals.as<i64>()[tile];
       // Always writing, and moving on only if the byte is set, leaves no branch to mispredict.
       for (i64 i = start; i < end && next < last; ++i) {
         *next = i;
         next += bytes[i] != 0;
       }
+      std::fill(next, last, end - 1);
     });
   }
 };

@@ -55,7 +55,7 @@ class GpuScans final : public Scans {
     const Kernel kernel = kernel_for("rows", input.type);
     const auto tile_bytes = static_cast<f64>(threads * cuda::scan_thread_bytes);
     device_.in_slices(
-        rows * row_tiles, {.f64_operations = tile_bytes / 2, .bytes = 2 * tile_bytes}, [&](i64 first, i64 count) {
+        rows * row_tiles, {.f64_operations = tile_bytes, .bytes = 2 * tile_bytes}, [&](i64 first, i64 count) {
           arguments.first_tile = first;
           device_.launch(kernel, {{count}, {threads}, threads * (cuda::scan_thread_bytes + size)}, arguments);
         });
@@ -71,7 +71,7 @@ class GpuScans final : public Scans {
     // In each round a thread waits for its loads, and then adds its own values twice and every thread's total once.
     const auto rounds = static_cast<f64>(ceil_div(length, down * cuda::scan_column_items));
     const f64 additions = rounds * static_cast<f64>(down + 2 * cuda::scan_column_items);
-    const Cost cost{.f64_operations = 4 * values,
+    const Cost cost{.f64_operations = 8 * values,
                     .bytes = 16 * values,
                     .serial = {.f64_operations = additions, .gathers = rounds},
                     .threads = cuda::scan_column_threads};

@@ -102,6 +102,20 @@ Array array_reinterpret(const Array& array, Type type) {
        name_of(array.type), to_text(array.shape), to_text(array_strides(array)), name_of(type), size_of(type));
 }
 
+Array array_real_part(const Array& array) {
+  if (!is_complex(array.type)) fail(Status::type, "array is {}, but must be c64 or c128", name_of(array.type));
+  View parts = array;
+  parts.type = part_of(array.type);
+  for (i64& stride : parts.strides) stride *= 2;
+  return array.with(parts);
+}
+
+Array array_imaginary_part(const Array& array) {
+  Array parts = array_real_part(array);
+  if (!parts.empty()) parts.data += size_of(parts.type);
+  return parts;
+}
+
 void array_fill(const Array& array, f64 value) {
   check_out(&array, Type::f64, array.shape, "array");
   evaluate("value", {{"value", value}}, &array);

@@ -5,6 +5,7 @@
 namespace graft::routines {
 
 using Sizes = std::span<const i64>;
+using Axes = std::span<const i32>;
 
 Array array_create(Context& context, Type type, Sizes shape);
 Array array_wrap(Context& context, void* address, Type type, Sizes shape, Sizes strides);
@@ -20,6 +21,8 @@ Array array_select(const Array& array, i32 axis, i64 index);
 Array array_permute(const Array& array, std::span<const i32> axes);
 Array array_reshape(const Array& array, Sizes shape);
 Array array_reinterpret(const Array& array, Type type);
+Array array_real_part(const Array& array);
+Array array_imaginary_part(const Array& array);
 
 void array_fill(const Array& array, f64 value);
 Array convert(const Array& input, Type type, const Array* out = nullptr);

@@ -1,20 +1,26 @@
 #include "routines/histograms.h"
 
 #include "backend/histograms.h"
+#include "backend/tables.h"
 #include "core/error.h"
+#include "routines/arrays.h"
 #include "routines/result.h"
 #include "routines/rows.h"
-#include "routines/transfers.h"
 
 namespace graft::routines {
 namespace {
 
 constexpr i64 max_bins = i64{1} << 26;
 
+// Even edges are worked out as they are needed: a list of them could take half a gigabyte.
+struct Edges {
+  i64 bins;
+  FunctionRef<f64(i64)> at;
+};
+
 void check_edges(std::span<const f64> edges) {
   const auto count = static_cast<i64>(edges.size());
   if (count < 2) fail(Status::argument, "edges has {} values, but one bin needs 2", count);
-  if (count - 1 > max_bins) fail(Status::limit, "edges gives {} bins, but the limit is {}", count - 1, max_bins);
   for (i64 i = 1; i < count; ++i) {
     if (!(edges[i - 1] <= edges[i])) {
       fail(Status::argument, "edges[{}] is {} after {}, but edges must be numbers that never decrease", i, edges[i],
@@ -29,25 +35,58 @@ Type counted_type(Type type) {
   return type == Type::u8 || type == Type::u16 ? type : floating_of(type);
 }
 
-bool gives_each_byte_a_bin(std::span<const f64> edges) {
-  if (edges.size() != 257) return false;
+bool gives_each_byte_a_bin(const Edges& edges) {
+  if (edges.bins != 256) return false;
   for (int value = 0; value < 256; ++value) {
-    if (value < edges[value] || (value == 255 ? value > edges[256] : value >= edges[value + 1])) return false;
+    const f64 next = edges.at(value + 1);
+    if (value < edges.at(value) || (value == 255 ? value > next : value >= next)) return false;
   }
   return true;
 }
 
-// f32 edges are rounded towards the inside of their bins, so every f32 value compares with them as with the true ones.
-Array upload_edges(Context& context, Type values, std::span<const f64> edges) {
-  const Dims shape{static_cast<i64>(edges.size())};
-  if (values == Type::f64) return upload_values(context, Type::f64, shape, std::vector(edges.begin(), edges.end()));
+// An f32 edge is rounded towards the inside of its bin, so every f32 value compares with it as with the true one.
+f32 rounded_edge(f64 edge, bool is_last) {
   constexpr f32 infinity = std::numeric_limits<f32>::infinity();
-  std::vector<f32> rounded(edges.begin(), edges.end());
-  for (std::size_t i = 0; i + 1 < edges.size(); ++i) {
-    if (rounded[i] < edges[i]) rounded[i] = std::nextafter(rounded[i], infinity);
+  const auto nearest = static_cast<f32>(edge);
+  if (is_last) return nearest > edge ? std::nextafter(nearest, -infinity) : nearest;
+  return nearest < edge ? std::nextafter(nearest, infinity) : nearest;
+}
+
+Array upload_edges(Context& context, Type values, const Edges& edges) {
+  Array table(context, floating_of(values), {edges.bins + 1});
+  if (table.type == Type::f64) {
+    write_table<f64>(context, table.data, table.size(), edges.at);
+  } else {
+    write_table<f32>(context, table.data, table.size(),
+                     [&](i64 i) { return rounded_edge(edges.at(i), i == edges.bins); });
   }
-  if (rounded.back() > edges.back()) rounded.back() = std::nextafter(rounded.back(), -infinity);
-  return upload_values(context, Type::f32, shape, rounded);
+  return table;
+}
+
+Array count_between(const Array& input, const Edges& edges, i32 kept_axes, const Array* out) {
+  check_ordered(input);
+  if (const int most = std::min(input.rank(), max_rank - 1); kept_axes < 0 || kept_axes > most) {
+    fail(Status::shape, "kept_axes is {}, but must be from 0 to {} for this input", kept_axes, most);
+  }
+  Context& context = input.context();
+  Dims shape = input.shape.range(0, kept_axes);
+  const i64 row_count = shape.product();
+  shape.push_back(edges.bins);
+  const Result result(context, out, Type::i64, shape, {&input});
+  if (input.empty()) {
+    array_fill(result.target(), 0);
+    return result.finish();
+  }
+
+  const Array rows = reshaped(packed(input, counted_type(input.type)), {row_count, input.size() / row_count});
+  const Array counts = reshaped(result.target(), {row_count, edges.bins});
+  if (rows.type == Type::u8 && gives_each_byte_a_bin(edges)) {
+    context.use<Histograms>()->count(rows, nullptr, counts);
+  } else {
+    const Array table = upload_edges(context, rows.type, edges);
+    context.use<Histograms>()->count(rows, &table, counts);
+  }
+  return result.finish();
 }
 
 }  // namespace
@@ -59,36 +98,14 @@ Array histogram(const Array& input, i64 bins, f64 low, f64 high, i32 kept_axes, 
     fail(Status::argument, "low is {} and high is {}, but high must be above low by a finite amount", low, high);
   }
   const f64 width = (high - low) / static_cast<f64>(bins);
-  std::vector<f64> edges(bins + 1, high);
-  for (i64 i = 0; i < bins; ++i) edges[i] = std::min(static_cast<f64>(i) * width + low, high);
-  return histogram_edges(input, edges, kept_axes, out);
+  const auto edge = [&](i64 i) { return i == bins ? high : std::min(static_cast<f64>(i) * width + low, high); };
+  return count_between(input, {bins, edge}, kept_axes, out);
 }
 
 Array histogram_edges(const Array& input, std::span<const f64> edges, i32 kept_axes, const Array* out) {
-  check_ordered(input);
-  if (const int most = std::min(input.rank(), max_rank - 1); kept_axes < 0 || kept_axes > most) {
-    fail(Status::shape, "kept_axes is {}, but must be from 0 to {} for this input", kept_axes, most);
-  }
   check_edges(edges);
-  Context& context = input.context();
-  Dims shape = input.shape.range(0, kept_axes);
-  const i64 row_count = shape.product();
-  shape.push_back(static_cast<i64>(edges.size()) - 1);
-  const Result result(context, out, Type::i64, shape, {&input});
-  if (input.empty()) {
-    array_fill(result.target(), 0);
-    return result.finish();
-  }
-
-  const Array rows = reshaped(packed(input, counted_type(input.type)), {row_count, input.size() / row_count});
-  const Array counts = reshaped(result.target(), {row_count, shape.back()});
-  if (rows.type == Type::u8 && gives_each_byte_a_bin(edges)) {
-    context.use<Histograms>()->count(rows, nullptr, counts);
-  } else {
-    const Array table = upload_edges(context, rows.type, edges);
-    context.use<Histograms>()->count(rows, &table, counts);
-  }
-  return result.finish();
+  const auto edge = [&](i64 i) { return edges[i]; };
+  return count_between(input, {std::ssize(edges) - 1, edge}, kept_axes, out);
 }
 
 }  // namespace graft::routines

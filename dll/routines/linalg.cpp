@@ -63,22 +63,15 @@ struct Product {
   }
 };
 
-// The real (0) or imaginary (1) parts of complex elements.
-View parts(View view, int which) {
-  view.type = part_of(view.type);
-  view.data += which * size_of(view.type);
-  for (i64& stride : view.strides) stride *= 2;
-  return view;
-}
-
-void multiply(Context& context, const View& left, const View& right, const View& result) {
+void multiply(const Array& left, const Array& right, const Array& result) {
   using enum Linalg::Update;
-  const auto backend = context.use<Linalg>();
+  const auto backend = result.context().use<Linalg>();
   if (!is_complex(result.type)) return backend->multiply(left, right, store, result);
-  backend->multiply(parts(left, 0), parts(right, 0), store, parts(result, 0));
-  backend->multiply(parts(left, 1), parts(right, 1), subtract, parts(result, 0));
-  backend->multiply(parts(left, 0), parts(right, 1), store, parts(result, 1));
-  backend->multiply(parts(left, 1), parts(right, 0), add, parts(result, 1));
+  const auto real = array_real_part, imaginary = array_imaginary_part;
+  backend->multiply(real(left), real(right), store, real(result));
+  backend->multiply(imaginary(left), imaginary(right), subtract, real(result));
+  backend->multiply(real(left), imaginary(right), store, imaginary(result));
+  backend->multiply(imaginary(left), real(right), add, imaginary(result));
 }
 
 void check_factoring(const Array& matrices, const Array* statuses, const Array* out) {
@@ -101,9 +94,8 @@ Array matmul(const Array& left, const Array& right, const Array* out) {
   if (left.empty() || right.empty()) {
     array_fill(result.target(), 0);
   } else {
-    multiply(left.context(), first.prepared(product.type, product.leading),
-             second.prepared(product.type, product.leading),
-             View::packed(product.type, result.target().data, product.stack_shape));
+    multiply(first.prepared(product.type, product.leading), second.prepared(product.type, product.leading),
+             result.target().with(View::packed(product.type, result.target().data, product.stack_shape)));
   }
   return result.finish();
 }

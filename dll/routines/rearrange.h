@@ -5,8 +5,6 @@
 
 namespace graft::routines {
 
-using Axes = std::span<const i32>;
-
 Array pad(const Array& input, Sizes widths, Border border, f64 fill, const Array* out = nullptr);
 Array roll(const Array& input, Sizes shifts, Axes axes, const Array* out = nullptr);
 Array fft_shift(const Array& input, Axes axes, const Array* out = nullptr);

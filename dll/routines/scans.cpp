@@ -7,14 +7,10 @@
 #include "routines/result.h"
 #include "routines/rows.h"
 #include "routines/transfers.h"
+#include "routines/types.h"
 
 namespace graft::routines {
 namespace {
-
-Type sum_type(Type type) {
-  if (!is_integer(type)) return type;
-  return is_signed(type) || type == Type::boolean ? Type::i64 : Type::u64;
-}
 
 // Both arrays are packed, and of one shape and type.
 void sum_along(const Array& input, int axis, const Array& output) {

@@ -163,7 +163,7 @@ enum class WindowFunction : graft_int32 {
 enum class Extent : graft_int32 {
   full = GRAFT_EXTENT_FULL,  // All n + m - 1 positions.
   same = GRAFT_EXTENT_SAME,  // The n central positions, from (m - 1) / 2.
-  valid = GRAFT_EXTENT_VALID,  // The n - m + 1 positions where the kernel lies inside the input.
+  valid = GRAFT_EXTENT_VALID,  // The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.
 };
 
 // The channels of a pixel, in memory order.
@@ -300,7 +300,7 @@ inline void check_version() {
   check(graft_version(&found[0], &found[1], nullptr));
   if (found[0] == GRAFT_VERSION_MAJOR && found[1] >= GRAFT_VERSION_MINOR) return;
   throw Error(Status::not_loaded, "the Graft library is version " + std::to_string(found[0]) + "." +
-                                  std::to_string(found[1]) + ", and this program needs 1.0 or later");
+                                  std::to_string(found[1]) + ", and this program needs 1.1 or later");
 }
 
 }  // namespace detail
@@ -386,6 +386,10 @@ class Array : public detail::Object<graft_array> {
   // Makes a view of the same bytes as another type. If the element size differs, the last axis must be packed, and
   // its size changes to match.
   Array reinterpret(Type type) const;
+  // Makes a view of the real parts of a complex array, as f32 or f64.
+  Array real_part() const;
+  // Makes a view of the imaginary parts of a complex array, as f32 or f64.
+  Array imaginary_part() const;
   // Sets every element to one value, converted to the array's type.
   void fill(double value) const;
   // Copies an array as another type, or as its own. Integers round to nearest even and saturate; NaN gives 0.
@@ -724,6 +728,10 @@ inline graft_int32 device_count();
 inline std::string device_name(Device device);
 // Gives one fact about a device.
 inline graft_int64 device_property(Device device, Property property);
+// Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every binding's
+// operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives f32. Formulas
+// have rules of their own.
+inline Type result_type(const std::string& function_name, const std::vector<Type>& arrays, Type& operand_type, const std::vector<Type>& numbers = {});
 // Joins arrays end to end along one axis.
 inline Array concatenate(const std::vector<Array>& inputs, graft_int32 axis = 0, const Array& out = Array());
 // Gives a length to pad to: the least one, not below the given one, with no prime factor above 7.
@@ -845,6 +853,18 @@ inline Array Array::reinterpret(Type type) const {
   return Array(created_);
 }
 
+inline Array Array::real_part() const {
+  graft_array created_ = {};
+  check(graft_array_real_part(handle(), &created_));
+  return Array(created_);
+}
+
+inline Array Array::imaginary_part() const {
+  graft_array created_ = {};
+  check(graft_array_imaginary_part(handle(), &created_));
+  return Array(created_);
+}
+
 inline void Array::fill(double value) const {
   check(graft_array_fill(handle(), value));
 }
@@ -865,6 +885,14 @@ inline Array Context::wrap_array(void* address, Type type, const std::vector<gra
   graft_array created_ = {};
   check(graft_array_wrap(handle(), address, static_cast<graft_int32>(type), shape.data(), detail::count(shape), strides.data(), detail::count(strides), &created_));
   return Array(created_);
+}
+
+inline Type result_type(const std::string& function_name, const std::vector<Type>& arrays, Type& operand_type, const std::vector<Type>& numbers) {
+  graft_type result_type_ = {};
+  graft_type operand_type_ = {};
+  check(graft_result_type(detail::text(function_name), reinterpret_cast<const graft_int32*>(arrays.data()), detail::count(arrays), reinterpret_cast<const graft_int32*>(numbers.data()), detail::count(numbers), &result_type_, &operand_type_));
+  operand_type = static_cast<Type>(operand_type_);
+  return static_cast<Type>(result_type_);
 }
 
 inline void Array::copy_to(const Array& destination) const {

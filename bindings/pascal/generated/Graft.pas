@@ -14,7 +14,7 @@ uses
 
 const
   GRAFT_VERSION_MAJOR = 1;
-  GRAFT_VERSION_MINOR = 0;
+  GRAFT_VERSION_MINOR = 1;
   GRAFT_MAX_RANK = 8;
 
   // TGraftStatus: What every function returns. After a failure, graft_last_error gives the cause.
@@ -128,7 +128,7 @@ const
   // TGraftExtent: Which part of the convolution of n values with m is kept.
   GRAFT_EXTENT_FULL = 0; // All n + m - 1 positions.
   GRAFT_EXTENT_SAME = 1; // The n central positions, from (m - 1) / 2.
-  GRAFT_EXTENT_VALID = 2; // The n - m + 1 positions where the kernel lies inside the input.
+  GRAFT_EXTENT_VALID = 2; // The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.
 
   // TGraftColour: The channels of a pixel, in memory order.
   GRAFT_COLOUR_GREY = 0; // One channel.
@@ -269,6 +269,10 @@ type
     // Makes a view of the same bytes as another type. If the element size differs, the last axis must be packed, and
     // its size changes to match.
     function Reinterpret(AType: TGraftType): IGraftArray;
+    // Makes a view of the real parts of a complex array, as f32 or f64.
+    function RealPart: IGraftArray;
+    // Makes a view of the imaginary parts of a complex array, as f32 or f64.
+    function ImaginaryPart: IGraftArray;
     // Sets every element to one value, converted to the array's type.
     procedure Fill(AValue: Double);
     // Copies an array as another type, or as its own. Integers round to nearest even and saturate; NaN gives 0.
@@ -521,6 +525,11 @@ function GraftDeviceCount: Integer;
 function GraftDeviceName(ADevice: TGraftDevice): string;
 // Gives one fact about a device.
 function GraftDeviceProperty(ADevice: TGraftDevice; AProperty: TGraftProperty): Int64;
+// Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every binding's
+// operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives f32. Formulas
+// have rules of their own.
+function GraftResultType(const AFunctionName: string; const AArrays: array of TGraftType; const ANumbers: array of
+  TGraftType; out AOperandType: TGraftType): TGraftType;
 // Joins arrays end to end along one axis.
 function GraftConcatenate(const AInputs: array of IGraftArray; AAxis: Integer = 0; const AOut: IGraftArray = nil):
   IGraftArray;
@@ -559,11 +568,15 @@ var
   graft_array_permute: function(AArray: Pointer; AAxes: PInteger; ARank: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_reshape: function(AArray: Pointer; AShape: PInt64; ARank: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_reinterpret: function(AArray: Pointer; AType: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_array_real_part: function(AArray: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_array_imaginary_part: function(AArray: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_fill: function(AArray: Pointer; AValue: Double): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_convert: function(AInput: Pointer; AType: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_address: function(AArray: Pointer; AAddress: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_wrap: function(AContext: Pointer; AAddress: Pointer; AType: Integer; AShape: PInt64; ARank: Integer;
     AStrides: PInt64; AStrideCount: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_result_type: function(AFunctionName: PAnsiChar; AArrays: PInteger; AArrayCount: Integer; ANumbers: PInteger;
+    ANumberCount: Integer; AResultType: PInteger; AOperandType: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_upload: function(AArray: Pointer; AData: Pointer; AByteCount: Int64; AStrides: PInt64; AStrideCount:
     Integer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_download: function(AArray: Pointer; AData: Pointer; AByteCount: Int64; AStrides: PInt64; AStrideCount:
@@ -757,6 +770,8 @@ type
     function Permute(const AAxes: array of Integer): IGraftArray;
     function Reshape(const AShape: array of Int64): IGraftArray;
     function Reinterpret(AType: TGraftType): IGraftArray;
+    function RealPart: IGraftArray;
+    function ImaginaryPart: IGraftArray;
     procedure Fill(AValue: Double);
     function Convert(AType: TGraftType; const AOut: IGraftArray = nil): IGraftArray;
     function Address: Pointer;
@@ -961,7 +976,7 @@ begin
   Bind(graft_version, 'graft_version');
   graft_version(@Major, @Minor, nil);
   if (Major <> GRAFT_VERSION_MAJOR) or (Minor < GRAFT_VERSION_MINOR) then
-    RefuseLibrary(Path, Format('it is version %d.%d, and this unit needs 1.0 or later', [Major, Minor]));
+    RefuseLibrary(Path, Format('it is version %d.%d, and this unit needs 1.1 or later', [Major, Minor]));
   Bind(graft_version, 'graft_version');
   Bind(graft_last_error, 'graft_last_error');
   Bind(graft_release, 'graft_release');
@@ -989,10 +1004,13 @@ begin
   Bind(graft_array_permute, 'graft_array_permute');
   Bind(graft_array_reshape, 'graft_array_reshape');
   Bind(graft_array_reinterpret, 'graft_array_reinterpret');
+  Bind(graft_array_real_part, 'graft_array_real_part');
+  Bind(graft_array_imaginary_part, 'graft_array_imaginary_part');
   Bind(graft_array_fill, 'graft_array_fill');
   Bind(graft_convert, 'graft_convert');
   Bind(graft_array_address, 'graft_array_address');
   Bind(graft_array_wrap, 'graft_array_wrap');
+  Bind(graft_result_type, 'graft_result_type');
   Bind(graft_array_upload, 'graft_array_upload');
   Bind(graft_array_download, 'graft_array_download');
   Bind(graft_copy, 'graft_copy');
@@ -1315,6 +1333,22 @@ begin
   Result := TGraftArray.Create(LCreated);
 end;
 
+function TGraftArray.RealPart: IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_array_real_part(FHandle, @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.ImaginaryPart: IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_array_imaginary_part(FHandle, @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
 procedure TGraftArray.Fill(AValue: Double);
 begin
   GraftCheck(graft_array_fill(FHandle, AValue));
@@ -1344,6 +1378,19 @@ begin
   GraftCheck(graft_array_wrap(FHandle, AAddress, AType, Elements(@AShape, Length(AShape)), Length(AShape),
     Elements(@AStrides, Length(AStrides)), Length(AStrides), @LCreated));
   Result := TGraftArray.Create(LCreated);
+end;
+
+function GraftResultType(const AFunctionName: string; const AArrays: array of TGraftType; const ANumbers: array of
+  TGraftType; out AOperandType: TGraftType): TGraftType;
+var
+  LResultType: Integer;
+  LOperandType: Integer;
+begin
+  GraftLoad;
+  GraftCheck(graft_result_type(PAnsiChar(Encoded(AFunctionName)), Elements(@AArrays, Length(AArrays)),
+    Length(AArrays), Elements(@ANumbers, Length(ANumbers)), Length(ANumbers), @LResultType, @LOperandType));
+  AOperandType := LOperandType;
+  Result := LResultType;
 end;
 
 procedure TGraftArray.CopyTo(const ADestination: IGraftArray);

@@ -12,6 +12,7 @@ import graft
 from . import _raw
 from ._contexts import Context, default_context
 from ._errors import ArgumentError, DTypeError, RangeError, ShapeError
+from ._marshal import to_numpy
 from ._types import Shape, as_shape, element_type, type_code
 from ._view import View
 
@@ -112,18 +113,18 @@ class Array(View):
         """Shares the memory. Unless the consumer uses the context's own stream, it first waits for the queue."""
         return graft._dlpack.export(self, stream, max_version, dl_device, copy)
 
-    def _part(self, which: int) -> Array:
-        return self[..., None].view(np.finfo(self._dtype).dtype)[..., which]
+    def _part(self, view: Callable[[Array], int]) -> Array:
+        return Array(view(self), self._context, None, self._owner)
 
     @property
     def real(self) -> Array:
         """A view of the real parts."""
-        return self._part(0) if self._dtype.kind == "c" else self
+        return self._part(_raw.array_real_part) if self._dtype.kind == "c" else self
 
     @property
     def imag(self) -> Array:
         """A view of the imaginary parts; zeros for a real array."""
-        return self._part(1) if self._dtype.kind == "c" else zeros_like(self)
+        return self._part(_raw.array_imaginary_part) if self._dtype.kind == "c" else zeros_like(self)
 
     def copy(self) -> Array:
         """A packed copy."""
@@ -234,7 +235,7 @@ def context_of(*values: object) -> Context:
 def _on_host(values: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
     wanted = None if dtype is None else element_type(dtype)
     try:
-        host = np.asarray(values, wanted)
+        host = to_numpy(values, wanted)
     except OverflowError as error:
         raise RangeError(str(error)) from None
     except TypeError as error:

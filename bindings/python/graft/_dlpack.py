@@ -16,7 +16,7 @@ from ._arrays import Array, asarray
 from ._contexts import Context, default_context
 from ._errors import ArgumentError, SharingError
 from ._host import Loan
-from ._marshal import wrong_type
+from ._marshal import warn_of_mask, wrong_type
 from ._types import type_code
 
 __all__ = ["from_dlpack"]
@@ -129,6 +129,7 @@ def from_dlpack(source: Any, *, copy: bool | None = None, context: Context | Non
     read-only, or on another device than the `context` given, is copied, unless `copy` is False.
     """
     device = _device_holding(source)
+    warn_of_mask(source)
     home = context if context is not None and context._device == device else _context_on(device)
     try:
         memory = _Borrowed(source, home.stream if home.is_gpu else None)

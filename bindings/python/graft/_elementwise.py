@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from ._arrays import Operand
-    from ._types import DType
 
 __all__ = [
     "abs",
@@ -95,6 +93,22 @@ __all__ = [
     "where",
 ]  # fmt: skip
 
+# As in NumPy, small whole powers are multiplied out: by way of a logarithm, (-2)**3 would not be -8.
+_COMPLEX_POWER = """
+let base = {a}
+let exponent = {b}
+let size = abs(real(exponent))
+let is_whole = imag(exponent) == 0 && size == trunc(size) && size > 0 && size < 100 && base != 0
+let bits = u8(size)
+let factor = base
+let product = base
+for bit in 0..7 {{
+  let lower_bits = bits & ((1 << bit) - 1)
+  product = where((bits >> bit) & 1, where(lower_bits, product * factor, factor), product)
+  factor = factor * factor
+}};
+where(is_whole, where(real(exponent) < 0, 1 / product, product), base ** exponent)"""
+
 add = Ufunc("add", "{a} + {b}", b="{a} || {b}")
 subtract = Ufunc("subtract", "{a} - {b}")
 multiply = Ufunc("multiply", "{a} * {b}", b="{a} && {b}")
@@ -111,7 +125,7 @@ minimum = Ufunc("minimum", "min({a}, {b})")
 maximum = Ufunc("maximum", "max({a}, {b})")
 fmin = Ufunc("fmin", "min({a}, {b})", f="fmin({a}, {b})")
 fmax = Ufunc("fmax", "max({a}, {b})", f="fmax({a}, {b})")
-_power = Ufunc("power", "{a} ** {b}")
+_power = Ufunc("power", "{a} ** {b}", c=_COMPLEX_POWER)
 
 bitwise_and = Ufunc("bitwise_and", "{a} & {b}")
 bitwise_or = Ufunc("bitwise_or", "{a} | {b}")
@@ -163,19 +177,11 @@ arcsinh = Ufunc("arcsinh", "asinh({a})")
 arccosh = Ufunc("arccosh", "acosh({a})")
 arctanh = Ufunc("arctanh", "atanh({a})")
 
+where = Ufunc("where", "where({a} != 0, {b}, {c})")
+_clip = Ufunc("clip", "min(max({a}, {b}), {c})")
+
 abs, conj, mod = absolute, conjugate, remainder
 
-
-def _common_type(kinds: Sequence[Any]) -> DType:
-    return np.result_type(*(kind(0) if isinstance(kind, type) else kind for kind in kinds))
-
-
-def _where_types(kinds: Sequence[Any]) -> list[DType]:
-    return [_common_type(kinds[:1]), *[_common_type(kinds[1:])] * 3]
-
-
-where = Ufunc("where", "where({a} != 0, {b}, {c})", resolve=_where_types)
-_clip = Ufunc("clip", "min(max({a}, {b}), {c})", resolve=lambda kinds: [_common_type(kinds)] * 4)
 
 
 def power(base: Operand, exponent: Operand, *, out: Array | None = None) -> Array:
@@ -184,6 +190,8 @@ def power(base: Operand, exponent: Operand, *, out: Array | None = None) -> Arra
         is_integer = base.dtype.kind in "biu"
         if exponent == 2 and base.dtype.kind != "b" and (type(exponent) is int or not is_integer):
             return square(base, out=out)
+        if exponent == 0.5 and base.dtype.kind == "c":
+            return sqrt(base, out=out)
         if is_integer and type(exponent) is int and exponent < 0:
             raise ArgumentError("an integer has no negative integer powers: make the base or the exponent real")
     return _power(base, exponent, out=out)

@@ -10,6 +10,7 @@ import numpy as np
 from . import _raw
 from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError
+from ._marshal import to_numpy
 from ._types import checked_axis
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ Size = Union[int, Sequence[int]]
 
 def _on_host(values: Operand, name: str, rank: int) -> NDArray[Any]:
     try:
-        host = values.numpy() if isinstance(values, Array) else np.asarray(values)
+        host = to_numpy(values)
     except ValueError as error:
         raise ArgumentError(f"{name} does not make an array: {error}") from None
     if host.ndim != rank:

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from . import _raw
 from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError, ShapeError
+from ._marshal import to_numpy
 from ._types import as_shape
 
 if TYPE_CHECKING:
@@ -47,7 +46,7 @@ def warp(
     """
     image = asarray(a)
     try:
-        values = matrix.numpy() if isinstance(matrix, Array) else np.asarray(matrix)
+        values = to_numpy(matrix)
     except ValueError as error:
         raise ArgumentError(f"matrix does not make an array: {error}") from None
     if values.shape not in ((2, 3), (3, 3)):

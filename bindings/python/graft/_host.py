@@ -9,7 +9,7 @@ import numpy as np
 from . import _raw
 from ._contexts import Context, default_context
 from ._errors import ArgumentError
-from ._marshal import wrong_type
+from ._marshal import warn_of_mask, wrong_type
 from ._types import Shape, as_shape, element_type, type_code
 from ._view import View
 
@@ -55,6 +55,7 @@ def pin(array: NDArray[Any], *, context: Context | None = None) -> HostArray:
         raise wrong_type(array, "array", "a NumPy array")
     if not array.flags.carray or array.dtype != element_type(array.dtype):
         raise ArgumentError("array must be packed row-major, aligned, writeable and in this machine's byte order")
+    warn_of_mask(array)
     context = context or default_context()
     key = _raw.array_wrap_host(context, array.ctypes.data, type_code(array.dtype), array.shape)
     return HostArray(key, context, owner=array)

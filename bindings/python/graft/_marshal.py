@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import operator
+import sys
+import warnings
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, Union
 
@@ -12,7 +14,7 @@ import numpy as np
 from ._errors import ArgumentError, DTypeError, RangeError
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
     Bytes = Union[bytes, NDArray[Any], None]
     Reals = ArrayLike
@@ -27,6 +29,32 @@ class Keyed:
 
 def wrong_type(value: object, name: str, wanted: str) -> DTypeError:
     return DTypeError(f"{name} is of type {type(value).__name__}, but must be {wanted}")
+
+
+def _hides_values(values: object) -> bool:
+    """Whether it is a masked array with something masked, or a list of such."""
+    if isinstance(values, (list, tuple)):
+        has_arrays = len(values) > 0 and isinstance(values[0], (np.ndarray, list, tuple))
+        return has_arrays and any(map(_hides_values, values))
+    return isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values)
+
+
+def warn_of_mask(values: object) -> None:
+    # NumPy loads numpy.ma on demand, which takes long.
+    if type(values) is np.ndarray or "numpy.ma" not in sys.modules or not _hides_values(values):
+        return
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        level, frame = level + 1, frame.f_back
+    remedy = "pass its filled(value) or its compressed() instead"
+    warnings.warn(f"Graft has no masks, so a masked array's hidden values count: {remedy}", stacklevel=level)
+
+
+def to_numpy(values: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """np.asarray, with a warning where that loses a mask."""
+    host = np.asarray(values, dtype)
+    warn_of_mask(values)
+    return host
 
 
 def _integer(value: Any, name: str, low: int, high: int) -> int:
@@ -106,6 +134,10 @@ def i64_list(values: object, name: str) -> tuple[object, int]:
     return _list(ctypes.c_int64, i64, values, name)
 
 
+def choice_list(values: object, name: str, choices: Mapping[str, int]) -> tuple[object, int]:
+    return _list(ctypes.c_int32, lambda value, name: choice(value, name, choices), values, name)
+
+
 def key_list(values: object, name: str) -> tuple[object, int]:
     return _list(ctypes.c_void_p, key, values, name)
 
@@ -113,7 +145,7 @@ def key_list(values: object, name: str) -> tuple[object, int]:
 def f64_list(values: Reals, name: str) -> tuple[object, int]:
     """Real numbers in any shape, in row-major order."""
     try:
-        reals = np.asarray(values).astype(np.float64, order="C", casting="same_kind")
+        reals = to_numpy(values).astype(np.float64, order="C", casting="same_kind")
     except (TypeError, ValueError):
         raise DTypeError(f"{name} must hold real numbers") from None
     return reals.ctypes, i32(reals.size, name)

@@ -9,395 +9,139 @@ from collections.abc import Iterable
 from . import _marshal as _m
 from ._library import Library
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
-STATUS = {
-    "ok": 0,
-    "argument": 1,
-    "handle": 2,
-    "type": 3,
-    "shape": 4,
-    "buffer": 5,
-    "formula": 6,
-    "limit": 7,
-    "out_of_memory": 8,
-    "unsupported": 9,
-    "no_driver": 10,
-    "driver_too_old": 11,
-    "no_gpu": 12,
-    "gpu_too_old": 13,
-    "device_lost": 14,
-    "driver": 15,
-    "kernel": 16,
-    "not_loaded": 17,
-    "helper_missing": 18,
-    "helper_mismatch": 19,
-    "internal": 20,
-}
-DEVICE = {"auto": -1, "gpu": -2, "cpu": -3}
-PROPERTY = {
-    "memory": 0,
-    "processors": 1,
-    "compute_capability": 2,
-    "driver_version": 3,
-    "clock_khz": 4,
-    "memory_bandwidth": 5,
-    "l2_cache": 6,
-    "shared_memory": 7,
-    "f64_ratio": 8,
-    "watchdog": 9,
-    "tcc": 10,
-}
-USAGE = {
-    "bytes_in_use": 0,
-    "bytes_cached": 1,
-    "peak_bytes": 2,
-    "allocations": 3,
-    "compilations": 4,
-    "launches": 5,
-    "budget": 6,
-}
-TYPE = {
-    "bool": 1,
-    "u8": 2,
-    "i8": 3,
-    "u16": 4,
-    "i16": 5,
-    "u32": 6,
-    "i32": 7,
-    "u64": 8,
-    "i64": 9,
-    "f32": 10,
-    "f64": 11,
-    "c64": 12,
-    "c128": 13,
-}
-BORDER = {"mirror": 0, "reflect": 1, "nearest": 2, "wrap": 3, "constant": 4}
-QUANTILE_METHOD = {"linear": 0, "lower": 1, "higher": 2, "nearest": 3, "midpoint": 4}
-INDEXING = {"checked": 0, "wrap": 1, "clip": 2}
-SCALING = {"backward": 0, "ortho": 1, "forward": 2}
-INTERPOLATION = {"nearest": 0, "linear": 1, "cubic": 2, "area": 3}
-WINDOW_FUNCTION = {
-    "boxcar": 0,
-    "hann": 1,
-    "hamming": 2,
-    "blackman": 3,
-    "blackman_harris": 4,
-    "nuttall": 5,
-    "flat_top": 6,
-    "bartlett": 7,
-    "tukey": 8,
-    "kaiser": 9,
-    "gaussian": 10,
-}
-EXTENT = {"full": 0, "same": 1, "valid": 2}
-COLOUR = {"grey": 0, "bgr": 1, "bgra": 2, "rgb": 3, "rgba": 4}
-BAYER = {"rggb": 0, "grbg": 1, "gbrg": 2, "bggr": 3}
-BLOB_COLUMN = {
-    "area": 0,
-    "top": 1,
-    "left": 2,
-    "height": 3,
-    "width": 4,
-    "row": 5,
-    "column": 6,
-    "minimum": 7,
-    "maximum": 8,
-    "mean": 9,
-    "image": 10,
-    "columns": 11,
-}
-LOCAL_MEAN = {"box": 0, "gaussian": 1}
+STATUS = {'ok': 0, 'argument': 1, 'handle': 2, 'type': 3, 'shape': 4, 'buffer': 5, 'formula': 6, 'limit': 7, 'out_of_memory': 8, 'unsupported': 9, 'no_driver': 10, 'driver_too_old': 11, 'no_gpu': 12, 'gpu_too_old': 13, 'device_lost': 14, 'driver': 15, 'kernel': 16, 'not_loaded': 17, 'helper_missing': 18, 'helper_mismatch': 19, 'internal': 20}
+DEVICE = {'auto': -1, 'gpu': -2, 'cpu': -3}
+PROPERTY = {'memory': 0, 'processors': 1, 'compute_capability': 2, 'driver_version': 3, 'clock_khz': 4, 'memory_bandwidth': 5, 'l2_cache': 6, 'shared_memory': 7, 'f64_ratio': 8, 'watchdog': 9, 'tcc': 10}
+USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3, 'compilations': 4, 'launches': 5, 'budget': 6}
+TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13}
+BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
+QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
+INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
+SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
+INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3}
+WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
+EXTENT = {'full': 0, 'same': 1, 'valid': 2}
+COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4}
+BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
+BLOB_COLUMN = {'area': 0, 'top': 1, 'left': 2, 'height': 3, 'width': 4, 'row': 5, 'column': 6, 'minimum': 7, 'maximum': 8, 'mean': 9, 'image': 10, 'columns': 11}
+LOCAL_MEAN = {'box': 0, 'gaussian': 1}
 
-library = Library(
-    __version__,
-    STATUS,
-    {
-        "graft_version": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_last_error": [_c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_release": [_c.c_void_p],
-        "graft_shutdown": [],
-        "graft_device_count": [_c.c_void_p],
-        "graft_device_name": [_c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_device_property": [_c.c_int32, _c.c_int32, _c.c_void_p],
-        "graft_context_create": [_c.c_int32, _c.c_void_p],
-        "graft_context_close": [_c.c_void_p],
-        "graft_context_device": [_c.c_void_p, _c.c_void_p],
-        "graft_context_fallback_reason": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_context_wait": [_c.c_void_p],
-        "graft_context_usage": [_c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_context_trim": [_c.c_void_p],
-        "graft_context_set_budget": [_c.c_void_p, _c.c_int64],
-        "graft_context_set_launch_time": [_c.c_void_p, _c.c_double],
-        "graft_context_stream": [_c.c_void_p, _c.c_void_p],
-        "graft_array_create": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_context": [_c.c_void_p, _c.c_void_p],
-        "graft_array_type": [_c.c_void_p, _c.c_void_p],
-        "graft_array_shape": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_strides": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_slice": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int64, _c.c_void_p],
-        "graft_array_select": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_void_p],
-        "graft_array_permute": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_reshape": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_reinterpret": [_c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_fill": [_c.c_void_p, _c.c_double],
-        "graft_convert": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_array_address": [_c.c_void_p, _c.c_void_p],
-        "graft_array_wrap": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-        ],
-        "graft_array_upload": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32],
-        "graft_array_download": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32],
-        "graft_copy": [_c.c_void_p, _c.c_void_p],
-        "graft_array_create_host": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_wrap_host": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_array_map": [_c.c_void_p, _c.c_void_p],
-        "graft_fence_create": [_c.c_void_p, _c.c_void_p],
-        "graft_fence_poll": [_c.c_void_p, _c.c_void_p],
-        "graft_fence_wait": [_c.c_void_p, _c.c_double, _c.c_void_p],
-        "graft_fence_elapsed": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_formula_create": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_formula_inputs": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_formula_outputs": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_formula_set_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_formula_set_integer": [_c.c_void_p, _c.c_void_p, _c.c_int64],
-        "graft_formula_set_number": [_c.c_void_p, _c.c_void_p, _c.c_double],
-        "graft_formula_set_complex": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_double],
-        "graft_formula_prepare": [_c.c_void_p],
-        "graft_formula_run": [_c.c_void_p],
-        "graft_formula_get_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_formula_apply": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_module_load": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p],
-        "graft_kernel_create": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_kernel_set_array": [_c.c_void_p, _c.c_int32, _c.c_void_p],
-        "graft_kernel_set_integer": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64],
-        "graft_kernel_set_number": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double],
-        "graft_kernel_set_bytes": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int64],
-        "graft_kernel_launch": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int64],
-        "graft_cumulative_sum": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_nonzero": [_c.c_void_p, _c.c_void_p],
-        "graft_compress": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_histogram": [_c.c_void_p, _c.c_int64, _c.c_double, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_histogram_edges": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_sort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_argsort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_top_k": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_quantile": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_pad": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
-        "graft_roll": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_fft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_ifft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_concatenate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_take": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_fft": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_ifft": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_rfft": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_irfft": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_fft_fast_length": [_c.c_int64, _c.c_void_p],
-        "graft_resize": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_warp": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int64,
-            _c.c_int64,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_remap": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_window": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int64,
-            _c.c_double,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
-        "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
-        "graft_convert_colour": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_demosaic": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_look_up": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
-        "graft_otsu": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_integral": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_match_template": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_find_peaks": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
-        "graft_label": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_blobs": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
-        "graft_gaussian": [
-            _c.c_void_p,
-            _c.c_double,
-            _c.c_double,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_box": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
-        "graft_correlate": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_correlate_separable": [
-            _c.c_void_p,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_sobel": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_bilateral": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_double,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_median": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
-        "graft_erode": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int64,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_dilate": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int64,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_open": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int64,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_close": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_void_p,
-            _c.c_int64,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-        "graft_adaptive_threshold": [
-            _c.c_void_p,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_int32,
-            _c.c_int32,
-            _c.c_double,
-            _c.c_void_p,
-            _c.c_void_p,
-        ],
-    },
-)
+library = Library(__version__, STATUS, {
+    "graft_version": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_last_error": [_c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_release": [_c.c_void_p],
+    "graft_shutdown": [],
+    "graft_device_count": [_c.c_void_p],
+    "graft_device_name": [_c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_device_property": [_c.c_int32, _c.c_int32, _c.c_void_p],
+    "graft_context_create": [_c.c_int32, _c.c_void_p],
+    "graft_context_close": [_c.c_void_p],
+    "graft_context_device": [_c.c_void_p, _c.c_void_p],
+    "graft_context_fallback_reason": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_context_wait": [_c.c_void_p],
+    "graft_context_usage": [_c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_context_trim": [_c.c_void_p],
+    "graft_context_set_budget": [_c.c_void_p, _c.c_int64],
+    "graft_context_set_launch_time": [_c.c_void_p, _c.c_double],
+    "graft_context_stream": [_c.c_void_p, _c.c_void_p],
+    "graft_array_create": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_context": [_c.c_void_p, _c.c_void_p],
+    "graft_array_type": [_c.c_void_p, _c.c_void_p],
+    "graft_array_shape": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_strides": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_slice": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int64, _c.c_void_p],
+    "graft_array_select": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_void_p],
+    "graft_array_permute": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_reshape": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_reinterpret": [_c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_real_part": [_c.c_void_p, _c.c_void_p],
+    "graft_array_imaginary_part": [_c.c_void_p, _c.c_void_p],
+    "graft_array_fill": [_c.c_void_p, _c.c_double],
+    "graft_convert": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_array_address": [_c.c_void_p, _c.c_void_p],
+    "graft_array_wrap": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_result_type": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_array_upload": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32],
+    "graft_array_download": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32],
+    "graft_copy": [_c.c_void_p, _c.c_void_p],
+    "graft_array_create_host": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_wrap_host": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_map": [_c.c_void_p, _c.c_void_p],
+    "graft_fence_create": [_c.c_void_p, _c.c_void_p],
+    "graft_fence_poll": [_c.c_void_p, _c.c_void_p],
+    "graft_fence_wait": [_c.c_void_p, _c.c_double, _c.c_void_p],
+    "graft_fence_elapsed": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_formula_create": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_formula_inputs": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_formula_outputs": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_formula_set_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_formula_set_integer": [_c.c_void_p, _c.c_void_p, _c.c_int64],
+    "graft_formula_set_number": [_c.c_void_p, _c.c_void_p, _c.c_double],
+    "graft_formula_set_complex": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_double],
+    "graft_formula_prepare": [_c.c_void_p],
+    "graft_formula_run": [_c.c_void_p],
+    "graft_formula_get_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_formula_apply": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_module_load": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p],
+    "graft_kernel_create": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_kernel_set_array": [_c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_kernel_set_integer": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64],
+    "graft_kernel_set_number": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double],
+    "graft_kernel_set_bytes": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int64],
+    "graft_kernel_launch": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int64],
+    "graft_cumulative_sum": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nonzero": [_c.c_void_p, _c.c_void_p],
+    "graft_compress": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_histogram": [_c.c_void_p, _c.c_int64, _c.c_double, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_histogram_edges": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_sort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_argsort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_top_k": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_quantile": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_pad": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_roll": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_ifft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_concatenate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_take": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_ifft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_rfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_irfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fft_fast_length": [_c.c_int64, _c.c_void_p],
+    "graft_resize": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_warp": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_remap": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_convert_colour": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_demosaic": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_look_up": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_otsu": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_integral": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_match_template": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_find_peaks": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_label": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_blobs": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_gaussian": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_box": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_correlate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_separable": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_sobel": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_bilateral": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_double, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_median": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_erode": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_dilate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_open": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_close": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_adaptive_threshold": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+})
 
 
 def version() -> tuple[int, int, int]:
@@ -437,20 +181,14 @@ def device_count() -> int:
 
 def device_name(device: str | int) -> str:
     """Gives a device's name."""
-    buffer = library.fill(
-        _c.c_char, lambda *_room: library.graft_device_name(_m.choice(device, "device", DEVICE), *_room)
-    )
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_device_name(_m.choice(device, "device", DEVICE), *_room))
     return bytes(buffer).decode(errors="replace")
 
 
 def device_property(device: str | int, property: str | int) -> int:
     """Gives one fact about a device."""
     value = _c.c_int64()
-    library.check(
-        library.graft_device_property(
-            _m.choice(device, "device", DEVICE), _m.choice(property, "property", PROPERTY), _c.byref(value)
-        )
-    )
+    library.check(library.graft_device_property(_m.choice(device, "device", DEVICE), _m.choice(property, "property", PROPERTY), _c.byref(value)))
     return value.value
 
 
@@ -475,9 +213,7 @@ def context_device(context: _m.Keyed) -> int:
 
 def context_fallback_reason(context: _m.Keyed) -> str:
     """Tells why GRAFT_DEVICE_AUTO chose the CPU."""
-    buffer = library.fill(
-        _c.c_char, lambda *_room: library.graft_context_fallback_reason(_m.key(context, "context"), *_room)
-    )
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_context_fallback_reason(_m.key(context, "context"), *_room))
     return bytes(buffer).decode(errors="replace")
 
 
@@ -489,9 +225,7 @@ def context_wait(context: _m.Keyed) -> None:
 def context_usage(context: _m.Keyed, usage: str | int) -> int:
     """Gives one of a context's figures."""
     value = _c.c_int64()
-    library.check(
-        library.graft_context_usage(_m.key(context, "context"), _m.choice(usage, "usage", USAGE), _c.byref(value))
-    )
+    library.check(library.graft_context_usage(_m.key(context, "context"), _m.choice(usage, "usage", USAGE), _c.byref(value)))
     return value.value
 
 
@@ -509,9 +243,7 @@ def context_set_budget(context: _m.Keyed, bytes: int) -> None:
 def context_set_launch_time(context: _m.Keyed, milliseconds: float) -> None:
     """Sets how long one launch may keep the GPU busy, by estimate. Longer work is cut up, so that the screen stays
     alive and Windows does not reset the GPU. It starts at 50 ms and changes no result."""
-    library.check(
-        library.graft_context_set_launch_time(_m.key(context, "context"), _m.f64(milliseconds, "milliseconds"))
-    )
+    library.check(library.graft_context_set_launch_time(_m.key(context, "context"), _m.f64(milliseconds, "milliseconds")))
 
 
 def context_stream(context: _m.Keyed) -> int:
@@ -524,11 +256,7 @@ def context_stream(context: _m.Keyed) -> int:
 def array_create(context: _m.Keyed, type: int, shape: Iterable[int]) -> int:
     """Makes a packed row-major array. Its elements are undefined until they are written."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_create(
-            _m.key(context, "context"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), _c.byref(created)
-        )
-    )
+    library.check(library.graft_array_create(_m.key(context, "context"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), _c.byref(created)))
     return created.value or 0
 
 
@@ -561,27 +289,14 @@ def array_strides(array: _m.Keyed) -> tuple[int, ...]:
 def array_slice(array: _m.Keyed, axis: int, start: int, count: int, step: int) -> int:
     """Makes a view of evenly spaced positions along one axis. Nothing is copied."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_slice(
-            _m.key(array, "array"),
-            _m.i32(axis, "axis"),
-            _m.i64(start, "start"),
-            _m.i64(count, "count"),
-            _m.i64(step, "step"),
-            _c.byref(created),
-        )
-    )
+    library.check(library.graft_array_slice(_m.key(array, "array"), _m.i32(axis, "axis"), _m.i64(start, "start"), _m.i64(count, "count"), _m.i64(step, "step"), _c.byref(created)))
     return created.value or 0
 
 
 def array_select(array: _m.Keyed, axis: int, index: int) -> int:
     """Makes a view of one position along an axis, without that axis: a row, a column or a channel."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_select(
-            _m.key(array, "array"), _m.i32(axis, "axis"), _m.i64(index, "index"), _c.byref(created)
-        )
-    )
+    library.check(library.graft_array_select(_m.key(array, "array"), _m.i32(axis, "axis"), _m.i64(index, "index"), _c.byref(created)))
     return created.value or 0
 
 
@@ -604,9 +319,21 @@ def array_reinterpret(array: _m.Keyed, type: int) -> int:
     """Makes a view of the same bytes as another type. If the element size differs, the last axis must be packed, and
     its size changes to match."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_reinterpret(_m.key(array, "array"), _m.choice(type, "type", TYPE), _c.byref(created))
-    )
+    library.check(library.graft_array_reinterpret(_m.key(array, "array"), _m.choice(type, "type", TYPE), _c.byref(created)))
+    return created.value or 0
+
+
+def array_real_part(array: _m.Keyed) -> int:
+    """Makes a view of the real parts of a complex array, as f32 or f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_array_real_part(_m.key(array, "array"), _c.byref(created)))
+    return created.value or 0
+
+
+def array_imaginary_part(array: _m.Keyed) -> int:
+    """Makes a view of the imaginary parts of a complex array, as f32 or f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_array_imaginary_part(_m.key(array, "array"), _c.byref(created)))
     return created.value or 0
 
 
@@ -618,14 +345,7 @@ def array_fill(array: _m.Keyed, value: float) -> None:
 def convert(input: _m.Keyed, type: int, out: _m.Keyed | None) -> int:
     """Copies an array as another type, or as its own. Integers round to nearest even and saturate; NaN gives 0."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_convert(
-            _m.key(input, "input"),
-            _m.choice(type, "type", TYPE),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_convert(_m.key(input, "input"), _m.choice(type, "type", TYPE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -640,33 +360,30 @@ def array_wrap(context: _m.Keyed, address: int, type: int, shape: Iterable[int],
     """Makes an array of device memory that the caller owns, with no copy. The memory must outlive the array and its
     views; releasing the last of them waits for the context's queue."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_wrap(
-            _m.key(context, "context"),
-            _m.pointer(address, "address"),
-            _m.choice(type, "type", TYPE),
-            *_m.i64_list(shape, "shape"),
-            *_m.i64_list(strides, "strides"),
-            _c.byref(created),
-        )
-    )
+    library.check(library.graft_array_wrap(_m.key(context, "context"), _m.pointer(address, "address"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), *_m.i64_list(strides, "strides"), _c.byref(created)))
     return created.value or 0
+
+
+def result_type(function_name: str, arrays: Iterable[int], numbers: Iterable[int]) -> tuple[int, int]:
+    """Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every binding's
+    operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives f32. Formulas
+    have rules of their own."""
+    result_type = _c.c_int32()
+    operand_type = _c.c_int32()
+    library.check(library.graft_result_type(_m.string(function_name, "function_name"), *_m.choice_list(arrays, "arrays", TYPE), *_m.choice_list(numbers, "numbers", TYPE), _c.byref(result_type), _c.byref(operand_type)))
+    return result_type.value, operand_type.value
 
 
 def array_upload(array: _m.Keyed, data: _m.Bytes, strides: Iterable[int]) -> None:
     """Copies host data of the array's type and shape into it. Index i on an axis of size n and stride s lies i*s bytes
     on, or (n-1-i)*|s| if s is negative, so a bottom-up bitmap needs no copy. On return the data may be reused."""
-    library.check(
-        library.graft_array_upload(_m.key(array, "array"), *_m.span(data, "data"), *_m.i64_list(strides, "strides"))
-    )
+    library.check(library.graft_array_upload(_m.key(array, "array"), *_m.span(data, "data"), *_m.i64_list(strides, "strides")))
 
 
 def array_download(array: _m.Keyed, data: _m.Bytes, strides: Iterable[int]) -> None:
     """Waits for the queue, and copies an array into host memory laid out as for graft_array_upload. Gaps between the
     elements are never written."""
-    library.check(
-        library.graft_array_download(_m.key(array, "array"), *_m.span(data, "data"), *_m.i64_list(strides, "strides"))
-    )
+    library.check(library.graft_array_download(_m.key(array, "array"), *_m.span(data, "data"), *_m.i64_list(strides, "strides")))
 
 
 def copy(source: _m.Keyed, destination: _m.Keyed) -> None:
@@ -679,11 +396,7 @@ def array_create_host(context: _m.Keyed, type: int, shape: Iterable[int]) -> int
     """Makes a host array: memory that the program reads and writes in place, pinned where the driver allows. It serves
     graft_copy, views and transfers; to compute on it, copy it to an ordinary array."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_create_host(
-            _m.key(context, "context"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), _c.byref(created)
-        )
-    )
+    library.check(library.graft_array_create_host(_m.key(context, "context"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), _c.byref(created)))
     return created.value or 0
 
 
@@ -691,15 +404,7 @@ def array_wrap_host(context: _m.Keyed, address: int, type: int, shape: Iterable[
     """Makes a host array of the caller's own packed memory, such as a camera's buffer, and pins it if the driver
     allows. The memory must outlive the array and its views; releasing the last of them waits for the queue."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_array_wrap_host(
-            _m.key(context, "context"),
-            _m.pointer(address, "address"),
-            _m.choice(type, "type", TYPE),
-            *_m.i64_list(shape, "shape"),
-            _c.byref(created),
-        )
-    )
+    library.check(library.graft_array_wrap_host(_m.key(context, "context"), _m.pointer(address, "address"), _m.choice(type, "type", TYPE), *_m.i64_list(shape, "shape"), _c.byref(created)))
     return created.value or 0
 
 
@@ -728,9 +433,7 @@ def fence_poll(fence: _m.Keyed) -> bool:
 def fence_wait(fence: _m.Keyed, milliseconds: float) -> bool:
     """Waits until all the work before a fence is done, or the time is up. Running out of time is not a failure."""
     passed = _c.c_int32()
-    library.check(
-        library.graft_fence_wait(_m.key(fence, "fence"), _m.f64(milliseconds, "milliseconds"), _c.byref(passed))
-    )
+    library.check(library.graft_fence_wait(_m.key(fence, "fence"), _m.f64(milliseconds, "milliseconds"), _c.byref(passed)))
     return passed.value != 0
 
 
@@ -762,34 +465,22 @@ def formula_outputs(formula: _m.Keyed) -> str:
 
 def formula_set_array(formula: _m.Keyed, name: str, array: _m.Keyed | None) -> None:
     """Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at each run."""
-    library.check(
-        library.graft_formula_set_array(
-            _m.key(formula, "formula"), _m.string(name, "name"), _m.optional_key(array, "array")
-        )
-    )
+    library.check(library.graft_formula_set_array(_m.key(formula, "formula"), _m.string(name, "name"), _m.optional_key(array, "array")))
 
 
 def formula_set_integer(formula: _m.Keyed, name: str, value: int) -> None:
     """Binds an integer to an input."""
-    library.check(
-        library.graft_formula_set_integer(_m.key(formula, "formula"), _m.string(name, "name"), _m.i64(value, "value"))
-    )
+    library.check(library.graft_formula_set_integer(_m.key(formula, "formula"), _m.string(name, "name"), _m.i64(value, "value")))
 
 
 def formula_set_number(formula: _m.Keyed, name: str, value: float) -> None:
     """Binds a real number to an input."""
-    library.check(
-        library.graft_formula_set_number(_m.key(formula, "formula"), _m.string(name, "name"), _m.f64(value, "value"))
-    )
+    library.check(library.graft_formula_set_number(_m.key(formula, "formula"), _m.string(name, "name"), _m.f64(value, "value")))
 
 
 def formula_set_complex(formula: _m.Keyed, name: str, real: float, imaginary: float) -> None:
     """Binds a complex number to an input."""
-    library.check(
-        library.graft_formula_set_complex(
-            _m.key(formula, "formula"), _m.string(name, "name"), _m.f64(real, "real"), _m.f64(imaginary, "imaginary")
-        )
-    )
+    library.check(library.graft_formula_set_complex(_m.key(formula, "formula"), _m.string(name, "name"), _m.f64(real, "real"), _m.f64(imaginary, "imaginary")))
 
 
 def formula_prepare(formula: _m.Keyed) -> None:
@@ -805,23 +496,14 @@ def formula_run(formula: _m.Keyed) -> None:
 def formula_get_array(formula: _m.Keyed, name: str) -> int:
     """Gives a new handle, not a copy, of the array bound to a name or made for it by the last run."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_formula_get_array(_m.key(formula, "formula"), _m.string(name, "name"), _c.byref(created))
-    )
+    library.check(library.graft_formula_get_array(_m.key(formula, "formula"), _m.string(name, "name"), _c.byref(created)))
     return created.value or 0
 
 
 def formula_apply(formula: _m.Keyed, inputs: Iterable[_m.Keyed], out: _m.Keyed | None) -> int:
     """Runs a formula of one output like a routine, in one call. The formula keeps neither the arrays nor the result."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_formula_apply(
-            _m.key(formula, "formula"),
-            *_m.key_list(inputs, "inputs"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_formula_apply(_m.key(formula, "formula"), *_m.key_list(inputs, "inputs"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -841,63 +523,35 @@ def kernel_create(module: _m.Keyed, name: str) -> int:
 
 def kernel_set_array(kernel: _m.Keyed, index: int, array: _m.Keyed | None) -> None:
     """Passes an array as a pointer argument, and keeps it alive."""
-    library.check(
-        library.graft_kernel_set_array(
-            _m.key(kernel, "kernel"), _m.i32(index, "index"), _m.optional_key(array, "array")
-        )
-    )
+    library.check(library.graft_kernel_set_array(_m.key(kernel, "kernel"), _m.i32(index, "index"), _m.optional_key(array, "array")))
 
 
 def kernel_set_integer(kernel: _m.Keyed, index: int, type: int, value: int) -> None:
     """Passes an integer argument."""
-    library.check(
-        library.graft_kernel_set_integer(
-            _m.key(kernel, "kernel"), _m.i32(index, "index"), _m.choice(type, "type", TYPE), _m.i64(value, "value")
-        )
-    )
+    library.check(library.graft_kernel_set_integer(_m.key(kernel, "kernel"), _m.i32(index, "index"), _m.choice(type, "type", TYPE), _m.i64(value, "value")))
 
 
 def kernel_set_number(kernel: _m.Keyed, index: int, type: int, value: float) -> None:
     """Passes a floating-point argument."""
-    library.check(
-        library.graft_kernel_set_number(
-            _m.key(kernel, "kernel"), _m.i32(index, "index"), _m.choice(type, "type", TYPE), _m.f64(value, "value")
-        )
-    )
+    library.check(library.graft_kernel_set_number(_m.key(kernel, "kernel"), _m.i32(index, "index"), _m.choice(type, "type", TYPE), _m.f64(value, "value")))
 
 
 def kernel_set_bytes(kernel: _m.Keyed, index: int, value: _m.Bytes) -> None:
     """Passes any other argument, such as a struct, by its bytes."""
-    library.check(
-        library.graft_kernel_set_bytes(_m.key(kernel, "kernel"), _m.i32(index, "index"), *_m.span(value, "value"))
-    )
+    library.check(library.graft_kernel_set_bytes(_m.key(kernel, "kernel"), _m.i32(index, "index"), *_m.span(value, "value")))
 
 
 def kernel_launch(kernel: _m.Keyed, grid: Iterable[int], block: Iterable[int], shared_bytes: int) -> None:
     """Queues the kernel in its context's order. Graft cannot check what it does: a kernel that faults ends CUDA for the
     whole process, unless the isolated or 32-bit DLL is used."""
-    library.check(
-        library.graft_kernel_launch(
-            _m.key(kernel, "kernel"),
-            *_m.i64_list(grid, "grid"),
-            *_m.i64_list(block, "block"),
-            _m.i64(shared_bytes, "shared_bytes"),
-        )
-    )
+    library.check(library.graft_kernel_launch(_m.key(kernel, "kernel"), *_m.i64_list(grid, "grid"), *_m.i64_list(block, "block"), _m.i64(shared_bytes, "shared_bytes")))
 
 
 def cumulative_sum(input: _m.Keyed, axis: int, out: _m.Keyed | None) -> int:
     """Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
     ones i64; both wrap. Other types give their own, and f32 totals are carried in f64."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_cumulative_sum(
-            _m.key(input, "input"),
-            _m.i32(axis, "axis"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_cumulative_sum(_m.key(input, "input"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -920,79 +574,35 @@ def histogram(input: _m.Keyed, bins: int, low: float, high: float, kept_axes: in
     """Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
     not counted. The result is i64, of shape (the kept axes..., bins)."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_histogram(
-            _m.key(input, "input"),
-            _m.i64(bins, "bins"),
-            _m.f64(low, "low"),
-            _m.f64(high, "high"),
-            _m.i32(kept_axes, "kept_axes"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_histogram(_m.key(input, "input"), _m.i64(bins, "bins"), _m.f64(low, "low"), _m.f64(high, "high"), _m.i32(kept_axes, "kept_axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def histogram_edges(input: _m.Keyed, edges: _m.Reals, kept_axes: int, out: _m.Keyed | None) -> int:
     """Like graft_histogram, with bins of any widths."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_histogram_edges(
-            _m.key(input, "input"),
-            *_m.f64_list(edges, "edges"),
-            _m.i32(kept_axes, "kept_axes"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_histogram_edges(_m.key(input, "input"), *_m.f64_list(edges, "edges"), _m.i32(kept_axes, "kept_axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def sort(input: _m.Keyed, axis: int, descending: bool, out: _m.Keyed | None) -> int:
     """Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes last."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_sort(
-            _m.key(input, "input"),
-            _m.i32(axis, "axis"),
-            _m.flag(descending, "descending"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_sort(_m.key(input, "input"), _m.i32(axis, "axis"), _m.flag(descending, "descending"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def argsort(input: _m.Keyed, axis: int, descending: bool, out: _m.Keyed | None) -> int:
     """Gives, as i64, the positions along the axis from which graft_sort takes its values."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_argsort(
-            _m.key(input, "input"),
-            _m.i32(axis, "axis"),
-            _m.flag(descending, "descending"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_argsort(_m.key(input, "input"), _m.i32(axis, "axis"), _m.flag(descending, "descending"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def top_k(input: _m.Keyed, k: int, axis: int, largest: bool, indices: _m.Keyed | None, out: _m.Keyed | None) -> int:
     """Gives the k largest or smallest values along an axis: the first k that graft_sort would give."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_top_k(
-            _m.key(input, "input"),
-            _m.i64(k, "k"),
-            _m.i32(axis, "axis"),
-            _m.flag(largest, "largest"),
-            _m.optional_key(indices, "indices"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_top_k(_m.key(input, "input"), _m.i64(k, "k"), _m.i32(axis, "axis"), _m.flag(largest, "largest"), _m.optional_key(indices, "indices"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1000,16 +610,7 @@ def quantile(input: _m.Keyed, fractions: _m.Reals, axis: int, method: str | int,
     """Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives NaN.
     The result has the input's type, but is f64 where integers are interpolated."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_quantile(
-            _m.key(input, "input"),
-            *_m.f64_list(fractions, "fractions"),
-            _m.i32(axis, "axis"),
-            _m.choice(method, "method", QUANTILE_METHOD),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_quantile(_m.key(input, "input"), *_m.f64_list(fractions, "fractions"), _m.i32(axis, "axis"), _m.choice(method, "method", QUANTILE_METHOD), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1017,14 +618,7 @@ def matmul(left: _m.Keyed, right: _m.Keyed, out: _m.Keyed | None) -> int:
     """Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
     transposed ones too. The result has the wider type of the two, of which one at least must be real or complex."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_matmul(
-            _m.key(left, "left"),
-            _m.key(right, "right"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_matmul(_m.key(left, "left"), _m.key(right, "right"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1032,15 +626,7 @@ def solve(matrices: _m.Keyed, sides: _m.Keyed, statuses: _m.Keyed | None, out: _
     """Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
     singular matrix is no error: its solution is NaN, and its status says so."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_solve(
-            _m.key(matrices, "matrices"),
-            _m.key(sides, "sides"),
-            _m.optional_key(statuses, "statuses"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_solve(_m.key(matrices, "matrices"), _m.key(sides, "sides"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1048,103 +634,49 @@ def cholesky(matrices: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None
     """Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
     positive definite is no error: its factor is NaN, and its status says so."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_cholesky(
-            _m.key(matrices, "matrices"),
-            _m.optional_key(statuses, "statuses"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_cholesky(_m.key(matrices, "matrices"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def pad(input: _m.Keyed, widths: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Copies an array with margins around it. A margin may be wider than the array."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_pad(
-            _m.key(input, "input"),
-            *_m.i64_list(widths, "widths"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_pad(_m.key(input, "input"), *_m.i64_list(widths, "widths"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def roll(input: _m.Keyed, shifts: Iterable[int], axes: Iterable[int], out: _m.Keyed | None) -> int:
     """Moves elements along axes; those that leave one end enter at the other."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_roll(
-            _m.key(input, "input"),
-            *_m.i64_list(shifts, "shifts"),
-            *_m.i32_list(axes, "axes"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_roll(_m.key(input, "input"), *_m.i64_list(shifts, "shifts"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def fft_shift(input: _m.Keyed, axes: Iterable[int], out: _m.Keyed | None) -> int:
     """Moves a spectrum's zero frequency from position 0 to the centre, n / 2."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_fft_shift(
-            _m.key(input, "input"),
-            *_m.i32_list(axes, "axes"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_fft_shift(_m.key(input, "input"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def ifft_shift(input: _m.Keyed, axes: Iterable[int], out: _m.Keyed | None) -> int:
     """Undoes graft_fft_shift, from which it differs at odd sizes."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_ifft_shift(
-            _m.key(input, "input"),
-            *_m.i32_list(axes, "axes"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_ifft_shift(_m.key(input, "input"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def concatenate(inputs: Iterable[_m.Keyed], axis: int, out: _m.Keyed | None) -> int:
     """Joins arrays end to end along one axis."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_concatenate(
-            *_m.key_list(inputs, "inputs"),
-            _m.i32(axis, "axis"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_concatenate(*_m.key_list(inputs, "inputs"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def take(input: _m.Keyed, indices: _m.Keyed, axis: int, indexing: str | int, out: _m.Keyed | None) -> int:
     """Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_take(
-            _m.key(input, "input"),
-            _m.key(indices, "indices"),
-            _m.i32(axis, "axis"),
-            _m.choice(indexing, "indexing", INDEXING),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_take(_m.key(input, "input"), _m.key(indices, "indices"), _m.i32(axis, "axis"), _m.choice(indexing, "indexing", INDEXING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1152,32 +684,14 @@ def fft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: s
     """The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
     c64, bool and 8- or 16-bit integers, and otherwise c128."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_fft(
-            _m.key(input, "input"),
-            *_m.i32_list(axes, "axes"),
-            *_m.i64_list(lengths, "lengths"),
-            _m.choice(scaling, "scaling", SCALING),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_fft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def ifft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
     """The inverse of graft_fft."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_ifft(
-            _m.key(input, "input"),
-            *_m.i32_list(axes, "axes"),
-            *_m.i64_list(lengths, "lengths"),
-            _m.choice(scaling, "scaling", SCALING),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_ifft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1185,34 +699,14 @@ def rfft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: 
     """The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies, of which the
     others are conjugates."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_rfft(
-            _m.key(input, "input"),
-            *_m.i32_list(axes, "axes"),
-            *_m.i64_list(lengths, "lengths"),
-            _m.choice(scaling, "scaling", SCALING),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_rfft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def irfft(
-    input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None
-) -> int:
+def irfft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
     """The inverse of graft_rfft. The result is f32 or f64."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_irfft(
-            _m.key(input, "input"),
-            *_m.i32_list(axes, "axes"),
-            *_m.i64_list(lengths, "lengths"),
-            _m.choice(scaling, "scaling", SCALING),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_irfft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1227,148 +721,54 @@ def resize(image: _m.Keyed, rows: int, columns: int, method: str | int, out: _m.
     """Scales an image so that its outer edges stay its outer edges. The result keeps the image's type, channels and
     batch. Edge pixels repeat outside."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_resize(
-            _m.key(image, "image"),
-            _m.i64(rows, "rows"),
-            _m.i64(columns, "columns"),
-            _m.choice(method, "method", INTERPOLATION),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_resize(_m.key(image, "image"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.choice(method, "method", INTERPOLATION), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def warp(
-    image: _m.Keyed,
-    matrix: _m.Reals,
-    rows: int,
-    columns: int,
-    method: str | int,
-    border: str | int,
-    fill: float,
-    out: _m.Keyed | None,
-) -> int:
+def warp(image: _m.Keyed, matrix: _m.Reals, rows: int, columns: int, method: str | int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
     that is NaN or more than 2^30 pixels away gives the fill value, whatever the border."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_warp(
-            _m.key(image, "image"),
-            *_m.f64_list(matrix, "matrix"),
-            _m.i64(rows, "rows"),
-            _m.i64(columns, "columns"),
-            _m.choice(method, "method", INTERPOLATION),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_warp(_m.key(image, "image"), *_m.f64_list(matrix, "matrix"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def remap(
-    image: _m.Keyed,
-    row_map: _m.Keyed,
-    column_map: _m.Keyed,
-    method: str | int,
-    border: str | int,
-    fill: float,
-    out: _m.Keyed | None,
-) -> int:
+def remap(image: _m.Keyed, row_map: _m.Keyed, column_map: _m.Keyed, method: str | int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
     and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives the
     fill value, whatever the border."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_remap(
-            _m.key(image, "image"),
-            _m.key(row_map, "row_map"),
-            _m.key(column_map, "column_map"),
-            _m.choice(method, "method", INTERPOLATION),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_remap(_m.key(image, "image"), _m.key(row_map, "row_map"), _m.key(column_map, "column_map"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def window(
-    context: _m.Keyed, kind: str | int, length: int, parameter: float, periodic: bool, type: int, out: _m.Keyed | None
-) -> int:
+def window(context: _m.Keyed, kind: str | int, length: int, parameter: float, periodic: bool, type: int, out: _m.Keyed | None) -> int:
     """Makes a window function, computed in f64."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_window(
-            _m.key(context, "context"),
-            _m.choice(kind, "kind", WINDOW_FUNCTION),
-            _m.i64(length, "length"),
-            _m.f64(parameter, "parameter"),
-            _m.flag(periodic, "periodic"),
-            _m.choice(type, "type", TYPE),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_window(_m.key(context, "context"), _m.choice(kind, "kind", WINDOW_FUNCTION), _m.i64(length, "length"), _m.f64(parameter, "parameter"), _m.flag(periodic, "periodic"), _m.choice(type, "type", TYPE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def convolve_1d(
-    input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None
-) -> int:
+def convolve_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
     """Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
     array is, and has double precision if graft_fft would give it for either."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_convolve_1d(
-            _m.key(input, "input"),
-            _m.key(kernel, "kernel"),
-            _m.i32(axis, "axis"),
-            _m.choice(extent, "extent", EXTENT),
-            _m.i64(step, "step"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_convolve_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def correlate_1d(
-    input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None
-) -> int:
+def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
     """Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_correlate_1d(
-            _m.key(input, "input"),
-            _m.key(kernel, "kernel"),
-            _m.i32(axis, "axis"),
-            _m.choice(extent, "extent", EXTENT),
-            _m.i64(step, "step"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_correlate_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def convert_colour(image: _m.Keyed, source: str | int, target: str | int, out: _m.Keyed | None) -> int:
     """Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
-    shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real."""
+    shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_convert_colour(
-            _m.key(image, "image"),
-            _m.choice(source, "source", COLOUR),
-            _m.choice(target, "target", COLOUR),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_convert_colour(_m.key(image, "image"), _m.choice(source, "source", COLOUR), _m.choice(target, "target", COLOUR), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1376,92 +776,50 @@ def demosaic(image: _m.Keyed, pattern: str | int, target: str | int, out: _m.Key
     """Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored at the
     edges."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_demosaic(
-            _m.key(image, "image"),
-            _m.choice(pattern, "pattern", BAYER),
-            _m.choice(target, "target", COLOUR),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_demosaic(_m.key(image, "image"), _m.choice(pattern, "pattern", BAYER), _m.choice(target, "target", COLOUR), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def look_up(image: _m.Keyed, table: _m.Keyed, first: int, out: _m.Keyed | None) -> int:
-    """Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and real pixels
+    """Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
     are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels from
     the table, which is then a palette."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_look_up(
-            _m.key(image, "image"),
-            _m.key(table, "table"),
-            _m.i32(first, "first"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_look_up(_m.key(image, "image"), _m.key(table, "table"), _m.i32(first, "first"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def otsu(image: _m.Keyed, out: _m.Keyed | None) -> int:
     """Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
-    that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins between the
-    extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and channel, shaped (),
-    (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN."""
+    and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped (),
+    (C) or (N, C). A flat image gives its value."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_otsu(
-            _m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None
-        )
-    )
+    library.check(library.graft_otsu(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def integral(image: _m.Keyed, out: _m.Keyed | None) -> int:
     """Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
-    result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else i64."""
+    result is one row and one column larger than the image. It is i64 for integers and f64 for f32."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_integral(
-            _m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None
-        )
-    )
+    library.check(library.graft_integral(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def match_template(image: _m.Keyed, pattern: _m.Keyed, out: _m.Keyed | None) -> int:
     """Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
     all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H - h
-    + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel.
-    Waits for the device, unless the image is of integers of at most 16 bits."""
+    + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_match_template(
-            _m.key(image, "image"),
-            _m.key(pattern, "pattern"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_match_template(_m.key(image, "image"), _m.key(pattern, "pattern"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def find_peaks(scores: _m.Keyed, count: int, radius: int, out: _m.Keyed | None) -> int:
     """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
-    for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau
-    of equal scores counts once, at its first pixel. Waits for the device if count is above 1."""
+    for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_find_peaks(
-            _m.key(scores, "scores"),
-            _m.i64(count, "count"),
-            _m.i64(radius, "radius"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_find_peaks(_m.key(scores, "scores"), _m.i64(count, "count"), _m.i64(radius, "radius"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1471,15 +829,7 @@ def label(mask: _m.Keyed, connectivity: int, out: _m.Keyed | None) -> tuple[int,
     device."""
     count = _c.c_int64()
     created = _c.c_void_p()
-    library.check(
-        library.graft_label(
-            _m.key(mask, "mask"),
-            _m.i32(connectivity, "connectivity"),
-            _c.byref(count),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_label(_m.key(mask, "mask"), _m.i32(connectivity, "connectivity"), _c.byref(count), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return count.value, created.value or 0
 
 
@@ -1487,279 +837,95 @@ def blobs(labels: _m.Keyed, count: int, grey: _m.Keyed | None, out: _m.Keyed | N
     """Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1.
     A label that no pixel has gets area 0 and NaN elsewhere."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_blobs(
-            _m.key(labels, "labels"),
-            _m.i64(count, "count"),
-            _m.optional_key(grey, "grey"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_blobs(_m.key(labels, "labels"), _m.i64(count, "count"), _m.optional_key(grey, "grey"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def gaussian(
-    image: _m.Keyed,
-    sigma_y: float,
-    sigma_x: float,
-    radius_y: int,
-    radius_x: int,
-    border: str | int,
-    fill: float,
-    out: _m.Keyed | None,
-) -> int:
+def gaussian(image: _m.Keyed, sigma_y: float, sigma_x: float, radius_y: int, radius_x: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Blurs an image with a Gaussian."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_gaussian(
-            _m.key(image, "image"),
-            _m.f64(sigma_y, "sigma_y"),
-            _m.f64(sigma_x, "sigma_x"),
-            _m.i32(radius_y, "radius_y"),
-            _m.i32(radius_x, "radius_x"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_gaussian(_m.key(image, "image"), _m.f64(sigma_y, "sigma_y"), _m.f64(sigma_x, "sigma_x"), _m.i32(radius_y, "radius_y"), _m.i32(radius_x, "radius_x"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def box(image: _m.Keyed, rows: int, columns: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Gives the mean of a rectangle around each pixel, at about the same cost for any size."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_box(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_box(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def correlate(
-    image: _m.Keyed, rows: int, columns: int, weights: _m.Reals, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
+def correlate(image: _m.Keyed, rows: int, columns: int, weights: _m.Reals, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution would flip
     them. A pixel under a zero weight takes no part."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_correlate(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            *_m.f64_list(weights, "weights"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_correlate(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.f64_list(weights, "weights"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def correlate_separable(
-    image: _m.Keyed, weights_y: _m.Reals, weights_x: _m.Reals, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
+def correlate_separable(image: _m.Keyed, weights_y: _m.Reals, weights_x: _m.Reals, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Correlates an image with the outer product of two lists of weights, one axis after the other."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_correlate_separable(
-            _m.key(image, "image"),
-            *_m.f64_list(weights_y, "weights_y"),
-            *_m.f64_list(weights_x, "weights_x"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_correlate_separable(_m.key(image, "image"), *_m.f64_list(weights_y, "weights_y"), *_m.f64_list(weights_x, "weights_x"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def sobel(
-    image: _m.Keyed, order_y: int, order_x: int, size: int, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
-    """Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
-    more. It is positive where values grow with the index."""
+def sobel(image: _m.Keyed, order_y: int, order_x: int, size: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_sobel(
-            _m.key(image, "image"),
-            _m.i32(order_y, "order_y"),
-            _m.i32(order_x, "order_x"),
-            _m.i32(size, "size"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_sobel(_m.key(image, "image"), _m.i32(order_y, "order_y"), _m.i32(order_x, "order_x"), _m.i32(size, "size"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def bilateral(
-    image: _m.Keyed,
-    rows: int,
-    columns: int,
-    sigma_space: float,
-    sigma_range: float,
-    border: str | int,
-    fill: float,
-    out: _m.Keyed | None,
-) -> int:
+def bilateral(image: _m.Keyed, rows: int, columns: int, sigma_space: float, sigma_range: float, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product of two
     Gaussians: of its distance from the centre, and of its absolute difference from the centre's value, summed over the
     channels."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_bilateral(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            _m.f64(sigma_space, "sigma_space"),
-            _m.f64(sigma_range, "sigma_range"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_bilateral(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.f64(sigma_space, "sigma_space"), _m.f64(sigma_range, "sigma_range"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def median(image: _m.Keyed, rows: int, columns: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts last."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_median(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_median(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def erode(
-    image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
+def erode(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Gives the least value of a window around each pixel. A rectangle costs about the same at any size."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_erode(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            *_m.span(mask, "mask"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_erode(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def dilate(
-    image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
+def dilate(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Gives the greatest value of a window around each pixel. The mask is not flipped."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_dilate(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            *_m.span(mask, "mask"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_dilate(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def open(
-    image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
+def open(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Removes bright details that the window does not fit into: erodes, then dilates with the window turned by 180
     degrees."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_open(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            *_m.span(mask, "mask"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_open(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def close(
-    image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None
-) -> int:
+def close(image: _m.Keyed, rows: int, columns: int, mask: _m.Bytes, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees, then
     erodes."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_close(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            *_m.span(mask, "mask"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_close(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), *_m.span(mask, "mask"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
-def adaptive_threshold(
-    image: _m.Keyed,
-    rows: int,
-    columns: int,
-    mean: str | int,
-    offset: float,
-    invert: bool,
-    border: str | int,
-    fill: float,
-    out: _m.Keyed | None,
-) -> int:
+def adaptive_threshold(image: _m.Keyed, rows: int, columns: int, mean: str | int, offset: float, invert: bool, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
     mean is rounded to the image's type first."""
     created = _c.c_void_p()
-    library.check(
-        library.graft_adaptive_threshold(
-            _m.key(image, "image"),
-            _m.i32(rows, "rows"),
-            _m.i32(columns, "columns"),
-            _m.choice(mean, "mean", LOCAL_MEAN),
-            _m.f64(offset, "offset"),
-            _m.flag(invert, "invert"),
-            _m.choice(border, "border", BORDER),
-            _m.f64(fill, "fill"),
-            _m.optional_key(out, "out"),
-            _c.byref(created) if out is None else None,
-        )
-    )
+    library.check(library.graft_adaptive_threshold(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(mean, "mean", LOCAL_MEAN), _m.f64(offset, "offset"), _m.flag(invert, "invert"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0

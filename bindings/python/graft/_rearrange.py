@@ -11,7 +11,7 @@ from . import _raw
 from ._arrays import Array, asarray, context_of, routine
 from ._errors import ArgumentError, ShapeError, SubscriptError
 from ._marshal import choice
-from ._types import Shape, as_shape, checked_axis
+from ._types import Shape, as_shape, checked_axis, common_type
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -80,7 +80,7 @@ def _alike(arrays: Iterable[Operand]) -> list[Array]:
         raise ArgumentError("arrays is empty, but needs at least one array")
     context = context_of(*(value for value in values if isinstance(value, Array)))
     parts = [value if isinstance(value, Array) else asarray(value, context=context) for value in values]
-    dtype = np.result_type(*{part.dtype for part in parts})
+    dtype = common_type(*{part.dtype for part in parts})
     return [asarray(part, dtype) for part in parts]
 
 

@@ -13,7 +13,7 @@ from ._elementwise import multiply, sqrt
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._marshal import f64, wrong_type
 from ._plan import apply_text
-from ._types import Shape, as_shape, checked_axis, element_type
+from ._types import Shape, as_shape, checked_axis, element_type, result_types
 from ._ufunc import cast
 
 if TYPE_CHECKING:
@@ -39,7 +39,8 @@ def _axes(array: Array, axis: Axes) -> list[int]:
 def _reduce(function: str, array: Array, axis: Axes, out: Array | None, keepdims: bool, term: str = "a") -> Array:
     axes = _axes(array, axis)
     if not axes and array.ndim:
-        array, axes, keepdims = array[..., None], [array.ndim], False
+        # Each element is a line of its own.
+        return _deliver(_reduce(function, array.reshape(array.size, 1), 1, None, False, term).reshape(array.shape), out)
     over = "" if len(axes) == array.ndim else f", axis={axes[0] if len(axes) == 1 else tuple(axes)}"
     text = f"{function}({term}{over})"
     if not keepdims:
@@ -74,9 +75,7 @@ def _term(array: Array, dtype: DType) -> str:
 def _accumulate(
     function: str, array: Array, axis: Axes, dtype: DTypeLike | None, out: Array | None, keepdims: bool
 ) -> Array:
-    if dtype is None:
-        dtype = {"b": np.int64, "i": np.int64, "u": np.uint64}.get(array.dtype.kind, array.dtype)
-    wanted = element_type(dtype)
+    wanted = result_types(function, (array.dtype,))[0] if dtype is None else element_type(dtype)
     # Formulas add up all integers in 64 bits by themselves.
     is_wide_integer = wanted.kind in "iu" and wanted.itemsize == 8
     term = "a" if is_wide_integer and array.dtype.kind in "biu" else _term(array, wanted)
@@ -90,7 +89,7 @@ def _average(
     function: str, array: Array, axis: Axes, dtype: DTypeLike | None, out: Array | None, keepdims: bool
 ) -> Array:
     if dtype is None:
-        dtype = array.dtype if array.dtype.kind in "fc" else np.float64
+        dtype = result_types(function, (array.dtype,))[1]
     elif element_type(dtype).kind not in "fc":
         raise DTypeError(f"dtype is {element_type(dtype)}, but that of a {function} must be real or complex")
     return _reduce(function, array, axis, out, keepdims, _term(array, element_type(dtype)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, SupportsIndex, Union
 
@@ -42,6 +43,21 @@ def type_name(dtype: DTypeLike) -> str:
 
 def type_code(dtype: DTypeLike) -> int:
     return _raw.TYPE[type_name(dtype)]
+
+
+@functools.lru_cache(maxsize=4096)
+def result_types(function: str, arrays: tuple[DType, ...], numbers: tuple[type, ...] = ()) -> tuple[DType, DType]:
+    """The type of the result of one of NumPy's functions, and the type that it converts its operands to."""
+    try:
+        result, operands = _raw.result_type(function, map(type_code, arrays), map(type_code, numbers))
+    except DTypeError:
+        names = [*map(str, arrays), *(number.__name__ for number in numbers)]
+        raise DTypeError(f"{function} does not take {' and '.join(names)}") from None
+    return DTYPES[result], DTYPES[operands]
+
+
+def common_type(*dtypes: DType) -> DType:
+    return result_types("result_type", dtypes)[0]
 
 
 def as_shape(shape: Shape, name: str = "shape") -> tuple[int, ...]:

@@ -1,6 +1,6 @@
 """NumPy's element-wise semantics on top of formulas.
 
-NumPy picks the types. The formula then converts each operand, computes exactly, and wraps the result around.
+The library picks the types. The formula then converts each operand, computes exactly, and wraps the result around.
 """
 
 from __future__ import annotations
@@ -16,20 +16,16 @@ from ._contexts import Context
 from ._errors import DTypeError, RangeError
 from ._marshal import wrong_type
 from ._plan import Plan
-from ._types import element_type, type_name
+from ._types import result_types, type_name
 
 if TYPE_CHECKING:
     from ._arrays import Operand
     from ._types import DType
 
-    # An array's dtype; or a scalar's type, of which int, float and complex adapt to the other operands.
-    Kind = Any
-    Resolver = Callable[[Sequence[Kind]], Sequence[DType]]
-
 _NAMES = "abc"
 _WEAK = (int, float, complex)
 _SCALARS = (*_WEAK, np.number, np.bool_)
-_NUMBER_TYPES: dict[str, type] = {"b": int, "u": int, "i": int, "f": float, "c": complex}
+_NUMBER_TYPES: dict[str, type] = {"b": bool, "u": int, "i": int, "f": float, "c": complex}
 
 
 def wrapped(text: str, dtype: DType) -> str:
@@ -68,20 +64,22 @@ class _Step(Plan):
     """A plan for one function and one combination of operand types."""
 
     __slots__ = ("scalars",)
-    scalars: list[tuple[int, bytes, type, float, float]]  # position, name, Python type, lowest, highest
+    scalars: list[tuple[int, bytes, Callable[[Any], Any], float, float]]  # position, name, conversion, lowest, highest
 
 
 class Ufunc:
     """An element-wise function with NumPy's meaning, broadcasting and result type."""
 
-    def __init__(self, name: str, text: str, *, resolve: Resolver | None = None, **by_kind: str) -> None:
-        """The text reads {a}, {b} and {c}, in that order. `by_kind` overrides it for dtype kinds: b= or iu=."""
+    def __init__(self, name: str, text: str, **by_kind: str) -> None:
+        """The text reads {a}, {b} and {c}, in that order. `by_kind` overrides it for dtype kinds: b= or iu=.
+
+        It is one expression, or ends in one after a semicolon.
+        """
         self.__name__ = name
         self.__doc__ = f"numpy.{name}, on the device. It takes arrays and numbers, and `out`."
         self._text = text
         self._by_kind = {kind: special for kinds, special in by_kind.items() for kind in kinds}
         self._count = sum(f"{{{letter}}}" in text for letter in _NAMES)
-        self._resolve = resolve or (lambda kinds: getattr(np, name).resolve_dtypes((*kinds, None)))
 
     def __repr__(self) -> str:
         return f"<graft.{self.__name__}>"
@@ -140,13 +138,15 @@ class Ufunc:
 
     def _types(self, operands: Sequence[Any]) -> list[DType]:
         """The type that each operand is converted to, and then the result's."""
-        kinds = [part.dtype if isinstance(part, (Array, np.generic)) else _python_kind(part) for part in operands]
-        try:
-            types = self._resolve(kinds)
-            return [element_type(np.float32 if dtype == np.float16 else dtype) for dtype in types]
-        except TypeError:
-            names = " and ".join(getattr(kind, "__name__", str(kind)) for kind in kinds)
-            raise DTypeError(f"{self.__name__} does not take {names}") from None
+        # The condition of `where` has no part in the type of the result.
+        conditions = [np.dtype(bool)] * (self.__name__ == "where")
+        values = operands[len(conditions) :]
+        dtypes = [_own_type(value) for value in values]
+        numbers = tuple(_weak_type(value) for value, dtype in zip(values, dtypes) if dtype is None)
+        result, common = result_types(self.__name__, tuple(dtype for dtype in dtypes if dtype is not None), numbers)
+        # Beside u64, a signed operand keeps its sign for a comparison.
+        signs = [common == np.uint64 and dtype is not None and dtype.kind == "i" for dtype in dtypes]
+        return [*conditions, *(np.dtype(np.int64) if signed else common for signed in signs), result]
 
     def _plan(self, context: Context, signature: list[object], operands: Sequence[Any], out: Array | None) -> _Step:
         if len(operands) != self._count:
@@ -155,12 +155,14 @@ class Ufunc:
         terms, scalars = {}, []
         for position, (name, operand, dtype) in enumerate(zip(_NAMES, operands, inputs)):
             is_array = isinstance(operand, Array)
-            terms[name] = f"{type_name(dtype)}({name})" if is_array and operand.dtype != dtype else name
+            converts = is_array and operand.dtype != dtype and dtype.kind != "b"
+            terms[name] = f"{type_name(dtype)}({name})" if converts else name
             if not is_array:
                 limits = np.iinfo(dtype if dtype.kind in "iu" else np.int64)
                 highest = min(limits.max, 2**63 - 1)
                 scalars.append((position, name.encode(), _NUMBER_TYPES[dtype.kind], limits.min, highest))
-        step = _Step(context, self._stored(self._expression(terms, inputs), result, out), result)
+        statements, semicolon, expression = self._expression(terms, inputs).rpartition(";")
+        step = _Step(context, statements + semicolon + self._stored(expression, result, out), result)
         step.scalars = list(scalars)
         context._plans[tuple(signature)] = step
         return step
@@ -185,5 +187,12 @@ class Ufunc:
         return text if result == out.dtype else f"let value = {text}; out = {cast('value', result, out.dtype)}"
 
 
-def _python_kind(number: object) -> Kind:
-    return np.dtype(bool) if isinstance(number, bool) else next(kind for kind in _WEAK if isinstance(number, kind))
+def _own_type(operand: object) -> DType | None:
+    """None for Python's int, float and complex, which adapt to the other operands."""
+    if isinstance(operand, (Array, np.generic)):
+        return operand.dtype
+    return np.dtype(bool) if isinstance(operand, bool) else None
+
+
+def _weak_type(number: object) -> type:
+    return next(kind for kind in _WEAK if isinstance(number, kind))

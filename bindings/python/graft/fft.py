@@ -11,7 +11,7 @@ from . import _raw
 from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError
 from ._marshal import f64, i64
-from ._types import Shape, as_shape
+from ._types import Shape, as_shape, result_types
 
 if TYPE_CHECKING:
     from ._arrays import Operand
@@ -29,8 +29,7 @@ def _transform(
     function: Callable[..., int], a: Operand, s: Any, axes: Shape | None, norm: str | None, out: Array | None
 ) -> Array:
     array = asarray(a)
-    if array.dtype.kind not in "fc":
-        array = array.astype(np.float64)
+    array = array.astype(result_types("fft", (array.dtype,))[1], copy=False)
     lengths = () if s is None else as_shape(s, "the length")
     if lengths == (-1,) and np.ndim(s) == 0:
         raise ArgumentError("n is -1, but must be 1 or more, or None")

@@ -65,6 +65,30 @@ def test_scalars_on_either_side(name: str) -> None:
         compare(name, scalar, sample(67, dtype))
 
 
+@pytest.mark.parametrize("name", ["logical_and", "logical_or", "logical_xor"])
+def test_any_scalar_but_zero_is_true(name: str) -> None:
+    scalars = [0.5, -1e-300, 0.0, np.nan, np.inf, 256, 2**40, 1j, np.float32(0.25), np.uint64(2**63)]
+    for dtype, scalar in affordable(product(("?", "u1", "f4", "c8"), scalars), 4, name):
+        host = np.array([0, 1], dtype)
+        expected = getattr(np, name)(host, bool(scalar))
+        assert_same(getattr(graft, name)(graft.asarray(host), scalar), expected, (dtype, scalar))
+        assert_same(getattr(graft, name)(scalar, graft.asarray(host)), expected, (dtype, scalar))
+        assert_same(graft.where(scalar, graft.asarray(host), host[::-1]), host if scalar else host[::-1])
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_whole_powers_of_complex_numbers_are_exact(dtype: str) -> None:
+    host = np.array([-2, 1j, 1 - 1j, -0.5j, -1], dtype)
+    array = graft.asarray(host)
+    for exponent in 0, 1, 2, 3, 7, 16, -1, -3, 3.0, 3 + 0j, np.int8(5), np.array([3, 99, -4, 0, 98], "i1"):
+        assert_same(array**exponent, host**exponent, exponent)
+    assert (graft.asarray([-4, 2j], dtype) ** 0.5).tolist() == [2j, 1 + 1j]
+    assert ((-2) ** graft.asarray([3, 0], dtype)).tolist() == [-8, 1]
+    assert (graft.zeros(3, dtype) ** np.array([0, 3, 2.5], "f4")).tolist() == [1, 0, 0]
+    assert_same(array ** (1.5 + 1j), host ** (1.5 + 1j), epsilons=8)
+    assert graft.power(array, 3, out=graft.empty(5, "c16")).tolist() == (host**3).tolist()
+
+
 def test_astype_truncates_and_wraps() -> None:
     for source, target in affordable(product(DTYPES, DTYPES), 15):
         host = sample(67, source)

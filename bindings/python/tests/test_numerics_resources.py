@@ -1,8 +1,10 @@
 """What sorts, counts and matrix routines ask of the device: scratch space, short launches and large sizes."""
 
+import sys
 from collections.abc import Callable, Iterator
 
 import pytest
+from common import run_python
 from samples import random_values
 
 import graft
@@ -25,6 +27,28 @@ LONG_WORK: dict[str, Work] = {
     ),
 }
 
+# Each would take far more than its budget, and may be refused. It prints the most that the process grew by, in MiB.
+UNDER_A_BUDGET = """
+import contextlib, resource, graft
+graft.default_context().set_budget(16 << 20)
+one, line = graft.ones(1, "f4"), graft.ones(1 << 18, "f4")
+start = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+for work in (
+    lambda: graft.histogram(one, 1 << 26, (0, 1)),
+    lambda: graft.histogram(one, 1 << 23, (0, 1)),
+    lambda: graft.signal.window("hann", 1 << 25),
+    lambda: graft.signal.window("hann", 1 << 20),
+    lambda: graft.signal.convolve(line, line),
+    lambda: graft.fft.fft(one, 1_000_003),
+    lambda: graft.fft.fft(one, 100_003),
+    lambda: graft.linalg.solve([[1.0]], line[None]),
+    lambda: graft.argsort(line),
+):
+    with contextlib.suppress(graft.OutOfMemoryError):
+        work()
+print((resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - start) >> 10)
+"""
+
 
 @pytest.fixture
 def context() -> Iterator[graft.Context]:
@@ -40,6 +64,13 @@ def test_scratch_space_is_bounded_and_reused(context: graft.Context, name: str) 
     assert first.peak_bytes <= 3 * size * 1.125  # The cache rounds sizes up.
     LONG_WORK[name](values)
     assert context.usage().allocations == first.allocations
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak as Linux gives it")
+def test_the_budget_bounds_the_process() -> None:
+    child = run_python("-c", UNDER_A_BUDGET, GRAFT_DEVICE="cpu")
+    assert child.returncode == 0, child.stderr
+    assert int(child.stdout) < 32
 
 
 @pytest.mark.gpu

@@ -46,6 +46,20 @@ def test_cumsum_of_f32_is_accurate_and_repeats() -> None:
         assert np.array_equal(graft.cumsum(values).numpy(), first)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c8"])
+@pytest.mark.parametrize(
+    ("shape", "axis"), [((1 << 20,), 0), ((40, 9001), 1), ((3000, 100), 1), ((300, 1100), 0), ((100_000, 3), 0)]
+)
+def test_cumsum_never_moves_against_its_values(dtype: str, shape: tuple[int, ...], axis: int) -> None:
+    generator = np.random.default_rng(6)
+    sizes = generator.random(shape) * (generator.random(shape) < 0.5)
+    for values in sizes, -(sizes**20):
+        host = (values * (1 + 1j) if dtype == "c8" else values).astype(dtype)
+        steps = np.diff(graft.cumsum(host, axis).numpy(), axis=axis, prepend=0)
+        for part in np.real, np.imag:
+            assert np.all((part(steps) == 0) | (np.sign(part(steps)) == np.sign(part(host))))
+
+
 @pytest.mark.parametrize("length", [8, 20000])
 def test_cumsum_overflows_only_where_the_answer_does(length: int) -> None:
     host = np.zeros(length, np.float32)
@@ -148,3 +162,13 @@ def test_histogram_of_nothing_and_of_bad_input() -> None:
         graft.histogram([1.0, np.nan])
     with pytest.raises(graft.LimitError):
         graft.histogram([1.0], 1 << 40)
+
+
+def test_histogram_of_the_most_bins() -> None:
+    bins = 1 << 26
+    with graft.Context() as context:
+        counts, edges = graft.histogram(graft.asarray([0, 0.25, 0.25, 1, 1.5], "f4", context=context), bins, (0, 1))
+        assert (counts.shape, edges.shape) == ((bins,), (bins + 1,))
+        assert [counts[at].item() for at in (0, bins // 4 - 1, bins // 4, -1)] == [1, 0, 2, 1]
+        assert counts.sum().item() == 4
+        assert [edges[at].item() for at in (0, 1, bins // 4, -1)] == [0, 2**-26, 0.25, 1]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -64,10 +65,19 @@ def test_types(taps: int, signal: str, kernel: str, expected: str) -> None:
 
 @pytest.mark.parametrize("taps", [9, 400])
 def test_a_kernel_longer_than_the_signal(taps: int) -> None:
-    for mode in ("full", "same"):
-        check("convolve", noise((3,), "d"), noise((taps,), "d"), mode)
-    with pytest.raises(graft.ShapeError, match="valid"):
-        graft.signal.convolve(np.ones(3), np.ones(taps), "valid")
+    for name, mode, step in product(("convolve", "correlate"), ("full", "same", "valid"), (1, 2, 500)):
+        check(name, noise((2, 3), "d"), noise((taps,), "d"), mode, step=step)
+        check(name, noise((taps - 1,), "D"), noise((taps + 1,), "D"), mode, step=step)
+    assert graft.signal.convolve([1, 2], [1, 2, 3, 4], "valid").tolist() == [4, 7, 10]
+
+
+def test_taps_that_meet_no_value_take_no_part() -> None:
+    lines, kernel = noise((2000, 10), "d"), np.full(20_000, np.nan)
+    kernel[9990:10_009] = middle = noise((19,), "d")
+    with graft.Context() as context:
+        result = graft.signal.convolve(graft.asarray(lines, context=context), kernel, "same")
+        np.testing.assert_allclose(result.numpy(), scipy.signal.convolve(lines, middle[None], "same"), atol=1e-13)
+        assert context.usage().peak_bytes < 1 << 20
 
 
 def test_a_signal_longer_than_the_scratch_space() -> None:

@@ -129,6 +129,25 @@ def test_median_and_percentile() -> None:
     assert graft.median([1, np.inf, np.inf]).item() == np.inf
 
 
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_quantiles_beside_infinities_and_huge_values(dtype: str) -> None:
+    inf, huge = np.inf, float(np.finfo(dtype).max)
+    medians = [
+        ([1, 2, inf, inf], inf),
+        ([-inf, -inf, 1, 2], -inf),
+        ([-inf, 1, 3, inf], 2),
+        ([1, inf, inf, inf], inf),
+        ([-inf, -inf, inf, inf], np.nan),
+        ([-huge, -huge, huge, huge], 0),
+        ([0, huge, huge, inf], huge),
+    ]
+    rows, expected = (np.array(column, dtype) for column in zip(*medians))
+    assert_array_equal(graft.median(rows, 1), expected, strict=True)
+    assert_array_equal(graft.quantile(rows, 0.4, 1, method="midpoint"), expected, strict=True)
+    ends = graft.percentile(np.array([-inf, 1, 3, inf, inf], dtype), [0, 10, 25, 37.5, 50, 60, 100])
+    assert ends.tolist() == [-inf, -inf, 1, 2, 3, inf, inf]
+
+
 def test_bad_input() -> None:
     values = graft.ones((3, 4))
     with pytest.raises(graft.DTypeError, match="no order"):

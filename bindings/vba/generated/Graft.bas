@@ -143,7 +143,7 @@ End Enum
 Public Enum GraftExtent
     GRAFT_EXTENT_FULL = 0 ' All n + m - 1 positions.
     GRAFT_EXTENT_SAME = 1 ' The n central positions, from (m - 1) / 2.
-    GRAFT_EXTENT_VALID = 2 ' The n - m + 1 positions where the kernel lies inside the input.
+    GRAFT_EXTENT_VALID = 2 ' The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.
 End Enum
 
 ' The channels of a pixel, in memory order.
@@ -231,10 +231,13 @@ Private Declare PtrSafe Function graft_array_select Lib "graft.dll" (ByVal theAr
 Private Declare PtrSafe Function graft_array_permute Lib "graft.dll" (ByVal theArray As LongPtr, ByVal axes As LongPtr, ByVal rank As Long, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_reshape Lib "graft.dll" (ByVal theArray As LongPtr, ByVal shape As LongPtr, ByVal rank As Long, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_reinterpret Lib "graft.dll" (ByVal theArray As LongPtr, ByVal theType As Long, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_array_real_part Lib "graft.dll" (ByVal theArray As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_array_imaginary_part Lib "graft.dll" (ByVal theArray As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_fill Lib "graft.dll" (ByVal theArray As LongPtr, ByVal value As Double) As Long
 Private Declare PtrSafe Function graft_convert Lib "graft.dll" (ByVal theInput As LongPtr, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_address Lib "graft.dll" (ByVal theArray As LongPtr, ByVal address As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_wrap Lib "graft.dll" (ByVal context As LongPtr, ByVal address As LongPtr, ByVal theType As Long, ByVal shape As LongPtr, ByVal rank As Long, ByVal strides As LongPtr, ByVal strideCount As Long, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_result_type Lib "graft.dll" (ByVal functionName As LongPtr, ByVal arrays As LongPtr, ByVal arrayCount As Long, ByVal numbers As LongPtr, ByVal numberCount As Long, ByVal resultType As LongPtr, ByVal operandType As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_upload Lib "graft.dll" (ByVal theArray As LongPtr, ByVal data As LongPtr, ByVal byteCount As Currency, ByVal strides As LongPtr, ByVal strideCount As Long) As Long
 Private Declare PtrSafe Function graft_array_download Lib "graft.dll" (ByVal theArray As LongPtr, ByVal data As LongPtr, ByVal byteCount As Currency, ByVal strides As LongPtr, ByVal strideCount As Long) As Long
 Private Declare PtrSafe Function graft_copy Lib "graft.dll" (ByVal source As LongPtr, ByVal destination As LongPtr) As Long
@@ -326,9 +329,9 @@ Public Sub GraftLoad(ByVal folder As String)
         Refuse GRAFT_ERROR_NOT_LOADED, "Cannot load " & path & ": Windows error " & Err.LastDllError & ". It must be a file on a disk, not a web address"
     End If
     If GetProcAddress(library, "graft_version") <> 0 Then graft_version VarPtr(major), VarPtr(minor), 0
-    If major <> 1 Or minor < 0 Then
+    If major <> 1 Or minor < 1 Then
         FreeLibrary library
-        Refuse GRAFT_ERROR_NOT_LOADED, "Cannot load " & path & ": it is version " & major & "." & minor & ", and this module needs 1.0 or later"
+        Refuse GRAFT_ERROR_NOT_LOADED, "Cannot load " & path & ": it is version " & major & "." & minor & ", and this module needs 1.1 or later"
     End If
 End Sub
 
@@ -576,6 +579,20 @@ Public Function GraftArrayReinterpret(ByVal theArray As LongPtr, ByVal theType A
     GraftArrayReinterpret = createdRaw
 End Function
 
+' Makes a view of the real parts of a complex array, as f32 or f64.
+Public Function GraftArrayRealPart(ByVal theArray As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_array_real_part(theArray, VarPtr(createdRaw))
+    GraftArrayRealPart = createdRaw
+End Function
+
+' Makes a view of the imaginary parts of a complex array, as f32 or f64.
+Public Function GraftArrayImaginaryPart(ByVal theArray As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_array_imaginary_part(theArray, VarPtr(createdRaw))
+    GraftArrayImaginaryPart = createdRaw
+End Function
+
 ' Sets every element to one value, converted to the array's type.
 Public Sub GraftArrayFill(ByVal theArray As LongPtr, ByVal value As Double)
     Check graft_array_fill(theArray, value)
@@ -605,6 +622,23 @@ Public Function GraftArrayWrap(ByVal context As LongPtr, ByVal address As LongPt
     Dim createdRaw As LongPtr
     Check graft_array_wrap(context, address, theType, VarPtr(shapeRaw(0)), shapeCount, VarPtr(stridesRaw(0)), stridesCount, VarPtr(createdRaw))
     GraftArrayWrap = createdRaw
+End Function
+
+' Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every binding's
+' operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives f32. Formulas
+' have rules of their own.
+Public Function GraftResultType(ByVal functionName As String, ByRef arrays As Variant, ByRef operandType As GraftType, Optional ByRef numbers As Variant) As GraftType
+    Dim functionNameRaw() As Byte
+    functionNameRaw = Encoded(functionName)
+    Dim arraysRaw() As Long, arraysCount As Long
+    arraysCount = ListOfLong(arrays, arraysRaw)
+    Dim numbersRaw() As Long, numbersCount As Long
+    numbersCount = ListOfLong(numbers, numbersRaw)
+    Dim resultTypeRaw As Long
+    Dim operandTypeRaw As Long
+    Check graft_result_type(VarPtr(functionNameRaw(0)), VarPtr(arraysRaw(0)), arraysCount, VarPtr(numbersRaw(0)), numbersCount, VarPtr(resultTypeRaw), VarPtr(operandTypeRaw))
+    operandType = operandTypeRaw
+    GraftResultType = resultTypeRaw
 End Function
 
 ' Queues a copy, broadcasting the source and converting it to the destination's type. The two may be in different

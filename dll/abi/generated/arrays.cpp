@@ -120,6 +120,26 @@ graft_status GRAFT_CALL graft_array_reinterpret(graft_array array, graft_type ty
   });
 }
 
+graft_status GRAFT_CALL graft_array_real_part(graft_array array, graft_array* created) {
+  return guard("graft_array_real_part", [&] {
+    Handles handles(Contexts::one);
+    auto&& array_ = handles.array(array, "array", Accept::host);
+    check_place(created, "created");
+    auto created_ = routines::array_real_part(array_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_array_imaginary_part(graft_array array, graft_array* created) {
+  return guard("graft_array_imaginary_part", [&] {
+    Handles handles(Contexts::one);
+    auto&& array_ = handles.array(array, "array", Accept::host);
+    check_place(created, "created");
+    auto created_ = routines::array_imaginary_part(array_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
 graft_status GRAFT_CALL graft_array_fill(graft_array array, double value) {
   return guard("graft_array_fill", [&] {
     Handles handles(Contexts::one);

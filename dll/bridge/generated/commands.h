@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-2a8dd7951bc3b04f";
+inline constexpr char build_id[] = "graft-build-fed22811b53aac12";
 
 enum class Command : long long {
   open_channel,
@@ -41,10 +41,13 @@ enum class Command : long long {
   graft_array_permute,
   graft_array_reshape,
   graft_array_reinterpret,
+  graft_array_real_part,
+  graft_array_imaginary_part,
   graft_array_fill,
   graft_convert,
   graft_array_address,
   graft_array_wrap,
+  graft_result_type,
   graft_array_upload,
   graft_array_download,
   graft_copy,

@@ -190,6 +190,22 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_array_real_part: {
+      const auto array_ = request.take<graft_array>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_array_real_part(array_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_array_imaginary_part: {
+      const auto array_ = request.take<graft_array>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_array_imaginary_part(array_, &created_));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_array_fill: {
       const auto array_ = request.take<graft_array>();
       const auto value_ = request.take<double>();
@@ -206,6 +222,19 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       request.finish();
       succeed(graft_convert(input_, type_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
+      return;
+    }
+    case Command::graft_result_type: {
+      const auto function_name_ = request.take_text();
+      const auto arrays_ = request.take_list<graft_type>();
+      const auto numbers_ = request.take_list<graft_type>();
+      graft_type result_type_{};
+      graft_type operand_type_{};
+      const bool wants_operand_type_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_result_type(function_name_.data(), arrays_.empty() ? nullptr : arrays_.data(), static_cast<graft_int32>(arrays_.size()), numbers_.empty() ? nullptr : numbers_.data(), static_cast<graft_int32>(numbers_.size()), &result_type_, wants_operand_type_ ? &operand_type_ : nullptr));
+      reply.put(result_type_);
+      reply.put(operand_type_);
       return;
     }
     case Command::graft_copy: {

@@ -234,6 +234,26 @@ graft_status GRAFT_CALL graft_array_reinterpret(graft_array array, graft_type ty
   });
 }
 
+graft_status GRAFT_CALL graft_array_real_part(graft_array array, graft_array* created) {
+  return guard("graft_array_real_part", [&] {
+    Call call(Command::graft_array_real_part);
+    call.put_handle(array);
+    check_place(created, "created");
+    call.run();
+    write_value(note_view(array, call.take_handle()), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_array_imaginary_part(graft_array array, graft_array* created) {
+  return guard("graft_array_imaginary_part", [&] {
+    Call call(Command::graft_array_imaginary_part);
+    call.put_handle(array);
+    check_place(created, "created");
+    call.run();
+    write_value(note_view(array, call.take_handle()), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_array_fill(graft_array array, double value) {
   return guard("graft_array_fill", [&] {
     Call call(Command::graft_array_fill);
@@ -274,6 +294,20 @@ graft_status GRAFT_CALL graft_array_wrap(graft_context context, void* address, g
     static_cast<void>(stride_count);
     static_cast<void>(created);
     refuse_in_process();
+  });
+}
+
+graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft_type* arrays, graft_int32 array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type* operand_type) {
+  return guard("graft_result_type", [&] {
+    Call call(Command::graft_result_type);
+    call.request().put_text(read_string(function_name, "function_name"));
+    call.request().put_list(read_list(arrays, array_count, "arrays"));
+    call.request().put_list(read_list(numbers, number_count, "numbers"));
+    call.request().put(operand_type != nullptr);
+    check_place(result_type, "result_type");
+    call.run();
+    write_value(call.reply().take<graft_type>(), result_type);
+    write_value(call.reply().take<graft_type>(), operand_type);
   });
 }
 

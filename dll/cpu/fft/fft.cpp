@@ -1,9 +1,9 @@
 #include "backend/fft.h"
 
 #include "backend/fft_roots.h"
-#include "core/parallel.h"
 #include "cpu/device.h"
 #include "cpu/fft/lines.h"
+#include "cpu/scratch.h"
 
 namespace graft::cpu {
 namespace {
@@ -39,7 +39,7 @@ std::shared_ptr<FftTables<Real>> make_tables(i64 length) {
 
 class CpuFft final : public Fft {
  public:
-  using Fft::Fft;
+  explicit CpuFft(Device& device) : Fft(device), device_(device) {}
 
   void trim() override {
     Fft::trim();
@@ -56,13 +56,15 @@ class CpuFft final : public Fft {
   void run(const FftPass& pass) override { pass.wide ? run_with(wide_, pass) : run_with(narrow_, pass); }
 
   template <class Real>
-  static void run_with(LruCache<i64, FftTables<Real>>& cache, const FftPass& pass) {
+  void run_with(LruCache<i64, FftTables<Real>>& cache, const FftPass& pass) {
     const auto tables = cache.get(pass.radix, [&] { return make_tables<Real>(pass.radix); });
-    parallel_for(pass.lines(), round_up(ceil_div(values_per_piece, pass.radix), most_lanes), [&](i64 begin, i64 end) {
-      GRAFT_SIMD(transform_lines<Real>)(pass, *tables, begin, end);
+    const i64 grain = round_up(ceil_div(values_per_piece, pass.radix), most_lanes);
+    parallel_for_with_scratch(device_, pass.lines(), grain, scratch_bytes(pass), [&](i64 begin, i64 end, std::byte* scratch) {
+      GRAFT_SIMD(transform_lines<Real>)(pass, *tables, begin, end, scratch);
     });
   }
 
+  Device& device_;
   LruCache<i64, FftTables<f32>> narrow_{32};
   LruCache<i64, FftTables<f64>> wide_{32};
 };

@@ -1,7 +1,8 @@
 #include "cpu/fft/lines.h"
 
 #include <algorithm>
-#include <memory>
+#include <array>
+#include <utility>
 
 #include "cpu/fft/butterflies.h"
 
@@ -23,22 +24,19 @@ class Group {
   };
 
  public:
-  Group(const FftPass& pass, const FftTables<Real>& tables)
-      : pass_(pass),
-        tables_(tables),
-        values_(new Value[pass.radix]),
-        spare_(new Value[pass.in.factors || pass.out.factors ? pass.radix : 0]) {}
+  Group(const FftPass& pass, const FftTables<Real>& tables, std::byte* scratch)
+      : pass_(pass), tables_(tables), values_(reinterpret_cast<Value*>(scratch)), spare_(values_ + pass.radix) {}
 
   void run(i64 first, i64 last) {
     for (int lane = 0; lane < lanes; ++lane) locate(lane, std::min(first + lane, last));
     load();
     if (pass_.done > 1) twiddle();
-    transform(tables_, values_.get());
+    transform(tables_, values_);
     if (pass_.filter) {
       const auto* filter = reinterpret_cast<const Complex*>(pass_.filter);
       for (i64 k = 0; k < pass_.radix; ++k) spare_[k] = values_[tables_.places[k]] * Value::all(filter[k]);
-      std::copy_n(spare_.get(), pass_.radix, values_.get());
-      transform(tables_, values_.get());
+      std::copy_n(spare_, pass_.radix, values_);
+      transform(tables_, values_);
     }
     store();
   }
@@ -114,7 +112,7 @@ class Group {
   void scatter(const Track& track) const {
     const auto scale = static_cast<Real>(pass_.scale);
     const Real imaginary_scale = pass_.out.conjugate ? -scale : scale;
-    walk(track, [=, values = values_.get(), places = tables_.places.data()](i64 k) {
+    walk(track, [=, values = values_, places = tables_.places.data()](i64 k) {
       std::array<Real, 2 * lanes> parts;
       (values[places[k]].re * scale).store_unaligned(parts.data());
       (values[places[k]].im * imaginary_scale).store_unaligned(parts.data() + lanes);
@@ -127,7 +125,7 @@ class Group {
 
   void load() {
     const FftPass::Side& in = pass_.in;
-    Value* values = values_.get();
+    Value* values = values_;
     in.samples == Samples::real ? gather<false>(track(in, false), values) : gather<true>(track(in, false), values);
     if (in.conjugate) std::for_each_n(values, pass_.radix, [](Value& value) { value.im = -value.im; });
     if (in.samples == Samples::half_spectrum) {
@@ -135,7 +133,7 @@ class Group {
       if (pass_.length % 2 == 0) halve(pass_.length / 2);
     }
     if (!in.factors) return;
-    gather<true>(track(in, true), spare_.get());
+    gather<true>(track(in, true), spare_);
     for (i64 j = 0; j < pass_.radix; ++j) values[j] = values[j] * spare_[j];
   }
 
@@ -179,7 +177,7 @@ class Group {
   void store() {
     const FftPass::Side& out = pass_.out;
     if (out.factors) {
-      gather<true>(track(out, true), spare_.get());
+      gather<true>(track(out, true), spare_);
       for (i64 k = 0; k < pass_.radix; ++k) values_[tables_.places[k]] = values_[tables_.places[k]] * spare_[k];
     }
     out.samples == Samples::real ? scatter<false>(track(out, false)) : scatter<true>(track(out, false));
@@ -187,7 +185,7 @@ class Group {
 
   const FftPass& pass_;
   const FftTables<Real>& tables_;
-  std::unique_ptr<Value[]> values_, spare_;
+  Value *values_, *spare_;
   std::array<std::byte*, lanes> in_{}, out_{};
   std::array<i64, lanes> part_{}, origin_{};
 };
@@ -195,12 +193,12 @@ class Group {
 }  // namespace
 
 template <class Real>
-void transform_lines(const FftPass& pass, const FftTables<Real>& tables, i64 begin, i64 end) {
-  Group<Real> group(pass, tables);
+void transform_lines(const FftPass& pass, const FftTables<Real>& tables, i64 begin, i64 end, std::byte* scratch) {
+  Group<Real> group(pass, tables, scratch);
   for (i64 first = begin; first < end; first += Lanes<Real>::count) group.run(first, end - 1);
 }
 
-template void transform_lines(const FftPass&, const FftTables<f32>&, i64, i64);
-template void transform_lines(const FftPass&, const FftTables<f64>&, i64, i64);
+template void transform_lines(const FftPass&, const FftTables<f32>&, i64, i64, std::byte*);
+template void transform_lines(const FftPass&, const FftTables<f64>&, i64, i64, std::byte*);
 
 }  // namespace graft::cpu::GRAFT_ISA

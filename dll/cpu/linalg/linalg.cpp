@@ -2,9 +2,9 @@
 
 #include <complex>
 
-#include "core/parallel.h"
 #include "cpu/device.h"
 #include "cpu/linalg/matmul.h"
+#include "cpu/scratch.h"
 
 namespace graft::cpu {
 namespace {
@@ -43,13 +43,14 @@ void multiply_directly(const Matrix<T>& left, const Matrix<T>& right, int sign, 
 }
 
 template <class T>
-void multiply_stacks(const View& left, const View& right, int sign, const View& result) {
+void multiply_stacks(Device& device, const View& left, const View& right, int sign, const View& result) {
   const i64 rows = matrix_rows(result), columns = result.shape.back(), inner = left.shape.back();
   const i64 down = ceil_div(rows, product_block_rows), across = ceil_div(columns, product_block_columns);
   const i64 block_steps = std::min(rows, product_block_rows) * std::min(columns, product_block_columns) * inner;
   const bool is_tiny = rows * columns <= 16;
-  parallel_for(leading_shape(result).product() * down * across, piece_steps / block_steps, [&](i64 first, i64 end) {
-    const auto room = is_tiny ? nullptr : std::make_unique_for_overwrite<ProductRoom<T>>();
+  const i64 jobs = leading_shape(result).product() * down * across;
+  const i64 bytes = is_tiny ? 0 : ProductScratch<T>(rows, columns, inner).bytes();
+  parallel_for_with_scratch(device, jobs, piece_steps / block_steps, bytes, [&](i64 first, i64 end, std::byte* scratch) {
     for (i64 job = first; job < end; ++job) {
       const i64 number = job / (down * across);
       const i64 top = job / across % down * product_block_rows, side = job % across * product_block_columns;
@@ -59,7 +60,7 @@ void multiply_stacks(const View& left, const View& right, int sign, const View& 
       if (is_tiny) {
         multiply_directly(a, b, sign, c);
       } else {
-        GRAFT_SIMD(multiply_block<T>)(a, b, sign, c, *room);
+        GRAFT_SIMD(multiply_block<T>)(a, b, sign, c, scratch);
       }
     }
   });
@@ -140,12 +141,12 @@ i32 factor_symmetrically(const Matrix<T>& a, const Matrix<T>& lower) {
 
 // Solves if there are sides, and otherwise gives Cholesky factors.
 template <class T>
-void factor_stack(const View& matrices, const View* sides, const View& results, const View& statuses) {
+void factor_stack(Device& device, const View& matrices, const View* sides, const View& results, const View& statuses) {
   const i64 size = matrices.shape.back();
-  parallel_for(statuses.size(), piece_steps / (size * size * (size + results.shape.back()) + 64),
-               [&](i64 first, i64 end) {
-                 std::vector<T> room(sides ? size * size : 0);
-                 const Matrix<T> work{room.data(), size, size, size, 1};
+  const i64 grain = piece_steps / (size * size * (size + results.shape.back()) + 64);
+  const i64 bytes = sides ? size * size * i64{sizeof(T)} : 0;
+  parallel_for_with_scratch(device, statuses.size(), grain, bytes, [&](i64 first, i64 end, std::byte* scratch) {
+    const Matrix<T> work{reinterpret_cast<T*>(scratch), size, size, size, 1};
                  for (i64 number = first; number < end; ++number) {
                    const Matrix<T> matrix = matrix_at<T>(matrices, number), result = matrix_at<T>(results, number);
                    if (sides) {
@@ -161,9 +162,11 @@ void factor_stack(const View& matrices, const View* sides, const View& results, 
 
 class CpuLinalg final : public Linalg {
  public:
+  explicit CpuLinalg(Device& device) : device_(device) {}
+
   void multiply(const View& left, const View& right, Update update, const View& result) override {
     const auto run = result.type == Type::f32 ? multiply_stacks<f32> : multiply_stacks<f64>;
-    run(left, right, static_cast<int>(update), result);
+    run(device_, left, right, static_cast<int>(update), result);
   }
 
   void solve(const View& matrices, const View& sides, const View& result, const View& statuses) override {
@@ -175,18 +178,20 @@ class CpuLinalg final : public Linalg {
   }
 
  private:
-  static void factor(const View& matrices, const View* sides, const View& result, const View& statuses) {
+  void factor(const View& matrices, const View* sides, const View& result, const View& statuses) {
     switch (result.type) {
-      case Type::f32: return factor_stack<f32>(matrices, sides, result, statuses);
-      case Type::f64: return factor_stack<f64>(matrices, sides, result, statuses);
-      case Type::c64: return factor_stack<std::complex<f32>>(matrices, sides, result, statuses);
-      default: return factor_stack<std::complex<f64>>(matrices, sides, result, statuses);
+      case Type::f32: return factor_stack<f32>(device_, matrices, sides, result, statuses);
+      case Type::f64: return factor_stack<f64>(device_, matrices, sides, result, statuses);
+      case Type::c64: return factor_stack<std::complex<f32>>(device_, matrices, sides, result, statuses);
+      default: return factor_stack<std::complex<f64>>(device_, matrices, sides, result, statuses);
     }
   }
+
+  Device& device_;
 };
 
 }  // namespace
 
-std::unique_ptr<Family> make_linalg(Device&) { return std::make_unique<CpuLinalg>(); }
+std::unique_ptr<Family> make_linalg(Device& device) { return std::make_unique<CpuLinalg>(device); }
 
 }  // namespace graft::cpu

@@ -58,19 +58,22 @@ void multiply_panels(const T* left, const T* right, i64 depth, T* products, std:
 
 template <class T>
 void multiply_block(const Matrix<T>& left, const Matrix<T>& right, int sign, const Matrix<T>& result,
-                    ProductRoom<T>& room) {
-  constexpr i64 width = panel_columns<T>, most_depth = ProductRoom<T>::depth;
+                    std::byte* scratch) {
+  constexpr i64 width = panel_columns<T>;
+  static_assert(ProductScratch<T>::row_multiple % panel_rows == 0 && ProductScratch<T>::column_multiple % width == 0);
+  const ProductScratch<T> layout(result.rows, result.columns, left.columns);
+  T *const right_panels = reinterpret_cast<T*>(scratch), *const left_panels = right_panels + layout.columns * layout.depth;
   const Matrix<T> right_lines{right.data, right.columns, right.rows, right.column_stride, right.row_stride};
   const T scale = sign < 0 ? -1 : 1;
-  for (i64 first = 0; first < left.columns; first += most_depth) {
-    const i64 depth = std::min(most_depth, left.columns - first);
+  for (i64 first = 0; first < left.columns; first += layout.depth) {
+    const i64 depth = std::min(layout.depth, left.columns - first);
     const bool adds = first > 0 || sign != 0;
-    pack<panel_rows>(left, first, depth, room.left);
-    pack<width>(right_lines, first, depth, room.right);
+    pack<panel_rows>(left, first, depth, left_panels);
+    pack<width>(right_lines, first, depth, right_panels);
     for (i64 top = 0; top < result.rows; top += panel_rows) {
       for (i64 side = 0; side < result.columns; side += width) {
         std::array<T, panel_rows * width> products;
-        multiply_panels(room.left + top * depth, room.right + side * depth, depth, products.data(),
+        multiply_panels(left_panels + top * depth, right_panels + side * depth, depth, products.data(),
                         std::make_index_sequence<panel_rows>());
         const i64 rows = std::min(panel_rows, result.rows - top), columns = std::min(width, result.columns - side);
         for (i64 i = 0; i < rows; ++i) {
@@ -84,7 +87,7 @@ void multiply_block(const Matrix<T>& left, const Matrix<T>& right, int sign, con
   }
 }
 
-template void multiply_block(const Matrix<f32>&, const Matrix<f32>&, int, const Matrix<f32>&, ProductRoom<f32>&);
-template void multiply_block(const Matrix<f64>&, const Matrix<f64>&, int, const Matrix<f64>&, ProductRoom<f64>&);
+template void multiply_block(const Matrix<f32>&, const Matrix<f32>&, int, const Matrix<f32>&, std::byte*);
+template void multiply_block(const Matrix<f64>&, const Matrix<f64>&, int, const Matrix<f64>&, std::byte*);
 
 }  // namespace graft::cpu::GRAFT_ISA

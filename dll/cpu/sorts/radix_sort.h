@@ -1,4 +1,7 @@
 // Stable radix sorts of items by their unsigned member `key`.
+//
+// The items may lie in the caller's output, which another thread can rewrite. That spoils the order, but no place that
+// is written, and no depth of recursion, relies on an item being the same when it is read again.
 #pragma once
 
 #include <algorithm>
@@ -25,23 +28,24 @@ void count_bins(const Item* items, i64 count, BinOf bin_of, i64* counts) {
 }
 
 template <class Item, class BinOf>
-void move_to_bins(const Item* items, i64 count, BinOf bin_of, i64* places, Item* to) {
+void move_to_bins(const Item* items, i64 count, BinOf bin_of, i64* places, Item* to, i64 last) {
   const Item* const end = items + count;
+  const auto next_place = [places, last](std::size_t bin) { return std::min(places[bin]++, last); };
   for (; end - items >= 4; items += 4) {
     const Item a = items[0], b = items[1], c = items[2], d = items[3];
     const std::size_t bins[] = {bin_of(a), bin_of(b), bin_of(c), bin_of(d)};
-    const i64 targets[] = {places[bins[0]]++, places[bins[1]]++, places[bins[2]]++, places[bins[3]]++};
+    const i64 targets[] = {next_place(bins[0]), next_place(bins[1]), next_place(bins[2]), next_place(bins[3])};
     to[targets[0]] = a, to[targets[1]] = b, to[targets[2]] = c, to[targets[3]] = d;
   }
-  for (; items < end; ++items) to[places[bin_of(*items)]++] = *items;
+  for (; items < end; ++items) to[next_place(bin_of(*items))] = *items;
 }
 
-// Sorts on one thread, with room for as many items in `spare`.
+// Sorts on one thread, with room for as many items in `spare`. The keys differ only in their `most_bits` lowest bits.
 //
 // The leading bytes of the keys tell nearly all items apart, so only those are sorted by, from the lowest of them up.
 // The few runs that they leave tied are then sorted in the same way.
 template <class Item>
-void radix_sort(Item* items, Item* spare, i64 count) {
+void radix_sort(Item* items, Item* spare, i64 count, int most_bits = 64) {
   using Key = decltype(Item::key);
   if (count <= most_ranked) {
     using Wide = std::conditional_t<sizeof(Key) == 8, u64, u32>;
@@ -55,7 +59,7 @@ void radix_sort(Item* items, Item* spare, i64 count) {
 
   u64 differing = 0;
   for (i64 i = 0; i < count; ++i) differing |= items[i].key ^ items[0].key;
-  const auto key_bits = static_cast<int>(std::bit_width(differing));
+  const int key_bits = std::min(static_cast<int>(std::bit_width(differing)), most_bits);
   // A real's sign and exponent say little, so they are not counted on.
   const int telling_bits = static_cast<int>(std::bit_width(static_cast<u64>(count))) + (sizeof(Key) == 8 ? 14 : 10);
   const int passes = (std::min(key_bits, telling_bits) + 7) / 8, low_bits = std::max(key_bits - 8 * passes, 0);
@@ -68,7 +72,7 @@ void radix_sort(Item* items, Item* spare, i64 count) {
     count_bins(from, count, digit_of, places.data());
     i64 start = 0;
     for (i64& place : places) start += std::exchange(place, start);
-    move_to_bins(from, count, digit_of, places.data(), to);
+    move_to_bins(from, count, digit_of, places.data(), to, count - 1);
     std::swap(from, to);
   }
   if (from != items) std::copy_n(from, count, items);
@@ -76,7 +80,7 @@ void radix_sort(Item* items, Item* spare, i64 count) {
   for (i64 end = 1; end < count && low_bits > 0; ++end) {
     const i64 start = end - 1;
     while (end < count && (items[end].key ^ items[start].key) >> low_bits == 0) ++end;
-    if (end - start > 1) radix_sort(items + start, spare + start, end - start);
+    if (end - start > 1) radix_sort(items + start, spare + start, end - start, low_bits);
   }
 }
 
@@ -120,7 +124,7 @@ std::vector<i64> deal_into_buckets(const Item* items, Item* buckets, i64 count) 
     for (auto& own : places) start += std::exchange(own[bucket], start);
   }
   parallel_for(count, piece, [&](i64 start, i64 end) {
-    move_to_bins(items + start, end - start, bin_of, places[start / piece].data(), buckets);
+    move_to_bins(items + start, end - start, bin_of, places[start / piece].data(), buckets, count - 1);
   });
   return bounds;
 }

@@ -1,6 +1,7 @@
 #include "backend/sorts.h"
 
 #include "cpu/device.h"
+#include "cpu/scratch.h"
 #include "cpu/sorts/radix_sort.h"
 
 namespace graft::cpu {
@@ -118,11 +119,10 @@ class RowSorter {
 template <class Item>
 void sort_rows(Device& device, const View& rows, bool descending, const View& results) {
   using Sorter = RowSorter<Item>;
-  const i64 length = rows.shape[1], room = Sorter::room_rows * length;
+  const i64 length = rows.shape[1], bytes = Sorter::room_rows * length * i64{sizeof(Item)};
   const i64 share = std::max(ceil_div(rows.shape[0], 4 * thread_count()), Sorter::longest_in_cache / length);
-  const Buffer rooms = device.allocate(ceil_div(rows.shape[0], share) * room * i64{sizeof(Item)});
-  parallel_for(rows.shape[0], share, [&](i64 first, i64 end) {
-    const Sorter sorter({rows.type, descending}, length, rooms.as<Item>() + first / share * room);
+  parallel_for_with_scratch(device, rows.shape[0], share, bytes, [&](i64 first, i64 end, std::byte* scratch) {
+    const Sorter sorter({rows.type, descending}, length, reinterpret_cast<Item*>(scratch));
     for (i64 row = first; row < end; ++row) {
       sorter.sort(rows.as<typename Sorter::Word>() + row * length,
                   results.as<typename Sorter::Output>() + row * length);
@@ -131,11 +131,12 @@ void sort_rows(Device& device, const View& rows, bool descending, const View& re
 }
 
 // Short rows of 32-bit values are sorted several at a time, one in each lane of a vector.
-void sort_side_by_side(const View& rows, bool descending, const View& values) {
+void sort_side_by_side(Device& device, const View& rows, bool descending, const View& values) {
   const i64 length = rows.shape[1];
-  parallel_for(rows.shape[0], round_up((1 << 16) / length, network_rows), [&](i64 first, i64 end) {
+  const i64 grain = round_up((1 << 16) / length, network_rows), bytes = length * network_rows * i64{sizeof(u32)};
+  parallel_for_with_scratch(device, rows.shape[0], grain, bytes, [&](i64 first, i64 end, std::byte* scratch) {
     const Keys<u32> keys(rows.type, descending);
-    std::vector<u32> lanes(length * network_rows);
+    u32* const lanes = reinterpret_cast<u32*>(scratch);
     for (i64 top = first; top < end; top += network_rows) {
       const i64 count = std::min(network_rows, end - top);
       const u32* input = rows.as<u32>() + top * length;
@@ -143,7 +144,7 @@ void sort_side_by_side(const View& rows, bool descending, const View& values) {
       for (i64 row = 0; row < count; ++row) {
         for (i64 i = 0; i < length; ++i) lanes[i * network_rows + row] = keys.key_of(input[row * length + i]);
       }
-      GRAFT_SIMD(sort_by_network)(lanes.data(), length);
+      GRAFT_SIMD(sort_by_network)(lanes, length);
       for (i64 row = 0; row < count; ++row, input += length, output += length) {
         for (i64 i = 0; i < length; ++i) output[i] = keys.word_of(lanes[i * network_rows + row]);
         keys.restore_ties(input, output, length);
@@ -158,7 +159,7 @@ class CpuSorts final : public Sorts {
 
   void sort(const View& rows, bool descending, const View& values) override {
     if (size_of(rows.type) == 4 && rows.shape[0] >= network_rows / 2 && rows.shape[1] <= longest_network) {
-      return sort_side_by_side(rows, descending, values);
+      return sort_side_by_side(device_, rows, descending, values);
     }
     run<Bare>(rows, descending, values);
   }

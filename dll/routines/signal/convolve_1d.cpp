@@ -141,22 +141,23 @@ Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent exte
   if (step < 1) fail(Status::argument, "step is {}, but must be 1 or more", step);
   const i64 size = input.shape[along];
   const i64 taps = kernel.size();
-  if (extent == Extent::valid && taps > size) {
-    fail(Status::shape, "kernel has {} values, but a valid extent needs at most the axis's {}", taps, size);
-  }
-  const i64 first = extent == Extent::full ? 0 : extent == Extent::same ? (taps - 1) / 2 : taps - 1;
+  const i64 first = extent == Extent::full ? 0 : extent == Extent::same ? (taps - 1) / 2 : std::min(taps, size) - 1;
   const i64 count = extent == Extent::same || size == 0 ? size : size + taps - 1 - 2 * first;
   step = std::min(step, std::max<i64>(count, 1));
   const Type type = common_floating(input.type, kernel.type);
   const Result result(input.context(), out, type, input.shape.with(along, ceil_div(count, step)), {&input, &kernel});
   if (result.target().empty()) return result.finish();
 
-  const Lines lines{as_three_axes(input, along, along + 1), as_three_axes(result.target(), along, along + 1), first,
-                    step};
-  if (taps <= std::min(direct_taps_per_step * step, most_direct_taps)) {
-    sum_directly(lines, kernel);
+  // A long kernel's ends may meet no input at any position that is kept.
+  const i64 last = first + (result.target().shape[along] - 1) * step;
+  const i64 skipped = std::max<i64>(first - (size - 1), 0);
+  const Array used = part(kernel, 0, skipped, std::min(last + 1, taps) - skipped);
+  const Lines lines{as_three_axes(input, along, along + 1), as_three_axes(result.target(), along, along + 1),
+                    first - skipped, step};
+  if (used.size() <= std::min(direct_taps_per_step * step, most_direct_taps)) {
+    sum_directly(lines, used);
   } else {
-    OverlapSave(lines, kernel).run();
+    OverlapSave(lines, used).run();
   }
   return result.finish();
 }

@@ -2,10 +2,11 @@
 #include <numbers>
 
 #include "backend/fft.h"
+#include "backend/tables.h"
 #include "core/error.h"
+#include "routines/arrays.h"
 #include "routines/result.h"
 #include "routines/signal.h"
-#include "routines/transfers.h"
 
 namespace graft::routines {
 namespace {
@@ -63,16 +64,14 @@ void check_parameter(WindowFunction kind, f64 parameter) {
 Array window(Context& context, WindowFunction kind, i64 length, f64 parameter, bool periodic, Type type,
              const Array* out) {
   if (length < 0 || length > longest_fft) fail(Status::argument, "length is {}, but must be from 0 to 2^30", length);
-  if (!is_real(type)) fail(Status::type, "type is {}, but a window is f32 or f64", name_of(type));
+  if (!is_real(type)) fail(Status::type, "type is {}, but a window is f16, f32 or f64", name_of(type));
   check_parameter(kind, parameter);
   check_out(out, type, {length});
   const Array exact(context, Type::f64, {length});
-  std::vector<f64> values(length, 1);
   const f64 half = static_cast<f64>(periodic ? length : length - 1) / 2;
-  for (i64 i = 0; length > 1 && i < length; ++i) {
-    values[i] = value_at(kind, std::abs(static_cast<f64>(i) - half) / half, half, parameter);
-  }
-  array_upload(exact, std::as_bytes(std::span(values)));
+  write_table<f64>(context, exact.data, length, [&](i64 i) {
+    return length == 1 ? 1 : value_at(kind, std::abs(static_cast<f64>(i) - half) / half, half, parameter);
+  });
   return convert(exact, type, out);
 }
 

@@ -316,7 +316,7 @@ public enum Extent
     /// <summary>The n central positions, from (m - 1) / 2.</summary>
     Same = 1,
 
-    /// <summary>The n - m + 1 positions where the kernel lies inside the input.</summary>
+    /// <summary>The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.</summary>
     Valid = 2,
 }
 

@@ -52,6 +52,30 @@ public static unsafe partial class GraftLibrary
         return valueRaw;
     }
 
+    /// <summary>Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every
+    /// binding's operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives
+    /// f32. Formulas have rules of their own.</summary>
+    /// <param name="functionName">An element-wise function such as add, less or sqrt; a reduction such as sum or
+    /// mean; fft; or result_type, for the type that holds all the operands.</param>
+    /// <param name="arrays">The types of the operands that are arrays.</param>
+    /// <param name="numbers">The types of those that are plain numbers. Only their kinds count: u8 with an i64 number
+    /// gives u8, and f32 with an f64 number f32.</param>
+    /// <param name="operandType">What each operand is converted to first. A comparison of u64 with a signed type
+    /// gives u64: a negative value is below them all.</param>
+    /// <returns>The result's type.</returns>
+    public static ElementType ResultType(string functionName, ElementType[] arrays, out ElementType operandType, ElementType[]? numbers = null)
+    {
+        ElementType resultTypeRaw = default;
+        ElementType operandTypeRaw = default;
+        var call = new Call();
+        fixed (byte* functionNameRaw = Utf8.Encode(functionName, nameof(functionName)))
+        fixed (ElementType* arraysRaw = NotNull(arrays, nameof(arrays)))
+        fixed (ElementType* numbersRaw = numbers)
+            while (call.MustRepeat(Native.graft_result_type(functionNameRaw, arraysRaw, arrays.Length, numbersRaw, numbers?.Length ?? 0, &resultTypeRaw, &operandTypeRaw))) { }
+        operandType = operandTypeRaw;
+        return resultTypeRaw;
+    }
+
     /// <summary>Joins arrays end to end along one axis.</summary>
     /// <param name="inputs">One or more arrays of one type, whose other sizes are equal.</param>
     /// <param name="axis">The axis; negative counts from the last.</param>
@@ -410,6 +434,30 @@ public sealed unsafe partial class GraftArray
         IntPtr createdRaw = default;
         var call = new Call();
         while (call.MustRepeat(Native.graft_array_reinterpret(Key, type, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw);
+    }
+
+    /// <summary>Makes a view of the real parts of a complex array, as f32 or f64.</summary>
+    /// <remarks>This array: The array, of c64 or c128.</remarks>
+    /// <returns>The view.</returns>
+    public GraftArray RealPart()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_array_real_part(Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw);
+    }
+
+    /// <summary>Makes a view of the imaginary parts of a complex array, as f32 or f64.</summary>
+    /// <remarks>This array: The array, of c64 or c128.</remarks>
+    /// <returns>The view.</returns>
+    public GraftArray ImaginaryPart()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_array_imaginary_part(Key, &createdRaw))) { }
         GC.KeepAlive(this);
         return new GraftArray(Context, createdRaw);
     }
