@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "platform/processor.h"
+#include "platform/system.h"
 #include "platform/threads.h"
 
 namespace graft {
@@ -130,7 +131,10 @@ bool spin_until(FunctionRef<bool()> condition, int microseconds) {
 void expect_parallel_for(int threads) { pool().rouse(threads - 1); }
 
 int thread_count() {
-  static const int count = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, 64);
+  static const int count = [] {
+    const int allowed = platform::allowed_processors();
+    return std::clamp(allowed > 0 ? allowed : static_cast<int>(std::thread::hardware_concurrency()), 1, 64);
+  }();
   return count;
 }
 

@@ -22,6 +22,9 @@ std::string environment(const char* name);
 
 std::int64_t physical_memory() noexcept;
 
+// How many processors the process may run on; 0 if the system does not say.
+int allowed_processors() noexcept;
+
 // Memory aligned to a cache line at least; null if there is none.
 std::byte* allocate_aligned(std::int64_t bytes) noexcept;
 void free_aligned(std::byte* memory) noexcept;

@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -24,6 +25,11 @@ std::string environment(const char* name) {
 }
 
 std::int64_t physical_memory() noexcept { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE); }
+
+int allowed_processors() noexcept {
+  cpu_set_t allowed;
+  return sched_getaffinity(getpid(), sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 0;
+}
 
 std::byte* allocate_aligned(std::int64_t bytes) noexcept {
   constexpr std::int64_t huge_page = 2 << 20;

@@ -1,6 +1,8 @@
 #include <malloc.h>
 #include <windows.h>
 
+#include <bit>
+
 #include "platform/system.h"
 
 namespace graft::platform {
@@ -45,6 +47,11 @@ std::int64_t physical_memory() noexcept {
     return static_cast<std::int64_t>(status.ullTotalPhys);
   }();
   return bytes;
+}
+
+int allowed_processors() noexcept {
+  DWORD_PTR allowed = 0, all = 0;
+  return GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all) ? std::popcount(allowed) : 0;
 }
 
 std::byte* allocate_aligned(std::int64_t bytes) noexcept {

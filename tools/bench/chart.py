@@ -1,4 +1,4 @@
-"""Usage: python tools/bench/chart.py. Draws docs/speed.svg from the GPU rows of docs/speed.md that have a target."""
+"""Draws docs/speed.svg from the GPU rows of docs/speed.md that have a target."""
 
 import re
 from pathlib import Path
@@ -11,7 +11,7 @@ ROW = re.compile(r"^\| ([^|]+) \| [\d.]+ \| [A-Za-z][^|]+ \| ([\d.]+) \| ([\d.]+
 MET, SHORT = "#2a7ab0", "#d9822b"
 
 
-def main() -> None:
+def draw() -> None:
     on_gpu = (DOCS / "speed.md").read_text(encoding="utf-8").partition("## The CPU back end")[0]
     names, ratios, targets, shortfalls = zip(*ROW.findall(on_gpu))
     figure = Figure(figsize=(9, 1 + 0.2 * len(names)), layout="tight")
@@ -22,10 +22,10 @@ def main() -> None:
     for place, (ratio, colour) in enumerate(zip(ratios, colours)):
         axes.text(1.01, place, ratio, color=colour, fontsize=8, va="center", transform=axes.get_yaxis_transform())
     axes.scatter(list(map(float, targets)), names, marker="|", color="black", label="target", zorder=3)
-    ticks = [0.5, 1, 2, 5, 10, 20, 50, 100]
+    ticks = [0.2, 0.5, 1, 2, 5, 10, 20]
     axes.set(
         xscale="log",
-        xlim=(0.4, 140),
+        xlim=(0.15, 25),
         ylim=(len(names), -1),
         xlabel="The fastest peer's time over Graft's; orange is short of its target",
     )
@@ -34,7 +34,3 @@ def main() -> None:
     axes.legend()
     with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "graft"}):
         figure.savefig(DOCS / "speed.svg", metadata={"Date": None})
-
-
-if __name__ == "__main__":
-    main()

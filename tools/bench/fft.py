@@ -1,4 +1,4 @@
-"""The FFT beside cuFFT and SciPy, and 1-D convolution beside CuPy."""
+"""The FFT beside cuFFT, and on the CPU beside SciPy."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,8 @@ import numpy as np
 
 import graft
 
-from .harness import Row, check, device_time, wall_time
+from .harness import Row, Times, check, device_time, on_cpu
+from .peers import threads
 
 VALUES = 1 << 24
 SWEEP = 64, 96, 127, 243, 360, 625, 1331, 2039, 3000, 4099, 5000, 6561, 8191, 8192
@@ -28,31 +29,16 @@ def _beside_cufft(name: str, host: Any, axes: tuple[int, ...], target: float | N
     transform = graft.fft.rfftn if real else graft.fft.fftn
     ours, theirs = graft.asarray(host), cupy.asarray(host)
     result = transform(ours, axes=axes)
-    expected = cupy.empty(result.shape, result.dtype)
-    plan = get_fft_plan(theirs, axes=axes, value_type="R2C" if real else "C2C")
-    our_time = device_time(lambda: transform(ours, axes=axes, out=result))
-    their_time = device_time(lambda: plan.fft(theirs, expected, cufft.CUFFT_FORWARD))
-    size = math.sqrt(math.prod(host.shape[axis] for axis in axes))
-    check(name, cupy.asarray(result.numpy()), expected, 100 * np.finfo(host.dtype).eps * size)
-    return Row(name, our_time, {"cuFFT": their_time}, target)
 
+    def by_cufft() -> Times:
+        expected = cupy.empty(result.shape, result.dtype)
+        plan = get_fft_plan(theirs, axes=axes, value_type="R2C" if real else "C2C")
+        milliseconds = device_time(lambda: plan.fft(theirs, expected, cufft.CUFFT_FORWARD))
+        size = math.sqrt(math.prod(host.shape[axis] for axis in axes))
+        check(name, cupy.from_dlpack(result), expected, 100 * np.finfo(host.dtype).eps * size)
+        return {"cuFFT": milliseconds}
 
-def _convolution(host: Any, taps: int, step: int) -> Row:
-    import cupy
-
-    name = f"Convolve 2^24 f32 with {taps} taps, step {step}"
-    ours, theirs = graft.asarray(host), cupy.asarray(host)
-    our_kernel, their_kernel = ours[:taps], theirs[:taps]
-    result = graft.signal.convolve(ours, our_kernel, step=step)
-    length = graft.fft.next_fast_len(len(host) + taps)
-
-    def by_cufft() -> Any:
-        full = cupy.fft.irfft(cupy.fft.rfft(theirs, length) * cupy.fft.rfft(their_kernel, length), length)
-        return full[: len(host) + taps - 1 : step]
-
-    check(name, cupy.asarray(result.numpy()), by_cufft(), 1e-4)
-    our_time = device_time(lambda: graft.signal.convolve(ours, our_kernel, step=step, out=result))
-    return Row(name, our_time, {"CuPy by cuFFT": device_time(by_cufft)})
+    return Row(name, lambda: device_time(lambda: transform(ours, axes=axes, out=result)), by_cufft, target)
 
 
 def rows() -> Iterator[Row]:
@@ -67,12 +53,9 @@ def rows() -> Iterator[Row]:
     yield _beside_cufft("FFT c64, 256 x 256 x 256 in 3-D", values.reshape(256, 256, 256), (0, 1, 2))
     yield _beside_cufft("FFT c128, 2^23 values in rows of 1024", values[::2].astype(complex).reshape(-1, 1024), (1,))
     yield _beside_cufft("Real FFT f32, 2^25 values in rows of 2048", values.view(np.float32).reshape(-1, 2048), (1,))
-    for taps, step in (16, 1), (64, 8), (1000, 1):
-        yield _convolution(values.view(np.float32)[:VALUES], taps, step)
 
 
 def _beside_scipy(name: str, host: Any, axes: tuple[int, ...]) -> Row:
-    """SciPy gets all the processor's threads, as we do."""
     import scipy.fft
 
     function = "rfftn" if host.dtype.kind == "f" else "fftn"
@@ -82,10 +65,10 @@ def _beside_scipy(name: str, host: Any, axes: tuple[int, ...]) -> Row:
         return getattr(graft.fft, function)(array, axes=axes)
 
     def theirs() -> Any:
-        return getattr(scipy.fft, function)(host, axes=axes, workers=-1)
+        return getattr(scipy.fft, function)(host, axes=axes, workers=threads.COUNT)
 
-    check(name, ours().numpy(), theirs(), 1e-5 * abs(theirs()).max())
-    return Row(name, wall_time(ours), {"SciPy": wall_time(theirs)}, 0.5)
+    size = math.sqrt(math.prod(host.shape[axis] for axis in axes))
+    return on_cpu(name, ours, {"SciPy": theirs}, 100 * np.finfo(host.dtype).eps * size)
 
 
 def cpu_rows() -> Iterator[Row]:

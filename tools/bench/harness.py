@@ -1,36 +1,44 @@
-"""Times Graft beside its peers. A family is a module here with `rows()`, of Rows, or `table()`, of Markdown."""
+"""Times Graft beside its peers."""
 
 import math
 import statistics
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 
 import graft
 
 Work = Callable[[], object]
+Times = dict[str, float]
+
+FRAME = (4096, 5120)
+CPU_FRAME = (2048, 2560)
+CPU_TARGET = 0.8
+BALLAST_MS = 0.05  # No GPU fills the ballast sooner.
 
 
 @dataclass(frozen=True)
 class Row:
-    """Times are in milliseconds. The target is for the fastest peer's time over ours."""
+    """Nothing is timed until it is asked for. Times are in ms, and the target is for the fastest peer's over ours.
+
+    `peers` checks the results too. Where the sides must take turns, it also gives the time of "Graft".
+    """
 
     name: str
-    ours: float
-    peers: Mapping[str, float]
-    target: float | None = None
+    ours: Optional[Callable[[], float]]
+    peers: Callable[[], Times]
+    target: Optional[float] = None
 
-    @property
-    def ratio(self) -> float:
-        return min(self.peers.values()) / self.ours
-
-    def __str__(self) -> str:
-        peers = ", ".join(f"{name} {milliseconds:.4g}" for name, milliseconds in self.peers.items())
-        verdict = "" if self.target is None else f"{self.target:g}" + (" (short)" if self.ratio < self.target else "")
-        return f"| {self.name} | {self.ours:.4g} | {peers} | {self.ratio:.2f} | {verdict} |"
+    def measure(self) -> str:
+        times = self.peers()
+        ours = self.ours() if self.ours and "Graft" not in times else times.pop("Graft")
+        ratio = min(times.values()) / ours
+        peers = ", ".join(f"{name} {milliseconds:.4g}" for name, milliseconds in times.items())
+        verdict = "" if self.target is None else f"{self.target:g}" + (" (short)" if ratio < self.target else "")
+        return f"| {self.name} | {ours:.4g} | {peers} | {ratio:.2f} | {verdict} |"
 
 
 def our_stream() -> Any:
@@ -46,11 +54,14 @@ def device_time(work: Work, repeats: int = 10) -> float:
 
     work()
     stream = our_stream()
+    began = time.perf_counter()
+    work()
+    fills = min(math.ceil((time.perf_counter() - began) * 1000 / BALLAST_MS), 20)
     ballast = cupy.empty(1 << 28, cupy.uint8)
     start, end = cupy.cuda.Event(), cupy.cuda.Event()
     times = []
     for _ in range(5):
-        for _ in range(repeats):
+        for _ in range(repeats * fills):
             ballast.fill(1)
         start.record(stream)
         for _ in range(repeats):
@@ -79,6 +90,10 @@ def our_noise(dtype: str, *shape: int, context: graft.Context | None = None) -> 
     return flat.reshape(shape)
 
 
+def host_noise(shape: tuple[int, ...], seed: int = 0) -> Any:
+    return np.random.default_rng(seed).integers(0, 256, shape, np.uint8)
+
+
 def rotating(*inputs: Any) -> Callable[[], Any]:
     """Gives each input in turn, so that data which would fit the GPU's cache does not stay there."""
     turn = 0
@@ -97,3 +112,44 @@ def check(name: str, result: Any, expected: Any, tolerance: float = 0) -> None:
     error = float(abs(result.astype(wide) - expected.astype(wide)).max())
     if result.shape != expected.shape or not error <= tolerance:
         raise AssertionError(f"{name}: off by {error}, with shapes {result.shape} and {expected.shape}")
+
+
+def on_gpu(
+    name: str,
+    ours: Work,
+    peers: Mapping[str, Work],
+    expected: Work,
+    tolerance: float = 0,
+    target: Optional[float] = None,
+    repeats: int = 10,
+) -> Row:
+    """A row in which every side returns an array on the GPU."""
+
+    def times() -> Times:
+        import cupy
+
+        wanted = expected()
+        for who, work in {"Graft": ours, **peers}.items():
+            check(f"{name}, by {who}", cupy.from_dlpack(work()), wanted, tolerance)
+        return {who: device_time(work, repeats) for who, work in peers.items()}
+
+    return Row(name, lambda: device_time(ours, repeats), times, target)
+
+
+def on_cpu(
+    name: str,
+    ours: Callable[[], graft.Array],
+    peers: Mapping[str, Work],
+    tolerance: float = 0,
+    target: float = CPU_TARGET,
+    compared: Callable[[Any], Any] = lambda result: result,
+) -> Row:
+    """A row in which the peers return NumPy's arrays. `compared` gives what of a result the sides must agree on."""
+
+    def times() -> Times:
+        result = compared(ours().numpy())
+        for who, work in peers.items():
+            check(f"{name}, by {who}", compared(np.asarray(work())), result, tolerance)
+        return {who: wall_time(work) for who, work in peers.items()}
+
+    return Row(name, lambda: wall_time(ours), times, target)

@@ -4,6 +4,7 @@ The CuPy versions keep their tables on the device, upload into ready arrays, and
 kernel.
 """
 
+import functools
 import importlib
 import sys
 import time
@@ -16,7 +17,8 @@ import numpy as np
 
 import graft
 
-from .harness import Row, Work, check, wall_time
+from .harness import Row, Times, Work, check, wall_time
+from .peers import cuda_c
 
 TARGET = 2
 FRAMES = 2000
@@ -28,6 +30,9 @@ class Job:
     ours: Work
     theirs: Work
     tolerance: float
+
+    def check(self) -> None:
+        check(self.name, np.asarray(self.ours()), np.asarray(self.theirs()), self.tolerance)
 
 
 def _example(name: str) -> Any:
@@ -111,6 +116,8 @@ def _radar(cp: Any) -> Job:
 
 
 def _hologram(cp: Any) -> Job:
+    from cupyx.scipy.fft import ifft2
+
     job = _example("hologram")
     hologram, microscope = job.particle_hologram(6.2e-3), job.Microscope()
     waves, depths = cp.asarray(job.waves_per_metre(1024)), cp.asarray(-job.DEPTHS).reshape(-1, job.PLANES_AT_ONCE, 1, 1)
@@ -123,14 +130,13 @@ def _hologram(cp: Any) -> Job:
     upload = _uploader(cp, hologram)
 
     def theirs() -> Any:
-        spectrum = cp.fft.fft2(cp.sqrt(upload(), dtype=cp.float32))
-        scores = []
-        for some in depths:
-            # CuPy's var() over a few long rows is far slower than two means.
-            amplitude = abs(cp.fft.ifft2(transfer(spectrum, waves, some))).reshape(len(some), -1)
-            amplitude -= amplitude.mean(axis=1, keepdims=True)
-            scores.append(cp.square(amplitude, out=amplitude).mean(axis=1))
-        return cp.concatenate(scores).get()
+        spectrum = cp.fft.fft2(cp.sqrt(upload(), dtype=cp.float32), norm="forward")
+        moments = cp.zeros((*depths.shape[:2], 2))
+        for some, sums in zip(depths, moments):
+            fields = ifft2(transfer(spectrum, waves, some), norm="forward", overwrite_x=True)
+            cuda_c.launch("formulas", "amplitude_moments", (128, len(some)), (256,), fields, sums, hologram.size)
+        mean, square = moments.get().reshape(-1, 2).T / hologram.size
+        return square - mean**2
 
     return Job("Hologram, 100 planes", lambda: microscope.focus_scores(hologram), theirs, 1e-3)
 
@@ -142,25 +148,13 @@ def _ct(cp: Any) -> Job:
     cosine, sine, ramp = (
         cp.asarray(table, cp.float32) for table in (np.cos(angles), np.sin(angles), job.ramp_filter(4096))
     )
-    back_project = cp.ElementwiseKernel(
-        "raw float32 views, raw float32 cosine, raw float32 sine",
-        "float32 pixel",
-        """float across = i % 2048 - 1024, down = i / 2048 - 1024, total = 0;
-        for (int a = 0; a < 1800; ++a) {
-          float at = 1024 + across * cosine[a] - down * sine[a], whole = floorf(at);
-          unsigned k = int(whole);
-          float left = k < 2048 ? views[a * 4096 + k] : 0, right = k + 1 < 2048 ? views[a * 4096 + k + 1] : 0;
-          total += left + (at - whole) * (right - left);
-        }
-        pixel = total * (3.14159265f / 1800);""",
-    )
     upload, pixels = _uploader(cp, sinogram), cp.empty((2048, 2048), cp.float32)
     our_image, their_image = np.empty((2, 2048, 2048), np.float32)
 
     def theirs() -> Any:
         paths = cp.log(upload() / cp.float32(job.OPEN_BEAM)) * -2048
         views = cp.fft.irfft(cp.fft.rfft(paths, 4096) * ramp)
-        return back_project(views, cosine, sine, pixels).get(out=their_image)
+        return cuda_c.back_project(views, cosine, sine, pixels).get(out=their_image)
 
     return Job("CT slice", lambda: tomograph.slice(sinogram, our_image), theirs, 1e-3)
 
@@ -205,46 +199,61 @@ def _options(cp: Any) -> Job:
             rows.append(cp.hstack([price, error, cp.quantile(payoff, [0.5, 0.95])]))
         return cp.stack(rows).get()
 
-    for table in pricer.run(1), theirs():
-        check("Option prices", table[:, 0] / table[:, 1], list(job.EXACT.values()) / table[:, 1], 4)
+    table = pricer.run(1)
+    check("Option prices", table[:, 0] / table[:, 1], list(job.EXACT.values()) / table[:, 1], 4)
     return Job("Option pricing", lambda: pricer.run(1), theirs, 0.3)
 
 
 def _median(job: Job) -> Iterator[Row]:
-    yield Row(job.name, wall_time(job.ours, 31), {"CuPy": wall_time(job.theirs, 31)}, TARGET)
+    def times() -> Times:
+        job.check()
+        return {"CuPy": wall_time(job.theirs, 31)}
+
+    yield Row(job.name, lambda: wall_time(job.ours, 31), times, TARGET)
 
 
 def _frame_times(job: Job) -> Iterator[Row]:
     """The two sides take turns, so that our threads fall asleep between frames, as they do behind a camera."""
-    times = np.empty((FRAMES, 2))
-    for frame, side in np.ndindex(FRAMES, 2):
-        start = time.perf_counter()
-        (job.ours, job.theirs)[side]()
-        times[frame, side] = (time.perf_counter() - start) * 1000
-    median, tail = np.percentile(times, [50, 99.9], axis=0)
-    yield Row(job.name, median[0], {"CuPy": median[1]}, TARGET)
-    yield Row(f"{job.name}, 99.9th percentile", tail[0], {"CuPy": tail[1]})
+
+    @functools.cache
+    def in_turns() -> Any:
+        job.check()
+        times = np.empty((FRAMES, 2))
+        for frame, side in np.ndindex(FRAMES, 2):
+            start = time.perf_counter()
+            (job.ours, job.theirs)[side]()
+            times[frame, side] = (time.perf_counter() - start) * 1000
+        return times
+
+    def percentile(rank: float) -> Times:
+        return dict(zip(("Graft", "CuPy"), np.percentile(in_turns(), rank, axis=0)))
+
+    yield Row(job.name, lambda: wall_time(job.ours, 201), lambda: percentile(50), TARGET)
+    yield Row(f"{job.name}, 99.9th percentile", None, lambda: percentile(99.9))
 
 
-def _measure(make: Callable[[Any], Job], timer: Callable[[Job], Iterator[Row]]) -> list[Row]:
+def _measure(make: Callable[[Any], Job], timer: Callable[[Job], Iterator[Row]]) -> Iterator[Row]:
     """Each side starts with no memory, and its peak is all that it took from the driver, cache included."""
     import cupy
+
+    def our_peak() -> float:
+        usage = context.usage()
+        return (usage.bytes_in_use + usage.bytes_cached) / 2**20
 
     outer, pool = graft.default_context(), cupy.cuda.MemoryPool()
     cupy.fft.config.get_plan_cache().clear()
     with graft.Context() as context, cupy.cuda.using_allocator(pool.malloc):
         graft.set_default_context(context)
-        job = make(cupy)
-        check(job.name, np.asarray(job.ours()), np.asarray(job.theirs()), job.tolerance)
-        times = list(timer(job))
-        usage = context.usage()
-    graft.set_default_context(outer)
-    ours, theirs = (usage.bytes_in_use + usage.bytes_cached) / 2**20, pool.total_bytes() / 2**20
-    return [*times, Row(f"{job.name}, peak device memory (MiB)", ours, {"CuPy": theirs})]
+        try:
+            job = make(cupy)
+            yield from timer(job)
+            yield Row(f"{job.name}, peak device memory (MiB)", our_peak, lambda: {"CuPy": pool.total_bytes() / 2**20})
+        finally:
+            graft.set_default_context(outer)
 
 
 def rows() -> Iterator[Row]:
     yield from _measure(_oct, _frame_times)
-    yield from _measure(lambda cp: _oct(cp, pinned=True), _frame_times)[:-1]
+    yield from _measure(lambda cp: _oct(cp, pinned=True), _frame_times)
     for make in _inspection, _radar, _hologram, _ct, _options:
         yield from _measure(make, _median)

@@ -15,8 +15,8 @@ import numpy as np
 
 import graft
 
-from .harness import Row, Work, check, wall_time
-from .peers import pytorch
+from .harness import Row, Times, Work, check, wall_time
+from .peers import pytorch, staging
 
 CALLS = 2000
 FIRST_RESULTS = {
@@ -29,14 +29,25 @@ def round_trip() -> Row:
     import cupy
 
     host = np.random.default_rng(0).random(1 << 26, np.float32)
-    results = {"Graft": np.zeros_like(host), "CuPy": np.zeros_like(host)}
-    formula = graft.Formula("a*2 + 1")
-    kernel = cupy.ElementwiseKernel("float32 a", "float32 out", "out = a * 2 + 1")
-    ours = wall_time(lambda: formula(a=host).numpy(out=results["Graft"]))
-    theirs = wall_time(lambda: kernel(cupy.asarray(host)).get(out=results["CuPy"]))
-    for who, result in results.items():
-        check(f"round trip, by {who}", result, host * 2 + 1)
-    return Row("256 MiB of ordinary host memory up, one formula, down", ours, {"CuPy": theirs}, 3)
+    result, formula = np.zeros_like(host), graft.Formula("a*2 + 1")
+
+    def ours() -> None:
+        formula(a=host).numpy(out=result)
+
+    def times() -> Times:
+        kernel = cupy.ElementwiseKernel("float32 a", "float32 out", "out = a * 2 + 1")
+        stager, array = staging.Stager(), cupy.empty(host.shape, host.dtype)
+        peers: dict[str, Work] = {
+            "CuPy, staged by threads": lambda: stager.download(kernel(stager.upload(host, array)), result),
+            "CuPy": lambda: kernel(cupy.asarray(host)).get(out=result),
+        }
+        for who, work in {"Graft": ours, **peers}.items():
+            result.fill(0)
+            work()
+            check(f"round trip, by {who}", result, host * 2 + 1)
+        return {who: wall_time(work) for who, work in peers.items()}
+
+    return Row("256 MiB of ordinary host memory up, one formula, down", lambda: wall_time(ours), times, 0.9)
 
 
 def small_operator() -> Row:
@@ -53,12 +64,15 @@ def small_operator() -> Row:
     ours, theirs = graft.asarray(host), cupy.asarray(host)
     sides: dict[str, Work] = {"Graft": lambda: ours + ours, "CuPy": lambda: theirs + theirs}
     sides |= pytorch.work(lambda tensor: tensor + tensor, theirs)
-    for work in sides.values():
-        check("small operator", cupy.from_dlpack(work()).get(), host + host)
-    # They take turns, since the machine's own speed drifts.
-    rounds = [[each_call(work) for work in sides.values()] for _ in range(15)]
-    times = dict(zip(sides, np.median(rounds, axis=0)))
-    return Row("One small operator, from Python", times.pop("Graft"), times, 1.0)
+
+    def in_turns() -> Times:
+        """Since the machine's own speed drifts."""
+        for work in sides.values():
+            check("small operator", cupy.from_dlpack(work()).get(), host + host)
+        rounds = [[each_call(work) for work in sides.values()] for _ in range(15)]
+        return dict(zip(sides, np.median(rounds, axis=0)))
+
+    return Row("One small operator, from Python", lambda: each_call(sides["Graft"]), in_turns, 1.0)
 
 
 def new_formula() -> Row:
@@ -88,7 +102,7 @@ def new_formula() -> Row:
             check("new formula", result, expected + np.sin(host), 1e-4)
         return statistics.median(times[1:])
 
-    return Row("A new formula, cold, to its result", cold(by_graft), {"CuPy": cold(by_cupy)}, 3)
+    return Row("A new formula, cold, to its result", lambda: cold(by_graft), lambda: {"CuPy": cold(by_cupy)}, 3)
 
 
 def new_process() -> Row:
@@ -106,9 +120,14 @@ def new_process() -> Row:
         check("new process", np.array(float(line)), np.array(4.0))
         return milliseconds
 
-    with tempfile.TemporaryDirectory() as bytecode:
-        times = {who: min(start(program, bytecode) for _ in range(4)) for who, program in FIRST_RESULTS.items()}
-    return Row("A new Python process to its first result", times.pop("Graft"), times, 2.5)
+    def best(who: str, starts: int) -> float:
+        with tempfile.TemporaryDirectory() as bytecode:
+            return min(start(FIRST_RESULTS[who], bytecode) for _ in range(starts))
+
+    def times() -> Times:
+        return {who: best(who, 4) for who in FIRST_RESULTS}
+
+    return Row("A new Python process to its first result", lambda: best("Graft", 2), times, 2.5)
 
 
 def rows() -> Iterator[Row]:

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Optional
 
 import numpy as np
 
 import graft
 from graft import image
 
-from .harness import check, device_time, our_noise, rotating
+from .harness import Row, check, device_time, our_noise, rotating
 
 FRAMES = 4
 TURN = np.array([[0.9962, -0.0872, 60], [0.0872, 0.9962, -50]])
@@ -59,16 +59,23 @@ KINDS: dict[str, Kind] = {
 }
 
 
-def _microseconds(name: str, layout: Layout, cpu: graft.Context) -> float:
+def _timer(name: str, layout: Layout, cpu: Optional[graft.Context] = None) -> Callable[[], float]:
     kind, frame = KINDS[name], rotating(*(layout.noise() for _ in range(FRAMES)))
-    out, expected = kind(frame(), None), kind(graft.asarray(frame(), context=cpu), None)
-    rounds = name.startswith(("Gaussian", "Box", "Resize", "Rotate")) and layout.dtype != "f4"
-    check(f"{name}, {layout.name}", out.numpy(), expected.numpy(), 1 if rounds else 0.01)
-    return 1000 * device_time(lambda: kind(frame(), out), 2 * FRAMES)
+    out = kind(frame(), None)
+    if cpu:
+        expected = kind(graft.asarray(frame(), context=cpu), None)
+        rounds = name.startswith(("Gaussian", "Box", "Resize", "Rotate")) and layout.dtype != "f4"
+        check(f"{name}, {layout.name}", out.numpy(), expected.numpy(), 1 if rounds else 0.01)
+    return lambda: device_time(lambda: kind(frame(), out), 2 * FRAMES)
 
 
 def table() -> Iterator[str]:
     yield f"| Microseconds | {' | '.join(layout.name for layout in LAYOUTS)} |\n{'|---' * (len(LAYOUTS) + 1)}|"
     with graft.Context("cpu") as cpu:
         for name in KINDS:
-            yield f"| {name} | {' | '.join(f'{_microseconds(name, layout, cpu):.0f}' for layout in LAYOUTS)} |"
+            yield f"| {name} | {' | '.join(f'{1000 * _timer(name, layout, cpu)():.0f}' for layout in LAYOUTS)} |"
+
+
+def cells() -> Iterator[Row]:
+    """The table as rows with no peer, for comparing two libraries."""
+    return (Row(f"{name}, {layout.name}", _timer(name, layout), dict) for name in KINDS for layout in LAYOUTS)

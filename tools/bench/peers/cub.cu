@@ -9,6 +9,12 @@ int sort(void* scratch, size_t* bytes, const float* input, float* output, int co
   return cub::DeviceRadixSort::SortKeys(scratch, *bytes, input, output, count, 0, 32, stream);
 }
 
+// The output has room for the indices, their first order, and the sorted keys.
+int argsort(void* scratch, size_t* bytes, const float* input, long long* output, int count, cudaStream_t stream) {
+  return cub::DeviceRadixSort::SortPairs(scratch, *bytes, input, reinterpret_cast<float*>(output + 2LL * count),
+                                         output + count, output, count, 0, 32, stream);
+}
+
 int cumsum(void* scratch, size_t* bytes, const float* input, float* output, int count, cudaStream_t stream) {
   return cub::DeviceScan::InclusiveSum(scratch, *bytes, input, output, count, stream);
 }

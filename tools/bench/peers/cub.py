@@ -1,6 +1,7 @@
 """CUB as a peer. It is a header library, so nvcc builds cub.cu on first use."""
 
 import ctypes
+import functools
 import hashlib
 import subprocess
 from collections.abc import Callable
@@ -19,7 +20,12 @@ def build() -> Path:
 
 
 def prepare(name: str, count: int, output: Any) -> Callable[[Any], Any]:
-    """One of cub.cu's functions, from `count` values to `output` in CuPy's stream, with its scratch space ready."""
+    """One of cub.cu's functions, from `count` values to `output` in CuPy's stream. Its first call makes it ready."""
+    ready = functools.cache(lambda: _with_scratch(name, count, output))
+    return lambda values: ready()(values)
+
+
+def _with_scratch(name: str, count: int, output: Any) -> Callable[[Any], Any]:
     import cupy
 
     function = getattr(ctypes.CDLL(str(build())), name)

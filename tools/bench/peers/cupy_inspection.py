@@ -5,35 +5,14 @@ from typing import Any
 import cupy
 import cupyx
 import numpy as np
-from cupyx.scipy import fft, ndimage
+from cupyx.scipy import ndimage
+
+from .cuda_c import match_template
 
 _flatten = cupy.ElementwiseKernel(
     "uint8 raw, float32 dark, float32 gain", "uint8 flat", "flat = min(max(rintf((raw - dark) * gain), 0.f), 255.f)"
 )
 _compare = cupy.ElementwiseKernel("uint8 a, uint8 b, bool care", "uint8 difference", "difference = abs(a - b) * care")
-_normalise = cupy.ElementwiseKernel(
-    "float32 product, int32 s, int32 q, int64 area",
-    "float32 score",
-    "long long energy = area * q - (long long)s * s; score = energy > 0 ? product * sqrtf(area / (float)energy) : 0",
-)
-
-
-def _window_sums(values: Any, rows: int, columns: int) -> Any:
-    """The table may wrap, since a window's sum fits."""
-    table = cupy.zeros((values.shape[0] + 1, values.shape[1] + 1), np.int32)
-    table[1:, 1:] = values.cumsum(1, np.int32).cumsum(0, np.int32)
-    bands = table[rows:] - table[:-rows]
-    return bands[:, columns:] - bands[:, :-columns]
-
-
-def match_template(frame: Any, pattern: Any) -> Any:
-    shape = [fft.next_fast_len(size, real=True) for size in frame.shape]
-    weights = pattern - pattern.mean(dtype=np.float32)
-    weights /= cupy.linalg.norm(weights)
-    product = fft.irfft2(fft.rfft2(frame.astype(np.float32), shape) * fft.rfft2(weights, shape).conj(), shape)
-    sums = _window_sums(frame, *pattern.shape)
-    squares = _window_sums(cupy.square(frame, dtype=np.int32), *pattern.shape)
-    return _normalise(product[: sums.shape[0], : sums.shape[1]], sums, squares, pattern.size)
 
 
 def _peak(scores: Any) -> Any:
