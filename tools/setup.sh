@@ -71,6 +71,8 @@ need_dotnet() {
   export PATH=$DOTNET_ROOT:$PATH DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1 DOTNET_GENERATE_ASPNET_CERTIFICATE=false
 }
 
+need_actionlint() { need_conda actionlint actionlint && export PATH=$cache/actionlint/bin:$PATH; }
+
 project_version() { awk '/#define GRAFT_VERSION_/ { print $3 }' api/graft.h | paste -sd.; }
 
 # Reports a part that cannot run on this machine. In CI that is a failure.
