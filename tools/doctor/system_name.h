@@ -1,0 +1,6 @@
+#pragma once
+
+#include <string>
+
+// Such as "Windows 10.0.19045".
+std::string system_name();
