@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Writes build/gpu-kit from the day-to-day builds: all that its test and bench scripts need on a Linux GPU machine.
-# With the argument "dotnet" it also holds the C# tests and enough of .NET to run them. With "release" its libraries
-# are those that ./run package has left in dist/.
+# Writes build/gpu-kit from the day-to-day builds and build/old-gpus: all that its test and bench scripts need on a Linux
+# GPU machine. With the argument "dotnet" it also holds the C# tests and enough of .NET to run them. With "release" its
+# libraries are those that ./run package has left in dist/.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/setup.sh
@@ -18,6 +18,7 @@ rm -rf $kit
 programs=(graft-tests graft-doctor coins inspection vector_add small_calls whole_jobs)
 take() { install -D --strip --strip-program="$1" -t "$files/$2" "${@:3}"; }
 (cd build/linux && take strip linux libgraft.so plugin.module "${programs[@]}")
+take strip smaller-gpu build/old-gpus/libgraft.so build/linux/smaller-gpu/libcuda.so.1
 (cd build/win-x64 && take x86_64-w64-mingw32-strip win-x64 graft.dll plugin.module "${programs[@]/%/.exe}")
 (cd build/win-x86 && take x86_64-w64-mingw32-strip win-x86 graft.dll graft-helper.exe plugin.module "${programs[@]/%/.exe}")
 if [[ $* == *release* ]]; then
