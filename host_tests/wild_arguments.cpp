@@ -1,9 +1,12 @@
 // Calls every export with seeded mixtures of valid, null, stale, wrong-kind and random handles, and of ordinary and
-// extreme numbers. Pointers are null or valid, since no library can check those.
+// extreme numbers. Pointers are null or valid, since no library can check those. Each export must also succeed a few
+// times, or only its first checks would have been tried.
 #include <cfloat>
 #include <cstdlib>
+#include <cstring>
 #include <list>
 #include <random>
+#include <tuple>
 
 #include "support/formula.h"
 #include "support/stand_in.h"
@@ -11,6 +14,9 @@
 using std::vector;
 
 namespace {
+
+constexpr char idle_kernel[] =
+    ".version 6.0\n.target sm_50\n.address_size 64\n.visible .entry a(.param .u64 p) { ret; }";
 
 class Draw {
  public:
@@ -26,11 +32,21 @@ class Draw {
             shape.size() > 1 && shape[1] > 1 && below(3) == 0 ? slice(array, 1, shape[1] - 1, shape[1], -1) : array);
       }
     }
-    others_ = {rig.context(), run(rig, "a + 1", {{"a", 1}})};
-    OK(graft_fence_create(rig.context(), reinterpret_cast<graft_fence*>(&others_.emplace_back())));
+    one<graft_context>() = rig.context();
+    one<graft_formula>() = run(rig, "a + 1", {{"a", 1}});
+    OK(graft_fence_create(rig.context(), &one<graft_fence>()));
+    if (rig.is_gpu()) {
+      OK(graft_module_load(rig.context(), idle_kernel, sizeof idle_kernel, &one<graft_module>()));
+      OK(graft_kernel_create(one<graft_module>(), "a", &one<graft_kernel>()));
+      OK(graft_kernel_set_integer(one<graft_kernel>(), 0, GRAFT_I64, 0));
+    }
+    if (!is_proxy()) OK(graft_array_address(rig.empty(GRAFT_F64, {1024}), &device_memory_));
     OK(graft_array_create_host(rig.context(), GRAFT_U8, nullptr, 0, &arrays_.emplace_back()));
     OK(graft_release(stale_ = slice(arrays_[2], 0, 0, 1)));
   }
+
+  // A grid of billions of blocks is valid, and would run for hours.
+  void allow_large_sizes(bool allowed) { large_sizes_ = allowed; }
 
   // Frees what the last call made.
   void next_call() {
@@ -38,23 +54,25 @@ class Draw {
     made_.clear();
     memory_.clear();
     has_out_ = false;
+    last_array_ = nullptr;
   }
 
   template <class T>
   T value() {
     if constexpr (std::is_same_v<T, void*>) {
       return wrong_handle(false);
+    } else if constexpr (std::is_same_v<T, graft_array>) {
+      if (!last_array_ || below(3) != 0) last_array_ = pick(arrays_);
+      return below(20) == 0 ? static_cast<T>(wrong_handle(true)) : last_array_;
     } else if constexpr (std::is_pointer_v<T>) {
-      const int kind = std::is_same_v<T, graft_context> ? 0 : std::is_same_v<T, graft_formula> ? 1 : 2;
-      return static_cast<T>(below(20) == 0                   ? wrong_handle(true)
-                            : std::is_same_v<T, graft_array> ? pick(arrays_)
-                                                             : others_[kind]);
+      return below(20) == 0 ? static_cast<T>(wrong_handle(true)) : one<T>();
     } else if constexpr (std::is_floating_point_v<T>) {
       return below(4) != 0 ? pick<T>({0, 0.5, 1, 2}) : pick<T>({-1, 1e9, -1e300, DBL_MAX, DBL_MIN, INFINITY, NAN});
     } else {
       using Limits = std::numeric_limits<T>;
-      return below(5) != 0 ? pick<T>({0, 1, 1, 2, 3, 4, 8, -1})
-                           : pick<T>({-2, 255, 65536, 1 << 30, Limits::max() / 2, Limits::max(), Limits::min()});
+      if (below(5) != 0) return pick<T>({0, 1, 1, 2, 3, 4, 8, -1});
+      if (large_sizes_ && below(7) < 3) return pick<T>({255, 65536, 1 << 30});
+      return pick<T>({-2, Limits::max() / 2, Limits::max(), Limits::min()});
     }
   }
 
@@ -66,10 +84,14 @@ class Draw {
   graft_array optional_array() { return (has_out_ = below(5) == 0) ? value<graft_array>() : nullptr; }
   graft_array* created() { return has_out_ == (below(20) == 0) ? handle_place<graft_array>() : nullptr; }
   const char* string() { return pick<const char*>({nullptr, "", "a", "out", "\xFF("}); }
-  static void* pointer() { return nullptr; }
-  void* bytes() { return room<char>(); }
-  i64 byte_count() { return pick<i64>({0, 0, 1, 9, 126, -1, INT64_MIN}); }
+  void* pointer() { return pick<void*>({nullptr, device_memory_, room<char>()}); }
+  i64 byte_count() { return pick<i64>({0, 0, 1, 9, 126, sizeof idle_kernel, -1, INT64_MIN}); }
   int length() { return pick<int>({0, 1, 1, 2, 2, 3, 4, 6, 9, -1, INT32_MIN}); }
+
+  void* bytes() {
+    char* memory = room<char>();
+    return memory && below(4) == 0 ? std::memcpy(memory, idle_kernel, sizeof idle_kernel) : memory;
+  }
 
   template <class T>
   T* room() {
@@ -96,18 +118,25 @@ class Draw {
     return choices[below(static_cast<int>(choices.size()))];
   }
 
+  template <class Handle>
+  Handle& one() {
+    return std::get<Handle>(others_);
+  }
+
   void* wrong_handle(bool may_be_live) {
     return pick<void*>({nullptr, stale_, this, reinterpret_cast<void*>(std::uintptr_t{random_() | 1 << 30}),
-                        may_be_live ? others_[2] : nullptr});
+                        may_be_live ? one<graft_fence>() : nullptr});
   }
 
   std::mt19937 random_;
   vector<graft_array> arrays_;
-  vector<void*> others_;
+  std::tuple<graft_context, graft_formula, graft_fence, graft_module, graft_kernel> others_;
+  graft_array last_array_ = nullptr;
+  void* device_memory_ = nullptr;
   void* stale_ = nullptr;
   std::list<void*> made_;
   std::list<std::array<i64, 32>> memory_;
-  bool has_out_ = false;
+  bool has_out_ = false, large_sizes_ = true;
 };
 
 struct Export {
@@ -119,15 +148,26 @@ const Export exports[] = {
 #include "generated/exports.inc"
 };
 
+bool can_succeed(const std::string& name, const Rig& rig) {
+  const bool needs_cuda =
+      name == "graft_context_stream" || name == "graft_module_load" || name.starts_with("graft_kernel_");
+  const bool has_address =
+      name == "graft_context_stream" || name == "graft_array_address" || name.starts_with("graft_array_wrap");
+  return (rig.is_gpu() || !needs_cuda) && (!is_proxy() || !has_address);
+}
+
 void call_every_export(Rig& rig, int rounds) {
+  constexpr int most_rounds = 50'000;
   const char* seed = std::getenv("GRAFT_TEST_SEED");
   Draw draw(rig, seed ? std::stoi(seed) : 1);
-  int successes = 0;
   for (const auto& [name, call] : exports) {
     if (name == "graft_shutdown" || name == "graft_context_close") continue;
     OK(graft_context_set_budget(rig.context(), 16 << 20));
     OK(graft_context_set_launch_time(rig.context(), 50));
-    for (int round = 0; round < rounds; ++round) {
+    draw.allow_large_sizes(name != "graft_kernel_launch");
+    const int wanted = can_succeed(name, rig) ? std::min(rounds / 10, 10) : 0;
+    int successes = 0;
+    for (int round = 0; round < rounds || (successes < wanted && round < most_rounds); ++round) {
       CAPTURE(name, round);
       const graft_status status = call(draw);
       successes += status == GRAFT_OK;
@@ -139,9 +179,10 @@ void call_every_export(Rig& rig, int rounds) {
       }
       draw.next_call();
     }
+    CAPTURE(name);
+    CHECK(successes >= wanted);
   }
   OK(graft_context_wait(rig.context()));
-  CHECK(successes > rounds * 10);
 }
 
 }  // namespace

@@ -23,7 +23,8 @@ internal static class Program
         int failed = chosen.Count(test => !Passes(test));
         Console.WriteLine($"C#, {IntPtr.Size * 8}-bit, on {probe.DeviceName}: {chosen.Length - failed} passed, " +
                           $"{failed} failed, {tests.Length - chosen.Length} need a GPU");
-        return failed == 0 ? 0 : 1;
+        if (chosen.Length == 0) Console.WriteLine("FAILED: no tests were found");
+        return failed == 0 && chosen.Length > 0 ? 0 : 1;
     }
 
     private static bool Passes(MethodInfo test)
