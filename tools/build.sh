@@ -42,6 +42,19 @@ need_cuda_12() {
   need_conda cuda-12.9 'cuda-nvcc-impl=12.9' 'cuda-cccl=12.9' && cuda_12=$cache/cuda-12.9/bin/nvcc
 }
 
+# The day-to-day build may be for any one GPU, so build/old-gpus is for the oldest, and by its PTX for all the rest.
+# Sets old_nvcc and oldest_gpu.
+build_for_old_gpus() {
+  if need_cuda_12; then
+    old_nvcc=$cuda_12 oldest_gpu=50
+  else
+    skip "GPUs before Turing need CUDA 12.9, and that needs micromamba"
+    old_nvcc=$(command -v nvcc) oldest_gpu=75
+  fi
+  configure linux build/old-gpus -DGRAFT_NVCC="$old_nvcc" -DGRAFT_GPU_TARGETS=$oldest_gpu -DGRAFT_TESTS=OFF
+  cmake --build build/old-gpus --parallel "$(nproc)" | quietly
+}
+
 build_release() {
   need_compiler
   local nvcc only_products=(-DGRAFT_TESTS=OFF -DGRAFT_DOCTOR=ON)
@@ -76,6 +89,7 @@ need_test_tools() {
   need_clang
   need_cuda_12 || true
   need_dotnet || true
+  need_actionlint || true
   # shellcheck disable=SC2046
   need_packages $(sed -n 's/^need_packages //p' tools/checks/*.sh tools/checks/support/*.sh tools/lint.sh | xargs -n 1 | sort -u)
 }

@@ -20,6 +20,8 @@ done
 passes "the doctor on Linux" "labels and blobs: passed" graft/linux-x64/graft-doctor
 passes "a processor without AVX" "healthy: true" env GRAFT_DEVICE=cpu qemu-x86_64 -cpu core2duo graft/linux-x64/graft-doctor
 passes "the doctor's JSON" '"healthy": true' graft/linux-x64/graft-doctor --json
+passes "the full doctor" "graft-report.txt" wine graft/win-x86/graft-doctor.exe --full
+passes "the full doctor's report" "template matching: " cat graft-report.txt
 refuses "the doctor with a GPU switched off" "remedy: Enable the GPU" \
   env LD_LIBRARY_PATH="$root/build/linux/stand-in" GRAFT_STAND_IN=gpu-off graft/linux-x64/graft-doctor
 passes "coins on Linux" "$coins_found" "$root/build/linux/coins" graft/linux-x64/libgraft.so "${coins[@]}"

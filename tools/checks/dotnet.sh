@@ -9,6 +9,11 @@ need_conda dotnet-windows --platform win-64 dotnet-runtime=8
 need_windows
 export NUGET_PACKAGES=$work/packages
 
+unzip -q "$root/dist/Graft.Gpu.$version.nupkg" 'lib/*'
+for framework in net462 net8.0; do passes "the $framework assembly's name" "is strongnamed" sn -v lib/$framework/Graft.Gpu.dll; done
+refuses "packing without .NET Framework" "needs net462" dotnet pack "$root/bindings/csharp/Graft" --disable-build-servers \
+  --artifacts-path no-framework -p:MonoReferences=/nowhere
+
 mkdir -p graft/bindings/csharp/Tests graft/examples/first
 cp "$root"/bindings/csharp/*.props graft/bindings/csharp/
 cp "$root"/bindings/csharp/Tests/*.{cs,csproj} graft/bindings/csharp/Tests/
@@ -42,6 +47,10 @@ old_library gcc old.so
 refuses "C# with an older library" "version 0.9" env GRAFT_LIBRARY=old.so "${examples[@]}" frame-loop
 
 on Mono net462 exe mono
+
+rm graft/bindings/csharp/Tests/*Tests.cs
+refuses "the C# runner with no tests" "no tests were found" dotnet run --project graft/bindings/csharp/Tests --no-restore \
+  --disable-build-servers --framework net8.0 -p:GraftPackage="$version"
 
 # Wine maps an assembly only if mscoree is allowed.
 windows_dotnet=(env -u DOTNET_ROOT WINEDLLOVERRIDES='mshtml,winedbg.exe=' wine "$cache/dotnet-windows/dotnet/dotnet.exe")

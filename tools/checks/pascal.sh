@@ -17,18 +17,29 @@ passes "Pascal counts the coins" "$coins_found" graft/coins "${coins[@]}"
 old_library gcc old.so
 refuses "Pascal with an older library" "version 0.9" env GRAFT_LIBRARY=old.so graft/coins "${coins[@]}"
 
-# Debian has no Windows units, but their sources compile in seconds.
-sources=/usr/share/fpcsrc/$(fpc -iV)/rtl
-for_windows=(fpc -n -Twin64 -Sg -Fuwin64 -Fugraft/pascal -FUwin64 -FEgraft)
-for folder in inc x86_64 win win/wininc win64 objpas objpas/sysutils objpas/classes; do
-  for_windows+=("-Fi$sources/$folder" "-Fu$sources/$folder")
-done
-mkdir win64
-passes "Windows' system unit builds" "" "${for_windows[@]}" -Us "$sources/win64/system.pp"
-for program in "$sources/win64/buildrtl.pp" graft/examples/pascal/coins.pas "$root/bindings/pascal/tests/unit_tests.pas"; do
-  passes "${program##*/} builds for Windows" "" "${for_windows[@]}" "$program"
-done
-passes "the Pascal unit's tests on Windows" passed wine graft/unit_tests.exe
-passes "Pascal counts the coins on Windows" "$coins_found" wine graft/coins.exe "${coins[@]}"
-refuses "Pascal with a DLL of the other bitness" "this program is 64-bit" \
-  env GRAFT_LIBRARY=graft/win-x86/graft.dll wine graft/coins.exe "${coins[@]}"
+# on_windows TARGET PROCESSOR COMPILER OTHER_SYSTEM BITS. Debian has no Windows units, but their sources compile in seconds.
+on_windows() {
+  local sources folder program compile=("$3" -n "-T$1" -Sg "-Fu$1" -Fugraft/pascal "-FU$1" -FEgraft)
+  sources=/usr/share/fpcsrc/$(fpc -iV)/rtl
+  for folder in inc "$2" win win/wininc "$1" objpas objpas/sysutils objpas/classes; do
+    compile+=("-Fi$sources/$folder" "-Fu$sources/$folder")
+  done
+  mkdir "$1"
+  passes "the system unit builds for $1" "" "${compile[@]}" -Us "$sources/$1/system.pp"
+  for program in "$sources/$1/buildrtl.pp" graft/examples/pascal/coins.pas "$root/bindings/pascal/tests/unit_tests.pas"; do
+    passes "${program##*/} builds for $1" "" "${compile[@]}" "$program"
+  done
+  passes "the Pascal unit's tests on $1" passed wine graft/unit_tests.exe
+  passes "Pascal counts the coins on $1" "$coins_found" wine graft/coins.exe "${coins[@]}"
+  refuses "Pascal on $1 with a DLL of the other bitness" "this program is $5-bit" \
+    env "GRAFT_LIBRARY=graft/$4/graft.dll" wine graft/coins.exe "${coins[@]}"
+}
+
+on_windows win64 x86_64 fpc win-x86 64
+
+# Unpacked, since installing the 32-bit compiler would replace the machine's binutils.
+if [[ ! -d $cache/fpc-i386 ]]; then
+  apt-get download -qq "fp-compiler-$(fpc -iV):i386" 2>/dev/null
+  dpkg --extract fp-compiler-*.deb "$cache/fpc-i386"
+fi
+on_windows win32 i386 "$(find "$cache/fpc-i386" -type f -name ppc386)" win-x64 32

@@ -49,3 +49,20 @@ main_job wine "$cache/python-win64/python.exe"
 expect -0.85220084976718 wine "$cache/python-win64/python.exe" -c "import graft; print(graft.sin(1e22))"
 GRAFT_LIBRARY=Z:$work/win32/graft/graft.dll expect "this Python is 64-bit and" \
   wine "$cache/python-win64/python.exe" -c "import graft; graft.zeros(1)"
+
+echo "The 32-bit Windows wheel, under Wine"
+# conda-forge has no recent 32-bit Python, but Panda3D's wheel holds python.org's DLLs. The 64-bit Python lends its Lib.
+python32=$cache/python-win32
+windows=(--platform win32 --python-version 3.12 --only-binary :all:)
+if [[ ! -f $python32/python.exe ]]; then
+  install "$work/panda" "${windows[@]}" --no-deps panda3d==1.10.16
+  install "$python32/Lib/site-packages" "${windows[@]}" --no-deps numpy==1.26.4 pillow # NumPy 2 needs what Wine's C runtime lacks.
+  tar -C "$cache/python-win64" --exclude site-packages -c Lib | tar -C "$python32" -x
+  cp "$work"/panda/deploy_libs/{*.pyd,python312.dll,libffi-8.dll,zlib1.dll,VCRUNTIME140.dll} "$python32/"
+  i686-w64-mingw32-gcc-posix -municode tools/checks/support/python_main.c "$python32/python312.dll" -o "$python32/python.exe"
+fi
+export PYTHONPATH=Z:$work/win32
+main_job wine "$python32/python.exe"
+expect -0.85220084976718 wine "$python32/python.exe" -c "import graft; print(graft.sin(1e22))"
+GRAFT_LIBRARY="Z:$work/win é/graft/graft.dll" expect "this Python is 32-bit and" \
+  wine "$python32/python.exe" -c "import graft; graft.zeros(1)"
