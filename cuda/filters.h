@@ -52,6 +52,6 @@ struct FilterArguments {
   i32 unused;
   f32 column_taps[filter_part], row_taps[filter_part];
 };
-static_assert(sizeof(FilterArguments) == 520);
+static_assert(sizeof(FilterArguments) == 512);
 
 }  // namespace graft::cuda

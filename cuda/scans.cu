@@ -19,7 +19,8 @@ constexpr int scan_warps = scan_threads / warp_lanes;
 constexpr u32 last_child = (1U << scan_tree_bits) - 1;
 constexpr u64 written = u64{1} << 32;
 
-// The sum through a value, which is `part` into a run of `total`. Rounding must not take it past the sum at the run's end.
+// The sum through a value, which is `part` into a run of `total`. Rounding must not take it past the sum at the run's
+// end.
 template <typename T>
 __device__ T sum_within(T start, T part, T total, T end) {
   T sum = start + part;

@@ -59,9 +59,10 @@ class CpuFft final : public Fft {
   void run_with(LruCache<i64, FftTables<Real>>& cache, const FftPass& pass) {
     const auto tables = cache.get(pass.radix, [&] { return make_tables<Real>(pass.radix); });
     const i64 grain = round_up(ceil_div(values_per_piece, pass.radix), most_lanes);
-    parallel_for_with_scratch(device_, pass.lines(), grain, scratch_bytes(pass), [&](i64 begin, i64 end, std::byte* scratch) {
-      GRAFT_SIMD(transform_lines<Real>)(pass, *tables, begin, end, scratch);
-    });
+    parallel_for_with_scratch(device_, pass.lines(), grain, scratch_bytes(pass),
+                              [&](i64 begin, i64 end, std::byte* scratch) {
+                                GRAFT_SIMD(transform_lines<Real>)(pass, *tables, begin, end, scratch);
+                              });
   }
 
   Device& device_;

@@ -24,7 +24,9 @@ struct FftTables {
 };
 
 // The lines in hand, and their factors if they have any. A position takes two vectors, of 32 bytes at most.
-inline i64 scratch_bytes(const FftPass& pass) { return pass.radix * 64 * (pass.in.factors || pass.out.factors ? 2 : 1); }
+inline i64 scratch_bytes(const FftPass& pass) {
+  return pass.radix * 64 * (pass.in.factors || pass.out.factors ? 2 : 1);
+}
 
 GRAFT_DECLARE_SIMD(template <class Real> void transform_lines(const FftPass& pass, const FftTables<Real>& tables,
                                                               i64 begin, i64 end, std::byte* scratch);)

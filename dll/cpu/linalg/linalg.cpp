@@ -50,20 +50,21 @@ void multiply_stacks(Device& device, const View& left, const View& right, int si
   const bool is_tiny = rows * columns <= 16;
   const i64 jobs = leading_shape(result).product() * down * across;
   const i64 bytes = is_tiny ? 0 : ProductScratch<T>(rows, columns, inner).bytes();
-  parallel_for_with_scratch(device, jobs, piece_steps / block_steps, bytes, [&](i64 first, i64 end, std::byte* scratch) {
-    for (i64 job = first; job < end; ++job) {
-      const i64 number = job / (down * across);
-      const i64 top = job / across % down * product_block_rows, side = job % across * product_block_columns;
-      const auto a = block_of(matrix_at<T>(left, number), top, 0, product_block_rows, inner);
-      const auto b = block_of(matrix_at<T>(right, number), 0, side, inner, product_block_columns);
-      const auto c = block_of(matrix_at<T>(result, number), top, side, product_block_rows, product_block_columns);
-      if (is_tiny) {
-        multiply_directly(a, b, sign, c);
-      } else {
-        GRAFT_SIMD(multiply_block<T>)(a, b, sign, c, scratch);
-      }
-    }
-  });
+  parallel_for_with_scratch(
+      device, jobs, piece_steps / block_steps, bytes, [&](i64 first, i64 end, std::byte* scratch) {
+        for (i64 job = first; job < end; ++job) {
+          const i64 number = job / (down * across);
+          const i64 top = job / across % down * product_block_rows, side = job % across * product_block_columns;
+          const auto a = block_of(matrix_at<T>(left, number), top, 0, product_block_rows, inner);
+          const auto b = block_of(matrix_at<T>(right, number), 0, side, inner, product_block_columns);
+          const auto c = block_of(matrix_at<T>(result, number), top, side, product_block_rows, product_block_columns);
+          if (is_tiny) {
+            multiply_directly(a, b, sign, c);
+          } else {
+            GRAFT_SIMD(multiply_block<T>)(a, b, sign, c, scratch);
+          }
+        }
+      });
 }
 
 template <class T>
@@ -147,17 +148,17 @@ void factor_stack(Device& device, const View& matrices, const View* sides, const
   const i64 bytes = sides ? size * size * i64{sizeof(T)} : 0;
   parallel_for_with_scratch(device, statuses.size(), grain, bytes, [&](i64 first, i64 end, std::byte* scratch) {
     const Matrix<T> work{reinterpret_cast<T*>(scratch), size, size, size, 1};
-                 for (i64 number = first; number < end; ++number) {
-                   const Matrix<T> matrix = matrix_at<T>(matrices, number), result = matrix_at<T>(results, number);
-                   if (sides) {
-                     copy_matrix(matrix, work);
-                     copy_matrix(matrix_at<T>(*sides, number), result);
-                   }
-                   const i32 status = sides ? eliminate(work, result) : factor_symmetrically(matrix, result);
-                   if (status != 0) mark_failed(result);
-                   statuses.as<i32>()[number] = status;
-                 }
-               });
+    for (i64 number = first; number < end; ++number) {
+      const Matrix<T> matrix = matrix_at<T>(matrices, number), result = matrix_at<T>(results, number);
+      if (sides) {
+        copy_matrix(matrix, work);
+        copy_matrix(matrix_at<T>(*sides, number), result);
+      }
+      const i32 status = sides ? eliminate(work, result) : factor_symmetrically(matrix, result);
+      if (status != 0) mark_failed(result);
+      statuses.as<i32>()[number] = status;
+    }
+  });
 }
 
 class CpuLinalg final : public Linalg {

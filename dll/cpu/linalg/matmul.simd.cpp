@@ -62,7 +62,8 @@ void multiply_block(const Matrix<T>& left, const Matrix<T>& right, int sign, con
   constexpr i64 width = panel_columns<T>;
   static_assert(ProductScratch<T>::row_multiple % panel_rows == 0 && ProductScratch<T>::column_multiple % width == 0);
   const ProductScratch<T> layout(result.rows, result.columns, left.columns);
-  T *const right_panels = reinterpret_cast<T*>(scratch), *const left_panels = right_panels + layout.columns * layout.depth;
+  T *const right_panels = reinterpret_cast<T*>(scratch), *const left_panels =
+                                                             right_panels + layout.columns * layout.depth;
   const Matrix<T> right_lines{right.data, right.columns, right.rows, right.column_stride, right.row_stride};
   const T scale = sign < 0 ? -1 : 1;
   for (i64 first = 0; first < left.columns; first += layout.depth) {
