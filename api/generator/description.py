@@ -23,6 +23,7 @@ class Constant:
     constant: str
     value: int
     about: str
+    alias: str = ""  # another name that Python takes
     internal: bool = False  # only the library's own C++ has it
 
 
@@ -121,6 +122,7 @@ class Function:
     crosses_contexts: bool = False
     queues: bool = False  # queues work in one turn, as every function with a result does
     frees: bool = False  # only frees, so it succeeds at once while the process exits
+    python: str = ""  # the signature of a plain wrapper; python_wrappers.py has its form
 
     @property
     def export(self) -> str:
@@ -136,7 +138,7 @@ class Family:
     name: str
     title: str
     order: int
-    headers: tuple[str, ...]
+    headers: tuple[str, ...]  # that declare its C++ functions; with none, they are declared in a generated one
     handles: tuple[Handle, ...]
     enums: tuple[Enum, ...]
     functions: tuple[Function, ...]
@@ -177,7 +179,7 @@ def _read_family(path: Path) -> Family:
         path.stem,
         table["title"],
         table["order"],
-        tuple(table["headers"]),
+        tuple(table.get("headers", ())),
         tuple(Handle(entry["name"], entry["class"], entry["about"]) for entry in table.get("handle", [])),
         tuple(map(_read_enum, table.get("enum", []))),
         tuple(map(_read_function, table["function"])),

@@ -80,7 +80,8 @@ def guarded(function: Function, lines: list[str]) -> str:
 
 
 def _exports(api: Api, family: Family) -> str:
-    headers = sorted({"abi/arguments.h", "abi/guard.h", "abi/handles.h", "graft.h", *family.headers})
+    declaring = family.headers or [f"routines/generated/{family.name}.h"]
+    headers = sorted({"abi/arguments.h", "abi/guard.h", "abi/handles.h", "graft.h", *declaring})
     includes = "".join(f'#include "{header}"\n' for header in headers)
     functions = "\n".join(_export(api, function) for function in family.functions)
     return f"{HEAD}{includes}\nusing namespace graft;\nusing namespace graft::abi;\n\n{functions}"

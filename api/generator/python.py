@@ -3,7 +3,7 @@
 import keyword
 import textwrap
 
-from .description import NOTICE, Api, Argument, Function, Parameter
+from .description import NOTICE, Api, Argument, Enum, Function, Parameter
 
 C_TYPES = {"i64": "c_int64", "f64": "c_double", "char": "c_char"}
 HINTS = {"f64": "float", "flag": "bool", "string": "str", "text": "str", "bytes": "_m.Bytes"}
@@ -96,11 +96,14 @@ def _wrapper(api: Api, function: Function) -> str:
     return f"def {function.name}({parameters}) -> {result}:\n" + "".join(f"    {line}\n" for line in lines)
 
 
+def _choices(enum: Enum) -> str:
+    names = {value.name: value.value for value in enum.values}
+    aliases = {value.alias: value.value for value in enum.values if value.alias}
+    return f"{enum.name.upper()} = {names | aliases!r}\n"
+
+
 def outputs(api: Api) -> dict[str, str]:
-    enums = "".join(
-        f"{enum.name.upper()} = { ({value.name: value.value for value in enum.values})!r}\n"
-        for enum in api.enums.values()
-    )
+    enums = "".join(map(_choices, api.enums.values()))
     signatures = "".join(_signature(api, function) for function in api.functions)
     wrappers = "\n\n".join(_wrapper(api, function) for function in api.functions)
     text = f'''# {NOTICE}

@@ -1,4 +1,4 @@
-#include "routines/blobs.h"
+#include "routines/generated/blobs.h"
 
 #include "backend/blobs.h"
 #include "core/error.h"

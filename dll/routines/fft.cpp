@@ -5,7 +5,7 @@
 #include "core/error.h"
 #include "core/overlap.h"
 #include "core/overwriting.h"
-#include "routines/fft.h"
+#include "routines/generated/fft.h"
 #include "routines/result.h"
 
 namespace graft::routines {

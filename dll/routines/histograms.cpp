@@ -1,4 +1,4 @@
-#include "routines/histograms.h"
+#include "routines/generated/histograms.h"
 
 #include "backend/histograms.h"
 #include "backend/tables.h"

@@ -1,4 +1,4 @@
-#include "routines/linalg.h"
+#include "routines/generated/linalg.h"
 
 #include "backend/linalg.h"
 #include "core/error.h"

@@ -1,4 +1,4 @@
-#include "routines/scans.h"
+#include "routines/generated/scans.h"
 
 #include "backend/scans.h"
 #include "core/error.h"
@@ -32,6 +32,21 @@ void sum_along(const Array& input, int axis, const Array& output) {
   }
 }
 
+// i64 positions in row-major order. Waits for the device.
+Array flat_nonzero(const Array& input) {
+  Context& context = input.context();
+  if (input.empty()) return {context, Type::i64, {0}};
+  const Array mask = packed(size_of(input.type) == 1 ? input : evaluate("a != 0", {{"a", input}}));
+  const i64 tiles = ceil_div(mask.size(), Scans::mask_tile);
+  const Array totals(context, Type::i64, {tiles});
+  context.use<Scans>()->count_mask(mask, totals);
+  sum_along(totals, 0, totals);
+  const i64 count = download_values<i64>(totals.with(totals.sliced(0, tiles - 1, 1))).front();
+  Array positions(context, Type::i64, {count});
+  if (count > 0) context.use<Scans>()->list_mask(mask, totals, positions);
+  return positions;
+}
+
 }  // namespace
 
 Array cumulative_sum(const Array& input, i32 axis, const Array* out) {
@@ -45,20 +60,6 @@ Array cumulative_sum(const Array& input, i32 axis, const Array* out) {
     sum_along(is_ready ? input : result.target(), axis, result.target());
   }
   return result.finish();
-}
-
-Array flat_nonzero(const Array& input) {
-  Context& context = input.context();
-  if (input.empty()) return {context, Type::i64, {0}};
-  const Array mask = packed(size_of(input.type) == 1 ? input : evaluate("a != 0", {{"a", input}}));
-  const i64 tiles = ceil_div(mask.size(), Scans::mask_tile);
-  const Array totals(context, Type::i64, {tiles});
-  context.use<Scans>()->count_mask(mask, totals);
-  sum_along(totals, 0, totals);
-  const i64 count = download_values<i64>(totals.with(totals.sliced(0, tiles - 1, 1))).front();
-  Array positions(context, Type::i64, {count});
-  if (count > 0) context.use<Scans>()->list_mask(mask, totals, positions);
-  return positions;
 }
 
 Array nonzero(const Array& input) {

@@ -142,6 +142,4 @@ Type sum_type(Type type) {
   return is_signed(type) || type == Type::boolean ? Type::i64 : Type::u64;
 }
 
-Type floating_result(Type a, Type b) { return common({a, b}) == Type::f16 ? Type::f16 : common_floating(a, b); }
-
 }  // namespace graft::routines

@@ -16,7 +16,4 @@ std::pair<Type, Type> result_type(std::string_view function_name, std::span<cons
 // Integers add up in 64 bits.
 Type sum_type(Type type);
 
-// What a routine that computes in common_floating(a, b) gives: that type, or f16 if one is f16 and it holds the other.
-Type floating_result(Type a, Type b);
-
 }  // namespace graft::routines

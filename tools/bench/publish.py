@@ -1,4 +1,4 @@
-"""Usage, in tools: python -m bench.publish OUTPUT... Puts the benchmark's tables into docs/speed.md, and draws the chart.
+"""Usage, in tools: python -m bench.publish OUTPUT... Puts the tables into docs/speed.md, and draws the chart.
 
 There, a line `<!-- bench: HEADING... -->` stands above each table, and names the parts of the output that it joins.
 """

@@ -17,6 +17,7 @@ from ._dlpack import *
 from ._elementwise import *
 from ._errors import *
 from ._formulas import *
+from ._generated.graft import *
 from ._host import *
 from ._rearrange import *
 from ._reductions import *

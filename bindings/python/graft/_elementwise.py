@@ -183,7 +183,6 @@ _clip = Ufunc("clip", "min(max({a}, {b}), {c})")
 abs, conj, mod = absolute, conjugate, remainder
 
 
-
 def power(base: Operand, exponent: Operand, *, out: Array | None = None) -> Array:
     """numpy.power, on the device."""
     if isinstance(base, Array) and type(exponent) in (int, float):

@@ -11,7 +11,7 @@ from . import _raw
 from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError
 from ._marshal import to_numpy
-from ._types import checked_axis
+from ._types import as_pair, checked_axis
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -19,16 +19,12 @@ if TYPE_CHECKING:
     from ._arrays import Operand
 
 __all__ = [
-    "adaptive_threshold",
-    "bilateral",
-    "box",
     "close",
     "correlate",
     "correlate_separable",
     "dilate",
     "erode",
     "gaussian",
-    "median",
     "open",
     "sobel",
 ]
@@ -46,21 +42,13 @@ def _on_host(values: Operand, name: str, rank: int) -> NDArray[Any]:
     return host
 
 
-def _pair(value: Any, name: str) -> tuple[Any, Any]:
-    if not isinstance(value, Sequence) and getattr(value, "ndim", 0) == 0:
-        return value, value
-    if len(value) != 2:
-        raise ArgumentError(f"{name} has {len(value)} values, but must be one number or (rows, columns)")
-    return value[0], value[1]
-
-
 def _footprint(size: Size | None, mask: Operand | None) -> tuple[int, int, bytes]:
     if size is None and mask is not None:
         selected = _on_host(mask, "mask", 2).astype(bool)
         return selected.shape[0], selected.shape[1], selected.tobytes()
     if size is None or mask is not None or getattr(size, "ndim", 0) == 2:
         raise ArgumentError("give either a size, for a rectangle, or a 2-D array as mask=")
-    return (*_pair(size, "size"), b"")
+    return (*as_pair(size, "size"), b"")
 
 
 def gaussian(
@@ -73,13 +61,8 @@ def gaussian(
     out: Array | None = None,
 ) -> Array:
     """Blurs with a Gaussian that reaches `radius` pixels each way: by default 4 sigma."""
-    radii = _pair(-1 if radius is None else radius, "radius")
-    return routine(_raw.gaussian, asarray(a), *_pair(sigma, "sigma"), *radii, border, fill, out=out)
-
-
-def box(a: Operand, size: Size, *, border: str = "mirror", fill: float = 0, out: Array | None = None) -> Array:
-    """The mean of a rectangle around each pixel."""
-    return routine(_raw.box, asarray(a), *_pair(size, "size"), border, fill, out=out)
+    radii = as_pair(-1 if radius is None else radius, "radius")
+    return routine(_raw.gaussian, asarray(a), *as_pair(sigma, "sigma"), *radii, border, fill, out=out)
 
 
 def correlate(
@@ -121,26 +104,7 @@ def sobel(
     """
     if isinstance(order, (int, np.integer)):
         order = (order, 0) if checked_axis(axis, 2) == 0 else (0, order)
-    return routine(_raw.sobel, asarray(a), *_pair(order, "order"), size, border, fill, out=out)
-
-
-def bilateral(
-    a: Operand,
-    size: Size,
-    sigma_space: float,
-    sigma_range: float,
-    *,
-    border: str = "mirror",
-    fill: float = 0,
-    out: Array | None = None,
-) -> Array:
-    """Smooths but keeps edges: weights fall with distance and with the difference in value."""
-    return routine(_raw.bilateral, asarray(a), *_pair(size, "size"), sigma_space, sigma_range, border, fill, out=out)
-
-
-def median(a: Operand, size: Size, *, border: str = "mirror", fill: float = 0, out: Array | None = None) -> Array:
-    """The median of a rectangle around each pixel. NaN sorts last."""
-    return routine(_raw.median, asarray(a), *_pair(size, "size"), border, fill, out=out)
+    return routine(_raw.sobel, asarray(a), *as_pair(order, "order"), size, border, fill, out=out)
 
 
 def erode(
@@ -193,20 +157,3 @@ def close(
 ) -> Array:
     """Fills dark details that the rectangle or mask does not fit into."""
     return routine(_raw.close, asarray(a), *_footprint(size, mask), border, fill, out=out)
-
-
-def adaptive_threshold(
-    a: Operand,
-    size: Size,
-    offset: float = 0,
-    *,
-    mean: str = "box",
-    invert: bool = False,
-    border: str = "mirror",
-    fill: float = 0,
-    out: Array | None = None,
-) -> Array:
-    """255 where a pixel is above its window's "box" or "gaussian" mean minus `offset`, else 0; `invert` swaps them."""
-    return routine(
-        _raw.adaptive_threshold, asarray(a), *_pair(size, "size"), mean, offset, invert, border, fill, out=out
-    )

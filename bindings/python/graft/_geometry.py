@@ -14,7 +14,7 @@ from ._types import as_shape
 if TYPE_CHECKING:
     from ._arrays import Operand
 
-__all__ = ["remap", "resize", "warp"]
+__all__ = ["resize", "warp"]
 
 
 def _rows_and_columns(shape: Sequence[int]) -> tuple[int, int]:
@@ -56,19 +56,3 @@ def warp(
         shape = model[1:3] if len(model) == 4 else (*model, 0, 0)[:2]
     rows, columns = _rows_and_columns(shape)
     return routine(_raw.warp, image, values, rows, columns, method, border, fill, out=out)
-
-
-def remap(
-    a: Operand,
-    rows: Operand,
-    columns: Operand,
-    method: str = "linear",
-    *,
-    border: str = "constant",
-    fill: float = 0,
-    out: Array | None = None,
-) -> Array:
-    """Gives result[y, x] = a[rows[y, x], columns[y, x]], interpolated. float32 maps are the fastest."""
-    image = asarray(a)
-    row_map, column_map = (asarray(places, context=image.context) for places in (rows, columns))
-    return routine(_raw.remap, image, row_map, column_map, method, border, fill, out=out)

@@ -23,7 +23,7 @@ SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
 INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3}
 WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
 EXTENT = {'full': 0, 'same': 1, 'valid': 2}
-COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4}
+COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4, 'gray': 0}
 BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
 BLOB_COLUMN = {'area': 0, 'top': 1, 'left': 2, 'height': 3, 'width': 4, 'row': 5, 'column': 6, 'minimum': 7, 'maximum': 8, 'mean': 9, 'image': 10, 'columns': 11}
 LOCAL_MEAN = {'box': 0, 'gaussian': 1}
@@ -766,7 +766,7 @@ def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int
 
 def convert_colour(image: _m.Keyed, source: str | int, target: str | int, out: _m.Keyed | None) -> int:
     """Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
-    shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for f32."""
+    shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real."""
     created = _c.c_void_p()
     library.check(library.graft_convert_colour(_m.key(image, "image"), _m.choice(source, "source", COLOUR), _m.choice(target, "target", COLOUR), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -781,7 +781,7 @@ def demosaic(image: _m.Keyed, pattern: str | int, target: str | int, out: _m.Key
 
 
 def look_up(image: _m.Keyed, table: _m.Keyed, first: int, out: _m.Keyed | None) -> int:
-    """Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and f32 pixels
+    """Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and real pixels
     are rounded first. The result has the image's shape and the table's type, but a grey image takes its channels from
     the table, which is then a palette."""
     created = _c.c_void_p()
@@ -791,8 +791,9 @@ def look_up(image: _m.Keyed, table: _m.Keyed, first: int, out: _m.Keyed | None) 
 
 def otsu(image: _m.Keyed, out: _m.Keyed | None) -> int:
     """Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for integers
-    and uses 256 bins between the extremes for f32. The result is f64 with one value per image and channel, shaped (),
-    (C) or (N, C). A flat image gives its value."""
+    that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins between the
+    extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and channel, shaped (),
+    (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN."""
     created = _c.c_void_p()
     library.check(library.graft_otsu(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -800,7 +801,7 @@ def otsu(image: _m.Keyed, out: _m.Keyed | None) -> int:
 
 def integral(image: _m.Keyed, out: _m.Keyed | None) -> int:
     """Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column c, so the
-    result is one row and one column larger than the image. It is i64 for integers and f64 for f32."""
+    result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else i64."""
     created = _c.c_void_p()
     library.check(library.graft_integral(_m.key(image, "image"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -809,7 +810,8 @@ def integral(image: _m.Keyed, out: _m.Keyed | None) -> int:
 def match_template(image: _m.Keyed, pattern: _m.Keyed, out: _m.Keyed | None) -> int:
     """Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
     all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H - h
-    + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel."""
+    + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel.
+    Waits for the device, unless the image is of integers of at most 16 bits."""
     created = _c.c_void_p()
     library.check(library.graft_match_template(_m.key(image, "image"), _m.key(pattern, "pattern"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -817,7 +819,8 @@ def match_template(image: _m.Keyed, pattern: _m.Keyed, out: _m.Keyed | None) -> 
 
 def find_peaks(scores: _m.Keyed, count: int, radius: int, out: _m.Keyed | None) -> int:
     """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
-    for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN."""
+    for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau
+    of equal scores counts once, at its first pixel. Waits for the device if count is above 1."""
     created = _c.c_void_p()
     library.check(library.graft_find_peaks(_m.key(scores, "scores"), _m.i64(count, "count"), _m.i64(radius, "radius"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -871,7 +874,8 @@ def correlate_separable(image: _m.Keyed, weights_y: _m.Reals, weights_x: _m.Real
 
 
 def sobel(image: _m.Keyed, order_y: int, order_x: int, size: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
-    """Gives a derivative by the Sobel operator, unscaled, as f32. It is positive where values grow with the index."""
+    """Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
+    more. It is positive where values grow with the index."""
     created = _c.c_void_p()
     library.check(library.graft_sobel(_m.key(image, "image"), _m.i32(order_y, "order_y"), _m.i32(order_x, "order_x"), _m.i32(size, "size"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex, Union
 
 import numpy as np
 
 from . import _raw
-from ._errors import DTypeError, SubscriptError
+from ._errors import ArgumentError, DTypeError, SubscriptError
 from ._marshal import i32, i64
 
 if TYPE_CHECKING:
@@ -72,3 +72,11 @@ def checked_axis(axis: SupportsIndex, rank: int) -> int:
     if not -rank <= number < rank:
         raise SubscriptError(f"axis is {number}, but the array has rank {rank}")
     return number % rank
+
+
+def as_pair(value: Any, name: str) -> tuple[Any, Any]:
+    if not isinstance(value, Sequence) and getattr(value, "ndim", 0) == 0:
+        return value, value
+    if len(value) != 2:
+        raise ArgumentError(f"{name} has {len(value)} values, but must be one number or (rows, columns)")
+    return value[0], value[1]

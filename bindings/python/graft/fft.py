@@ -10,6 +10,8 @@ import numpy as np
 from . import _raw
 from ._arrays import Array, asarray, routine
 from ._errors import ArgumentError
+from ._generated import fft as _plain
+from ._generated.fft import *
 from ._marshal import f64, i64
 from ._types import Shape, as_shape, result_types
 
@@ -21,6 +23,7 @@ __all__ = [
     "fft", "fft2", "fftfreq", "fftn", "fftshift", "ifft", "ifft2", "ifftn", "ifftshift", "irfft", "irfft2", "irfftn",
     "next_fast_len", "rfft", "rfft2", "rfftfreq", "rfftn",
 ]  # fmt: skip
+__all__ += _plain.__all__
 
 Sizes = Optional[Sequence[int]]
 

@@ -9,11 +9,14 @@ import numpy as np
 from . import _raw
 from ._arrays import Array, asarray, context_of, convert, empty, routine
 from ._errors import Error, ShapeError
+from ._generated import linalg as _plain
+from ._generated.linalg import *
 
 if TYPE_CHECKING:
     from ._arrays import Operand
 
 __all__ = ["LinAlgError", "cholesky", "matmul", "solve"]
+__all__ += _plain.__all__
 
 
 class LinAlgError(Error, np.linalg.LinAlgError):

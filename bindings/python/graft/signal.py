@@ -10,6 +10,8 @@ import numpy as np
 from . import _raw
 from ._arrays import Array, asarray, context_of, routine
 from ._errors import ArgumentError
+from ._generated import signal as _plain
+from ._generated.signal import *
 from ._types import type_code
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from ._contexts import Context
 
 __all__ = ["convolve", "correlate", "window"]
+__all__ += _plain.__all__
 
 _SCIPY_NAMES = {"blackmanharris": "blackman_harris", "flattop": "flat_top"}
 _PARAMETERS = {"tukey": "the share that tapers", "kaiser": "beta", "gaussian": "the standard deviation"}

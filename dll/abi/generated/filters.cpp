@@ -4,7 +4,7 @@
 #include "abi/guard.h"
 #include "abi/handles.h"
 #include "graft.h"
-#include "routines/filters.h"
+#include "routines/generated/filters.h"
 
 using namespace graft;
 using namespace graft::abi;

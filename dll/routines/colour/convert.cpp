@@ -1,4 +1,4 @@
-#include "routines/colour.h"
+#include "routines/generated/colour.h"
 
 #include "backend/colour.h"
 #include "core/error.h"

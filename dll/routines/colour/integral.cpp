@@ -1,9 +1,9 @@
 #include "routines/arrays.h"
-#include "routines/colour.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/colour.h"
+#include "routines/generated/scans.h"
 #include "routines/images.h"
 #include "routines/result.h"
-#include "routines/scans.h"
 
 namespace graft::routines {
 

@@ -1,6 +1,6 @@
 #include "core/error.h"
-#include "routines/colour.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/colour.h"
 #include "routines/images.h"
 #include "routines/result.h"
 

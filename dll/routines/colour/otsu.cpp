@@ -1,13 +1,13 @@
 // Otsu's threshold: the split of the histogram with the greatest variance between its two classes.
 #include "core/error.h"
 #include "routines/arrays.h"
-#include "routines/colour.h"
 #include "routines/colour/otsu_split.graft.h"
 #include "routines/formulas/formula.h"
-#include "routines/histograms.h"
+#include "routines/generated/colour.h"
+#include "routines/generated/histograms.h"
+#include "routines/generated/scans.h"
 #include "routines/images.h"
 #include "routines/result.h"
-#include "routines/scans.h"
 
 namespace graft::routines {
 namespace {

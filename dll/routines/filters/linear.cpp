@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "core/error.h"
-#include "routines/filters.h"
 #include "routines/filters/wide.h"
+#include "routines/generated/filters.h"
 #include "routines/images.h"
 
 namespace graft::routines {

@@ -2,12 +2,14 @@
 #include <vector>
 
 #include "core/error.h"
-#include "routines/filters.h"
 #include "routines/filters/wide.h"
+#include "routines/generated/filters.h"
 #include "routines/images.h"
 
 namespace graft::routines {
 namespace {
+
+using Mask = std::span<const std::byte>;
 
 // The fill is a value of the image's type.
 FilterWindow rank_window(const View& image, i32 rows, i32 columns, Border border, f64 fill, const Array* out) {

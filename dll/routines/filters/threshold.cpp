@@ -1,9 +1,9 @@
 // The adaptive threshold. A flat region is equal to its mean, so rounding in the sum must not reach the mean's type.
 #include "core/error.h"
 #include "routines/arrays.h"
-#include "routines/filters.h"
 #include "routines/filters/passes.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/filters.h"
 #include "routines/images.h"
 
 namespace graft::routines {

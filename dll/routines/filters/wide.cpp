@@ -3,10 +3,10 @@
 #include "core/error.h"
 #include "routines/filters/bilateral_sums.graft.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/rearrange.h"
+#include "routines/generated/sorts.h"
 #include "routines/images.h"
-#include "routines/rearrange.h"
 #include "routines/result.h"
-#include "routines/sorts.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {

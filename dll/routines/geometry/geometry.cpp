@@ -1,4 +1,4 @@
-#include "routines/geometry.h"
+#include "routines/generated/geometry.h"
 
 #include "backend/geometry.h"
 #include "core/error.h"

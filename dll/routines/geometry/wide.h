@@ -1,7 +1,7 @@
 // Resizing and warping of wide types, by formulas. No image is empty.
 #pragma once
 
-#include "routines/geometry.h"
+#include "routines/generated/geometry.h"
 
 namespace graft::routines {
 

@@ -1,16 +1,16 @@
 #include "core/error.h"
 #include "core/generated/blobs.h"
 #include "routines/arrays.h"
-#include "routines/blobs.h"
-#include "routines/filters.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/blobs.h"
+#include "routines/generated/filters.h"
+#include "routines/generated/matching.h"
+#include "routines/generated/sorts.h"
 #include "routines/images.h"
-#include "routines/matching.h"
 #include "routines/matching/local_maxima.graft.h"
 #include "routines/matching/plateau_places.graft.h"
 #include "routines/matching/refine_peaks.graft.h"
 #include "routines/result.h"
-#include "routines/sorts.h"
 
 namespace graft::routines {
 namespace {

@@ -4,11 +4,11 @@
 // to lie in any patch that is left.
 #include "routines/matching/local_scores.h"
 
-#include "routines/fft.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/fft.h"
+#include "routines/generated/scans.h"
 #include "routines/images.h"
 #include "routines/matching/join_moments.graft.h"
-#include "routines/scans.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {

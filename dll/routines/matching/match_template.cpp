@@ -5,15 +5,15 @@
 #include <bit>
 
 #include "core/error.h"
-#include "routines/fft.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/fft.h"
+#include "routines/generated/matching.h"
+#include "routines/generated/scans.h"
 #include "routines/images.h"
-#include "routines/matching.h"
 #include "routines/matching/local_scores.h"
 #include "routines/matching/match_levels.graft.h"
 #include "routines/matching/patch_energy.graft.h"
 #include "routines/result.h"
-#include "routines/scans.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {

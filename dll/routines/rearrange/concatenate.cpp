@@ -1,6 +1,6 @@
 #include "core/error.h"
 #include "core/overlap.h"
-#include "routines/rearrange.h"
+#include "routines/generated/rearrange.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 

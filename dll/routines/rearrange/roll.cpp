@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "routines/rearrange.h"
+#include "routines/generated/rearrange.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 

@@ -1,7 +1,7 @@
 #include "core/error.h"
 #include "routines/axis_blocks.h"
 #include "routines/formulas/formula.h"
-#include "routines/rearrange.h"
+#include "routines/generated/rearrange.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 

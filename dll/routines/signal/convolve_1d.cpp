@@ -5,10 +5,10 @@
 #include "backend/signal.h"
 #include "core/error.h"
 #include "routines/axis_blocks.h"
-#include "routines/fft.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/fft.h"
+#include "routines/generated/signal.h"
 #include "routines/result.h"
-#include "routines/signal.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {

@@ -5,8 +5,8 @@
 #include "backend/tables.h"
 #include "core/error.h"
 #include "routines/arrays.h"
+#include "routines/generated/signal.h"
 #include "routines/result.h"
-#include "routines/signal.h"
 
 namespace graft::routines {
 namespace {

@@ -1,4 +1,4 @@
-#include "routines/sorts.h"
+#include "routines/generated/sorts.h"
 
 #include "backend/sorts.h"
 #include "core/error.h"

@@ -2,9 +2,9 @@
 #include "core/error.h"
 #include "core/overlap.h"
 #include "routines/formulas/formula.h"
+#include "routines/generated/sorts.h"
 #include "routines/result.h"
 #include "routines/rows.h"
-#include "routines/sorts.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {
