@@ -82,7 +82,7 @@ TEST_CASE("A copy between contexts is ordered in both queues", "[background]") {
   CHECK(evaluate<i64>(to, "sum(i32(a))", {{"a", destination}}) == vector<i64>{300 * 499 * 250});
 }
 
-TEST_CASE("Fences poll, time out and measure", "[background]") {
+TEST_CASE("Fences poll, time out and measure", "[background][heavy]") {
   Rig rig(EACH_DEVICE);
   graft_formula slow = nullptr;
   OK(make_formula(rig, "let s = 0.5; for k in 0..n { s = sin(s + p) }; a[p] = s",

@@ -30,7 +30,7 @@ std::vector<i32> flood_fill(const std::vector<u8>& mask, int rows, int columns, 
 
 }  // namespace
 
-TEST_CASE("labels are those of a flood fill in raster order", "[vision]") {
+TEST_CASE("labels are those of a flood fill in raster order", "[blobs]") {
   Rig rig(EACH_DEVICE);
   OK(graft_context_set_launch_time(rig.context(), GENERATE(50.0, 0.001)));
   const int connectivity = GENERATE(4, 8);
@@ -45,7 +45,7 @@ TEST_CASE("labels are those of a flood fill in raster order", "[vision]") {
   CHECK((values_of<i32>(labels) == expected));
 }
 
-TEST_CASE("the blob table", "[vision]") {
+TEST_CASE("the blob table", "[blobs]") {
   Rig rig(EACH_DEVICE);
   graft_array labels = rig.array<i32>({1, 1, 0, 0, 1, 1, 0, 2, 0, 0, 0, 2}, {3, 4});
   graft_array grey = rig.array<i16>({-8, 2, 9, 9, 4, 6, 9, 7, 9, 9, 9, 8}, {3, 4});

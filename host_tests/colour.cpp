@@ -1,7 +1,7 @@
 // Colour and grey levels, against closed forms.
 #include "support/rig.h"
 
-TEST_CASE("a raw frame becomes colour, then grey", "[vision]") {
+TEST_CASE("a raw frame becomes colour, then grey", "[colour]") {
   Rig rig(EACH_DEVICE);
   graft_array colour = rig.empty(GRAFT_U8, {2, 2, 4});
   graft_array grey = rig.empty(GRAFT_U8, {2, 2});
@@ -11,7 +11,7 @@ TEST_CASE("a raw frame becomes colour, then grey", "[vision]") {
   CHECK(values_of<u8>(grey) == std::vector<u8>(4, 122));
 }
 
-TEST_CASE("Otsu's threshold, a look-up table and the integral image", "[vision]") {
+TEST_CASE("Otsu's threshold, a look-up table and the integral image", "[colour]") {
   Rig rig(EACH_DEVICE);
   graft_array image = rig.array<u8>({1, 2, 9, 8, 3, 9}, {2, 3});
   graft_array level = rig.empty(GRAFT_F64, {});

@@ -13,7 +13,7 @@ constexpr int cuda_out_of_memory = 2;
 constexpr int cuda_operating_system = 304;
 constexpr int cuda_illegal_address = 700;
 
-// The stand-in runs no kernels, so the answer means nothing.
+// The stand-in skips the kernels, so the answer means nothing.
 graft_status exercise(const SelfTest& test) {
   try {
     test.compute(graft::Context(graft::Device::gpu));

@@ -136,7 +136,7 @@ TEST_CASE("A median into its own input equals one into a new array", "[filters]"
   CHECK(values_of<u8>(image) == values_of<u8>(apart));
 }
 
-TEST_CASE("A very tall image is filtered like a short one", "[filters]") {
+TEST_CASE("A very tall image is filtered like a short one", "[filters][heavy]") {
   Rig rig(EACH_DEVICE);
   constexpr i64 height = 524281;
   graft_array tall = rig.array(noise<u8>(height * 3), {height, 3});
@@ -147,7 +147,7 @@ TEST_CASE("A very tall image is filtered like a short one", "[filters]") {
   CHECK(values_of<u8>(slice(whole, 0, height - 96, 96)) == values_of<u8>(slice(end, 0, 4, 96)));
 }
 
-TEST_CASE("Threads with different Gaussians each get the bits of a run alone", "[filters]") {
+TEST_CASE("Threads with different Gaussians each get the bits of a run alone", "[filters][heavy]") {
   Rig rig(EACH_DEVICE);
   struct Worker {
     f64 sigma;

@@ -3,7 +3,7 @@
 
 #include "support/pictures.h"
 
-TEST_CASE("resizing aligns pixel areas", "[vision]") {
+TEST_CASE("resizing aligns pixel areas", "[geometry]") {
   Rig rig(EACH_DEVICE);
   const auto resized = [&](const std::vector<u8>& row, i64 width, graft_interpolation method) {
     graft_array out = rig.empty(GRAFT_U8, {1, width});
@@ -17,7 +17,7 @@ TEST_CASE("resizing aligns pixel areas", "[vision]") {
   CHECK(resized({0, 90, 180}, 2, GRAFT_INTERPOLATION_AREA) == std::vector<u8>{30, 150});
 }
 
-TEST_CASE("a quarter turn moves whole pixels, between unaligned views", "[vision]") {
+TEST_CASE("a quarter turn moves whole pixels, between unaligned views", "[geometry]") {
   Rig rig(EACH_DEVICE);
   OK(graft_context_set_launch_time(rig.context(), GENERATE(50.0, 0.001)));
   const auto method = GENERATE(GRAFT_INTERPOLATION_NEAREST, GRAFT_INTERPOLATION_LINEAR, GRAFT_INTERPOLATION_CUBIC);
@@ -28,7 +28,7 @@ TEST_CASE("a quarter turn moves whole pixels, between unaligned views", "[vision
   CHECK(values_of<u8>(out) == values_of<u8>(permute(slice(image, 0, 130, 131, -1), {1, 0})));
 }
 
-TEST_CASE("wild coordinates give the fill value", "[vision]") {
+TEST_CASE("wild coordinates give the fill value", "[geometry]") {
   Rig rig(EACH_DEVICE);
   const f64 matrix[] = {1, 0, 0, 0, 1, GENERATE(5.36e9, std::nan(""))};
   graft_array image = rig.array(noise(15), {3, 5});
@@ -36,7 +36,7 @@ TEST_CASE("wild coordinates give the fill value", "[vision]") {
   CHECK(values_of<u8>(image) == std::vector<u8>(15, 42));
 }
 
-TEST_CASE("images and batches may pass the grid's limits", "[vision]") {
+TEST_CASE("images and batches may pass the grid's limits", "[geometry]") {
   Rig rig(EACH_DEVICE);
   const Shape shape = GENERATE(Shape{1, 524'289, 3, 1}, Shape{70'000, 2, 3, 1});
   const auto pixels = noise(element_count(shape));
@@ -45,7 +45,7 @@ TEST_CASE("images and batches may pass the grid's limits", "[vision]") {
   CHECK((values_of<u8>(out) == pixels));
 }
 
-TEST_CASE("bad vision arguments are named and change nothing", "[vision]") {
+TEST_CASE("bad vision arguments are named and change nothing", "[geometry]") {
   Rig rig(EACH_DEVICE);
   graft_array out = rig.empty(GRAFT_U8, {2, 2});
   graft_array image = rig.array(noise(4), {2, 2});

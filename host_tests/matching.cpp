@@ -1,7 +1,7 @@
 // Template matching and peaks.
 #include "support/pictures.h"
 
-TEST_CASE("a pattern is found where it was cut out", "[vision]") {
+TEST_CASE("a pattern is found where it was cut out", "[matching]") {
   Rig rig(EACH_DEVICE);
   graft_array image = rig.array(noise(50 * 71), {50, 71});
   graft_array scores = rig.empty(GRAFT_F32, {35, 51});

@@ -34,7 +34,7 @@ TEST_CASE("prefix sums run along either axis") {
   FAILS(graft_cumulative_sum(input, 2, out, nullptr), GRAFT_ERROR_SHAPE, "axis");
 }
 
-TEST_CASE("a prefix sum of f32 does not stall") {
+TEST_CASE("a prefix sum of f32 does not stall", "[heavy]") {
   Rig rig(EACH_DEVICE);
   graft_array ones = rig.empty(GRAFT_F32, {20000000});
   OK(graft_array_fill(ones, 1));

@@ -12,7 +12,7 @@ using graft::Array;
 using graft::Type;
 using std::vector;
 
-TEST_CASE("A copy from another context comes wholly before or after a call", "[sharing]") {
+TEST_CASE("A copy from another context comes wholly before or after a call", "[sharing][heavy]") {
   const graft::Context receiver(static_cast<graft::Device>(EACH_DEVICE)), sender(graft::Device::cpu);
   constexpr i64 count = 8 << 20;
   const Array zeros = sender.upload(vector<u8>(count, 0)), ones = sender.upload(vector<u8>(count, 1));

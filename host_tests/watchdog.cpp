@@ -1,4 +1,4 @@
-// Every family cuts long work into short launches. The stand-in driver runs no kernels, so each job comes with the
+// Every family cuts long work into short launches. The stand-in driver skips these kernels, so each job comes with the
 // least work that any method needs. That gives a time which the card cannot beat, and so the largest share of the
 // job's threads that one launch may have.
 #include <functional>

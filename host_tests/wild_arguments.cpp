@@ -83,7 +83,7 @@ class Draw {
 
   graft_array optional_array() { return (has_out_ = below(5) == 0) ? value<graft_array>() : nullptr; }
   graft_array* created() { return has_out_ == (below(20) == 0) ? handle_place<graft_array>() : nullptr; }
-  const char* string() { return pick<const char*>({nullptr, "", "a", "out", "\xFF("}); }
+  const char* string() { return pick<const char*>({nullptr, "", "a", "add", "out", "\xFF("}); }
   void* pointer() { return pick<void*>({nullptr, device_memory_, room<char>()}); }
   i64 byte_count() { return pick<i64>({0, 0, 1, 9, 126, sizeof idle_kernel, -1, INT64_MIN}); }
   int length() { return pick<int>({0, 1, 1, 2, 2, 3, 4, 6, 9, -1, INT32_MIN}); }

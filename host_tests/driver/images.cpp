@@ -63,15 +63,18 @@ CUresult check_fatbin(const char* image) {
   return result;
 }
 
+void record(std::string_view text, const char* extension) {
+  if (const char* folder = std::getenv("GRAFT_STAND_IN_PTX"))
+    std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string_view>()(text)) + extension) << text;
+}
+
 CUresult check_ptx(const char* text) {
   const char* version = std::strstr(text, ".version ");
   const char* target = std::strstr(text, ".target sm_");
   if (!version || !target) return CUDA_ERROR_INVALID_IMAGE;
   if (!takes_ptx(version[9] - '0', version[11] - '0')) return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
   if (std::stoi(std::string(target + 11, 3)) > machine().profile->compute_capability) return CUDA_ERROR_INVALID_PTX;
-  if (const char* folder = std::getenv("GRAFT_STAND_IN_PTX")) {
-    std::ofstream(std::string(folder) + "/" + std::to_string(std::hash<std::string_view>()(text)) + ".ptx") << text;
-  }
+  record(text, ".ptx");
   return CUDA_SUCCESS;
 }
 
@@ -105,7 +108,10 @@ CUresult check_image(const char* image) { return is_fatbin(image) ? check_fatbin
 
 std::string ptx_of_fatbin(const char* image) {
   for (const Entry& entry : entries_of(image)) {
-    if (entry.is_ptx()) return unpacked(entry);
+    if (!entry.is_ptx()) continue;
+    std::string text = unpacked(entry);
+    record(text, ".from-fatbin");
+    return text;
   }
   return {};
 }

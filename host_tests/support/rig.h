@@ -73,7 +73,7 @@ std::vector<T> values_of(graft_array array) {
 // A context whose arrays lie between guard bands. It checks the bands, and frees everything, when the test ends.
 class Rig {
  public:
-  enum class Bands { checked, unchecked };  // The stand-in driver runs no kernels, so it never fills them.
+  enum class Bands { checked, unchecked };  // A driver that skips kernels never fills them.
 
   explicit Rig(graft_device device, Bands bands = Bands::checked);
   ~Rig();

@@ -1,32 +1,53 @@
 #!/usr/bin/env bash
-# The GPU back end against the stand-in driver, on Linux and under Wine; and ptxas on the kernels that it emits.
+# The GPU back end against the stand-in driver: first its kernels, which that interprets, and then the driver's rules,
+# on Linux and under Wine.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/setup.sh
 source tools/suite.sh
 source tools/build.sh
 need_nvcc
+need_python
 need_windows
 
-export LD_LIBRARY_PATH=$PWD/build/linux/stand-in GRAFT_STAND_IN_SKIP=1
+export LD_LIBRARY_PATH=$PWD/build/linux/stand-in
 tests=build/linux/graft-tests
 corpus=$(mktemp -d)
 trap 'rm -rf "$corpus"' EXIT
 
-# The day-to-day build may be for any one GPU, so these tests have a library of their own: for the oldest, if it can be.
-if need_cuda_12; then
-  nvcc=$cuda_12 targets='50;60' driver=528 profiles=(gtx-980 gtx-1050 t4 tiny future)
-else
-  skip "the profiles of GPUs before Turing need CUDA 12.9, and that needs micromamba"
-  nvcc=$(command -v nvcc) targets=75 driver=5 profiles=(t4 tiny future)
-fi
-configure linux build/old-gpus -DGRAFT_NVCC="$nvcc" -DGRAFT_GPU_TARGETS="$targets" -DGRAFT_TESTS=OFF
-cmake --build build/old-gpus --parallel "$(nproc)" | quietly
-
 on() { echo "-- $1" && GRAFT_STAND_IN=$1 "${@:2}"; }
+run_kernels() { GRAFT_DEVICE=gpu GRAFT_STAND_IN_PTX=$corpus on "$1" logged "${@:2}"; }
 unusable() { EXPECTED_STATUS=$2 EXPECTED_WORDS=$3 on "$1" logged "${@:4}" '[.unusable]'; }
 
+logged pytest -q host_tests/driver
+
+# Some tests are too long to interpret, and those of a user's kernels need the real driver's checks.
+interpretable='~[.]~[heavy]~[wild]~[kernels]'
+newest=$([[ $(local_gpu) == 90 ]] && echo h200 || echo future)
+against_numpy=(bindings/python/tests/test_{formula_random,formula_rules,formula_indexing,reductions}.py -k "not short_launches")
+run_kernels $newest $tests "$interpretable"
+run_kernels $newest pytest -q "${against_numpy[@]}"
+
+build_for_old_gpus
+if ((oldest_gpu == 50)); then
+  driver=528 profiles=(gtx-750 gtx-980 gtx-1050 gtx-1650 t4 rtx-3060 tiny future)
+else
+  driver=5 profiles=(gtx-1650 t4 rtx-3060 tiny future)
+fi
 export GRAFT_LIBRARY=$PWD/build/old-gpus/libgraft.so
+run_kernels "${profiles[0]}" $tests "$interpretable"
+run_kernels "${profiles[0]}" pytest -q "${against_numpy[@]}"
+for profile in gtx-1650 rtx-3060; do run_kernels $profile $tests '[formulas],[fft]'; done
+
+kernels=("$corpus"/*.ptx)
+((${#kernels[@]} > 100)) || { echo "FAILED: only ${#kernels[@]} kernels were emitted" && exit 1; }
+for kernel in "${kernels[@]}"; do "${old_nvcc%nvcc}ptxas" -O0 -arch=sm_$oldest_gpu "$kernel" -o /dev/null; done
+echo "ptxas assembles ${#kernels[@]} emitted kernels"
+none "words of a formula's text in its PTX" "$(grep -lwE 'gain|offset|twice' "${kernels[@]}" || true)"
+suspects=$(python tools/checks/support/negated_extremes.py "$corpus"/*.from-fatbin build/linux/dll/*formulas_maths.image)
+none "code in cuda/ that ptxas may give a wrong sign" "$suspects"
+
+export GRAFT_STAND_IN_SKIP=1
 for profile in "${profiles[@]}"; do on $profile logged $tests '[.stand-in]'; done
 on h200 logged $tests '[.driver-opening]'
 on h200 logged $tests '[.driver-failures]'
@@ -35,14 +56,6 @@ GRAFT_DEVICE=gpu on h200 logged $tests '[.host-failures]'
 unusable old-driver 11 "update the driver to $driver" $tests
 unusable gpu-off 12 'a laptop may switch it off' $tests
 unusable gtx-680 13 'GTX 680 has compute capability 3.0' $tests
-
-# No kernel runs, so the tests of formulas fail here. They serve to make the library emit its kernels.
-GRAFT_STAND_IN_PTX=$corpus GRAFT_DEVICE=gpu $tests '[formulas],[arrays],Every family keeps*' >/dev/null || true
-kernels=("$corpus"/*.ptx)
-((${#kernels[@]} > 100)) || { echo "FAILED: only ${#kernels[@]} kernels were emitted" && exit 1; }
-for kernel in "${kernels[@]}"; do "${nvcc%nvcc}ptxas" -O0 -arch="sm_${targets%;*}" "$kernel" -o /dev/null; done
-echo "ptxas assembles ${#kernels[@]} emitted kernels"
-if grep -lwE 'gain|offset|twice' "${kernels[@]}"; then echo "FAILED: words of a formula's text reached its PTX" && exit 1; fi
 
 # Under Wine it lies in system32, of a prefix that shares everything else. One beside the program must be ignored.
 unset GRAFT_LIBRARY
