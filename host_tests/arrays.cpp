@@ -212,3 +212,14 @@ TEST_CASE("Foreign memory is wrapped with no copy, except across processes", "[a
     FAILS(graft_array_wrap(rig.context(), on_host.data(), GRAFT_I32, &count, 1, nullptr, 0, &wrapped),
           GRAFT_ERROR_ARGUMENT, "not memory of");
 }
+
+TEST_CASE("The parts of complex values are views, at the highest rank too", "[arrays]") {
+  Rig rig(EACH_DEVICE);
+  graft_array values = rig.array<c64>({{1, 2}, {3, 4}}, {1, 1, 1, 2, 1, 1, 1, 1}), real = nullptr, imaginary = nullptr;
+  OK(graft_array_real_part(values, &real));
+  OK(graft_array_imaginary_part(values, &imaginary));
+  CHECK(values_of<f32>(imaginary) == std::vector<f32>{2, 4});
+  OK(graft_array_fill(real, 7));
+  CHECK(values_of<c64>(values) == std::vector<c64>{{7, 2}, {7, 4}});
+  FAILS(graft_array_real_part(real, &imaginary), GRAFT_ERROR_TYPE, "c64");
+}

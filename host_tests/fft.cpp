@@ -1,37 +1,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <random>
 
-#include "support/rig.h"
+#include "support/signals.h"
 
 namespace {
 
 c128 root(i64 k, i64 n) {
   return std::polar(1.0, -2 * std::numbers::pi * static_cast<f64>(k % n) / static_cast<f64>(n));
-}
-
-template <class T>
-std::vector<T> noise(i64 count) {
-  std::mt19937 engine(7);
-  std::uniform_real_distribution<f32> uniform(-1, 1);
-  std::vector<T> values(count);
-  for (T& value : values) value = {uniform(engine), uniform(engine)};
-  return values;
-}
-
-// The largest difference, relative to the expected peak; NaN if any value is.
-template <class T, class Expected>
-f64 error(const std::vector<T>& values, Expected expected) {
-  f64 worst = 0;
-  f64 peak = 0;
-  for (i64 k = 0; k < std::ssize(values); ++k) {
-    const c128 right = expected(k);
-    const f64 difference = std::abs(c128(values[k]) - right);
-    if (difference > worst || std::isnan(difference)) worst = difference;
-    peak = std::max(peak, std::abs(right));
-  }
-  return worst / peak;
 }
 
 graft_status last_axis_fft(graft_array input, graft_array out) {
@@ -131,40 +107,4 @@ TEST_CASE("A wrong transform is refused and changes nothing", "[fft]") {
   FAILS(last_axis_fft(array, rig.empty(GRAFT_F32, {3, 4})), GRAFT_ERROR_TYPE, "complex");
   FAILS(graft_rfft(array, nullptr, 0, nullptr, 0, GRAFT_SCALING_BACKWARD, array, nullptr), GRAFT_ERROR_TYPE, "real");
   CHECK(values_of<c64>(array) == x);
-}
-
-TEST_CASE("Convolution with decimation equals the plain sum, by either method", "[fft]") {
-  Rig rig(EACH_DEVICE);
-  const i64 taps = GENERATE(5, 300);
-  const i64 n = 4000;
-  const i64 step = 3;
-  const auto x = noise<c128>(n);
-  const auto h = noise<c128>(taps);
-  graft_array out = rig.empty(GRAFT_C128, {(n + taps - 2) / step + 1});
-  OK(graft_convolve_1d(rig.array(x), rig.array(h), 0, GRAFT_EXTENT_FULL, step, out, nullptr));
-  const auto sum = [&](i64 i) {
-    c128 total;
-    for (i64 k = std::max<i64>(i * step - n + 1, 0); k < taps && k <= i * step; ++k) total += x[i * step - k] * h[k];
-    return total;
-  };
-  CHECK(error(values_of<c128>(out), sum) < 1e-13);
-}
-
-TEST_CASE("Rearranging small rows", "[fft]") {
-  Rig rig(EACH_DEVICE);
-  using Row = std::vector<i32>;
-  graft_array row = rig.array(Row{1, 2, 3});
-  graft_array nine = rig.empty(GRAFT_I32, {9});
-  const Shape widths{5, 1};
-  OK(graft_pad(row, widths.data(), 2, GRAFT_BORDER_MIRROR, 0, nine, nullptr));
-  CHECK(values_of<i32>(nine) == Row{2, 1, 2, 3, 2, 1, 2, 3, 2});
-  const std::vector<graft_array> parts{row, slice(nine, 0, 0, 6)};
-  OK(graft_concatenate(parts.data(), 2, 0, nine, nullptr));
-  CHECK(values_of<i32>(nine) == Row{1, 2, 3, 2, 1, 2, 3, 2, 1});
-  OK(graft_fft_shift(row, nullptr, 0, row, nullptr));
-  CHECK(values_of<i32>(row) == Row{3, 1, 2});
-  FAILS(graft_take(row, rig.array(Row{0, 3, 1}), 0, GRAFT_INDEXING_CHECKED, row, nullptr), GRAFT_ERROR_ARGUMENT,
-        "-3 to 2");
-  OK(graft_take(row, rig.array(Row{-1, 0, 0}), 0, GRAFT_INDEXING_CHECKED, row, nullptr));
-  CHECK(values_of<i32>(row) == Row{2, 3, 3});
 }

@@ -18,6 +18,7 @@ from ._elementwise import *
 from ._errors import *
 from ._formulas import *
 from ._generated.graft import *
+from ._histograms import *
 from ._host import *
 from ._rearrange import *
 from ._reductions import *
