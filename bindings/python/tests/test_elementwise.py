@@ -67,7 +67,7 @@ def test_scalars_on_either_side(name: str) -> None:
 
 @pytest.mark.parametrize("name", ["logical_and", "logical_or", "logical_xor"])
 def test_any_scalar_but_zero_is_true(name: str) -> None:
-    scalars = [0.5, -1e-300, 0.0, np.nan, np.inf, 256, 2**40, 1j, np.float32(0.25), np.uint64(2**63)]
+    scalars: list[Any] = [0.5, -1e-300, 0.0, np.nan, np.inf, 256, 2**40, 1j, np.float32(0.25), np.uint64(2**63)]
     for dtype, scalar in affordable(product(("?", "u1", "f4", "c8"), scalars), 4, name):
         host = np.array([0, 1], dtype)
         expected = getattr(np, name)(host, bool(scalar))

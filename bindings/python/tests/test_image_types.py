@@ -38,7 +38,7 @@ def windows(pixels: Values, size: tuple[int, int], border: str) -> Values:
 
 def assert_rounded(result: graft.Array, exact: Values, dtype: str) -> None:
     """Within the rounding to dtype, and the error of the arithmetic: f64 for wide types, else f32."""
-    assert (result.dtype, result.shape) == (dtype, exact.shape)
+    assert (result.dtype, result.shape) == (np.dtype(dtype), exact.shape)
     tolerance = (1e-13 if np.dtype(dtype).itemsize > 2 else 2e-6) * np.abs(exact).max()
     if np.dtype(dtype).kind == "f":
         tolerance += float(np.finfo(dtype).eps) * np.abs(exact).max()
@@ -158,7 +158,7 @@ def test_warp_and_remap(dtype: str, border: str) -> None:
     for order, method in enumerate(("nearest", "linear")):
         expected = ndimage.map_coordinates(pixels.astype(float), places, order=order, mode=mode, cval=FILL)
         assert_rounded(image.warp(pixels, matrix, method=method, border=border, fill=FILL), expected, dtype)
-        assert_rounded(image.remap(pixels, *places, method, border=border, fill=FILL), expected, dtype)
+        assert_rounded(image.remap(pixels, places[0], places[1], method, border=border, fill=FILL), expected, dtype)
 
 
 @each_type
@@ -166,7 +166,7 @@ def test_whole_pixel_moves_keep_every_bit(dtype: str) -> None:
     pixels = noise((5, 7), dtype, bits=64)
     moved = image.warp(pixels, [[1, 0, 0], [0, 1, 3]], method="nearest", border="wrap")
     assert_same(moved, np.roll(pixels, -3, 1))
-    wild = image.warp(pixels, [[1, 0, np.nan], [0, 1, 0]], method="cubic", border="wrap", fill=FILL)
+    wild = image.warp(pixels, np.array([[1, 0, np.nan], [0, 1, 0]]), method="cubic", border="wrap", fill=FILL)
     assert_same(wild, np.full_like(pixels, FILL))
 
 
@@ -268,5 +268,5 @@ def test_empty_images(dtype: str, shape: tuple[int, ...]) -> None:
         image.open(empty, 3),
         image.warp(empty, np.eye(3)),
     ):
-        assert (result.dtype, result.shape) == (dtype, shape)
+        assert (result.dtype, result.shape) == (np.dtype(dtype), shape)
     assert image.adaptive_threshold(empty, 3).shape == image.bilateral(empty, 3, 1, 1).shape == shape

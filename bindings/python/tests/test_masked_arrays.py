@@ -27,11 +27,11 @@ ENTRANCES: dict[str, Callable[[Any], object]] = {
 @pytest.mark.parametrize("name", ENTRANCES)
 def test_a_hidden_value_gives_a_warning(name: str) -> None:
     with pytest.warns(UserWarning, match="filled") as caught:
-        ENTRANCES[name](np.ma.array([1.0, 2.0, 1000.0], mask=[0, 0, 1]))
+        ENTRANCES[name](np.ma.array([1.0, 2.0, 1000.0], mask=[False, False, True]))
     assert {warning.filename for warning in caught} == {__file__}
 
 
 @pytest.mark.filterwarnings("error")
 def test_a_mask_that_hides_nothing_gives_none() -> None:
     assert graft.sum(np.ma.array([1, 2, 1000], mask=False)).item() == 1003
-    assert graft.sum(np.ma.array([1, 2, 1000], mask=[0, 0, 1]).filled(0)).item() == 3
+    assert graft.sum(np.ma.array([1, 2, 1000], mask=[False, False, True]).filled(0)).item() == 3

@@ -9,7 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from pictures import PIXEL_TYPES, noise
 from scipy import ndimage
-from skimage import data, morphology
+from skimage import data
+from skimage.morphology import local_maxima
 
 import graft
 
@@ -150,7 +151,7 @@ def test_a_u_shaped_plateau_is_one_peak() -> None:
 def test_plateaus_match_scikit_image(shape: tuple[int, ...]) -> None:
     batch = ndimage.median_filter(noise(shape, np.uint8) // 40, (1, 3, 3, 1))
     for scores, peaks in zip(batch[..., 0], graft.image.find_peaks(batch, count=200).numpy(), strict=True):
-        labels, count = ndimage.label(morphology.local_maxima(scores), np.ones((3, 3)))
+        labels, count = ndimage.label(local_maxima(scores), np.ones((3, 3)))
         firsts = np.array([np.argwhere(labels == label)[0] for label in range(1, count + 1)])
         tops = scores[tuple(firsts.T)].astype(int)
         order = np.argsort(-tops, kind="stable")
