@@ -16,6 +16,11 @@ namespace graft::cuda {
 namespace {
 
 constexpr int scan_warps = scan_threads / warp_lanes;
+#if __CUDA_ARCH__ >= 800
+constexpr int row_blocks = 5;  // on a multiprocessor
+#else
+constexpr int row_blocks = 4;
+#endif
 constexpr u32 last_child = (1U << scan_tree_bits) - 1;
 constexpr u64 written = u64{1} << 32;
 
@@ -36,21 +41,24 @@ __device__ T sum_within(T start, T part, T total, T end) {
 template <typename T, int size>
 struct Run {
   using Carry = std::conditional_t<std::is_same_v<T, f32>, f64, T>;
-  T values[size];
+  T* values;
+  bool is_narrow = false;
 
-  __device__ Carry total() const {
+  __device__ Carry total() {
     if constexpr (std::is_same_v<T, f32>) {
-      if (const f32 sum = total_in<f32>(); isfinite(sum)) return sum;
+      const f32 sum = total_in<f32>();
+      is_narrow = isfinite(sum);
+      if (is_narrow) return sum;
     }
     return total_in<Carry>();
   }
 
-  // Given the sums before the run and through it.
-  __device__ void accumulate(Carry start, Carry end) {
+  // Given the sums before the run and through it, and its total().
+  __device__ void accumulate(Carry start, Carry end, Carry total) {
     if constexpr (std::is_same_v<T, f32>) {
-      if (isfinite(static_cast<f32>(start)) && isfinite(total_in<f32>())) return accumulate_in<f32>(start, end);
+      if (is_narrow && isfinite(static_cast<f32>(start))) return accumulate_in<f32>(start, end, total);
     }
-    accumulate_in<Carry>(start, end);
+    accumulate_in<Carry>(start, end, total);
   }
 
  private:
@@ -63,11 +71,10 @@ struct Run {
   }
 
   template <typename Sum>
-  __device__ void accumulate_in(Sum start, Sum end) {
-    const Sum total = total_in<Sum>();
-    Sum part = values[0];
+  __device__ void accumulate_in(Sum start, Sum end, Sum total) {
+    Sum part = 0;
 #pragma unroll
-    for (int i = 0; i < size - 1; part += values[++i]) values[i] = sum_within(start, part, total, end);
+    for (int i = 0; i < size - 1; ++i) values[i] = sum_within(start, part += values[i], total, end);
     values[size - 1] = end;
   }
 };
@@ -173,16 +180,16 @@ __device__ void scan_rows(const ScanRowsArguments& a) {
   T* const stripes = reinterpret_cast<T*>(staging) + warp * warp_lanes * (items + 1) + lane + lane / items;
   T* const own = reinterpret_cast<T*>(staging) + threadIdx.x * (items + 1);
   constexpr int stripe = warp_lanes + warp_lanes / items;
-  Run<T, items> run;
+  T loaded[items];
 #pragma unroll
-  for (int i = 0; i < items; ++i) run.values[i] = i * warp_lanes < remaining ? input[i * warp_lanes] : T{0};
+  for (int i = 0; i < items; ++i) loaded[i] = i * warp_lanes < remaining ? input[i * warp_lanes] : T{0};
 #pragma unroll
-  for (int i = 0; i < items; ++i) stripes[i * stripe] = run.values[i];
+  for (int i = 0; i < items; ++i) stripes[i * stripe] = loaded[i];
   __syncwarp();
-#pragma unroll
-  for (int i = 0; i < items; ++i) run.values[i] = own[i];
 
-  Carry end = sum_through_lane(run.total(), lane);
+  Run<T, items> run{own};
+  const Carry total = run.total();
+  Carry end = sum_through_lane(total, lane);
   if (lane == warp_lanes - 1) warp_totals[warp] = end;
   Carry start = __shfl_up_sync(all_lanes, end, 1);
   if (lane == 0) start = 0;
@@ -202,10 +209,7 @@ __device__ void scan_rows(const ScanRowsArguments& a) {
       start += earlier, end += earlier;
     }
   }
-  run.accumulate(start, end);
-
-#pragma unroll
-  for (int i = 0; i < items; ++i) own[i] = run.values[i];
+  run.accumulate(start, end, total);
   __syncwarp();
 #pragma unroll
   for (int i = 0; i < items; ++i) {
@@ -227,7 +231,8 @@ __device__ void scan_columns(const ScanColumnsArguments& a) {
   Carry above = 0;
   for (i64 top = 0; top < a.length; top += blockDim.y * scan_column_items) {
     const i64 first = top + threadIdx.y * scan_column_items;
-    Run<T, scan_column_items> run;
+    T values[scan_column_items];
+    Run<T, scan_column_items> run{values};
 #pragma unroll
     for (int i = 0; i < scan_column_items; ++i) run.values[i] = first + i < length ? input[(first + i) * a.inner] : 0;
     const Carry total = run.total();
@@ -239,7 +244,7 @@ __device__ void scan_columns(const ScanColumnsArguments& a) {
       above += totals[y * blockDim.x + threadIdx.x];
     }
     __syncthreads();
-    run.accumulate(before, before + total);
+    run.accumulate(before, before + total, total);
 #pragma unroll
     for (int i = 0; i < scan_column_items; ++i) {
       if (first + i < length) output[(first + i) * a.inner] = run.values[i];
@@ -282,10 +287,12 @@ struct MaskPart {
 
 extern "C" {
 
-#define GRAFT_SCAN_KERNELS(T)                                                                                      \
-  __global__ void __launch_bounds__(scan_threads, 4) scan_rows_##T(const ScanRowsArguments a) { scan_rows<T>(a); } \
-  __global__ void __launch_bounds__(scan_column_threads) scan_columns_##T(const ScanColumnsArguments a) {          \
-    scan_columns<T>(a);                                                                                            \
+#define GRAFT_SCAN_KERNELS(T)                                                                                \
+  __global__ void __launch_bounds__(scan_threads, row_blocks) scan_rows_##T(const ScanRowsArguments a) {     \
+    scan_rows<T>(a);                                                                                         \
+  }                                                                                                          \
+  __global__ void __launch_bounds__(scan_column_threads, 2) scan_columns_##T(const ScanColumnsArguments a) { \
+    scan_columns<T>(a);                                                                                      \
   }
 GRAFT_SCAN_KERNELS(f32)
 GRAFT_SCAN_KERNELS(f64)
