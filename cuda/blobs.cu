@@ -175,7 +175,10 @@ extern "C" __global__ void __launch_bounds__(blob_threads) blobs_table(const Blo
     greys.maximum = value_of(sums.brightest, a.grey.type);
     const f64 scaled = static_cast<f64>(static_cast<i64>(sums.grey_sum)) / static_cast<f64>(sums.shape.area);
     const bool is_finite = isfinite(greys.minimum) && isfinite(greys.maximum);
-    greys.mean = is_finite ? ldexp(scaled, a.shifts != nullptr ? -a.shifts[blob] : 0) : greys.minimum + greys.maximum;
+    // ldexp clamps its exponent, and ptxas can lose the sign of a negated one there. Each half is within f64's range.
+    const i32 shift = a.shifts != nullptr ? a.shifts[blob] : 0;
+    const f64 mean = scaled / ldexp(1.0, shift / 2) / ldexp(1.0, shift - shift / 2);
+    greys.mean = is_finite ? mean : greys.minimum + greys.maximum;
   }
   write_blob(sums.shape, greys, a.table + blob * blob_columns);
 }
