@@ -9,7 +9,6 @@
 #include "graft.hpp"
 
 using graft::Array;
-using graft::Type;
 using std::vector;
 
 TEST_CASE("A copy from another context comes wholly before or after a call", "[sharing][heavy]") {

@@ -125,7 +125,7 @@ Kernel Card::find_kernel(const Module& module, const char* name) const {
   const Current current(*this);
   Kernel kernel = nullptr;
   const CUresult result = driver().cuModuleGetFunction(&kernel, module.get(), name);
-  if (result == CUDA_ERROR_NOT_FOUND) return nullptr;
+  if (result == CUDA_ERROR_NOT_FOUND || result == CUDA_ERROR_INVALID_VALUE) return nullptr;  // as for an empty name
   check(result, "cuModuleGetFunction");
   if (properties_.compute_capability >= 70) {
     int fixed = 0;

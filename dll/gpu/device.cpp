@@ -132,7 +132,7 @@ i64 Device::items_per_launch(const Cost& each) const {
 
 void Device::end_slice(i64 items, const Cost& each) {
   const f64 seconds = std::max(static_cast<f64>(items) * seconds_per_item(each), seconds_of(each.serial));
-  if ((unflushed_seconds_ += seconds) >= launch_seconds / 2) flush();
+  if (unflushed_seconds_.fetch_add(seconds) + seconds >= launch_seconds / 2) flush();
 }
 
 void Device::flush() {

@@ -19,7 +19,7 @@ struct RowPieces {
     length = std::clamp(round_up(ceil_div(values, blocks), alignment), shortest, longest);
     per_row = ceil_div(rows.shape[1], length);
     length = std::min(length, rows.shape[1]);
-    cost = value.times(static_cast<f64>(length + shortest / 2));  // with clearing and adding up its counters
+    cost = value.times(static_cast<f64>(length) + 0.5 * shortest);  // with clearing and adding up its counters
   }
 };
 

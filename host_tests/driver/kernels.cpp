@@ -17,6 +17,7 @@ CUresult load(CUmodule* module, const char* image) {
 }
 
 CUresult find_kernel(CUfunction* kernel, CUmodule module, const std::string& name) {
+  if (name.empty()) return CUDA_ERROR_INVALID_VALUE;
   const std::string& text = module->source->text;
   if (!text.empty() && text.find(".entry " + name + "(") == std::string::npos) return CUDA_ERROR_NOT_FOUND;
   *kernel = &module->kernels.try_emplace(name, CUfunc_st{name, module->source}).first->second;

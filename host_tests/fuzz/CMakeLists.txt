@@ -3,7 +3,7 @@ target_compile_options(graft_core PUBLIC -O1 -fsanitize=address,undefined,fuzzer
 target_link_options(graft_core PUBLIC -fsanitize=address,undefined,fuzzer)
 
 set(dll ${PROJECT_SOURCE_DIR}/dll)
-file(GLOB formula_sources CONFIGURE_DEPENDS ${dll}/formula/*.cpp)
+file(GLOB_RECURSE formula_sources CONFIGURE_DEPENDS ${dll}/formula/*.cpp)
 add_executable(fuzz-formulas formulas.cpp ${formula_sources})
 add_executable(fuzz-views views.cpp)
 add_executable(fuzz-messages messages.cpp ${dll}/bridge/message.cpp ${dll}/bridge/helper/dispatch.cpp

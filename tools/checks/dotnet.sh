@@ -48,10 +48,6 @@ refuses "C# with an older library" "version 0.9" env GRAFT_LIBRARY=old.so "${exa
 
 on Mono net462 exe mono
 
-rm graft/bindings/csharp/Tests/*Tests.cs
-refuses "the C# runner with no tests" "no tests were found" dotnet run --project graft/bindings/csharp/Tests --no-restore \
-  --disable-build-servers --framework net8.0 -p:GraftPackage="$version"
-
 # Wine maps an assembly only if mscoree is allowed.
 windows_dotnet=(env -u DOTNET_ROOT WINEDLLOVERRIDES='mshtml,winedbg.exe=' wine "$cache/dotnet-windows/dotnet/dotnet.exe")
 on Windows net8.0 dll "${windows_dotnet[@]}"
@@ -65,3 +61,7 @@ passes "the manual's C# program, isolated" "$(snippet csharp.md text)" "${window
 
 # Visual C++ is not here, but MSBuild can evaluate its property sheet.
 passes "the property sheet" win-x86/graft-helper.exe dotnet msbuild graft/graft.props -p:Platform=Win32 -getItem:ReferenceCopyLocalPaths
+
+rm graft/bindings/csharp/Tests/*Tests.cs
+refuses "the C# runner with no tests" "no tests were found" dotnet run --project graft/bindings/csharp/Tests --no-restore \
+  --disable-build-servers --framework net8.0 -p:GraftPackage="$version"

@@ -2,8 +2,9 @@
 # Release 1.0's examples, built with its own headers, and its Python package run against today's libraries.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
-source tools/checks/support/installed.sh
+source tools/setup.sh
 need_python
+source tools/checks/support/installed.sh
 need_windows
 
 release=ac533de

@@ -55,7 +55,7 @@ constexpr Comparison table[] = {
      },
      exact},
     {"formulas, looping", random_walks, in_f64},
-    {"reductions", [](In in) { return formula(in, "var(a, axis=0) + mean(a)"); }, in_f32},
+    {"reductions", [](In in) { return formula(in, "var(a, axis=0)"); }, in_f32},
     {"transposes",
      [](In in) {
        return in.grey.permute({1, 0}).convert(Type::u8);

@@ -64,7 +64,7 @@ const auto real_to_integer = [](Op op, u64 bits) {
   const f64 x = std::nearbyint(real_source(op, bits));
   // NaN gives 0 only between narrow types, and otherwise the top bit.
   if (std::isnan(x)) return op.type.bytes < 8 && type.bytes < 8 ? 0 : extended(u64{1} << (8 * type.bytes - 1), type);
-  if (x >= 2 * static_cast<f64>(largest(type) / 2 + 1)) return largest(type);
+  if (x >= 2 * static_cast<f64>((largest(type) >> 1) + 1)) return largest(type);
   return x < 0 ? to_bits(static_cast<i64>(std::max(x, static_cast<f64>(smallest(type))))) : static_cast<u64>(x);
 };
 
