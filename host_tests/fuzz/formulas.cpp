@@ -1,7 +1,7 @@
 // Any text, with any types bound to its names, gives an error or a well-formed plan.
 #include <cstdlib>
 
-#include "formula/syntax/source.h"
+#include "formula/source.h"
 
 using namespace graft;
 using namespace graft::formula;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "formula/graph/operations.h"
+#include "formula/graph/semantics.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cpu/formulas/loops.h"
-#include "formula/graph/operations.h"
+#include "formula/graph/semantics.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {

@@ -1,7 +1,7 @@
 // The language's operators on values of any kinds. `name` is for error messages.
 #pragma once
 
-#include "formula/graph/value.h"
+#include "formula/functions/value.h"
 
 namespace graft::formula {
 

@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "formula/graph/value.h"
+#include "formula/functions/value.h"
 
 namespace graft::formula {
 

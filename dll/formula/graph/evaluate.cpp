@@ -1,6 +1,6 @@
 #include "formula/graph/evaluate.h"
 
-#include "formula/graph/operations.h"
+#include "formula/graph/semantics.h"
 
 namespace graft::formula {
 namespace {

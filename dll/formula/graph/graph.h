@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formula/graph/builder.h"
-#include "formula/graph/value.h"
+#include "formula/functions/value.h"
 #include "formula/syntax/syntax.h"
 #include "formula/types/signature.h"
 

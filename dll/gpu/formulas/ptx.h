@@ -45,7 +45,7 @@ class Ptx {
   Reg copy(Reg value);
   void assign(Reg variable, Reg value);
 
-  // An arithmetic instruction, as formula/graph/operations.h defines it.
+  // An arithmetic instruction, as formula/graph/semantics.h defines it.
   Reg compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands);
   Reg apply(formula::Op op, Reg a, Reg b = {}, Reg c = {});
   Reg cast(Reg value, Type type);

@@ -4,7 +4,7 @@
 
 #include "core/scope.h"
 #include "formula/limits.h"
-#include "formula/syntax/source.h"
+#include "formula/source.h"
 
 namespace graft::routines {
 namespace {

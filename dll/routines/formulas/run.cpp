@@ -5,7 +5,7 @@
 #include "core/scope.h"
 #include "formula/graph/evaluate.h"
 #include "formula/limits.h"
-#include "formula/syntax/source.h"
+#include "formula/source.h"
 #include "routines/arrays.h"
 #include "routines/result.h"
 #include "routines/transposes.h"

@@ -1,4 +1,4 @@
-#include "formula/graph/value.h"
+#include "formula/functions/value.h"
 
 #include "core/error.h"
 

@@ -1,4 +1,4 @@
-#include "formula/syntax/source.h"
+#include "formula/source.h"
 
 #include "formula/graph/graph.h"
 #include "formula/limits.h"
