@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "formula/limits.h"
+#include "formula/syntax/habits.h"
 
 namespace graft::formula {
 namespace {
@@ -88,17 +89,16 @@ class Lexer {
     if (hexadecimal) token.integer = static_cast<i64>(bits);
     const std::string_view shown = truncated(token.text, 40);
     if (error == std::errc::result_out_of_range) fail_at(token.place, "{} does not fit 64 bits", shown);
-    if (error != std::errc() || stop != end) fail_at(token.place, "{} is not a number", shown);
+    if (error != std::errc() || stop != end) fail_at(token.place, "{} is not a number{}", shown, number_hint(shown));
   }
 
   void symbol() {
-    constexpr std::array pairs{"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", ".."};
+    constexpr std::array pairs{"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "..", "+=", "-=", "*=", "/="};
     const char first = rest_.front();
     if (first == '^') fail_at(place_, "^ is not an operator: use ** for a power, or xor(a, b) for bits");
-    if (std::string_view("+-*/%<>=!~&|()[]{},;").find(first) == std::string_view::npos && !rest_.starts_with("..")) {
-      if (first > ' ' && first <= '~') fail_at(place_, "unexpected character '{}'", first);
-      fail_at(place_, "unexpected character (byte {:#04x}): outside comments, a formula is plain ASCII",
-              static_cast<u8>(first));
+    if (rest_.starts_with("/*")) fail_at(place_, "/* does not start a comment: write # before one");
+    if (std::string_view("+-*/%<>=!~&|()[]{},;?:@").find(first) == std::string_view::npos && !rest_.starts_with("..")) {
+      fail_at(place_, "unexpected character {}", character_hint(rest_));
     }
     if (first == '(' || first == '[') ++brackets_;
     if ((first == ')' || first == ']') && brackets_ > 0) --brackets_;

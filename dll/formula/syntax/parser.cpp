@@ -1,337 +1,263 @@
-// Recursive descent, with precedence climbing for the binary operators.
+// Statements. In release 1.0 the only keywords were `let` and `for`, so every other word is one only where that
+// release would have refused the text.
 #include <algorithm>
-#include <array>
-#include <span>
-#include <utility>
 
-#include "formula/functions/functions.h"
-#include "formula/limits.h"
-#include "formula/syntax/lexer.h"
-#include "formula/syntax/syntax.h"
+#include "formula/syntax/expression_parser.h"
 
 namespace graft::formula {
 namespace {
 
-using Words = std::span<const std::string_view>;
+using Kind = Statement::Kind;
+using Update = Statement::Update;
 
-// In the order of their enums.
-constexpr std::array<std::string_view, 11> reductions{"sum",    "prod",   "mean", "var", "amin", "amax",
-                                                      "argmin", "argmax", "any",  "all", "count"};
-constexpr std::array<std::string_view, 4> samplings{"", "nearest", "linear", "cubic"};
-constexpr std::array<std::string_view, 5> borders{"mirror", "reflect", "nearest", "wrap", "constant"};
-
-template <class Enum>
-std::optional<Enum> look_up(Words words, std::string_view word) {
-  const auto found = std::ranges::find(words, word);
-  return found == words.end() ? std::nullopt : std::optional(static_cast<Enum>(found - words.begin()));
-}
-
-enum Level { none, either, both, comparison, bit_or, bit_and, shift, sum, product };
-
-Level level_of(std::string_view symbol) {
-  constexpr std::array<std::pair<std::string_view, Level>, 18> levels{{{"||", either},
-                                                                       {"&&", both},
-                                                                       {"<", comparison},
-                                                                       {"<=", comparison},
-                                                                       {">", comparison},
-                                                                       {">=", comparison},
-                                                                       {"==", comparison},
-                                                                       {"!=", comparison},
-                                                                       {"|", bit_or},
-                                                                       {"&", bit_and},
-                                                                       {"<<", shift},
-                                                                       {">>", shift},
-                                                                       {"+", sum},
-                                                                       {"-", sum},
-                                                                       {"*", product},
-                                                                       {"/", product},
-                                                                       {"//", product},
-                                                                       {"%", product}}};
-  const auto* found = std::ranges::find(levels, symbol, [](const auto& entry) { return entry.first; });
-  return found == levels.end() ? none : found->second;
-}
-
-class Parser {
+class Parser : ExpressionParser {
  public:
-  explicit Parser(std::string_view text) : tokens_(tokenise(text)) {}
+  explicit Parser(std::string_view text) : ExpressionParser(text) { body_ = &parsed_.main; }
 
-  Syntax run() {
-    statements();
+  Parsed run() {
+    statements({});
     if (next().kind != Token::Kind::end) expected("a statement");
-    return std::move(syntax_);
+    return std::move(parsed_);
   }
 
  private:
-  const Token& next(std::size_t ahead = 0) const { return tokens_[std::min(at_ + ahead, tokens_.size() - 1)]; }
-  const Token& take() { return tokens_[at_++]; }
+  // What surrounds a statement.
+  struct Within {
+    bool block = false, loop = false, function = false;
+    bool new_block = false;  // one that release 1.0 did not have
+  };
 
-  bool accept(std::string_view word) {
-    if (!next().is(word)) return false;
-    take();
-    return true;
+  static bool is_line_end(const Token& token) { return token.kind == Token::Kind::separator && token.text.empty(); }
+  static bool ends_statement(const Token& token) { return token.kind >= Token::Kind::separator || token.is("}"); }
+
+  std::size_t past_line_ends(std::size_t ahead) const {
+    while (is_line_end(next(ahead))) ++ahead;
+    return ahead;
   }
 
-  [[noreturn]] void expected(std::string_view wanted) const {
-    const Token& token = next();
-    if (token.kind == Token::Kind::end) fail_at(token.place, "expected {}, but the text ends", wanted);
-    if (token.text.empty()) fail_at(token.place, "expected {}, but the line ends", wanted);
-    fail_at(token.place, "expected {}, but found '{}'", wanted, truncated(token.text, 40));
+  void skip(std::size_t tokens) {
+    while (tokens-- > 0) take();
   }
 
-  void expect(std::string_view word) {
-    if (!accept(word)) expected(text("'{}'", word));
+  bool starts(std::string_view word) const { return next().is(word) && next(1).kind == Token::Kind::name; }
+
+  bool starts_branch(std::size_t ahead = 0) const {
+    if (!next(ahead).is("if")) return false;
+    while (!ends_statement(next(ahead)) && !next(ahead).is("{")) ++ahead;
+    return next(past_line_ends(ahead)).is("{");
   }
 
-  std::string name() {
-    if (next().kind != Token::Kind::name) expected("a name");
-    return std::string(take().text);
+  Statement begin(Kind kind) { return {.kind = kind, .place = next().place, .first_node = node_count()}; }
+
+  void finish(Statement statement) {
+    statement.end_node = node_count();
+    body_->statements.push_back(std::move(statement));
   }
 
-  bool accept_option(std::string_view option) {
-    if (!next(1).is("=") || normalised(next().text) != option) return false;
-    at_ += 2;
-    return true;
-  }
+  void note_new_statement() { parsed_.main.reads_old_outputs = false; }
 
-  int node_count() const { return static_cast<int>(syntax_.nodes.size()); }
-
-  int add(Node node) {
-    syntax_.nodes.push_back(std::move(node));
-    return node_count() - 1;
-  }
-
-  void statements() {
+  void statements(Within within) {
     for (;;) {
       while (next().kind == Token::Kind::separator) take();
-      if (next().kind == Token::Kind::end || next().is("}")) return;
-      if (next().is("for") && next(1).kind == Token::Kind::name) {
-        loop();
+      if (ends_statement(next())) return;
+      if (starts("for")) {
+        loop(within);
+      } else if (starts_branch()) {
+        branch(within);
+      } else if (starts("fn") && next(2).is("(")) {
+        definition(within);
       } else {
-        assignment();
-        if (next().kind < Token::Kind::separator && !next().is("}"))
-          expected("an operator or the end of the statement");
+        simple_statement(within);
+        if (!ends_statement(next())) expected("an operator or the end of the statement");
       }
     }
   }
 
-  void loop() {
-    Statement loop{.kind = Statement::Kind::loop, .place = take().place, .target = name(), .first_node = node_count()};
-    expect("in");
-    loop.value = expression();
-    expect("..");
-    loop.limit = expression();
-    loop.end_node = node_count();
-    while (next().kind == Token::Kind::separator && next().text.empty()) take();
+  void block(Within within) {
+    skip(past_line_ends(0));
     expect("{");
-    syntax_.statements.push_back(std::move(loop));
-    statements();
-    syntax_.statements.push_back({Statement::Kind::end_loop, next().place});
+    within.block = true;
+    statements(within);
     expect("}");
   }
 
-  // Whether the statement begins `name =` or `name[...] =`.
+  void range(Statement& statement) {
+    statement.target = name();
+    expect("in");
+    statement.value = expression();
+    expect("..");
+    statement.limit = expression();
+  }
+
+  void loop(Within within) {
+    Statement loop = begin(Kind::loop);
+    take();
+    range(loop);
+    if (accept("max")) {
+      loop.most_rounds = expression();
+      within.new_block = true;
+      note_new_statement();
+    }
+    finish(std::move(loop));
+    within.loop = true;
+    block(within);
+    finish(begin(Kind::end));
+  }
+
+  // An `else if` is a branch inside the second block. A long chain of them does not recurse.
+  void branch(Within within) {
+    note_new_statement();
+    within.new_block = true;
+    int open = 0;
+    for (bool goes_on = true; goes_on; ++open) {
+      Statement branch = begin(Kind::branch);
+      take();
+      branch.value = expression();
+      finish(std::move(branch));
+      block(within);
+      const std::size_t word = past_line_ends(0);
+      goes_on = next(word).is("else") && starts_branch(word + 1);
+      if (!goes_on && !(next(word).is("else") && next(past_line_ends(word + 1)).is("{"))) continue;
+      skip(word + 1);
+      finish(begin(Kind::otherwise));
+      if (!goes_on) block(within);
+    }
+    while (open-- > 0) finish(begin(Kind::end));
+  }
+
+  void check_outside_blocks(Within within) const {
+    if (within.block) fail_at(next().place, "{} cannot stand inside braces", next().text);
+  }
+
+  void definition(Within within) {
+    check_outside_blocks(within);
+    note_new_statement();
+    Definition definition{.place = take().place};
+    definition.name = name();
+    if (std::ranges::count(parsed_.definitions, definition.name, &Definition::name) != 0)
+      fail_at(definition.place, "{} is defined twice", definition.name);
+    expect("(");
+    for (bool more = !next().is(")"); more; more = accept(",")) {
+      if (std::ranges::count(definition.parameters, next().text) != 0)
+        fail_at(next().place, "the argument {} comes twice", next().text);
+      definition.parameters.push_back(name());
+    }
+    expect(")");
+    body_ = &definition.body;
+    block({.function = true, .new_block = true});
+    body_ = &parsed_.main;
+    parsed_.definitions.push_back(std::move(definition));
+  }
+
+  void simple_statement(Within within) {
+    if (starts("over") && next(2).is("in")) return over(within);
+    if (starts("precision") && ends_statement(next(2))) return precision(within);
+    if (within.function && next().is("return")) return give_result();
+    if (within.new_block && (next().is("break") || next().is("continue")) && ends_statement(next(1))) {
+      if (!within.loop) fail_at(next().place, "{} must stand inside a loop", next().text);
+      finish(begin(next().is("break") ? Kind::leave_loop : Kind::leave_round));
+      return skip(1);
+    }
+    assignment(within);
+  }
+
+  void over(Within within) {
+    check_outside_blocks(within);
+    if (std::exchange(parsed_.main.has_over, true)) fail_at(next().place, "one over names all the indices");
+    note_new_statement();
+    take();
+    do {
+      Statement index = begin(Kind::over);
+      range(index);
+      finish(std::move(index));
+    } while (accept(","));
+  }
+
+  void precision(Within within) {
+    check_outside_blocks(within);
+    take();
+    const std::string type = normalised(next().text);
+    if (type != "f32" && type != "f64") expected("f32 or f64");
+    if (std::exchange(has_precision_, true)) fail_at(next().place, "a formula has one precision");
+    parsed_.main.is_single = type == "f32";
+    take();
+  }
+
+  void give_result() {
+    Statement result = begin(Kind::assign);
+    take();
+    result.target = result_name;
+    result.value = expression();
+    finish(std::move(result));
+    finish(begin(Kind::leave_call));
+  }
+
+  // How the tokens from `ahead` on assign, if they do.
+  std::optional<Update> assignment_at(std::size_t ahead) const {
+    constexpr std::array<std::string_view, 7> words{"=", "+=", "-=", "*=", "/=", "min", "max"};
+    const auto* found = std::ranges::find_if(words, [&](std::string_view word) { return next(ahead).is(word); });
+    const auto update = static_cast<Update>(found - words.data());
+    if (found == words.data() + words.size() || (update >= Update::min && !next(ahead + 1).is("="))) return {};
+    return update;
+  }
+
+  // Whether the statement begins `name =`, `name[...] +=` or the like.
   bool has_target() const {
     std::size_t ahead = 1;
     for (int depth = 0; next(ahead).is("[") || (depth > 0 && next(ahead).kind != Token::Kind::end); ++ahead) {
       depth += next(ahead).is("[") ? 1 : next(ahead).is("]") ? -1 : 0;
     }
-    return next().kind == Token::Kind::name && next(ahead).is("=");
+    return next().kind == Token::Kind::name && assignment_at(ahead);
   }
 
-  void assignment() {
-    Statement statement{
-        .kind = Statement::Kind::assign, .place = next().place, .target = "out", .first_node = node_count()};
-    if (next(1).kind == Token::Kind::name && accept("let")) {
-      statement.kind = Statement::Kind::let;
+  void assignment(Within within) {
+    Statement statement = begin(Kind::assign);
+    const Token& first = next();
+    if (starts("let")) {
+      take();
+      statement.kind = Kind::let;
       statement.target = name();
       expect("=");
     } else if (has_target()) {
       statement.target = name();
-      if (accept("[")) statement.indices = index_names();
-      expect("=");
-    }
-    if (const auto kind = look_up<Reduction>(reductions, next().text); kind && next(1).is("(")) {
-      reduction(statement, *kind);
-    } else {
-      statement.value = expression();
-    }
-    statement.end_node = node_count();
-    syntax_.statements.push_back(std::move(statement));
-  }
-
-  std::vector<std::string> index_names() {
-    std::vector<std::string> names;
-    do {
-      if (next().kind != Token::Kind::name || !(next(1).is(",") || next(1).is("]"))) {
-        fail_at(next().place, "an output's subscripts must be plain index names: there is no scattered write");
+      if (accept("[")) {
+        if (next().is("]")) expected("a subscript");
+        statement.subscripts = subscripts();
       }
-      names.push_back(name());
-    } while (accept(","));
-    expect("]");
-    return names;
-  }
-
-  [[noreturn]] static void fail_inner_reduction(const Token& call) {
-    fail_at(call.place, "{} must be the outermost call of an output's assignment; use its result in a second formula",
-            call.text);
-  }
-
-  void reduction(Statement& statement, Reduction kind) {
-    const Token& call = take();
-    if (statement.kind == Statement::Kind::let) fail_inner_reduction(call);
-    statement.kind = Statement::Kind::reduce;
-    statement.reduction = kind;
-    expect("(");
+      if (!assignment_at(0)) expected("'='");
+      statement.update = *assignment_at(0);
+      skip(statement.update >= Update::min ? 2 : 1);
+      if (statement.update != Update::none) note_new_statement();
+    }
     statement.value = expression();
-    if (accept(",")) {
-      if (!accept_option("axis")) expected("axis=");
-      statement.axes = axes();
+    if (statement.target.empty() && ends_statement(next())) {
+      if (within.function) fail_at(first.place, "this value is not used: a function gives its result by return");
+      if (first.is("+") || first.is("-")) check_broken_line(first, statement);
+      statement.target = "out";
     }
-    expect(")");
-    if (level_of(next().text) != none || next().is("**")) fail_inner_reduction(call);
+    finish(std::move(statement));
   }
 
-  std::vector<i32> axes() {
-    const bool list = accept("(");
-    std::vector<i32> axes;
-    do {
-      if (list && next().is(")")) break;
-      const int sign = accept("-") ? -1 : 1;
-      if (next().kind != Token::Kind::integer) expected("an axis, written as an integer");
-      axes.push_back(sign * static_cast<i32>(std::min<u64>(take().integer, small_integer)));
-    } while (list && accept(","));
-    if (list) expect(")");
-    return axes;
+  // Only `-t`, right after `t` has been made, is likely to be meant as a statement.
+  void check_broken_line(const Token& sign, const Statement& statement) {
+    if (body_->statements.empty() || body_->statements.back().kind > Kind::assign) return;
+    const Statement& previous = body_->statements.back();
+    const bool reads_previous = std::ranges::count(std::span(body_->nodes).subspan(statement.first_node),
+                                                   previous.target, &Node::word) != 0;
+    const bool is_last = previous.kind == Kind::let && next(past_line_ends(0)).kind == Token::Kind::end;
+    if (previous.place.line == sign.place.line || (sign.is("-") && (reads_previous || is_last))) return;
+    parsed_.main.warnings.push_back(
+        {sign.place, text("this line starts with {}, but is a new statement that assigns out; to continue the line "
+                          "above, put the whole expression in round brackets",
+                          sign.text)});
   }
 
-  int call(const Token& token, std::vector<int> operands) {
-    const Function& function = at_place(
-        token.place, [&]() -> const Function& { return find_function(token.text, static_cast<int>(operands.size())); });
-    return add({.kind = Node::Kind::call,
-                .place = token.place,
-                .operands = std::move(operands),
-                .word = std::string(token.text),
-                .function = &function});
-  }
-
-  int expression(int loosest = either) {
-    int left = unary();
-    for (Level level = none; (level = level_of(next().text)) >= loosest;) {
-      const Token& symbol = take();
-      const int right = expression(level + 1);
-      if (level == comparison) {
-        for (const int side : {left, right}) check_beside_comparison(syntax_.nodes[side]);
-      }
-      left = call(symbol, {left, right});
-    }
-    return left;
-  }
-
-  // C and Python read these differently, so neither reading is guessed.
-  static void check_beside_comparison(const Node& side) {
-    const Level level = side.bracketed ? none : level_of(side.word);
-    if (level == comparison) fail_at(side.place, "comparisons do not chain: write (a < b) && (b < c)");
-    if (level == bit_or || level == bit_and) fail_at(side.place, "a comparison beside {} needs parentheses", side.word);
-  }
-
-  // Signs and powers bind to the right. They wait in a list, so that a long chain does not recurse.
-  int unary() {
-    std::vector<std::pair<const Token*, std::vector<int>>> waiting;
-    int value = -1;
-    while (value < 0) {
-      while (next().is("-") || next().is("+") || next().is("!") || next().is("~")) waiting.push_back({&take(), {}});
-      value = primary();
-      if (next().is("**")) waiting.push_back({&take(), {std::exchange(value, -1)}});
-    }
-    for (; !waiting.empty(); waiting.pop_back()) {
-      auto& [symbol, operands] = waiting.back();
-      operands.push_back(value);
-      value = call(*symbol, operands);
-    }
-    return value;
-  }
-
-  int primary() {
-    if (accept("(")) {
-      const int inner = expression();
-      expect(")");
-      syntax_.nodes[inner].bracketed = true;
-      return inner;
-    }
-    if (next().kind > Token::Kind::real) expected("a value");
-    const Token& token = take();
-    if (token.kind == Token::Kind::integer)
-      return add({.kind = Node::Kind::integer, .place = token.place, .integer = token.integer});
-    if (token.kind == Token::Kind::real)
-      return add({.kind = Node::Kind::real, .place = token.place, .real = token.real});
-    if (accept("[")) return add({Node::Kind::sample, token.place, list("]"), std::string(token.text)});
-    if (!accept("(")) return add({Node::Kind::name, token.place, {}, std::string(token.text)});
-    if (look_up<Reduction>(reductions, token.text)) fail_inner_reduction(token);
-    if (const auto sampling = look_up<Sampling>(samplings, token.text)) return sample(token, *sampling);
-    return token.text == "size" ? size(token) : call(token, list(")"));
-  }
-
-  std::vector<int> list(std::string_view closing) {
-    std::vector<int> values;
-    if (accept(closing)) return values;
-    do {
-      values.push_back(expression());
-    } while (accept(","));
-    expect(closing);
-    return values;
-  }
-
-  std::string array_name(const Token& call) {
-    if (next().kind != Token::Kind::name || !next(1).is(",")) {
-      fail_at(call.place, "{} takes an array's name, and then {}", call.text,
-              call.is("size") ? "an axis" : "its coordinates");
-    }
-    return name();
-  }
-
-  int size(const Token& call) {
-    std::string array = array_name(call);
-    expect(",");
-    std::vector<int> axis = list(")");
-    if (axis.size() != 1) fail_at(call.place, "size takes 2 arguments, got {}", axis.size() + 1);
-    return add({Node::Kind::size, call.place, std::move(axis), std::move(array)});
-  }
-
-  int sample(const Token& call, Sampling sampling) {
-    Node node{.kind = Node::Kind::sample, .place = call.place, .word = array_name(call), .sampling = sampling};
-    while (accept(",")) {
-      if (accept_option("fill")) {
-        node.fill = expression();
-      } else if (accept_option("border")) {
-        node.border = border();
-      } else if (next(1).is("=")) {
-        expected("a coordinate, border= or fill=");
-      } else {
-        node.operands.push_back(expression());
-      }
-    }
-    expect(")");
-    return add(std::move(node));
-  }
-
-  Border border() {
-    const std::string_view word = next().text;
-    const auto found = look_up<Border>(
-        borders, normalised(next().kind == Token::Kind::quoted ? word.substr(1, word.size() - 2) : word));
-    if (!found) expected("a border: constant, nearest, reflect, mirror or wrap");
-    take();
-    return *found;
-  }
-
-  std::vector<Token> tokens_;
-  std::size_t at_ = 0;
-  Syntax syntax_;
+  Parsed parsed_;
+  bool has_precision_ = false;
 };
 
 }  // namespace
 
-Syntax parse(std::string_view text) { return Parser(text).run(); }
-
-std::string_view name_of(Reduction reduction) { return reductions.at(static_cast<int>(reduction)); }
+Parsed parse(std::string_view text) { return Parser(text).run(); }
 
 }  // namespace graft::formula

@@ -9,6 +9,12 @@ struct Place {
   int line = 1, column = 1;
 };
 
+// About text that is legal, but surely not what was meant.
+struct Warning {
+  Place place;
+  std::string text;
+};
+
 // Runs `work`, and puts the place in front of any error from it.
 template <class Work>
 decltype(auto) at_place(Place place, Work&& work) {
