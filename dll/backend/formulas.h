@@ -2,7 +2,7 @@
 
 #include "backend/context.h"
 #include "core/view.h"
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 
 namespace graft {
 

@@ -5,7 +5,7 @@
 #include <span>
 
 #include "core/lru_cache.h"
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 #include "formula/syntax/syntax.h"
 #include "formula/types/signature.h"
 

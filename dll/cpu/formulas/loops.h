@@ -4,7 +4,7 @@
 #include <cstddef>
 
 #include "cpu/simd.h"
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 
 namespace graft::cpu {
 

@@ -7,7 +7,6 @@
 namespace graft::formula {
 namespace {
 
-bool is_comparison(Op op) { return op >= Op::less && op <= Op::below; }
 bool is_bitwise(Op op) { return op >= Op::bit_and && op <= Op::bit_xor; }
 bool has_range(Type type) { return type == Type::boolean || type == Type::i32 || type == Type::i64; }
 Type holding(const Range& range) { return range.fits_i32() ? Type::i32 : Type::i64; }
@@ -16,7 +15,8 @@ Type holding(const Range& range) { return range.fits_i32() ? Type::i32 : Type::i
 
 Type Term::type() const { return builder->entries()[id].instruction.type; }
 Range Term::range() const { return builder->entries()[id].range; }
-bool Term::is_uniform() const { return builder->entries()[id].uniform; }
+bool Term::is_uniform() const { return instruction().is_uniform; }
+const Instruction& Term::instruction() const { return builder->entries()[id].instruction; }
 
 std::optional<f64> Term::constant() const {
   const Instruction& instruction = builder->entries()[id].instruction;
@@ -56,44 +56,57 @@ Term Builder::boolean(bool value) { return constant(Type::boolean, value ? 1 : 0
 
 Term Builder::source(Instruction instruction, Range range) { return pure(instruction, range); }
 
-Term Builder::append(const Entry& entry) {
+Term Builder::append(Entry entry) {
   if (std::ssize(entries_) >= most_instructions) {
     fail(Status::limit, "the formula expands to over 2^18 instructions: split it, or use a loop");
   }
   const auto id = static_cast<int>(entries_.size());
-  entries_.push_back(entry);
   const Type type = entry.instruction.type;
-  entries_.back().range = has_range(type) ? entry.range.clipped(Range::of(type)) : Range{};
-  regions_[entry.depth].push_back(id);
+  entry.range = has_range(type) ? entry.range.clipped(Range::of(type)) : Range{};
+  entry.block = blocks_[entry.depth].opening;
+  entries_.push_back(entry);
+  blocks_[entry.depth].instructions.push_back(id);
+  level_ = std::max(level_, entry.level);
   return {this, id};
 }
 
 Term Builder::pure(Instruction instruction, Range range) {
-  const bool is_arithmetic = instruction.op >= Op::add;
-  Entry entry{.range = range, .uniform = is_arithmetic || instruction.op < Op::uniform};
-  bool foldable = is_arithmetic;
+  Entry entry{.range = range};
+  bool foldable = is_arithmetic(instruction.op);
+  instruction.is_uniform = foldable || instruction.op < Op::uniform;
   std::array<u64, 3> constants{};
   for (int at = 0; at < 3 && instruction.operands[at] >= 0; ++at) {
     const Entry& operand = entries_[instruction.operands[at]];
     entry.depth = std::max(entry.depth, operand.depth);
-    entry.uniform &= operand.uniform;
+    entry.level = std::max(entry.level, operand.level + (instruction.op == Op::kept ? 1 : 0));
     foldable &= operand.instruction.op == Op::constant;
     constants[at] = operand.instruction.detail;
+    instruction.is_uniform &= operand.instruction.is_uniform;
     instruction.varies |= operand.instruction.varies;
     instruction.operand_type = operand.instruction.type;
   }
   if (foldable) return constant(instruction.type, evaluate(instruction, constants));
-  entry.instruction = instruction;
   const Key key{instruction.op, instruction.type, instruction.operands, instruction.detail, instruction.source};
-  if (const auto found = shared_.find(key); found != shared_.end()) return {this, found->second};
-  const Term term = append(entry);
-  shared_.emplace(key, term.id);
-  return term;
+  if (const auto found = shared_.find(key); found != shared_.end()) {
+    const Entry& made = entries_[found->second];
+    if (made.depth <= depth() && blocks_[made.depth].opening == made.block) return {this, found->second};
+  }
+  const bool is_work = !instruction.is_uniform && (is_arithmetic(instruction.op) || instruction.op == Op::gather);
+  while (is_work && entry.depth < depth() && blocks_[entry.depth + 1].is_branch) ++entry.depth;
+  entry.instruction = instruction;
+  return {this, shared_[key] = append(entry).id};
 }
 
-Term Builder::pinned(const Instruction& instruction, Range range) {
-  return append({instruction, range, static_cast<int>(regions_.size()) - 1});
+Term Builder::ordered_at(int depth, Instruction instruction, Range range) {
+  instruction.varies = instruction.op != Op::loop && instruction.op != Op::end;
+  instruction.is_uniform = false;
+  for (const int operand : instruction.operands) {
+    if (operand >= 0) instruction.operand_type = entries_[operand].instruction.type;
+  }
+  return append({.instruction = instruction, .range = range, .depth = depth, .level = level_});
 }
+
+Term Builder::ordered(Instruction instruction, Range range) { return ordered_at(depth(), instruction, range); }
 
 // Identities of integers and bools, which clear away checks that the ranges have settled.
 std::optional<Term> Builder::simplified(Op op, Term a, Term b) {
@@ -112,6 +125,8 @@ std::optional<Term> Builder::simplified(Op op, Term a, Term b) {
   if (op == Op::min && (x.high <= y.low || y.high <= x.low)) return x.high <= y.low ? a : b;
   if (op == Op::max && (x.high <= y.low || y.high <= x.low)) return x.high <= y.low ? b : a;
   if (op == Op::less && (x.high < y.low || x.low >= y.high)) return boolean(x.high < y.low);
+  if (op == Op::below && x.low >= 0 && y.low >= 0 && (x.high < y.low || x.low >= y.high))
+    return boolean(x.high < y.low);
   if (op == Op::equal && (x.high < y.low || y.high < x.low)) return boolean(false);
   return std::nullopt;
 }
@@ -153,6 +168,8 @@ Term Builder::cast(Term term, Type type) {
   return pure({Op::cast, type, {term.id, -1, -1}}, keeps_value ? term.range() : Range{});
 }
 
+Term Builder::reinterpret(Term term, Type type) { return pure({Op::reinterpret, type, {term.id, -1, -1}}); }
+
 Term Builder::saturate(Term real, Type element) {
   return pure({Op::saturate, machine_type(element), {real.id, -1, -1}, static_cast<i64>(element)}, Range::of(element));
 }
@@ -166,37 +183,107 @@ Term Builder::known_within(Term term, Range range) {
   return term;
 }
 
-Term Builder::open_loop(Term begin, Term end) {
-  const Range range = begin.range().joined(end.range());
-  const Instruction loop{Op::loop, holding(range), {cast(begin, holding(range)).id, cast(end, holding(range)).id, -1}};
-  regions_.emplace_back();
-  return pinned(loop, range);
+Term Builder::mask() { return blocks_.back().mask ? blocks_.back().mask : boolean(true); }
+
+Term Builder::open_block(const Instruction& opening, Range range) {
+  const Block& outer = blocks_.back();
+  blocks_.push_back({.opening = static_cast<int>(entries_.size()),
+                     .mask = outer.mask,
+                     .is_branch = opening.op == Op::branch,
+                     .is_in_masked_loop = outer.is_in_masked_loop});
+  return ordered(opening, range);
 }
 
-void Builder::close_loop(Term counter) {
-  pinned({Op::end_loop, counter.type(), {counter.id, -1, -1}});
-  const std::vector<int> body = std::move(regions_.back());
-  regions_.pop_back();
-  regions_.back().insert(regions_.back().end(), body.begin(), body.end());
+void Builder::close_block() {
+  const int opening = blocks_.back().opening;
+  ordered({Op::end, entries_[opening].instruction.type, {opening, -1, -1}});
+  const std::vector<int> body = std::move(blocks_.back().instructions);
+  blocks_.pop_back();
+  blocks_.back().instructions.insert(blocks_.back().instructions.end(), body.begin(), body.end());
+}
+
+Term Builder::open_loop(Term begin, Term end, Term running) {
+  const Range range = begin.range().joined(end.range());
+  const Type type = holding(range);
+  const Term counter = open_block({Op::loop, type, {cast(begin, type).id, cast(end, type).id, running.id}}, range);
+  if (!running) return counter;
+  Block& loop = blocks_.back();
+  loop.mask = read(running);
+  loop.masks_writes = loop.is_in_masked_loop = true;
+  return counter;
 }
 
 Term Builder::variable(Term initial, Range range) {
   const Type type = initial.type() == Type::i32 || initial.type() == Type::i64 ? holding(range) : initial.type();
-  return pinned({.op = Op::variable, .type = type, .operands = {cast(initial, type).id, -1, -1}, .varies = true},
-                range);
+  return ordered({Op::variable, type, {cast(initial, type).id, -1, -1}}, range);
 }
 
-Term Builder::read(Term variable) {
-  return pinned({.op = Op::read, .type = variable.type(), .operands = {variable.id, -1, -1}, .varies = true},
-                variable.range());
+Term Builder::read(Term variable) { return ordered({Op::read, variable.type(), {variable.id, -1, -1}}, variable.range()); }
+
+void Builder::write(Term variable, Term value) {
+  const int mask = blocks_.back().masks_writes ? blocks_.back().mask.id : -1;
+  ordered({Op::write, variable.type(), {variable.id, cast(value, variable.type()).id, mask}});
 }
 
-void Builder::write(Term variable, Term value, Term counter) {
-  const int stored = cast(value, variable.type()).id;
-  const int id =
-      pinned({.op = Op::write, .type = variable.type(), .operands = {variable.id, stored, -1}, .varies = true}).id;
-  entries_[variable.id].partner = id;
-  entries_[id].partner = counter.id;
+void Builder::open_branch(Term condition) {
+  const Term taking = mask() & condition;
+  open_block({Op::branch, Type::boolean, {taking.id, -1, -1}});
+  blocks_.back().mask = taking;
+  blocks_.back().condition = condition;
+  blocks_.back().masks_writes = true;
+}
+
+// A short block is cheaper as a choice of values. In a loop that elements leave, the choices would be much of the work.
+bool Builder::is_worth_a_jump(const Block& branch) const {
+  if (branch.condition.constant() && branch.instructions.size() < 1024) {
+    const auto is_block = [&](int id) { return id != branch.opening && opens_block(entries_[id].instruction.op); };
+    return std::ranges::any_of(branch.instructions, is_block);
+  }
+  f64 weight = 0;
+  for (const int id : std::span(branch.instructions).subspan(1)) {
+    const Op op = entries_[id].instruction.op;
+    if (opens_block(op)) return true;
+    weight += operation_of(op).weight;
+  }
+  return weight > (branch.is_in_masked_loop ? 2 : 12);
+}
+
+void Builder::close_branch(std::span<Term> values, std::span<const Term> taken) {
+  if (!is_worth_a_jump(blocks_.back())) {
+    const Block branch = std::move(blocks_.back());
+    blocks_.pop_back();
+    for (const int id : std::span(branch.instructions).subspan(1)) {
+      entries_[id].depth = depth();
+      entries_[id].block = blocks_.back().opening;
+      blocks_.back().instructions.push_back(id);
+    }
+    for (std::size_t at = 0; at < values.size(); ++at) values[at] = select(branch.condition, taken[at], values[at]);
+    return;
+  }
+  std::vector<Term> variables(values.size());
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (values[at].id == taken[at].id) continue;
+    Block branch = std::move(blocks_.back());
+    blocks_.pop_back();
+    variables[at] = variable(values[at], values[at].range().joined(taken[at].range()));
+    blocks_.push_back(std::move(branch));
+    write(variables[at], taken[at]);
+  }
+  close_block();
+  for (std::size_t at = 0; at < values.size(); ++at) values[at] = variables[at] ? read(variables[at]) : values[at];
+}
+
+Term Builder::table(Type type, i64 length) { return ordered_at(0, {.op = Op::table, .type = type, .detail = length}, {}); }
+
+Code Builder::finish() const {
+  Code code;
+  std::vector<int> moved_to(entries_.size(), -1);
+  for (const int id : blocks_.front().instructions) {
+    moved_to[id] = static_cast<int>(code.size());
+    for (int& operand : code.emplace_back(entries_[id].instruction).operands)
+      operand = operand < 0 ? -1 : moved_to[operand];
+  }
+  return code;
 }
 
 }  // namespace graft::formula

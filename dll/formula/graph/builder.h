@@ -1,9 +1,10 @@
 // Builds a formula's instructions. On the way it folds constants, shares equal work, narrows integers, and puts each
-// instruction outside every loop that it does not depend on.
+// instruction outside every loop that it does not depend on, but inside the branch that asks for it.
 #pragma once
 
 #include <map>
 #include <optional>
+#include <span>
 #include <tuple>
 
 #include "formula/functions/maths.h"
@@ -29,6 +30,9 @@ struct Term {
 
   // A constant to combine with this term.
   Term like(f64 value) const;
+
+  const Instruction& instruction() const;
+  Term operand(int at) const { return {builder, instruction().operands[at]}; }
 };
 
 class Builder {
@@ -36,26 +40,30 @@ class Builder {
   struct Entry {
     Instruction instruction;
     Range range;
-    int depth = 0;         // of the innermost loop that it depends on
-    bool uniform = false;  // known before the launch
-    int partner = -1;      // a variable's write, or a write's loop
+    int depth = 0;   // of the block that it stands in
+    int block = -1;  // the instruction that opens that
+    int level = 0;   // how many stages, one after another, it waits for
   };
 
   Term integer(i64 value);
   Term real(Type type, f64 value);
   Term boolean(bool value);
 
-  // One that reads from outside: a number, a size, an element.
+  // Any instruction that depends on its operands alone, as it is.
   Term source(Instruction instruction, Range range = {});
+
+  // One that stays where it is: last in the innermost block.
+  Term ordered(Instruction instruction, Range range = {});
 
   // Signed integers and bools of any width combine exactly; other operands must have one type.
   Term apply(Op op, Term a, Term b = {}, Term c = {});
 
   // On operands of one type, with no widening.
-  Term wrapping(Op op, Term a, Term b);
+  Term wrapping(Op op, Term a, Term b = {});
 
   Term select(Term condition, Term a, Term b);
   Term cast(Term term, Type type);
+  Term reinterpret(Term term, Type type);
   Term saturate(Term real, Type element);
   Term maths(Maths function, Term x, Term y = {});
 
@@ -65,27 +73,54 @@ class Builder {
   // Makes `a op b` on integers give a term that is known to equal it.
   void declare(Op op, Term a, Term b, Term result) { declared_[{op, a.id, b.id}] = result.id; }
 
-  // Returns the counter. Variables are made before this, and written just before the loop is closed.
-  Term open_loop(Term begin, Term end);
-  void close_loop(Term counter);
+  // Whether the element takes all the open blocks.
+  Term mask();
+  bool is_in_block() const { return blocks_.size() > 1; }
+
+  // Op::loop or Op::branch, as it is.
+  Term open_block(const Instruction& opening, Range range = {});
+  void close_block();
+
+  // Returns the counter. Variables are made before this, and written just before the block is closed. With `running`,
+  // each element goes on only while that variable is true.
+  Term open_loop(Term begin, Term end, Term running = {});
   Term variable(Term initial, Range range);
   Term read(Term variable);
-  void write(Term variable, Term value, Term counter);
+  void write(Term variable, Term value);
+
+  // Closing it changes each of `values` to its counterpart in `taken`, for the elements that take the branch.
+  void open_branch(Term condition);
+  void close_branch(std::span<Term> values, std::span<const Term> taken);
+
+  // For as long as the graph lasts, wherever it is asked for.
+  Term table(Type type, i64 length);
 
   const std::vector<Entry>& entries() const { return entries_; }
-  const std::vector<int>& order() const { return regions_.front(); }
+
+  // The instructions in their order, and numbered by it.
+  Code finish() const;
 
  private:
   using Key = std::tuple<Op, Type, std::array<int, 3>, i64, int>;
 
+  struct Block {
+    int opening = -1;
+    Term mask = {}, condition = {};
+    bool is_branch = false, masks_writes = false, is_in_masked_loop = false;
+    std::vector<int> instructions = {};
+  };
+
   Term constant(Type type, u64 bits);
   Term pure(Instruction instruction, Range range = {});
-  Term pinned(const Instruction& instruction, Range range = {});
-  Term append(const Entry& entry);
+  Term ordered_at(int depth, Instruction instruction, Range range);
+  Term append(Entry entry);
+  int depth() const { return static_cast<int>(blocks_.size()) - 1; }
+  bool is_worth_a_jump(const Block& branch) const;
   std::optional<Term> simplified(Op op, Term a, Term b);
 
   std::vector<Entry> entries_;
-  std::vector<std::vector<int>> regions_{1};  // the open loops' instructions, outermost first
+  std::vector<Block> blocks_{1};  // the open ones, outermost first
+  int level_ = 0;                 // the highest so far
   std::map<Key, int> shared_;
   std::map<std::tuple<Op, int, int>, int> declared_;
 };

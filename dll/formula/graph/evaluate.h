@@ -2,9 +2,8 @@
 #pragma once
 
 #include <cstring>
-#include <span>
 
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 
 namespace graft::formula {
 
@@ -26,8 +25,5 @@ inline i64 integer_of(Type type, u64 bits) { return size_of(type) == 8 ? from_bi
 
 // Of an arithmetic instruction.
 u64 evaluate(const Instruction& instruction, const std::array<u64, 3>& operands);
-
-// The work for one element, with the loops multiplied out. `setup` holds the values of Plan::setup.
-Effort effort_of(const Plan& plan, const Pass& pass, std::span<const u64> setup);
 
 }  // namespace graft::formula

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 
 namespace graft::formula {
 

@@ -2,13 +2,15 @@
 // and the CPU back end makes its loops from it. A bool is an i32 that is 0 or 1.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <stdexcept>
 #include <type_traits>
 
+#include "core/f16.h"
 #include "core/fused_multiply_add.h"
 #include "formula/functions/maths.h"
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 
 namespace graft::formula {
 
@@ -54,6 +56,8 @@ auto with_integer_operation(Op op, Visit& visit) {
     case Op::shift_left: return visit([](U a, U b) -> U { return b < width ? a << b : 0; });
     case Op::shift_right: return visit([](T a, U b) -> T { return b < width ? a >> b : a >> (width - 1) >> 1; });
     case Op::multiply_high: return visit([](u32 a, u32 b) -> u32 { return u64{a} * b >> 32; });
+    case Op::popcount: return visit([](U a) -> U { return std::popcount(a); });
+    case Op::leading_zeros: return visit([](U a) -> U { return std::countl_zero(a); });
     case Op::below: return visit([](U a, U b) -> i32 { return a < b; });
     default: throw std::logic_error("not an integer operation");
   }
@@ -77,6 +81,7 @@ auto with_real_operation(const Instruction& instruction, Visit& visit) {
     case Op::fma: return visit([](T a, T b, T c) { return fused_multiply_add(a, b, c); });
     case Op::multiply_add: return visit([](T a, T b, T c) { return a * b + c; });
     case Op::saturate:
+      if (static_cast<Type>(instruction.detail) == Type::f16) return visit([](T a) { return f32_of(f16_of(a)); });
       return with_scalar(static_cast<Type>(instruction.detail), [&]<class Element>(Element) {
         if constexpr (sizeof(Element) < 4) {
           return visit([](T a) { return saturate_small<Element>(a); });
@@ -102,6 +107,7 @@ auto with_operation(const Instruction& instruction, Visit visit) {
       case Op::equal: return visit([](T a, T b) -> i32 { return a == b; });
       case Op::not_equal: return visit([](T a, T b) -> i32 { return a != b; });
       case Op::select: return visit([](i32 condition, T a, T b) { return condition ? a : b; });
+      case Op::reinterpret: return visit([](std::conditional_t<sizeof(T) == 4, u32, u64> bits) { return bits; });
       case Op::cast:
         return with_machine_type(instruction.type,
                                  [&]<class To>(To) { return visit([](T a) { return static_cast<To>(a); }); });

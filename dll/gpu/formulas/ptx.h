@@ -6,7 +6,7 @@
 
 #include "core/text.h"
 #include "formula/functions/maths.h"
-#include "formula/graph/ir.h"
+#include "formula/graph/instruction.h"
 
 namespace graft::gpu {
 
