@@ -2,6 +2,8 @@
 // ones, but for the remainders. The list follows dll/formula/functions/maths.h.
 #include <limits>
 
+#include "formula/functions/digamma.h"
+
 #define GRAFT_UNARY(name)                                                \
   extern "C" __device__ float name##_f32(float x) { return name##f(x); } \
   extern "C" __device__ double name##_f64(double x) { return name(x); }
@@ -53,10 +55,17 @@ extern "C" __device__ double remainder_f64(double x, double y) { return nearest_
 extern "C" __device__ float ldexp_f32(float x, float exponent) { return ldexpf(x, static_cast<int>(exponent)); }
 extern "C" __device__ double ldexp_f64(double x, double exponent) { return ldexp(x, static_cast<int>(exponent)); }
 
+extern "C" __device__ float i0_f32(float x) { return cyl_bessel_i0f(x); }
+extern "C" __device__ double i0_f64(double x) { return cyl_bessel_i0(x); }
+extern "C" __device__ float i1_f32(float x) { return cyl_bessel_i1f(x); }
+extern "C" __device__ double i1_f64(double x) { return cyl_bessel_i1(x); }
+extern "C" __device__ float digamma_f32(float x) { return graft::formula::digamma(x); }
+extern "C" __device__ double digamma_f64(double x) { return graft::formula::digamma(x); }
+
 // clang-format off
 GRAFT_UNARY(sin) GRAFT_UNARY(cos) GRAFT_UNARY(tan) GRAFT_UNARY(asin) GRAFT_UNARY(acos) GRAFT_UNARY(atan)
 GRAFT_UNARY(sinh) GRAFT_UNARY(cosh) GRAFT_UNARY(tanh) GRAFT_UNARY(asinh) GRAFT_UNARY(acosh) GRAFT_UNARY(atanh)
 GRAFT_UNARY(exp) GRAFT_UNARY(exp2) GRAFT_UNARY(expm1) GRAFT_UNARY(log) GRAFT_UNARY(log2) GRAFT_UNARY(log10)
 GRAFT_UNARY(log1p) GRAFT_UNARY(logb) GRAFT_UNARY(cbrt) GRAFT_UNARY(erf) GRAFT_UNARY(erfc) GRAFT_UNARY(lgamma)
-GRAFT_UNARY(tgamma) GRAFT_UNARY(round)
+GRAFT_UNARY(tgamma) GRAFT_UNARY(round) GRAFT_UNARY(erfinv) GRAFT_UNARY(j0) GRAFT_UNARY(j1)
 GRAFT_BINARY(pow) GRAFT_BINARY(atan2) GRAFT_BINARY(hypot) GRAFT_BINARY(nextafter)

@@ -12,7 +12,8 @@ inline constexpr int most_numbers = 256;
 inline constexpr int most_temporaries = 256;
 inline constexpr int most_derivatives = 256;
 inline constexpr i64 largest_tensor = 1024;
-inline constexpr i64 most_values_in_memory = 8192;    // of an element's locals
+inline constexpr i64 longest_unrolled = 32;
+inline constexpr i64 most_values_in_memory = 4096;    // of an element's locals
 inline constexpr i64 most_operations = i64{1} << 32;  // per element, with loops multiplied out
 
 // These bound the time and the memory that compiling takes.

@@ -6,6 +6,7 @@
 #include "formula/functions/complex.h"
 #include "formula/functions/operators.h"
 #include "formula/functions/random.h"
+#include "formula/functions/tensor.h"
 
 namespace graft::formula {
 namespace {
@@ -90,10 +91,34 @@ Value finite(const Call& call) {
   return {not_finite.kind, negation(not_finite.real)};
 }
 
-Value absolute(const Call& call) {
+// Of the bits that the value's type has.
+template <Op op>
+Value count_bits(const Call& call) {
   const Value& x = call.arguments[0];
-  if (x.imaginary) return {x.kind.part(), maths(Maths::hypot, x.real, x.imaginary)};
-  return is_signed(x.type()) ? Value{arithmetic(x.kind), abs(x.real)} : x;
+  require_integer(x, call.name);
+  const i64 width = x.type() == Type::boolean ? 1 : 8 * size_of(x.type());
+  Term bits = cast(x.real, width <= 32 ? Type::i32 : Type::i64);
+  if (width < 32) bits = call.builder.wrapping(Op::bit_and, bits, bits.like((1 << width) - 1));
+  const Term count = call.builder.known_within(call.builder.wrapping(op, bits), {0, 64});
+  const Term unused = call.builder.integer(op == Op::leading_zeros ? std::max<i64>(32 - width, 0) : 0);
+  return {arithmetic(x.kind.truth()), call.builder.known_within(cast(count, Type::i32), {0, 64}) - unused};
+}
+
+// Whole turns come off exactly. Near 0 a series takes over, where the quotient's derivative would cancel.
+Value sinc(const Call& call) {
+  const auto [kind, x, y, z] = reals(call);
+  const Term whole = apply(Op::rint, x), angle = std::numbers::pi * x, square = angle * angle;
+  const Term sine = maths(Maths::sin, std::numbers::pi * (x - whole));
+  const Term is_even = equal(0.5 * whole, apply(Op::floor, 0.5 * whole));
+  Term series = x.like(1);
+  for (int k = 12; k > 0; k -= 2) series = 1 - square * (1.0 / (k * (k + 1))) * series;
+  return {kind, select(abs(x) < 0.1, series, select(is_even, sine, -sine) / angle)};
+}
+
+template <bool to_radians>
+Value angle_unit(const Call& call) {
+  const auto [kind, x, y, z] = reals(call);
+  return {kind, x * (to_radians ? std::numbers::pi / 180 : 180 / std::numbers::pi)};
 }
 
 Value sign(const Call& call) {
@@ -105,7 +130,7 @@ Value sign(const Call& call) {
 
 Value real_power(const Call& call) {
   const Value& base = call.arguments[0];
-  return power(promoted(base, floating(common(base.kind, call.arguments[1].kind))), call.arguments[1]);
+  return power(promoted(base, floating(common(base.kind, call.arguments[1].kind))), call.arguments[1], true);
 }
 
 Value clamped(const Call& call) {
@@ -115,7 +140,7 @@ Value clamped(const Call& call) {
 
 Value make_complex(const Call& call) {
   const auto [kind, x, y, z] = reals(call);
-  return {{complex_of(kind.type), kind.number}, x, y};
+  return {{complex_of(kind.type), kind.number, false, kind.single}, x, y};
 }
 
 Value imaginary_part(const Call& call) {
@@ -152,12 +177,14 @@ Value times_power_of_two(const Call& call) {
 template <auto distribution, Type precision>
 Value random(const Call& call) {
   for (const Value& argument : call.arguments) require_integer(argument, call.name);
-  return {precision == Type::f64 ? Kind::of_number(precision) : Kind::element(precision),
-          distribution(call.arguments, precision)};
+  const Type type = call.arguments[0].kind.single ? Type::f32 : precision;
+  return {precision == Type::f64 ? Kind::of_number(type) : Kind::element(type), distribution(call.arguments, type)};
 }
 
 #define GRAFT_UNARY(name) {#name, 1, [](const Call& call) { return library_call(Maths::name, call); }},
 #define GRAFT_BINARY(name) {#name, 2, [](const Call& call) { return library_call(Maths::name, call); }},
+
+using Tensors = std::span<const Tensor>;
 
 // The first match wins, so this `pow` hides the maths library's.
 constexpr Function functions[] = {
@@ -169,7 +196,7 @@ constexpr Function functions[] = {
     {"/", 2, [](const Call& call) { return quotient(call.arguments[0], call.arguments[1]); }},
     {"//", 2, [](const Call& call) { return floor_division(call.arguments[0], call.arguments[1], "//").quotient; }},
     {"%", 2, [](const Call& call) { return floor_division(call.arguments[0], call.arguments[1], "%").remainder; }},
-    {"**", 2, [](const Call& call) { return power(call.arguments[0], call.arguments[1]); }},
+    {"**", 2, [](const Call& call) { return power(call.arguments[0], call.arguments[1], call.ends_in_literal); }},
     {"pow", 2, real_power},
     {"<", 2, comparing<Op::less>},
     {"<=", 2, comparing<Op::less_equal>},
@@ -194,7 +221,13 @@ constexpr Function functions[] = {
     {"clamp", 3, clamped},
     {"where", 3,
      [](const Call& call) { return choice(is_true(call.arguments[0]), call.arguments[1], call.arguments[2]); }},
-    {"abs", 1, absolute},
+    {"abs", 1, [](const Call& call) { return magnitude(call.arguments[0]); }},
+    {"square", 1, [](const Call& call) { return product(call.arguments[0], call.arguments[0]); }},
+    {"popcount", 1, count_bits<Op::popcount>},
+    {"leading_zeros", 1, count_bits<Op::leading_zeros>},
+    {"sinc", 1, sinc},
+    {"radians", 1, angle_unit<true>},
+    {"degrees", 1, angle_unit<false>},
     {"sign", 1, sign},
     {"isnan", 1, [](const Call& call) { return any_part(call.arguments[0], is_nan); }},
     {"isinf", 1, [](const Call& call) { return any_part(call.arguments[0], is_infinite); }},
@@ -239,19 +272,40 @@ constexpr Function functions[] = {
     {"i32", 1, conversion<Type::i32>},
     {"u64", 1, conversion<Type::u64>},
     {"i64", 1, conversion<Type::i64>},
+    {"f16", 1, conversion<Type::f16>},
     {"f32", 1, conversion<Type::f32>},
     {"f64", 1, conversion<Type::f64>},
     {"c64", 1, conversion<Type::c64>},
     {"c128", 1, conversion<Type::c128>},
-    GRAFT_UNARY_MATHS(GRAFT_UNARY) GRAFT_BINARY_MATHS(GRAFT_BINARY)};
+    {"zeros", 1, nullptr, [](Tensors sizes) { return filled(sizes, false); }},
+    {"zeros", 2, nullptr, [](Tensors sizes) { return filled(sizes, false); }},
+    {"zeros", 3, nullptr, [](Tensors sizes) { return filled(sizes, false); }},
+    {"eye", 1, nullptr, [](Tensors size) { return filled(size, true); }},
+    {"transpose", 1, nullptr, [](Tensors it) { return transposed(it[0]); }},
+    {"norm", 1, nullptr, [](Tensors it) { return length_of(it[0]); }},
+    {"@", 2, nullptr, [](Tensors it) { return matrix_product(it[0], it[1]); }},
+    {"cross", 2, nullptr, [](Tensors it) { return cross_product(it[0], it[1]); }},
+    {"solve", 2, nullptr, [](Tensors it) { return solution(it[0], it[1]); }},
+    GRAFT_UNARY_MATHS(GRAFT_UNARY) GRAFT_BINARY_MATHS(GRAFT_BINARY) GRAFT_SPECIAL_MATHS(GRAFT_UNARY)};
+
+// NumPy's names.
+constexpr std::pair<std::string_view, std::string_view> other_names[] = {
+    {"arcsin", "asin"},    {"arccos", "acos"},      {"arctan", "atan"},     {"arctan2", "atan2"},  {"arcsinh", "asinh"},
+    {"arccosh", "acosh"},  {"arctanh", "atanh"},    {"minimum", "min"},     {"maximum", "max"},    {"clip", "clamp"},
+    {"absolute", "abs"},   {"power", "**"},         {"mod", "%"},           {"floor_divide", "//"}, {"conjugate", "conj"},
+    {"deg2rad", "radians"}, {"rad2deg", "degrees"}, {"logical_and", "&&"},  {"logical_or", "||"},  {"logical_not", "!"},
+    {"bitwise_and", "&"},  {"bitwise_or", "|"},     {"bitwise_xor", "xor"}, {"dot", "@"},          {"matmul", "@"},
+    {"float16", "f16"},    {"float32", "f32"},      {"float64", "f64"},     {"gamma", "tgamma"},   {"gammaln", "lgamma"}};
 
 }  // namespace
 
 const Function& find_function(std::string_view name, int arity) {
+  const auto* other = std::ranges::find(other_names, name, [](const auto& names) { return names.first; });
+  const std::string_view own_name = other == std::end(other_names) ? name : other->second;
   const Function* named = nullptr;
   for (const Function& function : functions) {
-    if (function.name == name && function.arity == arity) return function;
-    if (function.name == name) named = &function;
+    if (function.name == own_name && function.arity == arity) return function;
+    if (function.name == own_name) named = &function;
   }
   if (!named) {
     const std::string lower = normalised(name);
@@ -261,6 +315,21 @@ const Function& find_function(std::string_view name, int arity) {
   const bool meant_reduction = arity == 1 && (name == "min" || name == "max");
   fail(Status::formula, "{} takes {} argument{}, got {}{}", name, named->arity, named->arity == 1 ? "" : "s", arity,
        meant_reduction ? text("; the reduction is a{}", name) : "");
+}
+
+Tensor call_function(const Function& function, std::string_view name, Tensors arguments, Builder& builder) {
+  if (function.lower_whole) return function.lower_whole(arguments);
+  Dims shape;
+  for (const Tensor& argument : arguments) shape = common_shape(shape, argument.shape, name);
+  std::vector<Tensor> spread;
+  for (const Tensor& argument : arguments) spread.push_back(broadcast(argument, shape));
+  const bool ends_in_literal = arguments.empty() || (arguments.back().origin & origin::compiled_in) == 0;
+  std::vector<Value> results, items(arguments.size());
+  for (i64 at = 0; at < shape.product(); ++at) {
+    std::ranges::transform(spread, items.begin(), [&](const Tensor& argument) { return argument.items[at]; });
+    results.push_back(function.lower({builder, name, items, ends_in_literal}));
+  }
+  return with_common_kind(shape, std::move(results));
 }
 
 }  // namespace graft::formula

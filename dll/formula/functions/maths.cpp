@@ -7,6 +7,8 @@
 #include <optional>
 
 #include "formula/functions/angles.h"
+#include "formula/functions/digamma.h"
+#include "formula/functions/special.h"
 
 #define GRAFT_UNARY(name) \
   if (function == Maths::name) return std::name(x);
@@ -60,6 +62,10 @@ double compute(Maths function, double x, double y) {
   if (const auto result = corrected(function, x)) return *result;
   GRAFT_UNARY_MATHS(GRAFT_UNARY)
   GRAFT_BINARY_MATHS(GRAFT_BINARY)
+  if (function == Maths::erfinv) return inverse_erf(x);
+  if (function == Maths::j0 || function == Maths::j1) return bessel_j(function == Maths::j0 ? 0 : 1, x);
+  if (function == Maths::i0 || function == Maths::i1) return bessel_i(function == Maths::i0 ? 0 : 1, x);
+  if (function == Maths::digamma) return digamma(x);
   return std::ldexp(x, static_cast<int>(y));
 }
 

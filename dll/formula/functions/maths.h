@@ -10,7 +10,8 @@
   X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(exp) X(exp2) X(expm1) \
       X(log) X(log2) X(log10) X(log1p) X(logb) X(cbrt) X(erf) X(erfc) X(lgamma) X(tgamma) X(round)
 #define GRAFT_BINARY_MATHS(X) X(pow) X(atan2) X(hypot) X(fmod) X(remainder) X(nextafter)
-#define GRAFT_MATHS(X) GRAFT_UNARY_MATHS(X) GRAFT_BINARY_MATHS(X) X(ldexp)
+#define GRAFT_SPECIAL_MATHS(X) X(erfinv) X(j0) X(j1) X(i0) X(i1) X(digamma)
+#define GRAFT_MATHS(X) GRAFT_UNARY_MATHS(X) GRAFT_BINARY_MATHS(X) X(ldexp) GRAFT_SPECIAL_MATHS(X)
 // clang-format on
 
 namespace graft::formula {

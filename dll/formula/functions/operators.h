@@ -9,7 +9,10 @@ Value add_or_subtract(Op op, const Value& a, const Value& b);
 Value negative(const Value& a);
 Value product(const Value& a, const Value& b);
 Value quotient(const Value& a, const Value& b);
-Value power(const Value& base, const Value& exponent);
+Value magnitude(const Value& x);
+
+// A negative exponent makes the power real only if it is a literal.
+Value power(const Value& base, const Value& exponent, bool is_literal);
 
 struct Division {
   Value quotient, remainder;

@@ -21,20 +21,21 @@ struct Axis {
 
 class Sampler {
  public:
-  Sampler(Graph& graph, const Signature& signature, const Node& node)
+  Sampler(Graph& graph, const Signature& signature, const Node& node, bool is_single)
       : builder_(graph.builder),
         signature_(signature),
         node_(node),
         array_(signature.bindings[node.symbol]),
         index_type_(signature.wide ? Type::i64 : Type::i32),
-        kind_(node.sampling >= Sampling::linear ? floating(Kind::element(array_.type)) : Kind::element(array_.type)),
-        gathered_(number_in(graph.gathered, {node.symbol, array_.type, node.at_own_index})),
-        finite_(builder_.boolean(true)) {}
+        kind_(Kind::element(array_.type)),
+        gathered_(number_in(graph.gathered, {node.symbol, array_.type,
+                                             node.at_own_index ? Gathered::Use::read_in_place : Gathered::Use::read})),
+        finite_(builder_.boolean(true)) {
+    kind_.single = is_single;
+    if (node.sampling >= Sampling::linear) kind_ = floating(kind_);
+  }
 
   Value run(std::span<const Value> coordinates, const Value* fill) {
-    if (coordinates.size() != array_.rank) {
-      fail(Status::shape, "{} has rank {}, but is given {} coordinates", node_.word, array_.rank, coordinates.size());
-    }
     if (fill) fill_ = *fill;
     std::size_t taps = 1;
     for (const Value& coordinate : coordinates) {
@@ -61,7 +62,7 @@ class Sampler {
     Term first = builder_.saturate(whole, index_type_);
     // Stepping off the end of the integers lands outside the array, which is right only for a constant border.
     if (node_.border != Border::constant) first = clamp(first, -0.99 * largest_index(), 0.99 * largest_index());
-    Axis axis{.fraction = cast(at - whole, part_of(kind_.type))};
+    Axis axis{.fraction = cast(at - whole, machine_type(kind_.type))};
     const int reach = node_.sampling == Sampling::cubic ? 2 : 1;
     for (int step = 1 - reach; step <= reach; ++step) {
       axis.taps.push_back(
@@ -155,14 +156,34 @@ class Sampler {
 }  // namespace
 
 Term size_of_axis(Builder& builder, const Signature& signature, int symbol, int axis) {
+  if (const i16 fixed = signature.bindings[symbol].fixed[axis]; fixed != BindingClass::open) return builder.integer(fixed);
   return builder.source(
       {.op = Op::size, .type = signature.wide ? Type::i64 : Type::i32, .detail = axis, .source = symbol},
       {0, signature.wide ? 0x1p48 : small_integer - 1});
 }
 
 Value sample(Graph& graph, const Signature& signature, const Node& node, std::span<const Value> coordinates,
-             const Value* fill) {
-  return Sampler(graph, signature, node).run(coordinates, fill);
+             const Value* fill, bool is_single) {
+  return Sampler(graph, signature, node, is_single).run(coordinates, fill);
+}
+
+Location locate(Builder& builder, const Signature& signature, int symbol, std::span<const Value> subscripts, bool is_dense) {
+  const Type index_type = signature.wide ? Type::i64 : Type::i32;
+  Location place{cast(builder.integer(0), index_type), builder.boolean(true)};
+  for (int axis = 0; axis < std::ssize(subscripts); ++axis) {
+    require_integer(subscripts[axis], "a subscript");
+    const Term at = converted(subscripts[axis], Type::i64).real, size = size_of_axis(builder, signature, symbol, axis);
+    place.valid = place.valid & apply(Op::below, at, size);
+    Term step = cast(at, index_type);
+    if (is_dense) {
+      place.offset = builder.wrapping(Op::multiply, place.offset, cast(size, index_type));
+    } else if (axis + 1 < std::ssize(subscripts) || !signature.bindings[symbol].packed_rows) {
+      step = builder.wrapping(Op::multiply, step,
+                              builder.source({.op = Op::stride, .type = index_type, .detail = axis, .source = symbol}));
+    }
+    place.offset = axis == 0 ? step : builder.wrapping(Op::add, place.offset, step);
+  }
+  return place;
 }
 
 }  // namespace graft::formula

@@ -23,22 +23,36 @@ Term saturated_integer(Term term, Type element) {
 Value promoted(const Value& value, Kind kind) {
   if (kind.type == Type::boolean) return {kind, value.real};
   if (is_integer(kind.type) && kind.type != Type::u64) {
-    return {kind, value.real.type() == Type::boolean ? cast(value.real, Type::i32) : value.real};
+    const Term real = value.real.type() == Type::boolean ? cast(value.real, Type::i32) : value.real;
+    return kind.number ? Value{kind, real, {}, value.as_real, value.is_exact} : Value{kind, real};
   }
-  const Term real = cast(value.real, part_of(kind.type));
+  Term real = cast(value.real, machine_type(kind.type));
+  if (value.as_real && kind.type != Type::u64) real = select(value.is_exact, real, cast(value.as_real, real.type()));
   if (!is_complex(kind.type)) return {kind, real};
   return {kind, real, value.imaginary ? cast(value.imaginary, real.type()) : real.like(0)};
 }
 
 Value converted(const Value& value, Type type) {
-  const Kind kind = Kind::element(type);
+  Kind kind = Kind::element(type);
+  kind.single = value.kind.single;
   if (type == Type::boolean) return {kind, is_true(value)};
   if (is_complex(value.type()) && !is_complex(type)) {
     fail(Status::type, "a complex value does not convert to {}: take real(), imag() or abs() first", name_of(type));
   }
+  if (type == Type::f16) {
+    const Term real = is_integer(value.type()) ? promoted(value, kind).real : value.real;
+    return {kind, real.builder->saturate(real, type)};
+  }
   if (!is_integer(type)) return promoted(value, kind);
   return {kind, is_real(value.real.type()) ? value.real.builder->saturate(value.real, type)
                                            : saturated_integer(value.real, type)};
+}
+
+Value zero_of(Builder& builder, Kind kind) { return promoted({kind.truth(), builder.boolean(false)}, kind); }
+
+Term is_negative_integer(const Value& value) {
+  const bool can_be = value.real.type() == Type::i32 || value.real.type() == Type::i64;
+  return can_be ? value.real < 0 : value.real.builder->boolean(false);
 }
 
 Term is_true(const Value& value) {

@@ -235,17 +235,13 @@ void Builder::open_branch(Term condition) {
 
 // A short block is cheaper as a choice of values. In a loop that elements leave, the choices would be much of the work.
 bool Builder::is_worth_a_jump(const Block& branch) const {
-  if (branch.condition.constant() && branch.instructions.size() < 1024) {
-    const auto is_block = [&](int id) { return id != branch.opening && opens_block(entries_[id].instruction.op); };
-    return std::ranges::any_of(branch.instructions, is_block);
-  }
   f64 weight = 0;
   for (const int id : std::span(branch.instructions).subspan(1)) {
     const Op op = entries_[id].instruction.op;
     if (opens_block(op)) return true;
     weight += operation_of(op).weight;
   }
-  return weight > (branch.is_in_masked_loop ? 2 : 12);
+  return !branch.condition.constant() && weight > (branch.is_in_masked_loop ? 2 : 12);
 }
 
 void Builder::close_branch(std::span<Term> values, std::span<const Term> taken) {

@@ -43,16 +43,15 @@ struct Graph {
     bool operator==(const StagedReducer&) const = default;
   };
 
-  Builder builder;  // while it is made
-  Code code;        // afterwards
+  Builder builder = {};  // while it is made
+  Code code = {};        // afterwards
   int names = 0;
-  std::vector<Stream> streams;
-  std::vector<Gathered> gathered;
-  std::vector<StagedReducer> reducers;
-  std::vector<Stage> stages;
-  std::map<int, Stage> stream_stages, gathered_stages;  // in which each is written
-  bool has_stencil = false;
-  Plan plan;  // all but its setup and passes
+  std::vector<Stream> streams = {};
+  std::vector<Gathered> gathered = {};
+  std::vector<StagedReducer> reducers = {};
+  std::vector<Stage> stages = {};
+  std::map<int, Stage> stream_stages = {}, gathered_stages = {};  // in which each is written
+  Plan plan = {};  // all but its setup and passes
 
   Term load(const Stream& stream, int part, Range range) {
     return builder.source({.op = Op::load,

@@ -31,8 +31,8 @@ namespace graft::formula {
   X(result, 0, 0, 1)         /* the same in an epilogue, where the line is done */                                 \
                                                                                                                    \
   /* Only in a graph, before it is cut into passes. */                                                             \
-  X(store, 1, 1, 0)          /* (value): to part `detail` of stream `source` */                                    \
   X(kept, 1, 1, 0)           /* (value): stage `source` computes it, and later ones read it */                     \
+  X(store, 1, 1, 0)          /* (value): to part `detail` of stream `source` */                                    \
   X(seed, 1, 1, 0)           /* (value): a copy to differentiate by */                                             \
   X(derivative, 2, 2, 0)     /* (value, seed) */                                                                   \
                                                                                                                    \
@@ -104,7 +104,7 @@ inline constexpr std::array operations{GRAFT_OPERATIONS(GRAFT_ROW)};
 constexpr const Operation& operation_of(Op op) { return operations[static_cast<int>(op)]; }
 constexpr bool is_arithmetic(Op op) { return op >= Op::add; }
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::below; }
-constexpr bool is_ordered(Op op) { return op >= Op::seed && op < Op::add; }
+constexpr bool is_ordered(Op op) { return op >= Op::store && op < Op::add; }
 constexpr bool opens_block(Op op) { return op == Op::loop || op == Op::branch; }
 constexpr bool is_scattered_write(Op op) { return op == Op::put || op == Op::accumulate; }
 constexpr bool uses_gathered(Op op) { return op == Op::gather || op == Op::fetch || is_scattered_write(op); }

@@ -81,7 +81,7 @@ auto with_real_operation(const Instruction& instruction, Visit& visit) {
     case Op::fma: return visit([](T a, T b, T c) { return fused_multiply_add(a, b, c); });
     case Op::multiply_add: return visit([](T a, T b, T c) { return a * b + c; });
     case Op::saturate:
-      if (static_cast<Type>(instruction.detail) == Type::f16) return visit([](T a) { return f32_of(f16_of(a)); });
+      if (static_cast<Type>(instruction.detail) == Type::f16) return visit([](T a) { return static_cast<f32>(f16(a)); });
       return with_scalar(static_cast<Type>(instruction.detail), [&]<class Element>(Element) {
         if constexpr (sizeof(Element) < 4) {
           return visit([](T a) { return saturate_small<Element>(a); });

@@ -1,275 +1,378 @@
-// Turns statements into a graph, checking types on the way.
-//
-// A local has the widest type that is assigned to it, and a loop's integer variable needs a range that holds every
-// value it takes. Neither is known at the first use, so the text is lowered on a guess, and again with what that
-// attempt has seen, until the guess comes true.
-#include "core/dims.h"
-#include "formula/functions/functions.h"
-#include "formula/functions/sampling.h"
-#include "formula/graph/graph.h"
+// Turns statements into a graph. Blocks wait on a list, so deep ones do not recurse, and a loop that is unrolled is
+// read again.
+#include "formula/lower/lower.h"
+
 #include "formula/limits.h"
+#include "formula/lower/outputs.h"
+#include "formula/lower/rounds.h"
 
 namespace graft::formula {
 namespace {
 
-constexpr int most_attempts = 100;
+using Step = Statement::Kind;
 
-// A range that is still growing after this many attempts is given up.
+// A range that is still growing after this many attempts is given up; after twice as many, all are.
 constexpr int attempts_at_ranges = 3;
 
-struct Guess {
-  std::vector<std::optional<Kind>> kinds;            // by symbol
-  std::map<std::pair<int, int>, Range> ranges = {};  // by a loop's statement and the symbol that it carries
-};
+// Rounds of loops inside one another, and their nodes in the whole formula.
+constexpr i64 most_unrolled_rounds = 256;
+constexpr i64 most_unrolled_nodes = 1 << 15;
+
+// The terms of some values, in one list.
+std::vector<Term*> terms_of(std::vector<Tensor>& values) {
+  std::vector<Term*> terms;
+  for (Tensor& tensor : values) {
+    for (Value& item : tensor.items) {
+      item = {item.kind, item.real, item.imaginary};
+      terms.push_back(&item.real);
+      if (item.imaginary) terms.push_back(&item.imaginary);
+    }
+  }
+  return terms;
+}
+
+std::vector<Term> copies_of(const std::vector<Term*>& terms) {
+  std::vector<Term> copies;
+  copies.reserve(terms.size());
+  for (const Term* term : terms) copies.push_back(*term);
+  return copies;
+}
+
+Range range_of(const Tensor& tensor) {
+  Range range = tensor.items[0].real.range();
+  for (const Value& item : tensor.items) range = range.joined(item.real.range());
+  return range;
+}
 
 class Lowering {
  public:
-  Lowering(const Syntax& syntax, const Signature& signature, Graph& graph, Guess& guess, int attempt)
-      : syntax_(syntax),
-        signature_(signature),
-        graph_(graph),
-        builder_(graph.builder),
-        guess_(guess),
+  Lowering(const Workshop& work, const Types& types, Guesses& guesses, int attempt)
+      : work_(work),
+        syntax_(work.syntax),
+        builder_(work.builder()),
+        types_(types),
+        guesses_(guesses),
         attempt_(attempt),
-        seen_(syntax.symbols.size()),
-        current_(syntax.symbols.size()),
-        nodes_(syntax.nodes.size()) {}
+        locals_(work, guesses),
+        expressions_(work, locals_),
+        outputs_(work, types, locals_, expressions_),
+        rounds_(work) {}
 
-  // Whether the guess held. If not, it has been improved.
-  bool run() {
-    lower_statements(0, static_cast<int>(syntax_.statements.size()));
-    if (!held_ || guess_.kinds != seen_) {
-      guess_.kinds = seen_;
-      return false;
+  void run() {
+    for (; at_ < std::ssize(syntax_.statements); ++at_) {
+      const Statement& statement = syntax_.statements[at_];
+      expressions_.evaluate(statement);
+      at_place(statement.place, [&] { execute(statement); });
     }
-    for (int symbol = 0; symbol < syntax_.externals; ++symbol) {
-      if (syntax_.symbols[symbol].is_output && !syntax_.symbols[symbol].is_reduced)
-        add_output(symbol, *current_[symbol]);
-    }
-    return true;
+    outputs_.finish();
   }
 
  private:
-  struct Carried {
-    int symbol;
-    Value variable;
+  struct Block {
+    enum class Form { call, branch, loop, unrolled, in_pairs };
+
+    Form form;
+    int opening;                      // its statement
+    Origin origin = 0;                // of its condition or its bounds
+    std::vector<int> carried = {};    // the names that it assigns, and that are not tables
+    std::vector<Tensor> values = {};  // theirs before a branch, or their variables in a loop
+
+    Term condition = {};
+    std::vector<std::pair<int, Tensor>> after_first_half = {};
+
+    Term counter = {}, end = {}, running = {};
+    i64 round = 0, end_round = 0;  // of an unrolled loop, or within a pair
   };
-  struct Loop {
-    int statement;
-    Term counter;
-    std::vector<Carried> carried;
-  };
 
-  template <class Make>
-  static Value each_part(const Value& value, Make make) {
-    const Term real = make(value.real);
-    return {value.kind, real, value.imaginary ? make(value.imaginary) : Term()};
-  }
-
-  Value value_of(const Node& node) {
-    std::vector<Value> operands;
-    for (const int operand : node.operands) operands.push_back(nodes_[operand]);
-    switch (node.kind) {
-      case Node::Kind::integer: return {Kind::of_number(Type::i64), builder_.integer(node.integer)};
-      case Node::Kind::real: return {Kind::of_number(Type::f64), builder_.real(Type::f64, node.real)};
-      case Node::Kind::name: return current_[node.symbol] ? *current_[node.symbol] : from_outside(node.symbol);
-      case Node::Kind::call: return node.function->lower({builder_, node.word, operands});
-      case Node::Kind::sample:
-        return sample(graph_, signature_, node, operands, node.fill < 0 ? nullptr : &nodes_[node.fill]);
-      case Node::Kind::size: break;
-    }
-    const std::optional<f64> axis = operands[0].real.constant();
-    if (!axis || !is_integer(operands[0].type()))
-      fail(Status::formula, "the axis of size must be written as an integer");
-    const int checked = checked_axis(saturate<i64>(*axis), signature_.bindings[node.symbol].rank, "the axis of size");
-    return {Kind::of_number(Type::i64), size_of_axis(builder_, signature_, node.symbol, checked)};
-  }
-
-  Value from_outside(int symbol) {
-    if (const int axis = syntax_.symbols[symbol].axis; axis >= 0) {
-      const Stream stream{Stream::Role::index, signature_.wide ? Type::i64 : Type::i32, axis};
-      return {Kind::of_number(Type::i64), graph_.load(stream, 0, {0, signature_.wide ? 0x1p48 : small_integer - 1})};
-    }
-    const BindingClass& bound = signature_.bindings[symbol];
-    const bool is_array = bound.kind == BindingClass::Kind::array;
-    const auto part = [&](int which) {
-      if (is_array) return graph_.load({Stream::Role::input, bound.type, symbol}, which, Range::of(bound.type));
-      return builder_.source(
-          {.op = Op::number, .type = bound.small ? Type::i32 : part_of(bound.type), .detail = which, .source = symbol},
-          bound.small ? Range{1 - small_integer, small_integer - 1} : Range{});
-    };
-    return {is_array ? Kind::element(bound.type) : Kind::of_number(bound.type), part(0),
-            is_complex(bound.type) ? part(1) : Term()};
-  }
-
-  void lower_statements(int first, int end) {
-    for (int at = first; at < end; ++at) {
-      const Statement& statement = syntax_.statements[at];
-      for (int node = statement.first_node; node < statement.end_node; ++node) {
-        nodes_[node] = at_place(syntax_.nodes[node].place, [&] { return value_of(syntax_.nodes[node]); });
-      }
-      if (statement.kind == Statement::Kind::loop) take_steps_in_pairs(at);
-      at_place(statement.place, [&] { execute(at); });
-    }
-  }
-
-  void execute(int at) {
-    const Statement& statement = syntax_.statements[at];
+  void execute(const Statement& statement) {
     switch (statement.kind) {
-      case Statement::Kind::let:
-      case Statement::Kind::assign: return assign(statement.symbol, nodes_[statement.value]);
-      case Statement::Kind::reduce: return reduce(statement);
-      case Statement::Kind::loop: return open_loop(at, loop_bound(statement.value), loop_bound(statement.limit));
-      case Statement::Kind::end_loop: return close_loop();
+      case Step::let:
+      case Step::assign: return assign(statement);
+      case Step::over: return name_axis(statement);
+      case Step::loop: return start_loop(statement);
+      case Step::branch: {
+        const Tensor& condition = expressions_.value(statement.value);
+        return open_branch({.form = Block::Form::branch, .opening = at_, .origin = condition.origin,
+                            .condition = is_true(condition.scalar("a condition"))});
+      }
+      case Step::otherwise: return open_second_half();
+      case Step::call:
+        locals_.forget(statement.symbol);
+        blocks_.push_back({Block::Form::call, at_});
+        return;
+      default: return end_block();
     }
   }
 
-  void assign(int symbol, const Value& value) {
-    std::optional<Kind>& guessed = guess_.kinds[symbol];
-    const Kind kind = guessed ? common(*guessed, value.kind) : value.kind;
-    seen_[symbol] = seen_[symbol] ? common(*seen_[symbol], value.kind) : value.kind;
-    if (guessed && *guessed != kind) held_ = false;
-    guessed = kind;
-    current_[symbol] = promoted(value, kind);
+  void assign(const Statement& statement) {
+    const int symbol = statement.symbol;
+    if (syntax_.symbols[symbol].is_output) return outputs_.assign(statement);
+    const Tensor value = expressions_.assigned_by(statement);
+    if (work_.assigns_part(statement)) return locals_.set_part(symbol, expressions_.subscripts(statement.subscripts), value);
+    locals_.set(symbol, as_inferred(value, *types_[symbol]));
   }
 
-  void reduce(const Statement& statement) {
-    u32 axes = statement.axes ? 0 : (1U << signature_.rank) - 1;
-    if (statement.axes) {
-      for (const i64 axis : checked_axes(*statement.axes, signature_.rank, "the reduction's axes")) axes |= 1U << axis;
+  Term integer(int node, std::string_view what) const {
+    const Value& value = expressions_.value(node).scalar(what);
+    require_integer(value, what);
+    return converted(value, Type::i64).real;
+  }
+
+  Term uniform_integer(int node, std::string_view what) const {
+    const Term term = integer(node, what);
+    if (!term.is_uniform()) fail(Status::formula, "{} may use only literals, bound integers and sizes", what);
+    return term;
+  }
+
+  void name_axis(const Statement& statement) {
+    if (integer(statement.value, "an index's range").constant() != 0.0)
+      fail(Status::formula, "an index runs from 0: add the start where {} is used", statement.target);
+    const Term size = cast(uniform_integer(statement.limit, "an index's range"), Type::i64);
+    builder_.ordered({Op::store, Type::i64, {size.id, -1, -1}, named_axes_++, domain_stream});
+  }
+
+  // Notes the values that a block may change. One that has none yet starts as what is bound, or as 0.
+  void carry(Block& block) {
+    const Statement& statement = syntax_.statements[block.opening];
+    const auto add = [&](int symbol, const Inferred& type, bool starts_as_bound) {
+      if (!locals_.has(symbol))
+        locals_.set(symbol, as_inferred(starts_as_bound ? locals_.read(symbol) : zero_of(builder_, type.kind), type));
+      locals_.mark(symbol, origin::compiled_in);
+      if (locals_.is_table(symbol)) return;
+      block.carried.push_back(symbol);
+      block.values.push_back(as_inferred(locals_.read(symbol), type));
+    };
+    for (const int symbol : statement.carried) {
+      if (symbol == statement.running || syntax_.symbols[symbol].writing != Symbol::Writing::whole) continue;
+      add(symbol, *types_[symbol], work_.starts_as_bound(symbol));
+      if (syntax_.symbols[symbol].is_conditional) add(locals_.assigned_flag(symbol), {Kind::of_number(Type::boolean)}, false);
     }
-    add_output(statement.symbol,
-               lower_reduction(graph_, signature_, statement.reduction, axes, nodes_[statement.value]));
-    Graph::Output& output = graph_.outputs.back();
-    output.is_reduced = true;
-    output.description.reduced_axes = axes;
-    output.description.needs_elements =
-        statement.reduction >= Reduction::amin && statement.reduction <= Reduction::argmax;
   }
 
-  void add_output(int symbol, const Value& value) {
-    const Symbol& name = syntax_.symbols[symbol];
-    const BindingClass& bound = signature_.bindings[symbol];
-    const Type type = bound.kind == BindingClass::Kind::array ? bound.type : value.type();
-    if (value.imaginary && !is_complex(type)) {
-      fail(Status::type, "{} is {}, but its values are complex: take real(), imag() or abs() first", name.name,
-           name_of(type));
+  std::vector<Tensor> current(const Block& block) {
+    std::vector<Tensor> values;
+    values.reserve(block.carried.size());
+    for (std::size_t at = 0; at < block.carried.size(); ++at)
+      values.push_back(as_inferred(locals_.read(block.carried[at]), {block.values[at].kind(), block.values[at].shape}));
+    return values;
+  }
+
+  void open_branch(Block block) {
+    carry(block);
+    builder_.open_branch(block.condition);
+    blocks_.push_back(std::move(block));
+  }
+
+  void close_branch(Block& block) {
+    std::vector<Tensor> taken = current(block), merged = block.values;
+    for (auto& [symbol, value] : block.after_first_half) {
+      const auto place = std::ranges::find(block.carried, symbol) - block.carried.begin();
+      if (place < std::ssize(merged)) merged[place] = value;
+      if (place == std::ssize(merged)) locals_.restore(symbol, std::move(value));
     }
-    const Value stored = each_part(converted(value, type), [&](Term part) { return cast(part, machine_type(type)); });
-    const int stream =
-        number_in(graph_.streams, {name.is_reduced ? Stream::Role::result : Stream::Role::output, type, symbol});
-    graph_.outputs.push_back({{symbol, value.type()}, {stream, {stored.real.id, stored.imaginary.id}}});
+    const std::vector<Term*> places = terms_of(merged);
+    std::vector<Term> terms = copies_of(places);
+    builder_.close_branch(terms, copies_of(terms_of(taken)));
+    for (std::size_t at = 0; at < terms.size(); ++at) *places[at] = terms[at];
+    for (std::size_t at = 0; at < merged.size(); ++at) {
+      merged[at].origin |= taken[at].origin | block.origin;
+      locals_.set(block.carried[at], std::move(merged[at]));
+    }
   }
 
-  Term loop_bound(int node) const {
-    require_integer(nodes_[node], "a loop's bound");
-    if (!nodes_[node].real.is_uniform())
-      fail(Status::formula, "a loop's bounds may use only literals, bound integers and sizes");
-    return converted(nodes_[node], Type::i64).real;
+  // It starts from the values before the first half, and is merged into those after it.
+  void open_second_half() {
+    Block first = std::move(blocks_.back());
+    blocks_.pop_back();
+    close_branch(first);
+    Block second{.form = Block::Form::branch, .opening = at_, .origin = first.origin, .condition = negation(first.condition)};
+    for (std::size_t at = 0; at < first.carried.size(); ++at) {
+      second.after_first_half.emplace_back(first.carried[at], locals_.read(first.carried[at]));
+      locals_.restore(first.carried[at], std::move(first.values[at]));
+    }
+    open_branch(std::move(second));
   }
 
-  // Where the loop ends, if it holds no other and draws normal numbers by its counter; else 0.
-  int end_of_drawing_loop(int at) const {
-    const auto draws = [&, counter = syntax_.statements[at].symbol](const Node& node) {
+  void start_loop(const Statement& statement) {
+    const Term begin = integer(statement.value, "a loop's bound"), end = integer(statement.limit, "a loop's bound");
+    Block block{Block::Form::loop, at_, expressions_.value(statement.value).origin | expressions_.value(statement.limit).origin};
+    if (statement.running >= 0 || !begin.is_uniform() || !end.is_uniform()) return open_masked_loop(std::move(block), begin, end);
+    if (unrolls(statement, begin, end)) {
+      block.form = Block::Form::unrolled;
+      block.round = static_cast<i64>(*begin.constant());
+      block.end_round = static_cast<i64>(*end.constant());
+      carry(block);
+      return start_round(blocks_.emplace_back(std::move(block)));
+    }
+    if (!draws_in_pairs(statement, begin)) return open_loop(std::move(block), begin, end);
+    block.form = Block::Form::in_pairs;
+    block.end = max(end, begin);
+    block.end_round = 2;
+    const Term pairs = block.end >> 1;
+    open_loop(std::move(block), begin >> 1, pairs);
+    start_round(blocks_.back());
+  }
+
+  bool unrolls(const Statement& loop, Term begin, Term end) {
+    if (!loop.worth_unrolling || !begin.constant() || !end.constant() || !begin.range().joined(end.range()).fits_i32()) return false;
+    const auto own_rounds = static_cast<i64>(*end.constant() - *begin.constant());
+    i64 rounds = own_rounds;
+    for (const Block& block : blocks_) {
+      if (block.form == Block::Form::unrolled) rounds *= block.end_round - first_round(block);
+    }
+    const i64 nodes = own_rounds * (syntax_.statements[loop.end].end_node - loop.end_node + 1);
+    if (own_rounds < 1 || own_rounds > longest_unrolled || rounds > most_unrolled_rounds ||
+        unrolled_nodes_ + nodes > most_unrolled_nodes) {
+      return false;
+    }
+    unrolled_nodes_ += nodes;
+    return true;
+  }
+
+  i64 first_round(const Block& loop) const {
+    return static_cast<i64>(integer(syntax_.statements[loop.opening].value, "").constant().value_or(0));
+  }
+
+  // Two steps share most of the work of their normal numbers, if the loop holds no other and draws by its counter.
+  bool draws_in_pairs(const Statement& loop, Term begin) const {
+    const auto draws = [&](const Node& node) {
       if (node.kind != Node::Kind::call || !node.word.starts_with("normal")) return false;
       const Node& k = syntax_.nodes[node.operands[2]];
-      return k.kind == Node::Kind::name && k.symbol == counter;
+      return k.kind == Node::Kind::name && k.symbol == loop.symbol;
     };
-    for (bool found = false; syntax_.statements[++at].kind != Statement::Kind::loop;) {
-      const Statement& statement = syntax_.statements[at];
-      if (statement.kind == Statement::Kind::end_loop) return found ? at : 0;
-      found |=
-          std::any_of(syntax_.nodes.begin() + statement.first_node, syntax_.nodes.begin() + statement.end_node, draws);
-    }
-    return 0;
-  }
-
-  // Two steps share most of the work of their normal numbers. The loop itself is left with the odd step, if any.
-  void take_steps_in_pairs(int at) {
-    const Statement& statement = syntax_.statements[at];
-    const Term begin = nodes_[statement.value].real;
-    const int end = end_of_drawing_loop(at);
     const f64 first = begin.constant().value_or(1);
-    if (end == 0 || std::fmod(first, 2) != 0 || std::abs(first) >= small_integer) return;
-    const Term limit =
-        at_place(statement.place, [&] { return max(loop_bound(statement.limit), loop_bound(statement.value)); });
-    open_loop(at, loop_bound(statement.value) >> 1, limit >> 1);
-    const Term pair = loops_.back().counter, one = builder_.integer(1);
-    for (const int parity : {0, 1}) {
-      const Term step = builder_.known_within(2 * pair + parity, begin.range().joined(limit.range()));
-      builder_.declare(Op::shift_right, step, one, pair);
-      builder_.declare(Op::bit_and, step, one, builder_.integer(parity));
-      current_[statement.symbol] = {Kind::of_number(Type::i64), step};
-      lower_statements(at + 1, end);
-    }
-    close_loop();
-    nodes_[statement.value] = {Kind::of_number(Type::i64), limit & -2};
+    const auto body = std::span(syntax_.statements).subspan(at_ + 1, loop.end - at_);
+    return std::fmod(first, 2) == 0 && std::abs(first) < small_integer && std::ranges::count(body, Step::loop, &Statement::kind) == 0 &&
+           std::any_of(syntax_.nodes.begin() + loop.end_node, syntax_.nodes.begin() + body.back().end_node, draws);
   }
 
-  void open_loop(int at, Term begin, Term end) {
-    const Statement& statement = syntax_.statements[at];
-    Loop loop{at};
-    for (const int symbol : statement.carried) {
-      // An output that only the loop assigns is 0 if the loop never runs.
-      const Value zero{Kind::of_number(Type::boolean), builder_.boolean(false)};
-      if (!current_[symbol]) assign(symbol, syntax_.symbols[symbol].read_whole ? from_outside(symbol) : zero);
-      const Value initial = *current_[symbol];
-      Range& range = guess_.ranges.try_emplace({at, symbol}, initial.real.range()).first->second;
-      range = range.joined(initial.real.range());
-      loop.carried.push_back({symbol, each_part(initial, [&](Term part) { return builder_.variable(part, range); })});
-    }
-    loop.counter = builder_.open_loop(begin, end);
-    current_[statement.symbol] = {Kind::of_number(Type::i64), loop.counter};
-    read_variables(loops_.emplace_back(std::move(loop)));
+  void set_counter(const Block& loop, Term counter) {
+    locals_.set(syntax_.statements[loop.opening].symbol,
+                {work_.whole_number(counter), loop.origin | origin::open_number | origin::compiled_in});
   }
 
-  void close_loop() {
-    const Loop& loop = loops_.back();
-    for (const auto& [symbol, variable] : loop.carried) {
-      const Value& last = *current_[symbol];
-      Range& range = guess_.ranges.at({loop.statement, symbol});
-      if (last.kind != variable.kind || !last.real.range().within(range)) {
-        range = attempt_ < attempts_at_ranges ? range.joined(last.real.range()) : Range{};
-        held_ = false;
-        continue;
-      }
-      builder_.write(variable.real, last.real, loop.counter);
-      if (variable.imaginary) builder_.write(variable.imaginary, last.imaginary, loop.counter);
+  void start_round(const Block& loop) {
+    at_ = loop.opening;
+    for (const int symbol : loop.carried) locals_.mark(symbol, origin::compiled_in);
+    if (loop.form == Block::Form::unrolled) return set_counter(loop, builder_.integer(loop.round));
+    const Term one = builder_.integer(1), parity = builder_.integer(loop.round);
+    const Term step = builder_.known_within(2 * loop.counter + parity, {-small_integer, loop.end.range().high});
+    builder_.declare(Op::shift_right, step, one, loop.counter);
+    builder_.declare(Op::bit_and, step, one, parity);
+    set_counter(loop, step);
+  }
+
+  // The counter counts rounds, and each element adds its own start.
+  void open_masked_loop(Block block, Term begin, Term end) {
+    const Statement& statement = syntax_.statements[block.opening];
+    Term most = rounds_.most(begin, end);
+    if (statement.most_rounds >= 0) {
+      const Term stated = uniform_integer(statement.most_rounds, "a loop's max");
+      most = most ? min(most, stated) : stated;
     }
-    builder_.close_loop(loop.counter);
+    if (!most) {
+      fail(Status::formula,
+           "a loop's bounds may use only literals, bound integers and sizes, unless it states its most rounds: for {} in "
+           "first..last max 1000", statement.target);
+    }
+    const bool ends_together = begin.is_uniform() && end.is_uniform();
+    block.running = builder_.variable(ends_together ? builder_.mask() : builder_.mask() & (begin < end), {});
+    if (!ends_together) block.end = end;
+    open_loop(std::move(block), builder_.integer(0), most);
+    Block& loop = blocks_.back();
+    const bool is_narrow = begin.type() == Type::i32 && end.type() == Type::i32 && loop.counter.type() == Type::i32;
+    const Term exact = begin + loop.counter;
+    loop.counter = is_narrow && exact.type() != Type::i32 ? builder_.wrapping(Op::add, begin, loop.counter) : exact;
+    rounds_.note_counter(loop.counter, begin, end);
+    set_counter(loop, loop.counter);
+  }
+
+  void open_loop(Block block, Term begin, Term end) {
+    carry(block);
+    const Origin unknown = origin::open_number | origin::compiled_in | (syntax_.has_reductions ? 0 : origin::axes);
+    for (std::size_t at = 0; at < block.carried.size(); ++at) {
+      Tensor& value = block.values[at];
+      Guesses::Carried& guess = guesses_.carried.try_emplace({block.opening, block.carried[at]}, range_of(value), unknown).first->second;
+      guess = {attempt_ < 2 * attempts_at_ranges ? guess.range.joined(range_of(value)) : Range{}, guess.origin | value.origin};
+      value.origin = guess.origin;
+      for (Value& item : value.items) item = each_part(item, [&](Term part) { return builder_.variable(part, guess.range); });
+    }
+    block.counter = builder_.open_loop(begin, end, block.running);
+    if (!block.running) rounds_.note_counter(block.counter, begin, end);
+    set_counter(block, block.counter);
+    read_variables(blocks_.emplace_back(std::move(block)));
+  }
+
+  void read_variables(const Block& loop) {
+    std::vector<Tensor> values = loop.values;
+    for (Term* term : terms_of(values)) *term = builder_.read(*term);
+    for (std::size_t at = 0; at < values.size(); ++at) locals_.set(loop.carried[at], std::move(values[at]));
+  }
+
+  void close_loop(Block& loop) {
+    const int flag = syntax_.statements[loop.opening].running;
+    const Tensor goes_on = flag < 0 ? Tensor(Value{{Type::boolean}, builder_.boolean(true)}) : locals_.read(flag);
+    std::vector<Tensor> last = current(loop);
+    for (std::size_t at = 0; at < last.size(); ++at) {
+      Guesses::Carried& guess = guesses_.carried.at({loop.opening, loop.carried[at]});
+      const Origin origin = guess.origin | last[at].origin | loop.origin | goes_on.origin;
+      guesses_.held &= std::exchange(guess.origin, origin) == origin;
+      if (range_of(last[at]).within(guess.range)) continue;
+      guess.range = attempt_ < attempts_at_ranges ? guess.range.joined(range_of(last[at])) : Range{};
+      guesses_.held = false;
+    }
+    const std::vector<Term*> variables = terms_of(loop.values), terms = terms_of(last);
+    for (std::size_t at = 0; at < terms.size(); ++at) builder_.write(*variables[at], *terms[at]);
+    if (loop.running) {
+      const Term next = builder_.wrapping(Op::add, loop.counter, cast(builder_.integer(1), loop.counter.type()));
+      builder_.write(loop.running, loop.end ? goes_on.items[0].real & (next < loop.end) : goes_on.items[0].real);
+    }
+    builder_.close_block();
     read_variables(loop);
-    loops_.pop_back();
   }
 
-  void read_variables(const Loop& loop) {
-    for (const auto& [symbol, variable] : loop.carried) {
-      current_[symbol] =
-          promoted(each_part(variable, [&](Term part) { return builder_.read(part); }), *guess_.kinds[symbol]);
-    }
+  void end_block() {
+    if (Block& block = blocks_.back(); ++block.round < block.end_round) return start_round(block);
+    Block block = std::move(blocks_.back());
+    blocks_.pop_back();
+    if (block.form == Block::Form::branch) close_branch(block);
+    if (block.form == Block::Form::loop || block.form == Block::Form::in_pairs) close_loop(block);
+    for (const int symbol : block.carried) locals_.mark(symbol, origin::compiled_in);
+    if (block.form != Block::Form::in_pairs) return;
+    at_ = block.opening;  // The odd step, if there is one.
+    open_loop({Block::Form::loop, at_, block.origin}, block.end & -2, block.end);
   }
 
+  const Workshop& work_;
   const Syntax& syntax_;
-  const Signature& signature_;
-  Graph& graph_;
   Builder& builder_;
-  Guess& guess_;
+  const Types& types_;
+  Guesses& guesses_;
   int attempt_;
-  bool held_ = true;
-  std::vector<std::optional<Kind>> seen_;
-  std::vector<std::optional<Value>> current_;
-  std::vector<Value> nodes_;
-  std::vector<Loop> loops_;
+  Locals locals_;
+  Expressions expressions_;
+  Outputs outputs_;
+  Rounds rounds_;
+  std::vector<Block> blocks_;
+  int at_ = 0;
+  int named_axes_ = 0;
+  i64 unrolled_nodes_ = 0;
 };
 
 }  // namespace
 
-void lower(const Syntax& syntax, const Signature& signature, Graph& graph) {
-  Guess guess{std::vector<std::optional<Kind>>(syntax.symbols.size())};
-  for (int attempt = 0; attempt < most_attempts; ++attempt) {
-    graph = {};
-    if (Lowering(syntax, signature, graph, guess, attempt).run()) return;
+void lower(const Syntax& syntax, const Signature& signature, const Types& types, Graph& graph) {
+  Guesses guesses;
+  for (int attempt = 0; attempt < 100; ++attempt) {
+    graph = {.names = syntax.externals};
+    guesses.held = true;
+    const Workshop work{syntax, signature, graph};
+    Lowering(work, types, guesses, attempt).run();
+    if (!guesses.held) continue;
+    graph.code = graph.builder.finish();
+    return;
   }
-  fail(Status::limit, "the types of the locals do not settle: give each its type at the start, as in `let s = f32(0)`");
+  fail(Status::limit, "too many of the loops' variables depend on one another: split the formula");
 }
 
 }  // namespace graft::formula

@@ -146,7 +146,6 @@ struct Plan {
     Type type;  // of storage that is made for it
     u32 collapsed_axes = 0;
     u32 dropped_axes = 0;
-    bool is_shaped_by_domain = true;
   };
 
   struct Temporary {

@@ -11,8 +11,6 @@ namespace {
 
 using Role = Symbol::Role;
 
-constexpr i64 longest_unrolled = 32;
-
 class Chooser {
  public:
   explicit Chooser(Syntax& syntax)

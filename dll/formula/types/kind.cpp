@@ -15,7 +15,7 @@ Type wider_integer(Type a, Type b) {
 }
 
 Kind common_integer(Kind a, Kind b) {
-  if (a.number == b.number) return {wider_integer(a.type, b.type), a.number, a.narrow && b.narrow};
+  if (a.number == b.number) return {wider_integer(a.type, b.type), a.number, a.narrow && b.narrow, a.single};
   const auto [number, element] = a.number ? std::pair(a, b) : std::pair(b, a);
   return element.type == Type::boolean && number.type != Type::boolean ? arithmetic(element) : element;
 }
@@ -27,15 +27,17 @@ int authority(Kind kind) { return kind.number ? 0 : is_integer(kind.type) ? 1 : 
 
 Kind floating(Kind kind) {
   if (!is_integer(kind.type)) return kind;
-  return {kind.narrow && !kind.number ? Type::f32 : Type::f64, kind.number};
+  return {kind.single || (kind.narrow && !kind.number) ? Type::f32 : Type::f64, kind.number, false, kind.single};
 }
 
 Kind common(Kind a, Kind b) {
+  a.single = b.single = a.single || b.single;
   if (is_integer(a.type) && is_integer(b.type)) return common_integer(a, b);
   if (authority(a) < authority(b)) std::swap(a, b);
   Type precision = part_of(floating(a).type);
-  if (authority(a) == authority(b) && part_of(floating(b).type) == Type::f64) precision = Type::f64;
-  return {is_complex(a.type) || is_complex(b.type) ? complex_of(precision) : precision, a.number};
+  const Type other = part_of(floating(b).type);
+  if (authority(a) == authority(b) && size_of(other) > size_of(precision)) precision = other;
+  return {is_complex(a.type) || is_complex(b.type) ? complex_of(precision) : precision, a.number, false, a.single};
 }
 
 Kind arithmetic(Kind kind) {
