@@ -1,34 +1,39 @@
 #pragma once
 
 #include <memory>
-#include <mutex>
 #include <span>
 
-#include "core/lru_cache.h"
-#include "formula/graph/instruction.h"
+#include "formula/plan/plan.h"
 #include "formula/syntax/syntax.h"
 #include "formula/types/signature.h"
 
 namespace graft::formula {
 
-// A formula's text, parsed, with its plans. All formulas of one text share it. Thread-safe.
+// A formula's text, parsed. Recent ones, and their plans, are shared by all formulas in the process. Thread-safe.
 class Source {
  public:
   static std::shared_ptr<const Source> of(std::string_view text);
   explicit Source(std::string_view text);
 
+  // Lets go of all that is shared. What a formula still uses lasts as long as that does.
+  static void forget_all();
+
   const Syntax& syntax() const { return syntax_; }
 
   // Inputs and outputs, by symbol.
-  std::span<const Symbol> names() const { return std::span(syntax_.symbols).first(syntax_.externals); }
+  std::span<const Symbol> names() const { return syntax_.names(); }
 
   // Fails if the types break a rule.
   std::shared_ptr<const Plan> plan(const Signature& signature) const;
 
+  i64 bytes() const;  // that it holds, roughly
+
  private:
+  Plan compile(const Signature& signature) const;
+
   Syntax syntax_;
-  mutable std::mutex mutex_;
-  mutable LruCache<Signature, const Plan> plans_{256};
+  std::size_t length_;
+  u64 serial_;  // no other has had it
 };
 
 }  // namespace graft::formula

@@ -101,7 +101,7 @@ struct Work {
 struct Region {
   int parent = -1;
   int begin = -1, end = -1;  // the loop's bounds, in Plan::setup
-  Work work;
+  Work work = {};
 };
 
 // The shape of an array, or of the formula's domain with some axes cut to size 1.
