@@ -1,11 +1,13 @@
 #include "abi/library.h"
 
+#include "formula/source.h"
 #include "gpu/card.h"
 
 namespace graft::abi {
 
 void shutdown() {
   release_handles(nullptr);
+  formula::Source::forget_all();
   gpu::Card::close_all();
 }
 

@@ -6,29 +6,30 @@ namespace graft {
 
 using Role = formula::Stream::Role;
 
-const View* Sweep::view_of(const formula::Stream& stream) const {
+const View* BoundPass::view_of(const formula::Stream& stream) const {
   return !stream.is_memory() ? nullptr : (stream.role == Role::input ? inputs : outputs)[stream.source];
 }
 
-Dims Sweep::strides_of(const formula::Stream& stream, const Dims& domain) const {
-  if (stream.role == Role::input || stream.role == Role::output) return view_of(stream)->broadcast(domain).strides;
+Dims BoundPass::strides_of(const formula::Stream& stream, const Dims& domain) const {
+  const View* view = view_of(stream);
+  if (!stream.order.empty()) return view->strides.permuted(stream.order);
+  if (view && (stream.role != Role::result || view->rank() == domain.size())) return view->broadcast(domain).strides;
   Dims strides = Dims::filled(domain.size(), 0);
   if (stream.role == Role::index) return strides.with(stream.source, 1);
   i64 position = 1;
-  int result_axis = stream.role == Role::result ? view_of(stream)->rank() : 0;
+  int result_axis = view ? view->rank() : 0;
   for (int axis = domain.size() - 1; axis >= 0; --axis) {
-    const bool is_reduced = (pass.reduced_axes >> axis & 1) != 0;
-    if (stream.role == Role::result && !is_reduced) strides[axis] = view_of(stream)->strides[--result_axis];
-    if (stream.role == Role::position && is_reduced) strides[axis] = std::exchange(position, position * domain[axis]);
+    if (view && (pass.reduced_axes >> axis & 1) == 0) strides[axis] = view->strides[--result_axis];
+    if (!view && (stream.source >> axis & 1) != 0) strides[axis] = std::exchange(position, position * domain[axis]);
   }
   return strides;
 }
 
-Sweep::Sweep(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
+BoundPass::BoundPass(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
              std::span<const View* const> outputs, std::span<const u64> setup)
     : pass(pass), inputs(inputs), outputs(outputs), setup(setup) {
-  // The walk follows what is written or, in a reduction, what is read.
-  const Role leader = pass.reducers.empty() ? Role::output : Role::input;
+  // The walk follows what is written or, in a reduction or a scatter, what is read.
+  const Role leader = pass.reducers.empty() && !pass.stores.empty() ? Role::output : Role::input;
   Dims distances = Dims::filled(domain.size(), 0);
   kept.strides.reserve(pass.streams.size());
   for (const formula::Stream& stream : pass.streams) {

@@ -2,7 +2,7 @@
 
 #include "backend/context.h"
 #include "core/view.h"
-#include "formula/graph/instruction.h"
+#include "formula/plan/plan.h"
 
 namespace graft {
 
@@ -14,19 +14,20 @@ struct Axes {
   i64 size() const { return shape.product(); }
 };
 
-// One pass of a formula, with everything bound. From run to run, only addresses, `setup`'s values and `effort` change.
-struct Sweep {
+// One pass of a formula, with everything bound. From run to run, only addresses, `setup`'s values and `work` change.
+struct BoundPass {
   // What a back end has worked out for it.
   struct Preparation {
     virtual ~Preparation() = default;
   };
 
-  // `inputs` and `outputs` are by symbol, and `setup` holds the values of Plan::setup.
-  Sweep(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
+  // `inputs` and `outputs` are by array, and `setup` holds the values of Plan::setup.
+  BoundPass(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
         std::span<const View* const> outputs, std::span<const u64> setup);
 
   u64 uniform(int number) const { return setup[pass.uniforms[number]]; }
-  std::byte* gathered(int number) const { return inputs[pass.gathered[number].symbol]->data; }
+  const View& gathered(int number) const { return *inputs[pass.gathered[number].array]; }
+  const View* view_of(const formula::Stream& stream) const;
   std::byte* data(int stream) const {
     return view_of(pass.streams[stream]) ? view_of(pass.streams[stream])->data : nullptr;
   }
@@ -37,22 +38,25 @@ struct Sweep {
   const formula::Pass& pass;
   std::span<const View*const> inputs, outputs;
   std::span<const u64> setup;
-  formula::Effort effort;
+  formula::Work work;
   Axes kept, reduced;  // without reducers, every axis is kept and `reduced` is empty
   bool reduces_inner = false;
   std::unique_ptr<Preparation> preparation;
 
  private:
-  const View* view_of(const formula::Stream& stream) const;
   Dims strides_of(const formula::Stream& stream, const Dims& domain) const;
 };
 
 class Formulas : public Family {
  public:
-  virtual void prepare(Sweep& sweep) = 0;
+  // Whether it can run this pass, which is in lines.
+  virtual bool holds_lines(const BoundPass& bound) const = 0;
+
+  virtual void clear(std::byte* memory, i64 bytes) = 0;
+  virtual void prepare(BoundPass& bound) = 0;
 
   // There is at least one kept element.
-  virtual void run(Sweep& sweep) = 0;
+  virtual void run(BoundPass& bound) = 0;
 };
 
 }  // namespace graft

@@ -16,6 +16,9 @@ inline constexpr i64 longest_unrolled = 32;
 inline constexpr i64 most_values_in_memory = 4096;    // of an element's locals
 inline constexpr i64 most_operations = i64{1} << 32;  // per element, with loops multiplied out
 
+// A pass whose elements may each take longer than this, by Work::cycles, resumes from launch to launch.
+inline constexpr f64 most_cycles_at_once = 5e7;
+
 // These bound the time and the memory that compiling takes.
 inline constexpr i64 most_nodes = 1 << 17;
 inline constexpr i64 most_values = 1 << 21;

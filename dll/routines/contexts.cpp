@@ -1,6 +1,7 @@
 #include "routines/contexts.h"
 
 #include "core/error.h"
+#include "formula/source.h"
 
 namespace graft::routines {
 
@@ -19,6 +20,7 @@ i64 context_usage(Context& context, Usage usage) {
 }
 
 void context_trim(Context& context) {
+  formula::Source::forget_all();
   context.trim();
   context.memory().reset_peak();
 }

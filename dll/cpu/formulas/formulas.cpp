@@ -1,18 +1,30 @@
-// Shares a sweep out among threads. The cuts depend on the shape and the formula alone, so the bits of a sum do not
+// Shares a pass out among threads. The cuts depend on the shape and the formula alone, so the bits of a sum do not
 // change with the number of threads.
 #include "backend/formulas.h"
+
+#include <cstring>
 
 #include "core/lru_cache.h"
 #include "core/parallel.h"
 #include "cpu/device.h"
+#include "cpu/formulas/accumulators.h"
 #include "cpu/formulas/machine.h"
 
 namespace graft::cpu {
 namespace {
 
+constexpr i64 longest_line = 1 << 14;
+
+std::vector<formula::Store> stores_of_body(const formula::Pass& pass) {
+  std::vector<formula::Store> stores = pass.stores;
+  if (pass.in_lines) stores.insert(stores.end(), pass.results.begin(), pass.results.end());
+  return stores;
+}
+
 struct Compiled {
   explicit Compiled(const formula::Pass& pass)
-      : body(pass, pass.body, pass.stores, pass.reducers), epilogue(pass, pass.epilogue, pass.results, {}) {
+      : body(pass, pass.body, stores_of_body(pass), pass.reducers),
+        epilogue(pass, pass.epilogue, pass.in_lines ? std::vector<formula::Store>() : pass.results, {}) {
     for (const formula::Reducer& reducer : pass.reducers)
       reducers.push_back(GRAFT_SIMD(reducer_loops)(reducer, pass.wide));
   }
@@ -22,7 +34,7 @@ struct Compiled {
 };
 
 // Elements in a task: enough to be worth waking a thread for.
-i64 grain_of(const Sweep& sweep) { return round_up(static_cast<i64>(2e6 / (sweep.effort.operations + 12)) + 1, 256); }
+i64 grain_of(const BoundPass& bound) { return round_up(static_cast<i64>(2e6 / (bound.work.operations + 12)) + 1, 256); }
 
 // The running results of every reducer, for a stretch of the kept elements.
 class States {
@@ -52,10 +64,10 @@ class States {
 // A task is a tile of the kept elements and a split of the reduced ones.
 class Reduction {
  public:
-  Reduction(const Compiled& compiled, const Sweep& sweep)
-      : compiled_(compiled), sweep_(sweep), kept_(sweep.kept.size()), reduced_(sweep.reduced.size()) {
-    const i64 grain = grain_of(sweep);
-    tile_ = std::clamp<i64>(sweep.reduces_inner ? grain / std::max<i64>(reduced_, 1) : kept_, 1,
+  Reduction(const Compiled& compiled, const BoundPass& bound)
+      : compiled_(compiled), bound_(bound), kept_(bound.kept.size()), reduced_(bound.reduced.size()) {
+    const i64 grain = grain_of(bound);
+    tile_ = std::clamp<i64>(bound.reduces_inner ? grain / std::max<i64>(reduced_, 1) : kept_, 1,
                             std::min<i64>(kept_, 4096));
     splits_ = std::max<i64>(std::min({reduced_ * tile_ / grain, 128 / ceil_div(kept_, tile_), reduced_}), 1);
   }
@@ -73,13 +85,13 @@ class Reduction {
 
  private:
   void absorb(States& states, i64 first_kept, i64 end_kept, i64 first_reduced, i64 end_reduced) const {
-    const bool along = sweep_.reduces_inner;
-    Machine machine(compiled_.body, sweep_, along ? &sweep_.kept : &sweep_.reduced, sweep_.inner());
+    const bool along = bound_.reduces_inner;
+    Machine machine(compiled_.body, bound_, along ? &bound_.kept : &bound_.reduced, bound_.inner());
     const auto absorb_stretch = [&](i64 first, i64 end) {
       for (; first < end; first += machine.capacity()) {
-        machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)));
+        machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)), [](auto&&...) {});
         for (std::size_t reducer = 0; reducer < compiled_.reducers.size(); ++reducer) {
-          const auto [value, second] = sweep_.pass.reducers[reducer].values;
+          const auto [value, second] = bound_.pass.reducers[reducer].values;
           const auto loop = along ? compiled_.reducers[reducer].absorb_all : compiled_.reducers[reducer].absorb_each;
           for (const auto& [lane, count, position] : machine.runs()) {
             void* state = states.at(reducer, (along ? position / reduced_ : position % kept_) - first_kept);
@@ -91,49 +103,88 @@ class Reduction {
     };
     const auto [first_row, end_row] = along ? std::pair(first_kept, end_kept) : std::pair(first_reduced, end_reduced);
     const auto [first, end] = along ? std::pair(first_reduced, end_reduced) : std::pair(first_kept, end_kept);
-    const i64 row_length = sweep_.inner().size();
+    const i64 row_length = bound_.inner().size();
     if (end - first == row_length) return absorb_stretch(first_row * row_length, end_row * row_length);
     for (i64 row = first_row; row < end_row; ++row) absorb_stretch(row * row_length + first, row * row_length + end);
   }
 
   void finish(States& states, i64 first, i64 end) const {
-    Machine machine(compiled_.epilogue, sweep_, nullptr, sweep_.kept);
+    Machine machine(compiled_.epilogue, bound_, nullptr, bound_.kept);
     for (i64 at = first; at < end; at += machine.capacity()) {
       const auto lanes = static_cast<int>(std::min<i64>(machine.capacity(), end - at));
-      const auto give = [&](int reducer, i64 part, void* to) {
-        compiled_.reducers[reducer].finish(states.at(reducer, at - first), part, to, lanes);
-      };
-      const Machine::Results results(give);
-      machine.compute(at, lanes, &results);
+      machine.compute(at, lanes, [&](const formula::Instruction& result, const Operands&, void* to, int) {
+        compiled_.reducers[result.source].finish(states.at(result.source, at - first), result.detail, to, lanes);
+      });
       machine.store();
     }
   }
 
   const Compiled& compiled_;
-  const Sweep& sweep_;
+  const BoundPass& bound_;
   i64 kept_, reduced_, tile_, splits_;
 };
 
-class BlockFormulas final : public Formulas {
-  void prepare(Sweep& sweep) override { compiled(sweep.pass); }
+void run_elements(const Compiled& compiled, const BoundPass& bound) {
+  parallel_for(bound.kept.size(), std::max(grain_of(bound), Accumulators::least_elements(bound)), [&](i64 first, i64 end) {
+    Machine machine(compiled.body, bound, nullptr, bound.kept);
+    Accumulators accumulators(bound, end - first);
+    const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*, int lanes) {
+      accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]), operands[2], lanes);
+    };
+    for (; first < end; first += machine.capacity()) {
+      machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)), accumulate);
+      machine.store();
+    }
+    accumulators.flush();
+  });
+}
 
-  void run(Sweep& sweep) override {
-    const std::shared_ptr<const Compiled> code = compiled(sweep.pass);
-    if (!code->reducers.empty()) return Reduction(*code, sweep).run();
-    parallel_for(sweep.kept.size(), grain_of(sweep), [&](i64 first, i64 end) {
-      Machine machine(code->body, sweep, nullptr, sweep.kept);
-      for (; first < end; first += machine.capacity()) {
-        machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)));
-        machine.store();
+// A block of lanes is some whole lines.
+void run_lines(const Compiled& compiled, const BoundPass& bound) {
+  const auto length = static_cast<int>(bound.reduced.size());
+  parallel_for(bound.kept.size(), ceil_div(grain_of(bound), length), [&](i64 first, i64 end) {
+    Machine machine(compiled.body, bound, &bound.kept, bound.reduced);
+    States states(compiled.reducers, 1);
+    const auto reduce = [&](const formula::Instruction& it, const Operands&, void* result, int lanes) {
+      const ReducerLoops& loops = compiled.reducers[it.source];
+      void* state = states.at(it.source, 0);
+      for (int lane = 0; lane < lanes; lane += length) {
+        u64 bits = 0;
+        loops.reset(state, 1);
+        loops.absorb_all(state, machine.value(it.operands[0], lane), machine.value(it.operands[it.operands[1] < 0 ? 0 : 1], lane), length);
+        loops.finish(state, it.detail, &bits, 1);
+        if (size_of(it.type) == 8) std::fill_n(static_cast<u64*>(result) + lane, length, bits);
+        if (size_of(it.type) == 4) std::fill_n(static_cast<u32*>(result) + lane, length, static_cast<u32>(bits));
       }
-    });
+    };
+    for (const i64 lines = machine.capacity() / length; first < end; first += lines) {
+      machine.compute(first * length, static_cast<int>(std::min(lines, end - first)) * length, reduce);
+      machine.store();
+    }
+  });
+}
+
+class BlockFormulas final : public Formulas {
+  bool holds_lines(const BoundPass& bound) const override { return bound.reduces_inner && bound.reduced.size() <= longest_line; }
+  void clear(std::byte* memory, i64 bytes) override { std::memset(memory, 0, bytes); }
+  void prepare(BoundPass& bound) override { compiled(bound.pass); }
+  void trim() override { cache_.clear(); }
+
+  void run(BoundPass& bound) override {
+    const std::shared_ptr<const Compiled> code = compiled(bound.pass);
+    if (bound.pass.in_lines) return run_lines(*code, bound);
+    code->reducers.empty() ? run_elements(*code, bound) : Reduction(*code, bound).run();
   }
 
   std::shared_ptr<const Compiled> compiled(const formula::Pass& pass) {
-    return cache_.get(pass.fingerprint, [&] { return std::make_shared<Compiled>(pass); });
+    const auto bytes = [&](const Compiled& code) {
+      const std::size_t steps = code.body.steps.capacity() + code.epilogue.steps.capacity();
+      return static_cast<i64>(sizeof code + steps * sizeof(Program::Step) + pass.key.size());
+    };
+    return cache_.get(pass.key, [&] { return std::make_shared<Compiled>(pass); }, bytes);
   }
 
-  LruCache<u64, const Compiled> cache_{512};
+  LruCache<std::string, const Compiled> cache_{8 << 20};
 };
 
 }  // namespace

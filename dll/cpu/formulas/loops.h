@@ -4,13 +4,13 @@
 #include <cstddef>
 
 #include "cpu/simd.h"
-#include "formula/graph/instruction.h"
+#include "formula/plan/plan.h"
 
 namespace graft::cpu {
 
 using Operands = std::array<const void*, 3>;
 
-// `detail` is the instruction's own or, for a gather, the address to read from.
+// `detail` is the instruction's own or, for a gather or a put, the array's address.
 using ComputeLoop = void (*)(void* result, const Operands& operands, int lanes, i64 detail);
 
 // Between lanes and one part of the elements in memory. Strides count parts.
@@ -29,7 +29,8 @@ struct ReducerLoops {
 
 GRAFT_DECLARE_SIMD(ComputeLoop compute_loop(const formula::Instruction& instruction);
                    ComputeLoop maths_loop(const formula::Instruction& instruction);
-                   ComputeLoop gather_loop(Type element, bool wide); LoadLoop load_loop(Type element);
+                   ComputeLoop gather_loop(Type element, bool wide); ComputeLoop put_loop(Type element, bool wide);
+ ComputeLoop masked_write_loop(Type type); bool any_lane(const void* mask, int lanes); LoadLoop load_loop(Type element);
                    StoreLoop store_loop(Type element);
                    ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide);)
 

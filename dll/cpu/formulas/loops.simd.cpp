@@ -33,9 +33,17 @@ struct Part {
   static Lane read(Stored value) { return is_bool ? value != 0 : value; }
 };
 
+struct HalfPart {
+  using Stored = f16;
+  using Lane = f32;
+
+  static Lane read(Stored value) { return static_cast<f32>(value); }
+};
+
 template <class Body>
 auto with_part(Type element, Body body) {
   if (element == Type::boolean) return body(Part<u8, true>());
+  if (element == Type::f16) return body(HalfPart());
   return with_scalar(part_of(element), [&]<class T>(T) { return body(Part<T>()); });
 }
 
@@ -48,7 +56,46 @@ void gather(void* result, const Operands& operands, int lanes, i64 address) {
   for (int lane = 0; lane < lanes; ++lane) to[lane] = valid[lane] ? P::read(from[i64{offsets[lane]} * parts]) : 0;
 }
 
+template <class P, class Offset, int parts>
+void put(void* /*result*/, const Operands& operands, int lanes, i64 address) {
+  auto* to = reinterpret_cast<typename P::Stored*>(address);
+  const auto* offsets = static_cast<const Offset*>(operands[0]);
+  const auto* valid = static_cast<const i32*>(operands[1]);
+  const auto* from = static_cast<const typename P::Lane*>(operands[2]);
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (valid[lane]) to[i64{offsets[lane]} * parts] = static_cast<typename P::Stored>(from[lane]);
+  }
+}
+
+template <class Word>
+void masked_write(void* variable, const Operands& operands, int lanes, i64 /*detail*/) {
+  auto* to = static_cast<Word*>(variable);
+  const auto* from = static_cast<const Word*>(operands[1]);
+  const auto* mask = static_cast<const i32*>(operands[2]);
+  for (int lane = 0; lane < lanes; ++lane) {
+    const Word old = to[lane], given = from[lane];
+    to[lane] = mask[lane] ? given : old;
+  }
+}
+
 }  // namespace
+
+ComputeLoop masked_write_loop(Type type) { return size_of(type) == 8 ? masked_write<u64> : masked_write<u32>; }
+
+bool any_lane(const void* mask, int lanes) {
+  i32 any = 0;
+  for (int lane = 0; lane < lanes; ++lane) any |= static_cast<const i32*>(mask)[lane];
+  return any != 0;
+}
+
+ComputeLoop put_loop(Type element, bool wide) {
+  return with_part(element, [&]<class P>(P) -> ComputeLoop {
+    if constexpr (std::is_floating_point_v<typename P::Stored>) {
+      if (is_complex(element)) return wide ? put<P, i64, 2> : put<P, i32, 2>;
+    }
+    return wide ? put<P, i64, 1> : put<P, i32, 1>;
+  });
+}
 
 ComputeLoop compute_loop(const formula::Instruction& instruction) {
   return formula::with_operation(instruction, []<class Function>(Function) { return loop_of(&Function::operator()); });
@@ -85,9 +132,9 @@ StoreLoop store_loop(Type element) {
       const auto* from = static_cast<const typename P::Lane*>(lanes);
       auto* to = reinterpret_cast<typename P::Stored*>(memory);
       if (stride == 1) {
-        std::copy_n(from, count, to);
+        for (int lane = 0; lane < count; ++lane) to[lane] = static_cast<typename P::Stored>(from[lane]);
       } else {
-        for (int lane = 0; lane < count; ++lane) to[lane * stride] = from[lane];
+        for (int lane = 0; lane < (stride == 0 ? 1 : count); ++lane) to[lane * stride] = static_cast<typename P::Stored>(from[lane]);
       }
     };
   });

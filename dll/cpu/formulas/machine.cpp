@@ -7,10 +7,13 @@ namespace {
 
 using formula::Op;
 
-// Blocks of whole vectors, short enough for all the registers to stay in the cache.
-int lanes_for(const Program& program, i64 elements) {
-  const i64 affordable = std::clamp<i64>((16 << 10) / std::max(program.registers, 1), 16, 1024);
-  return static_cast<int>(round_up(std::min(affordable, std::max<i64>(elements, 1)), 16));
+// Blocks of whole vectors, short enough for all the registers to stay in the cache. A loop that lanes leave lasts as
+// long as its slowest, so its blocks are shorter still.
+int lanes_for(const Program& program, const BoundPass& bound, i64 elements) {
+  const i64 registers = std::max(program.registers + program.table_entries / 4, 1);
+  const i64 affordable = std::clamp<i64>((16 << 10) / registers, 16, program.has_masked_loop ? 128 : 1024);
+  const i64 least = bound.pass.in_lines ? bound.reduced.size() : 1;
+  return static_cast<int>(round_up(std::max(std::min(affordable, elements), least), 16));
 }
 
 i64 lane_size(Type type) { return std::max<i64>(size_of(type), 4); }
@@ -21,14 +24,30 @@ void count_up(void* lanes, i64 first, i64 stride, int count) {
     static_cast<T*>(lanes)[lane] = static_cast<T>(first) + lane * static_cast<T>(stride);
 }
 
+// A table's entries follow one another, each with all its lanes.
+template <class Word>
+void look_up(void* result, const std::byte* table, i64 length, i64 capacity, const i32* places, int lanes) {
+  const auto* entries = reinterpret_cast<const Word*>(table);
+  for (int lane = 0; lane < lanes; ++lane)
+    static_cast<Word*>(result)[lane] = places[lane] >= 0 && places[lane] < length ? entries[places[lane] * capacity + lane] : 0;
+}
+
+template <class Word>
+void enter(const void* values, std::byte* table, i64 length, i64 capacity, const i32* places, int lanes) {
+  auto* entries = reinterpret_cast<Word*>(table);
+  for (int lane = 0; lane < lanes; ++lane) {
+    if (places[lane] >= 0 && places[lane] < length) entries[places[lane] * capacity + lane] = static_cast<const Word*>(values)[lane];
+  }
+}
+
 }  // namespace
 
-Machine::Machine(const Program& program, const Sweep& sweep, const Axes* outer, const Axes& inner)
+Machine::Machine(const Program& program, const BoundPass& bound, const Axes* outer, const Axes& inner)
     : program_(program),
-      sweep_(sweep),
+      bound_(bound),
       walk_(outer, inner),
-      capacity_(lanes_for(program, inner.size() * (outer ? outer->size() : 1))),
-      memory_(std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(program.registers) * capacity_ * 8 +
+      capacity_(lanes_for(program, bound, inner.size() * (outer ? outer->size() : 1))),
+      memory_(std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(program.registers + program.table_entries) * capacity_ * 8 +
                                                           64)),
       registers_(memory_.get() + 64 - reinterpret_cast<std::uintptr_t>(memory_.get()) % 64) {
   values_.reserve(program.steps.size());
@@ -36,7 +55,7 @@ Machine::Machine(const Program& program, const Sweep& sweep, const Axes* outer, 
     const formula::Instruction& instruction = step.instruction;
     values_.push_back(place(step));
     if (instruction.op > Op::uniform) continue;
-    spread(step, instruction.op == Op::constant ? instruction.detail : sweep.uniform(instruction.source), capacity_);
+    broadcast(step, instruction.op == Op::constant ? instruction.detail : bound.uniform(instruction.source), capacity_);
   }
 }
 
@@ -50,8 +69,8 @@ i64 Machine::integer(int step) const {
   return formula::integer_of(program_.steps[step].instruction.type, bits);
 }
 
-void Machine::spread(const Step& step, u64 bits, int lanes) const {
-  if (!step.spreads) lanes = 1;
+void Machine::broadcast(const Step& step, u64 bits, int lanes) const {
+  if (!step.is_broadcast) lanes = 1;
   if (lane_size(step.instruction.type) == 4) {
     std::fill_n(reinterpret_cast<u32*>(place(step)), lanes, static_cast<u32>(bits));
   } else {
@@ -62,9 +81,9 @@ void Machine::spread(const Step& step, u64 bits, int lanes) const {
 void Machine::load(int at) {
   const Step& step = program_.steps[at];
   const int number = step.instruction.source;
-  const formula::Stream& stream = sweep_.pass.streams[number];
+  const formula::Stream& stream = bound_.pass.streams[number];
   const i64 stride = walk_.stride(number);
-  const std::byte* data = sweep_.data(number);
+  const std::byte* data = bound_.data(number);
   // Read where it lies, unless one store could change what a later one is to write.
   const bool is_ready = stream.is_memory() && stream.type == step.instruction.type && stream.type != Type::boolean;
   if (is_ready && stride == 1 && runs().size() == 1 && program_.stored_parts <= 1) {
@@ -86,38 +105,61 @@ void Machine::load(int at) {
   }
 }
 
-void Machine::compute(i64 first, int lanes, const Results* results) {
+void Machine::use_table(const Step& step, int lanes) const {
+  const auto [number, places, value] = step.instruction.operands;
+  const Step& table = program_.steps[number];
+  std::byte* entries = registers_ + static_cast<i64>(program_.registers + table.first_entry) * capacity_ * 8;
+  const bool is_long = lane_size(step.instruction.type) == 8;
+  const auto* at = static_cast<const i32*>(values_[places]);
+  if (value < 0) return (is_long ? look_up<u64> : look_up<u32>)(place(step), entries, table.instruction.detail, capacity_, at, lanes);
+  (is_long ? enter<u64> : enter<u32>)(values_[value], entries, table.instruction.detail, capacity_, at, lanes);
+}
+
+// Whether any lane takes a branch, or another round of a loop.
+bool Machine::enters(int block, int lanes) const {
+  const auto [first, end, running] = program_.steps[block].instruction.operands;
+  if (end < 0) return GRAFT_SIMD(any_lane)(values_[first], lanes);
+  return integer(block) < integer(end) && (running < 0 || GRAFT_SIMD(any_lane)(values_[running], lanes));
+}
+
+void Machine::compute(i64 first, int lanes, const Outside& outside) {
   walk_.cover(first, lanes);
   const std::vector<Step>& steps = program_.steps;
   for (int at = 0; at < std::ssize(steps); ++at) {
     const Step& step = steps[at];
     const formula::Instruction& instruction = step.instruction;
     const auto [a, b, c] = instruction.operands;
+    const Operands operands{a < 0 ? nullptr : values_[a], b < 0 ? nullptr : values_[b], c < 0 ? nullptr : values_[c]};
     if (step.compute) {
       i64 detail = instruction.detail;
-      if (instruction.op == Op::gather) {
-        detail = reinterpret_cast<i64>(sweep_.gathered(instruction.source)) +
-                 detail * size_of(part_of(sweep_.pass.gathered[instruction.source].type));
+      if (!is_arithmetic(instruction.op)) {
+        const View& array = bound_.gathered(instruction.source);
+        detail = reinterpret_cast<i64>(array.data) + detail * size_of(part_of(array.type));
       }
-      step.compute(place(step), {values_[a], b < 0 ? nullptr : values_[b], c < 0 ? nullptr : values_[c]},
-                   instruction.varies ? lanes : 1, detail);
-      if (step.spreads) spread(step, integer(at), lanes);
+      step.compute(place(step), operands, instruction.varies ? lanes : 1, detail);
+      if (step.is_broadcast) broadcast(step, integer(at), lanes);
       continue;
     }
     const i64 bytes = lanes * lane_size(instruction.type);
     switch (instruction.op) {
       case Op::load: load(at); break;
-      case Op::result: (*results)(instruction.source, instruction.detail, place(step)); break;
+      case Op::reduce:
+      case Op::result:
+      case Op::accumulate: outside(instruction, operands, place(step), lanes); break;
       case Op::variable:
       case Op::read: std::memcpy(place(step), values_[a], bytes); break;
-      case Op::write: std::memcpy(place(steps[a]), values_[b], bytes); break;
-      case Op::loop:
-        spread(step, integer(a), lanes);
-        if (integer(a) >= integer(b)) at = step.partner;
+      case Op::write:
+        if (c < 0) std::memcpy(place(steps[a]), values_[b], bytes);
+        if (c >= 0) GRAFT_SIMD(masked_write_loop)(instruction.type)(place(steps[a]), operands, lanes, 0);
         break;
-      case Op::end_loop:
-        spread(steps[a], integer(a) + 1, lanes);
-        if (integer(a) < integer(steps[a].instruction.operands[1])) at = a;
+      case Op::look_up:
+      case Op::enter: use_table(step, lanes); break;
+      case Op::loop: broadcast(step, integer(a), lanes); [[fallthrough]];
+      case Op::branch: at = enters(at, lanes) ? at : step.end; break;
+      case Op::end:
+        if (steps[a].instruction.op != Op::loop) break;
+        broadcast(steps[a], integer(a) + 1, lanes);
+        at = enters(a, lanes) ? a : at;
         break;
       default: break;
     }
@@ -126,10 +168,10 @@ void Machine::compute(i64 first, int lanes, const Results* results) {
 
 void Machine::store() const {
   for (const auto& [number, values] : program_.stores) {
-    const Type type = sweep_.pass.streams[number].type;
+    const Type type = bound_.pass.streams[number].type;
     const i64 parts = formula::part_count(type);
     const StoreLoop loop = GRAFT_SIMD(store_loop)(type);
-    std::byte* data = sweep_.data(number);
+    std::byte* data = bound_.data(number);
     for (int part = 0; part < parts; ++part) {
       for (std::size_t run = 0; run < runs().size(); ++run) {
         std::byte* to = data + (walk_.offset(run, number) * parts + part) * size_of(part_of(type));

@@ -9,15 +9,15 @@ namespace graft::cpu {
 // Runs a program over blocks of a walk. Each thread has its own.
 class Machine {
  public:
-  // Gives part of a reducer's results for the block's lanes.
-  using Results = FunctionRef<void(int reducer, i64 part, void* lanes)>;
+  // Carries out an instruction that involves other elements: Op::reduce, Op::result or Op::accumulate.
+  using Outside = FunctionRef<void(const formula::Instruction&, const Operands&, void* result, int lanes)>;
 
-  Machine(const Program& program, const Sweep& sweep, const Axes* outer, const Axes& inner);
+  Machine(const Program& program, const BoundPass& bound, const Axes* outer, const Axes& inner);
 
   // The most lanes in a block.
   int capacity() const { return capacity_; }
 
-  void compute(i64 first, int lanes, const Results* results = nullptr);
+  void compute(i64 first, int lanes, const Outside& outside);
   void store() const;
 
   std::span<const Run> runs() const { return walk_.runs(); }
@@ -29,10 +29,12 @@ class Machine {
   std::byte* place(const Step& step) const { return registers_ + static_cast<i64>(step.place) * capacity_ * 8; }
   i64 integer(int step) const;
   void load(int at);
-  void spread(const Step& step, u64 bits, int lanes) const;
+  void use_table(const Step& step, int lanes) const;
+  bool enters(int block, int lanes) const;
+  void broadcast(const Step& step, u64 bits, int lanes) const;
 
   const Program& program_;
-  const Sweep& sweep_;
+  const BoundPass& bound_;
   Walk walk_;
   int capacity_;
   std::unique_ptr<std::byte[]> memory_;

@@ -71,14 +71,14 @@ struct FirstExtreme {
 
 // Merged by Chan, Golub and LeVeque's rule.
 template <class T>
-struct Spread {
+struct Deviations {
   using Value = T;
   using Second = T;
   f64 count = 0, mean = 0, squares = 0;
 
   // The difference is NaN for an infinite value, as its variance is.
-  static Spread of(T value, T /*second*/) { return {1, static_cast<f64>(value), static_cast<f64>(value) * 0}; }
-  void merge(const Spread& other) {
+  static Deviations of(T value, T /*second*/) { return {1, static_cast<f64>(value), static_cast<f64>(value) * 0}; }
+  void merge(const Deviations& other) {
     const f64 share = other.count / std::max(count + other.count, 1.0);
     const f64 step = other.mean - mean;
     *this = {count + other.count, mean + step * share, squares + other.squares + step * (step * (count * share))};
@@ -119,7 +119,7 @@ void absorb(FirstExtreme<T, largest, Position>& state, const T* values, const Po
 
 // Two sums over the block are far cheaper than a merge for each value.
 template <class T>
-void absorb(Spread<T>& state, const T* values, const T* /*seconds*/, int count) {
+void absorb(Deviations<T>& state, const T* values, const T* /*seconds*/, int count) {
   using Sum = Total<f64, false>;
   const auto first = static_cast<f64>(values[0]);
   const f64 mean = first + merged<Sum>(count, [&](int at) { return Sum{values[at] - first}; }).total / count;
@@ -164,7 +164,7 @@ ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide) {
   return formula::with_machine_type(reducer.type, [&]<class T>(T) {
     if constexpr (std::is_floating_point_v<T>) {
       if (reducer.kind == Kind::complex_product) return loops_of<ComplexProduct<T>>();
-      if (reducer.kind == Kind::spread) return loops_of<Spread<T>>();
+      if (reducer.kind == Kind::squared_deviations) return loops_of<Deviations<T>>();
     }
     switch (reducer.kind) {
       case Kind::product: return loops_of<Total<T, true>>();

@@ -10,7 +10,7 @@ struct Run {
   i64 position;  // of its first element, in the whole walk
 };
 
-// A sweep's elements in order, a block at a time.
+// A pass's elements in order, a block at a time.
 class Walk {
  public:
   Walk(const Axes* outer, const Axes& inner);

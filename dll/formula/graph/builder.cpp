@@ -120,6 +120,11 @@ std::optional<Term> Builder::simplified(Op op, Term a, Term b) {
   }
   if (a.type() == Type::boolean || b.type() == Type::boolean) return std::nullopt;
   if ((op == Op::add || op == Op::subtract) && b.constant() == 0.0) return a;
+  if (op == Op::add && a.constant() && !b.constant()) return apply(op, b, a);
+  if (const auto [base, step] = a.split_step(); step != 0 && (op == Op::add || op == Op::subtract) && b.constant() &&
+                                                std::abs(*b.constant()) <= 1024 && y.fits_i32() && base.range().fits_i32() &&
+                                                range_of(Op::add, base.range(), integer(step).range()).within(Range::of(a.type())))
+    return apply(Op::add, base, integer(step + static_cast<i64>(op == Op::add ? y.low : -y.low)));
   if (op == Op::multiply && b.constant() == 1.0) return a;
   if ((op == Op::add && a.constant() == 0.0) || (op == Op::multiply && a.constant() == 1.0)) return b;
   if (op == Op::min && (x.high <= y.low || y.high <= x.low)) return x.high <= y.low ? a : b;

@@ -62,6 +62,7 @@ Scatter::Scatter(const Workshop& work, int symbol, Kind kind)
     for (int part = 0; part < part_count(kind.type); ++part) {
       RealSum& sum = real_sums_.emplace_back(RealSum{temporary(Type::i32, Use::maximum), {}});
       for (int limb = 0; limb < (needs_f64 ? 3 : 2); ++limb) sum.limbs.push_back(temporary(Type::i64, Use::sum));
+      sum.limbs.back().is_rare = needs_f64 || machine_type(kind.type) == Type::f32;
     }
   }
 }

@@ -43,6 +43,7 @@ struct Gathered {
   int array;
   Type type;
   Use use;
+  bool is_rare = false;  // most of what accumulates in it is 0
 
   bool accumulates() const { return use >= Use::sum; }
   bool operator==(const Gathered&) const = default;
@@ -82,8 +83,9 @@ struct Reducer {
 struct Work {
   f64 counted = 0;  // against the limit
   f64 operations = 0, f64_operations = 0;
-  f64 gathers = 0;  // from places that depend on data or a counter
+  f64 gathers = 0;  // that may miss the caches; a regular one counts for a fraction
   f64 accumulations = 0;
+  f64 f32_operations = 0, gathered_bytes = 0;  // only to be shown
 
   void add(const Work& other, f64 times = 1) {
     counted += times * other.counted;
@@ -91,6 +93,8 @@ struct Work {
     f64_operations += times * other.f64_operations;
     gathers += times * other.gathers;
     accumulations += times * other.accumulations;
+    f32_operations += times * other.f32_operations;
+    gathered_bytes += times * other.gathered_bytes;
   }
 
   // On the slowest GPU, if each step waits for the last.

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "formula/graph/evaluate.h"
+#include "formula/graph/structure.h"
 
 namespace graft::formula {
 namespace {
@@ -19,13 +20,15 @@ std::vector<bool> regular_values(const Pass& pass) {
   return regular;
 }
 
-Work work_of(const Instruction& it, const std::vector<bool>& regular) {
+Work work_of(const Pass& pass, const Instruction& it, const std::vector<bool>& regular) {
   const f64 weight = operation_of(it.op).weight;
   if (weight == 0) return {};
   const bool in_f64 = is_arithmetic(it.op) && (it.type == Type::f64 || it.operand_type == Type::f64);
   Work work{it.op == Op::maths ? 8.0 : 1.0, weight, in_f64 ? weight : 0};
   if (uses_gathered(it.op)) work.gathers = !it.varies ? 1.0 / 32 : regular[it.operands[0]] ? 1.0 / 8 : 1;
   if (it.op == Op::look_up || it.op == Op::enter) work.gathers = 1.0 / 4;
+  if (uses_gathered(it.op) && it.varies) work.gathered_bytes = static_cast<f64>(size_of(part_of(pass.gathered[it.source].type)));
+  if (is_arithmetic(it.op) && !in_f64 && (it.type == Type::f32 || it.operand_type == Type::f32)) work.f32_operations = weight;
   work.accumulations = it.op == Op::accumulate ? 1 : 0;
   return work;
 }
@@ -38,10 +41,10 @@ void measure(Pass& pass) {
       pass.regions[++loops].parent = region;
       region = loops;
     }
-    pass.regions[region].work.add(work_of(it, regular));
+    pass.regions[region].work.add(work_of(pass, it, regular));
     if (it.op == Op::end && pass.body[it.operands[0]].op == Op::loop) region = pass.regions[region].parent;
   }
-  for (const Instruction& it : pass.epilogue) pass.regions[0].work.add(work_of(it, {}));
+  for (const Instruction& it : pass.epilogue) pass.regions[0].work.add(work_of(pass, it, {}));
 }
 
 // Whether it reads an array, outside all blocks, at many places that are the element's own but for constants.
@@ -54,7 +57,7 @@ bool is_stencil(const Pass& pass) {
     if (it.op == Op::saturate && is_integer(it.type) && it.varies && regular[it.operands[0]]) return false;
     if (it.op == Op::gather && it.varies && depth == 0 && regular[it.operands[0]]) most = std::max(most, ++taps[it.source]);
   }
-  return most >= 5 && pass.regions.size() == 1;
+  return most >= 5 && pass.regions.size() == 1 && pass.reducers.empty();
 }
 
 std::string key_of(const Pass& pass) {
@@ -78,6 +81,16 @@ std::string key_of(const Pass& pass) {
 }
 
 }  // namespace
+
+std::vector<int> regular_bounds_tests(const Pass& pass) {
+  const std::vector<bool> regular = regular_values(pass);
+  const Structure structure(pass.body);
+  std::vector<int> tests;
+  for (int at = 0; at < std::ssize(pass.body); ++at) {
+    if (pass.body[at].op == Op::below && regular[at] && structure.block[at] < 0) tests.push_back(at);
+  }
+  return tests;
+}
 
 bool has_masked_loop(const Pass& pass) {
   return std::ranges::any_of(pass.body, [](const Instruction& it) { return it.op == Op::loop && it.operands[2] >= 0; });

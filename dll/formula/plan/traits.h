@@ -14,6 +14,9 @@ void note_traits(Pass& pass, bool is_alone);
 // For one element, with the loops multiplied out. `setup` holds the values of Plan::setup.
 Work work_of(const Plan& plan, const Pass& pass, std::span<const u64> setup);
 
+// The tests outside all blocks, of whether a place is inside an array, that depend only on indices and numbers.
+std::vector<int> regular_bounds_tests(const Pass& pass);
+
 bool has_masked_loop(const Pass& pass);
 
 }  // namespace graft::formula

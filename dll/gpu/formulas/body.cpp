@@ -1,42 +1,86 @@
 #include "gpu/formulas/body.h"
 
+#include <ranges>
+
+#include "formula/graph/evaluate.h"
+#include "gpu/formulas/accumulators.h"
+#include "gpu/formulas/pause.h"
+
 namespace graft::gpu {
 
+using formula::Instruction;
 using formula::Op;
 
 Body::Body(Ptx& ptx, const Layout& layout, const formula::Code& code, std::span<const Pack> packs, int lanes_per_pack,
-           std::span<const std::array<Lanes, 2>> results)
+           Surroundings surroundings)
     : ptx_(ptx),
       layout_(layout),
       code_(code),
       memory_(ptx, layout),
       packs_(packs),
       lanes_(packs.size() * lanes_per_pack),
-      results_(results),
+      around_(std::move(surroundings)),
+      values_(code.size()),
       loaded_(layout.access.size()) {
+  around_.skipped.resize(code.size());
+  around_.assumed.resize(code.size());
   // Loads go first: the compiler will not move one up past a maths function's branches, and they would wait in turn.
+  // So does all that a resumed thread can have again without saving it.
   constexpr int most_early = 8;
-  int early = 0;
-  for (const formula::Instruction& instruction : code) {
-    if (instruction.op == Op::load && early++ < most_early) load(instruction);
+  for (int at = 0, early = 0; at < std::ssize(code); ++at) {
+    const bool is_early = around_.pause ? Pause::is_renewed(code[at].op) : code[at].op == Op::load && early++ < most_early;
+    if (is_early && !around_.skipped[at]) values_[at] = emit(at);
   }
-  values_.reserve(code.size());
-  for (const formula::Instruction& instruction : code) values_.push_back(emit(instruction));
+  if (around_.pause) around_.pause->resume();
+  for (int at = 0; at < std::ssize(code); ++at) {
+    if (values_[at].empty() && !around_.skipped[at]) values_[at] = emit(at);
+  }
 }
 
-Lanes Body::load(const formula::Instruction& instruction) {
-  std::array<Lanes, 2>& loaded = loaded_[instruction.source];
+template <class Make>
+Reg Body::shared(const Key& key, Make make) {
+  if (around_.pause) return make();  // A register would live longer than its instruction says.
+  for (const Block& block : blocks_ | std::views::reverse) {
+    if (const auto found = block.known.find(key); found != block.known.end()) return found->second;
+  }
+  return blocks_.back().known[key] = make();
+}
+
+Reg Body::stepped(Reg value, i64 step) {
+  if (const auto made = steps_.find(value.number); made != steps_.end() && !around_.pause) {
+    step += made->second.second;
+    value.number = made->second.first.number;
+  }
+  if (step == 0) return value;
+  const Reg sum = shared({Op::add, value.type, step, 0, {value.number, -1, -1}}, [&] { return value + static_cast<f64>(step); });
+  steps_[sum.number] = {value, step};
+  return sum;
+}
+
+Lanes Body::load(const Instruction& instruction) {
+  const int stream = instruction.source;
+  const bool counts_up = !layout_.pass.streams[stream].is_memory() && layout_.access[stream] == Access::packed;
+  std::array<Lanes, 2>& loaded = loaded_[stream];
   for (const Pack& pack : loaded[0].empty() ? packs_ : std::span<const Pack>()) {
-    const std::array<Lanes, 2> parts = memory_.load(instruction.source, pack);
+    std::array<Lanes, 2> parts = counts_up ? std::array<Lanes, 2>() : memory_.load(stream, pack);
+    for (int lane = 0; counts_up && lane < layout_.lanes; ++lane) parts[0].push_back(stepped(pack.offsets[stream], lane));
     for (const int part : {0, 1}) loaded[part].insert(loaded[part].end(), parts[part].begin(), parts[part].end());
   }
   return loaded[instruction.detail];
 }
 
+Lanes Body::reduce(const Instruction& instruction) {
+  const auto [value, second, none] = instruction.operands;
+  if (!reduced_.contains(instruction.source))
+    reduced_[instruction.source] = around_.reduce(instruction.source, values_[value], second < 0 ? Lanes(lanes_) : values_[second]);
+  Lanes everywhere(lanes_, reduced_[instruction.source][instruction.detail]);
+  return everywhere;
+}
+
 // A row that all lanes read is added to the array's address once. No sum that is read can have wrapped.
-Reg Body::gathered_address(const formula::Instruction& gather, std::size_t lane) const {
-  const formula::Instruction& offset = code_[gather.operands[0]];
-  if (offset.op == Op::add) {
+Reg Body::gathered_address(const Instruction& gather, std::size_t lane) const {
+  const Instruction& offset = code_[gather.operands[0]];
+  if (offset.op == Op::add && !around_.pause) {
     const Lanes& row = values_[offset.operands[0]];
     if (code_[offset.operands[0]].op == Op::multiply && row.front() == row.back())
       return memory_.gathered_address(gather, values_[offset.operands[1]][lane],
@@ -45,51 +89,117 @@ Reg Body::gathered_address(const formula::Instruction& gather, std::size_t lane)
   return memory_.gathered_address(gather, values_[gather.operands[0]][lane]);
 }
 
-Lanes Body::in_each_lane(const formula::Instruction& instruction) {
-  Lanes lanes;
-  std::array<Reg, 3> previous;
-  for (std::size_t lane = 0; lane < lanes_; ++lane) {
-    std::array<Reg, 3> operands;
-    for (int at = 0; at < 3 && instruction.operands[at] >= 0; ++at)
-      operands[at] = values_[instruction.operands[at]][lane];
-    if (operands == previous && instruction.op != Op::variable) {
-      lanes.push_back(lanes.back());
-    } else if (instruction.op == Op::gather) {
-      lanes.push_back(memory_.gather(instruction, gathered_address(instruction, lane), operands[1]));
-    } else if (instruction.op == Op::write) {
-      ptx_.assign(operands[0], operands[1]);
-      lanes.push_back(operands[0]);
-    } else {
-      lanes.push_back(instruction.op < Op::add ? ptx_.copy(operands[0]) : ptx_.compute(instruction, operands));
-    }
-    previous = operands;
-  }
-  return lanes;
+// The address of its first entry.
+Reg Body::table(const Instruction& instruction) {
+  if (around_.pause) return around_.pause->reserve(instruction.detail);
+  const std::string name = text("table{}", ptx_.label());
+  ptx_.line(".local .align 8 .b8 {}[{}]", name, instruction.detail * size_of(instruction.type));
+  return ptx_.emit(Type::u64, "mov.u64", name);
 }
 
-Lanes Body::emit(const formula::Instruction& instruction) {
-  const auto operand = [&](int at) { return values_[instruction.operands[at]].front(); };
+Reg Body::use_table(const Instruction& instruction, const std::array<Reg, 3>& operands) const {
+  const auto [start, place, value] = operands;
+  const Reg is_inside = ptx_.apply(Op::below, place, place.like(static_cast<f64>(code_[instruction.operands[0]].detail)));
+  const Reg address = around_.pause ? around_.pause->field(start, place) : memory_.address(start, place, size_of(instruction.type));
+  const std::string form = text("{}.{}", around_.pause ? "global" : "local", suffix_of(instruction.type));
+  if (value) {
+    ptx_.line("@{} st.{} [{}], {}", is_inside.name(), form, address.name(), value.name());
+    return {};
+  }
+  const Reg entry = ptx_.bits(instruction.type, 0);
+  ptx_.line("@{} ld.{} {}, [{}]", is_inside.name(), form, entry.name(), address.name());
+  return entry;
+}
+
+Reg Body::ordered(const Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands) {
+  const auto [a, b, c] = operands;
+  const std::size_t per_pack = lanes_ / packs_.size();
+  const auto is_inside = [&, count = packs_[lane / per_pack].count] { return count.like(static_cast<f64>(lane % per_pack)) < count; };
+  switch (instruction.op) {
+    case Op::table: return table(instruction);
+    case Op::look_up:
+    case Op::enter: return use_table(instruction, operands);
+    case Op::fetch: return memory_.gather(instruction, gathered_address(instruction, lane), b);
+    case Op::put: memory_.put(instruction, gathered_address(instruction, lane), b & is_inside(), c); return {};
+    case Op::accumulate: Accumulators(ptx_, layout_).accumulate(instruction.source, a, b & is_inside(), c); return {};
+    case Op::write: ptx_.assign(a, b, lanes_ == 1 ? Reg() : c); return {};  // A single lane is here only if it takes the block.
+    default: return ptx_.copy(a);
+  }
+}
+
+Reg Body::in_lane(const Instruction& instruction, std::size_t lane) {
+  std::array<Reg, 3> operands;
+  for (int at = 0; at < 3 && instruction.operands[at] >= 0; ++at) operands[at] = values_[instruction.operands[at]][lane];
+  if (is_ordered(instruction.op)) return ordered(instruction, lane, operands);
+  if (instruction.op <= Op::subtract && instruction.op >= Op::add && is_integer(instruction.type) && instruction.type != Type::u64) {
+    const Instruction& right = code_[instruction.operands[1]];
+    const i64 step = formula::integer_of(right.type, right.detail);
+    if (right.op == Op::constant && step > -1024 && step < 1024) return stepped(operands[0], instruction.op == Op::add ? step : -step);
+  }
+  const int source = instruction.op == Op::gather ? instruction.source : static_cast<int>(instruction.operand_type);
+  return shared({instruction.op, instruction.type, instruction.detail, source, {operands[0].number, operands[1].number, operands[2].number}}, [&] {
+    return instruction.op == Op::gather ? memory_.gather(instruction, gathered_address(instruction, lane), operands[1])
+                                        : ptx_.compute(instruction, operands);
+  });
+}
+
+Reg Body::any(int value) const {
+  Reg any = values_[value].front();
+  for (const Reg& lane : std::span(values_[value]).subspan(1)) any = any | lane;
+  return any;
+}
+
+Lanes Body::open_block(const Instruction& opening) {
+  const auto [first, end, running] = opening.operands;
+  const Block& block = blocks_.emplace_back(Block{ptx_.label(), ptx_.label()});
+  if (opening.op == Op::branch) {
+    ptx_.jump_unless(any(first), block.end);
+    return {};
+  }
+  const Reg counter = ptx_.copy(values_[first].front());
+  ptx_.jump_unless(counter < values_[end].front(), block.end);
+  if (running >= 0) ptx_.jump_unless(any(running), block.end);
+  ptx_.place(block.again);
+  Lanes everywhere(lanes_, counter);
+  return everywhere;
+}
+
+void Body::close_block(int opening) {
+  const Block& block = blocks_.back();
+  if (code_[opening].op == Op::loop) {
+    const auto [first, end, running] = code_[opening].operands;
+    const Reg counter = values_[opening].front();
+    ptx_.assign(counter, counter + 1);
+    Reg goes_on = counter < values_[end].front();
+    if (running >= 0) goes_on = goes_on & any(running);
+    if (around_.pause) {
+      ptx_.when(goes_on, [&] { around_.pause->before_next_round(opening, block.again, values_); });
+    } else {
+      ptx_.jump_if(goes_on, block.again);
+    }
+  }
+  ptx_.place(block.end);
+  blocks_.pop_back();
+}
+
+Lanes Body::emit(int at) {
+  const Instruction& instruction = code_[at];
   const auto everywhere = [&](Reg value) { return Lanes(lanes_, value); };
+  if (around_.assumed[at]) return everywhere(shared({Op::constant, Type::boolean, 1, 0, {}}, [&] { return ptx_.bits(Type::boolean, 1); }));
   switch (instruction.op) {
     case Op::constant: return everywhere(ptx_.bits(instruction.type, instruction.detail));
     case Op::uniform: return everywhere(memory_.parameter(layout_.uniform_slot(instruction.source), instruction.type));
     case Op::load: return load(instruction);
-    case Op::result: return results_[instruction.source][instruction.detail];
-    case Op::loop: {
-      const Loop& loop = loops_.emplace_back(Loop{ptx_.label(), ptx_.label(), operand(1)});
-      const Reg counter = ptx_.copy(operand(0));
-      ptx_.jump_unless(counter < loop.limit, loop.end);
-      ptx_.place(loop.again);
-      return everywhere(counter);
-    }
-    case Op::end_loop:
-      ptx_.assign(operand(0), operand(0) + 1);
-      ptx_.jump_if(operand(0) < loops_.back().limit, loops_.back().again);
-      ptx_.place(loops_.back().end);
-      loops_.pop_back();
-      return {};
-    default: return in_each_lane(instruction);
+    case Op::reduce: return reduce(instruction);
+    case Op::result: return around_.results[instruction.source][instruction.detail];
+    case Op::loop:
+    case Op::branch: return open_block(instruction);
+    case Op::end: close_block(instruction.operands[0]); return {};
+    default: break;
   }
+  Lanes lanes;
+  for (std::size_t lane = 0; lane < lanes_; ++lane) lanes.push_back(in_lane(instruction, lane));
+  return lanes;
 }
 
 void Body::store(std::span<const formula::Store> stores) const {

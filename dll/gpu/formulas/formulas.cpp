@@ -4,6 +4,8 @@
 #include <bit>
 
 #include "core/lru_cache.h"
+#include "formula/limits.h"
+#include "formula/plan/traits.h"
 #include "gpu/device.h"
 #include "gpu/formulas/kernel.h"
 #include "gpu/formulas/reducers.h"
@@ -12,18 +14,22 @@ namespace graft::gpu {
 namespace {
 
 struct Compiled {
-  Compiled(Device& device, const Layout& layout)
-      : module(device, emit_kernel(layout)),
+  Compiled(Device& device, const Layout& layout, const Emitted& emitted)
+      : module(device, emitted.module),
         kernel(module.kernel("formula")),
-        resident_blocks(std::max<i64>(device.resident_blocks(kernel, block_threads), 1)) {}
+        resident_blocks(std::max<i64>(device.resident_blocks(kernel, layout.most_threads()), 1)),
+        saved_fields(emitted.saved_fields),
+        bytes(std::ssize(emitted.module) + (32 << 10)) {}
 
   CompiledModule module;
   Kernel kernel;
-  i64 resident_blocks;
+  i64 resident_blocks;  // if they take no dynamic shared memory
+  i64 saved_fields;
+  i64 bytes;  // that the driver holds for it, roughly
 };
 
-struct Prepared final : Sweep::Preparation {
-  explicit Prepared(const Sweep& sweep) : layout(sweep) {}
+struct Prepared final : BoundPass::Preparation {
+  explicit Prepared(const BoundPass& bound) : layout(bound) {}
 
   Layout layout;
   std::shared_ptr<const Compiled> code;
@@ -31,17 +37,31 @@ struct Prepared final : Sweep::Preparation {
 
 i64 power_of_two_from(i64 least) { return static_cast<i64>(std::bit_ceil(static_cast<u64>(least))); }
 
-Cost cost_of(const Sweep& sweep, i64 elements) {
+// Of a block whose threads each take `rounds` times their packs. A thread's lanes do not wait for one another.
+Cost cost_of(const BoundPass& bound, const Layout& layout, i64 threads, f64 rounds = 1) {
   i64 bytes = 0;
-  for (const formula::Stream& stream : sweep.pass.streams) bytes += size_of(stream.type);
-  const auto count = static_cast<f64>(elements);
-  const auto reducers = static_cast<f64>(sweep.pass.reducers.size());
-  return {count * (sweep.effort.operations + 8 * reducers + 8), count * (sweep.effort.f64_operations + reducers),
-          count * static_cast<f64>(bytes)};
+  for (const formula::Stream& stream : bound.pass.streams) bytes += size_of(stream.type);
+  const f64 count = static_cast<f64>(threads * layout.unroll * layout.lanes) * rounds;
+  const auto reducers = static_cast<f64>(bound.pass.reducers.size());
+  const formula::Work& work = bound.work;
+  const f64 chained = bound.pass.regions.size() > 1 ? rounds : 0;
+  return {count * (work.operations + 8 * reducers + 8), count * (work.f64_operations + reducers),
+          count * static_cast<f64>(bytes), count * work.gathers,
+          {chained * (work.operations - work.f64_operations), chained * work.f64_operations, chained * work.gathers},
+          static_cast<f64>(threads)};
+}
+
+// The most rounds that keep a block short. The launch time has no say, so it changes no result.
+i64 most_rounds_of(const BoundPass& bound, const Layout& layout) {
+  const Cost round = cost_of(bound, layout, 1);
+  return std::max<i64>(static_cast<i64>(2e5 / (round.operations + 16 * round.gathers)), 1);
 }
 
 // One block is the least that a launch can be cut to, so long loops get small blocks.
-i64 threads_for(const Sweep& sweep) { return sweep.effort.operations > 1e5 ? 32 : block_threads; }
+i64 threads_for(const BoundPass& bound) {
+  if (formula::has_masked_loop(bound.pass)) return bound.work.operations > 1e6 ? 32 : 128;
+  return bound.work.operations > 1e5 ? 32 : block_threads;
+}
 
 // The threads for each result: enough to fill the GPU, and to read whole cache lines, but none without work.
 i64 choose_team(const Layout& layout, i64 threads, i64 columns, i64 rounds, i64 wanted_threads) {
@@ -55,21 +75,33 @@ class PtxFormulas final : public Formulas {
  public:
   explicit PtxFormulas(Device& device) : device_(device) {}
 
-  void prepare(Sweep& sweep) override {
-    if (sweep.preparation) return;
-    auto prepared = std::make_unique<Prepared>(sweep);
-    prepared->code = cache_.get(std::pair(sweep.pass.fingerprint, prepared->layout.key()),
-                                [&] { return std::make_shared<Compiled>(device_, prepared->layout); });
-    sweep.preparation = std::move(prepared);
+  void prepare(BoundPass& bound) override {
+    if (bound.preparation) return;
+    auto prepared = std::make_unique<Prepared>(bound);
+    const Layout& layout = prepared->layout;
+    const auto compile = [&] { return std::make_shared<Compiled>(device_, layout, emit_kernel(layout)); };
+    prepared->code = cache_.get(std::pair(bound.pass.key, layout.key()), compile, [](const Compiled& code) { return code.bytes; });
+    bound.preparation = std::move(prepared);
   }
 
-  void run(Sweep& sweep) override {
-    prepare(sweep);
-    const auto& [layout, code] = static_cast<const Prepared&>(*sweep.preparation);
-    layout.fill_slots(sweep, slots_);
+  void run(BoundPass& bound) override {
+    prepare(bound);
+    const auto& [layout, code] = static_cast<const Prepared&>(*bound.preparation);
+    layout.fill_slots(bound, slots_);
     const Buffer overflow = upload_overflow();
-    sweep.pass.reducers.empty() ? run_elementwise(sweep, layout, *code) : run_reduction(sweep, layout, *code);
+    if (bound.pass.in_lines) return run_lines(bound, layout, *code);
+    if (!bound.pass.reducers.empty()) return run_reduction(bound, layout, *code);
+    if (bound.pass.resumes) return run_resuming(bound, layout, *code);
+    layout.shared_bytes > 0 ? run_with_copies(bound, layout, *code) : run_elementwise(bound, layout, *code);
   }
+
+  // A line's block cannot be cut, so it must be short.
+  bool holds_lines(const BoundPass& bound) const override {
+    return Layout(bound).holds_line() && bound.work.cycles() * static_cast<f64>(bound.reduced.size()) < 1e9;
+  }
+
+  void clear(std::byte* memory, i64 bytes) override { device_.set_bytes(memory, 0, bytes); }
+  void trim() override { cache_.clear(); }
 
  private:
   Buffer upload_overflow() {
@@ -82,22 +114,69 @@ class PtxFormulas final : public Formulas {
 
   i64 read_slot(int slot) const { return static_cast<i64>(slots_[slot]); }
 
-  void launch(const Compiled& code, i64 blocks, i64 threads, const Cost& each, i64 first_scale) {
+  void launch_once(const Compiled& code, const Launch& shape) {
+    void* parameter = slots_.data();
+    device_.launch_with(code.kernel, shape, &parameter);
+  }
+
+  void launch(const Compiled& code, i64 blocks, i64 threads, const Cost& each, i64 first_scale, i64 shared_bytes = 0) {
     device_.in_slices(blocks, each, [&](i64 first, i64 count) {
       slots_[slot::first] = first * first_scale;
-      void* parameter = slots_.data();
-      device_.launch_with(code.kernel, {{count}, {threads}}, &parameter);
+      launch_once(code, {{count}, {threads}, shared_bytes});
     });
   }
 
-  void run_elementwise(const Sweep& sweep, const Layout& layout, const Compiled& code) {
-    if (layout.in_tiles) {
-      return launch(code, read_slot(slot::kept_count), block_threads, cost_of(sweep, i64{block_threads} * layout.lanes),
-                    1);
+  void run_elementwise(const BoundPass& bound, const Layout& layout, const Compiled& code) {
+    const i64 threads = layout.in_tiles ? block_threads : threads_for(bound);
+    const i64 packs = layout.in_tiles ? 1 : threads * layout.unroll;
+    launch(code, ceil_div(read_slot(slot::kept_count), packs), threads, cost_of(bound, layout, threads), packs);
+  }
+
+  void run_lines(const BoundPass& bound, const Layout& layout, const Compiled& code) {
+    const i64 threads = layout.most_threads();
+    launch(code, ceil_div(read_slot(slot::kept_count), threads / layout.team), threads, cost_of(bound, layout, threads), 1);
+  }
+
+  // Each block ends with a write for each word of its copies, so there are no more than fill the GPU.
+  void run_with_copies(const BoundPass& bound, const Layout& layout, const Compiled& code) {
+    const i64 threads = bound.work.operations > 1e5 ? 64 : layout.most_threads(), round = threads * layout.unroll;
+    const i64 blocks = std::min(code.resident_blocks, 2 * device_.properties().multiprocessors);
+    const i64 rounds = std::clamp<i64>(ceil_div(read_slot(slot::kept_count), blocks * round), 1, most_rounds_of(bound, layout));
+    slots_[slot::split_length] = rounds * round;
+    slots_[slot::shared_bytes] = layout.shared_bytes;
+    slots_[slot::copy_bits] = layout.copy_bits;
+    launch(code, ceil_div(read_slot(slot::kept_count), rounds * round), threads, cost_of(bound, layout, threads, static_cast<f64>(rounds)),
+           rounds * round, layout.shared_bytes);
+  }
+
+  // Each slice of the elements is launched until all of them are done. Most loops that can be left end long before their
+  // bound, so this is the one place where a back end waits: now and then, to ask.
+  void run_resuming(const BoundPass& bound, const Layout& layout, const Compiled& code) {
+    constexpr i64 threads = 64, launches_between_questions = 8, most_bytes = 64 << 20;
+    const f64 fuel = std::clamp(device_.launch_seconds * 1e9 / 8, 1e5, formula::most_cycles_at_once);
+    const auto most_launches = static_cast<i64>(bound.work.cycles() / fuel) + 1;
+    const Cost each = cost_of(bound, layout, threads, std::min(fuel / bound.work.cycles(), 1.0));
+    const i64 all_blocks = ceil_div(read_slot(slot::kept_count), threads);
+    const i64 blocks = std::min({all_blocks, device_.items_per_launch(each), ceil_div(most_bytes, 8 * code.saved_fields * threads)});
+    const i64 pitch = 8 * blocks * threads;
+    const Buffer states = device_.allocate(pitch * code.saved_fields + 8);
+    std::byte* flag = states.data() + pitch * code.saved_fields;
+    slots_[slot::states] = reinterpret_cast<u64>(states.data());
+    slots_[slot::field_pitch] = pitch;
+    slots_[slot::fuel] = static_cast<u64>(fuel);
+    slots_[slot::unfinished] = reinterpret_cast<u64>(flag);
+    for (i64 first = 0; first < all_blocks; first += blocks) {
+      const i64 count = std::min(blocks, all_blocks - first);
+      slots_[slot::first] = first * threads;
+      device_.set_bytes(states.data(), 0, pitch);
+      for (i32 launches = 0, unfinished = 1; launches < most_launches && unfinished != 0; ++launches) {
+        const bool asks = launches % launches_between_questions == 0 && launches + launches_between_questions < most_launches;
+        if (asks) device_.set_bytes(flag, 0, sizeof unfinished);
+        launch_once(code, {{count}, {threads}});
+        device_.end_slice(count, each);
+        if (asks) device_.download(HostView::of_bytes(&unfinished, sizeof unfinished), flag);
+      }
     }
-    const i64 threads = threads_for(sweep);
-    const i64 packs = threads * layout.turns;
-    launch(code, ceil_div(read_slot(slot::kept_count), packs), threads, cost_of(sweep, packs * layout.lanes), packs);
   }
 
   // Sets the geometry's slots, and returns the number of blocks.
@@ -110,27 +189,26 @@ class PtxFormulas final : public Formulas {
     return read_slot(slot::column_blocks) * splits;
   }
 
-  void run_reduction(const Sweep& sweep, const Layout& layout, const Compiled& code) {
+  void run_reduction(const BoundPass& bound, const Layout& layout, const Compiled& code) {
     const i64 columns = read_slot(slot::kept_count);
     const i64 length = read_slot(slot::reduced_count);
-    const i64 threads = threads_for(sweep), wanted_threads = code.resident_blocks * block_threads;
+    const i64 threads = threads_for(bound), wanted_threads = code.resident_blocks * block_threads;
     const i64 waves = layout.reduces_inner ? 4 : 1;  // Short blocks end more nearly together.
-    const i64 team = choose_team(layout, threads, columns, ceil_div(length, layout.turns), waves * wanted_threads);
-    const i64 round = team * layout.turns;
+    const i64 team = choose_team(layout, threads, columns, ceil_div(length, layout.unroll), waves * wanted_threads);
+    const i64 round = team * layout.unroll;
     const i64 rounds = std::max<i64>(ceil_div(length, round), 1);
 
-    // Split to fill the GPU, and to keep each block short. The launch time has no say, so it changes no result.
-    const f64 round_operations = cost_of(sweep, layout.turns * layout.lanes).operations;
-    const i64 most_rounds = std::max<i64>(static_cast<i64>(2e5 / round_operations), 1);
+    // Split to fill the GPU, and to keep each block short.
+    const i64 most_rounds = most_rounds_of(bound, layout);
     const i64 splits_to_fill = std::max<i64>(wanted_threads / threads / ceil_div(columns, threads / team), 1);
     const i64 split_rounds = std::min(std::max<i64>(ceil_div(rounds, splits_to_fill), 4), most_rounds);
     const i64 splits = ceil_div(rounds, split_rounds);
 
-    const i64 fields = longest_state * std::ssize(sweep.pass.reducers) * layout.results_per_thread();
+    const i64 fields = longest_state * std::ssize(bound.pass.reducers) * layout.results_per_thread();
     const Buffer states = device_.allocate(splits == 1 ? 0 : 8 * fields * splits * columns);
     slots_[slot::states] = reinterpret_cast<u64>(states.data());
-    const i64 block_elements = std::min(split_rounds, rounds) * layout.turns * layout.lanes * threads;
-    launch(code, arrange(threads, team, splits, split_rounds * round), threads, cost_of(sweep, block_elements), 1);
+    const Cost block = cost_of(bound, layout, threads, static_cast<f64>(std::min(split_rounds, rounds)));
+    launch(code, arrange(threads, team, splits, split_rounds * round), threads, block, 1);
     if (splits == 1) return;
 
     slots_[slot::merging] = 1;
@@ -140,7 +218,7 @@ class PtxFormulas final : public Formulas {
   }
 
   Device& device_;
-  LruCache<std::pair<u64, std::string>, const Compiled> cache_{1024};
+  LruCache<std::pair<std::string, std::string>, const Compiled> cache_{64 << 20};
   std::vector<u64> slots_;
 };
 

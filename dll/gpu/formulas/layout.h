@@ -1,8 +1,8 @@
-// The class of a sweep's layout. Sweeps of one pass and one class share a kernel, whatever their sizes and addresses.
+// The class of a bound pass's layout. Runs of one pass and one class share a kernel, whatever their sizes and addresses.
 //
-// A thread works on packs: `lanes` neighbours along the fastest axis, which one wide access moves. It takes `turns`
+// A thread works on packs: `lanes` neighbours along the fastest axis, which one wide access moves. It takes `unroll`
 // packs at once, so that enough loads are in flight to keep the memory busy. In a formula that gathers, the
-// lanes may instead lie along the next axis, down a column. They also do where an input is transposed (see tiles.h).
+// lanes may instead lie along the next axis, down a column. They also do where an input is transposed (see tiles.cpp).
 #pragma once
 
 #include <string>
@@ -36,12 +36,23 @@ enum : int {
   states,   // where split results go
   merging,  // whether this launch merges those
   header_size,
+
+  // An element-wise kernel has other uses for some.
+  shared_bytes = team_bits,   // see accumulators.h
+  copy_bits = column_bits,
+  field_pitch = team_bits,    // see pause.h
+  fuel = column_bits,
+  unfinished = column_blocks,  // the address of a flag
+
   parameter_space = 500,
 };
 }  // namespace slot
 
 struct Layout {
-  explicit Layout(const Sweep& sweep);
+  explicit Layout(const BoundPass& bound);
+
+  // Of a pass in lines: whether a block has the registers for it.
+  bool holds_line() const;
 
   // Equal only for layouts that share a kernel.
   std::string key() const;
@@ -50,6 +61,7 @@ struct Layout {
   int rank(Group group) const { return group == Group::kept ? kept_rank : reduced_rank; }
   int lane_axis() const { return rank(inner()) - (in_columns ? 2 : 1); }
   int tile_rows() const { return block_threads / tile_columns * lanes; }
+  int most_threads() const { return pass.in_lines ? std::max(team, 128) : shared_bytes > 0 ? 512 : block_threads; }
   int results_per_thread() const { return reduces_inner ? 1 : lanes; }
 
   // An axis's size; the next slot holds its reciprocal.
@@ -61,21 +73,30 @@ struct Layout {
     return address_slot(stream) + 1 + axis_number(group, axis);
   }
   int gathered_slot(int number) const { return address_slot(static_cast<int>(pass.streams.size())) + number; }
-  int uniform_slot(int number) const { return gathered_slot(static_cast<int>(pass.gathered.size())) + number; }
+  // Where its copies start in shared memory and, in the upper half, its length.
+  int copy_slot(int number) const { return gathered_slot(static_cast<int>(pass.gathered.size())) + number; }
+  int uniform_slot(int number) const { return copy_slot(shared_bytes > 0 ? static_cast<int>(pass.gathered.size()) : 0) + number; }
   int slot_count() const { return uniform_slot(static_cast<int>(pass.uniforms.size())); }
 
   // Fills in all but the slots of a reduction's geometry.
-  void fill_slots(const Sweep& sweep, std::vector<u64>& slots) const;
+  void fill_slots(const BoundPass& bound, std::vector<u64>& slots) const;
 
   const formula::Pass& pass;
   int kept_rank, reduced_rank;
   bool reduces_inner;
   bool in_tiles;
   bool in_columns;
-  int lanes = 1, turns = 1;
+  int lanes = 1, unroll = 1;
+  int team = 1;  // the threads that hold a line
   std::vector<Access> access;  // by stream
 
+  std::vector<bool> is_copied;  // by gathered array: whether it accumulates in shared memory
+  i64 shared_bytes = 0;
+  int copy_bits = 0;
+
  private:
+  void choose_team(const BoundPass& bound);
+  void choose_copies(const BoundPass& bound);
   int step_along(Group group, int axis) const;
   int axis_number(Group group, int axis) const { return group == Group::kept ? axis : kept_rank + axis; }
 };

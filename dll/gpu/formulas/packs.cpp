@@ -108,6 +108,7 @@ std::vector<Reg> Packs::load_elements(Type type, Reg address, int count, Reg con
                         text("{}, {}, {}", value.name(), part * size % 4 * 8, size * 8));
     }
     if (type == Type::boolean) value = value.like(0) < value;
+    if (type == Type::f16) value = ptx_.from_f16(value);
     if (type == Type::u32) value = ptx_.emit(Type::i64, "cvt.u64.u32", value.name());
     value.type = formula::machine_type(type);
     values.push_back(value);
@@ -120,7 +121,8 @@ void Packs::store_elements(Type type, Reg address, std::vector<Reg> parts, Reg c
   const i64 size = size_of(part_of(type));
   std::vector<Reg> words;
   for (i64 part = 0; part < std::ssize(parts); ++part) {
-    const Reg value = type == Type::boolean || type == Type::u32 ? cast(parts[part], Type::i32) : parts[part];
+    Reg value = type == Type::boolean || type == Type::u32 ? cast(parts[part], Type::i32) : parts[part];
+    if (type == Type::f16) value = ptx_.to_f16(value);
     if (const i64 byte = part * size % form.bytes; byte == 0) {
       words.push_back(value);
     } else {
@@ -192,7 +194,12 @@ Reg Packs::gather(const formula::Instruction& instruction, Reg element, Reg vali
   const formula::Gathered& array = layout_.pass.gathered[instruction.source];
   const Type part = part_of(array.type);
   const Reg place = cast(element, Type::i64) + static_cast<f64>(instruction.detail * size_of(part));
-  return load_elements(part, place, 1, valid, array.may_be_written ? "" : ".nc").front();
+  return load_elements(part, place, 1, valid, array.use == formula::Gathered::Use::read ? ".nc" : "").front();
+}
+
+void Packs::put(const formula::Instruction& instruction, Reg element, Reg valid, Reg value) const {
+  const Type part = part_of(layout_.pass.gathered[instruction.source].type);
+  store_elements(part, cast(element, Type::i64) + static_cast<f64>(instruction.detail * size_of(part)), {value}, valid);
 }
 
 }  // namespace graft::gpu

@@ -40,6 +40,7 @@ class Packs {
 
   Reg gathered_address(const formula::Instruction& gather, Reg offset, Reg base = {}) const;
   Reg gather(const formula::Instruction& instruction, Reg element, Reg valid) const;
+  void put(const formula::Instruction& instruction, Reg element, Reg valid, Reg value) const;
 
  private:
   Reg lane_offset(int stream, const Pack& pack, int lane) const;

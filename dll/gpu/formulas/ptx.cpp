@@ -19,14 +19,15 @@ std::string list(std::initializer_list<Reg> operands) {
 }
 
 // For instructions that are one opcode on operands of one type. `.rn` keeps the compiler from fusing a product into
-// a sum, so that the result has the CPU's bits.
-std::string opcode_of(Op op, Type type) {
+// a sum.
+std::string opcode_of(Op op, Type type, bool may_fuse) {
   const bool real = is_real(type);
+  const std::string_view rounding = real && !may_fuse ? ".rn" : "";
   const std::string_view suffix = suffix_of(type);
   switch (op) {
-    case Op::add: return text("add{}.{}", real ? ".rn" : "", suffix);
-    case Op::subtract: return text("sub{}.{}", real ? ".rn" : "", suffix);
-    case Op::multiply: return text("mul.{}.{}", real ? "rn" : "lo", suffix);
+    case Op::add: return text("add{}.{}", rounding, suffix);
+    case Op::subtract: return text("sub{}.{}", rounding, suffix);
+    case Op::multiply: return text("mul{}.{}", real ? rounding : ".lo", suffix);
     case Op::divide: return text("div{}.{}", real ? ".rn" : "", suffix);
     case Op::negate: return text("neg.{}", type == Type::u64 ? "s64" : suffix);
     case Op::abs: return text("abs.{}", suffix);
@@ -80,11 +81,29 @@ Reg Ptx::constant(Type type, f64 value) {
 
 Reg Ptx::copy(Reg value) { return emit(value.type, "mov." + bits_suffix(value.type), value.name()); }
 
-void Ptx::assign(Reg variable, Reg value) { line("mov.{} {}", bits_suffix(value.type), list({variable, value})); }
+void Ptx::assign(Reg variable, Reg value, Reg condition) {
+  line("{}mov.{} {}", condition ? "@" + condition.name() + " " : "", bits_suffix(value.type), list({variable, value}));
+}
+
+Reg Ptx::from_f16(Reg bits) {
+  line("cvt.u16.u32 %half, {}", bits.name());
+  return emit(Type::f32, "cvt.f32.f16", "%half");
+}
+
+Reg Ptx::to_f16(Reg real) {
+  line("cvt.rn.f16.{} %half, {}", suffix_of(real.type), real.name());
+  return emit(Type::i32, "cvt.u32.u16", "%half");
+}
+
+Reg Ptx::count_bits(Op op, Reg value) {
+  return cast(emit(Type::i32, (op == Op::popcount ? "popc." : "clz.") + bits_suffix(value.type), value.name()), value.type);
+}
 
 Reg Ptx::compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands) {
   const auto& [a, b, c] = operands;
   if (instruction.op == Op::cast) return cast(a, instruction.type);
+  if (instruction.op == Op::reinterpret) return {this, instruction.type, a.number};
+  if (instruction.op == Op::popcount || instruction.op == Op::leading_zeros) return count_bits(instruction.op, a);
   if (instruction.op == Op::saturate) return saturate(a, static_cast<Type>(instruction.detail));
   if (instruction.op == Op::maths) return call(static_cast<formula::Maths>(instruction.detail), a, b);
   return apply(instruction.op, a, b, c);
@@ -95,7 +114,7 @@ Reg Ptx::apply(Op op, Reg a, Reg b, Reg c) {
   if (op == Op::copysign) return emit(a.type, text("copysign.{}", suffix_of(a.type)), list({b, a}));
   if (op == Op::shift_left || op == Op::shift_right) return shift(op, a, b);
   const Reg result =
-      emit(op >= Op::less && op <= Op::below ? Type::boolean : a.type, opcode_of(op, a.type), list({a, b, c}));
+      emit(is_comparison(op) ? Type::boolean : a.type, opcode_of(op, a.type, may_fuse_), list({a, b, c}));
   if ((op != Op::min && op != Op::max) || !is_real(a.type)) return result;
   // The hardware passes over a NaN.
   const Reg either_nan = emit(Type::boolean, text("setp.nan.{}", suffix_of(a.type)), list({a, b}));
@@ -118,6 +137,7 @@ Reg Ptx::cast(Reg value, Type type) {
 }
 
 Reg Ptx::saturate(Reg value, Type element) {
+  if (element == Type::f16) return from_f16(to_f16(value));
   const Reg result = emit(formula::machine_type(element),
                           text("cvt.rni.{}.{}", suffix_of(element), suffix_of(value.type)), value.name());
   // The hardware turns NaN into 0 only from f32 to 32 bits or fewer.
@@ -142,7 +162,7 @@ std::string Ptx::module(int slots, int most_threads, std::string_view name) cons
   return text(
       ".version 6.3\n.target sm_50\n.address_size 64\n.extern .shared .align 16 .b8 dynamic[];\n{0}\n"
       ".visible .entry {5}(.param .align 8 .b8 slots[{1}]) .maxntid {2} {{\n"
-      ".reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n{4}ret;\n}}\n",
+      ".reg .b16 %half;\n.reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n{4}ret;\n}}\n",
       maths_definitions(functions_), 8 * slots, most_threads, registers_, body_, name);
 }
 

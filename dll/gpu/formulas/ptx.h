@@ -29,6 +29,9 @@ std::string_view suffix_of(Type type);
 
 class Ptx {
  public:
+  // Unless it may fuse products into sums, results have the CPU's bits.
+  explicit Ptx(bool may_fuse = false) : may_fuse_(may_fuse) {}
+
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
     body_ += format_text(pattern, fmt::make_format_args(arguments...)) + ";\n";
@@ -43,7 +46,11 @@ class Ptx {
   Reg constant(Type type, f64 value);
   Reg special(std::string_view name) { return emit(Type::i32, "mov.u32", name); }
   Reg copy(Reg value);
-  void assign(Reg variable, Reg value);
+  void assign(Reg variable, Reg value, Reg condition = {});
+
+  // Between an f32 and the bits of an f16, in the low half of an i32.
+  Reg from_f16(Reg bits);
+  Reg to_f16(Reg real);
 
   // An arithmetic instruction, as formula/graph/semantics.h defines it.
   Reg compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands);
@@ -83,9 +90,11 @@ class Ptx {
 
  private:
   Reg saturate(Reg value, Type element);
+  Reg count_bits(formula::Op op, Reg value);
   Reg shift(formula::Op op, Reg value, Reg count);
   Reg call(formula::Maths function, Reg x, Reg y);
 
+  bool may_fuse_;
   std::string body_;
   int registers_ = 0, labels_ = 0;
   std::set<std::string> functions_;

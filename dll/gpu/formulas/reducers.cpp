@@ -46,7 +46,7 @@ std::vector<Reg> converted(const std::vector<Reg>& values, Type type) {
 }
 
 // From the distances to the first value, which are small even where the mean is large.
-State spread_of(const std::vector<Reg>& values, Reg count) {
+State deviations_of(const std::vector<Reg>& values, Reg count) {
   const State around_first = in_f32_if_finite(values[0].type, [&](Type type) {
     std::vector<Reg> distances = converted(values, type);
     std::vector<Reg> squares;
@@ -62,8 +62,8 @@ State spread_of(const std::vector<Reg>& values, Reg count) {
   return {cast(count, Type::f64), cast(values[0], Type::f64) + around_first[0], around_first[1]};
 }
 
-// Chan, Golub and LeVeque's rule, for states of (count, mean, spread).
-State merged_spread(const State& a, const State& b) {
+// Chan, Golub and LeVeque's rule, for states of (count, mean, squared deviations).
+State merged_deviations(const State& a, const State& b) {
   const Reg count = a[0] + b[0];
   const Reg share = b[0] / select(count < 1, count.like(1), count);
   const Reg step = b[1] - a[1];
@@ -86,7 +86,7 @@ State empty_state(Ptx& ptx, const formula::Reducer& reducer, Type index_type) {
     case Kind::sum: return {accumulator(0)};
     case Kind::product: return {accumulator(1)};
     case Kind::complex_product: return {accumulator(1), accumulator(0)};
-    case Kind::spread: return {accumulator(0), accumulator(0), accumulator(0)};
+    case Kind::squared_deviations: return {accumulator(0), accumulator(0), accumulator(0)};
     case Kind::minimum:
     case Kind::maximum: return {worst};
     default: return {worst, ptx.constant(index_type, infinity)};
@@ -104,11 +104,11 @@ State state_of(const formula::Reducer& reducer, const std::vector<Sample>& sampl
   std::vector<State> states;
   for (const auto& [value, second, valid] : samples) {
     values.push_back(select(valid, value, harmless.value));
-    if (reducer.kind == Kind::spread) counts.push_back(cast(valid, Type::i32));
+    if (reducer.kind == Kind::squared_deviations) counts.push_back(cast(valid, Type::i32));
     State& state = states.emplace_back(State{values.back()});
     if (second) state.push_back(select(valid, second, harmless.second));
   }
-  if (reducer.kind == Kind::spread) return spread_of(values, total(counts));
+  if (reducer.kind == Kind::squared_deviations) return deviations_of(values, total(counts));
   if (reducer.kind == Kind::sum && is_real(reducer.type)) {
     return in_f32_if_finite(reducer.type, [&](Type type) { return State{total(converted(values, type))}; });
   }
@@ -121,7 +121,7 @@ State merged(const formula::Reducer& reducer, const State& a, const State& b) {
     case Kind::sum: return {a[0] + b[0]};
     case Kind::product: return {a[0] * b[0]};
     case Kind::complex_product: return {a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]};
-    case Kind::spread: return merged_spread(a, b);
+    case Kind::squared_deviations: return merged_deviations(a, b);
     case Kind::minimum: return {min(a[0], b[0])};
     case Kind::maximum: return {max(a[0], b[0])};
     default: return merged_first_extreme(seeks_largest(reducer.kind), a, b);

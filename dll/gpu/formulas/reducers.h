@@ -1,6 +1,7 @@
 // What each reducer does, in PTX. A state is a few registers that stand for any number of elements.
 #pragma once
 
+#include "formula/plan/plan.h"
 #include "gpu/formulas/ptx.h"
 
 namespace graft::gpu {

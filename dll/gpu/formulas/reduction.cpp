@@ -1,33 +1,13 @@
-// Two of the shapes of a formula's kernel; tiles.h has the third.
-//
-// An element-wise kernel gives each thread a few packs, a block's width apart.
-//
 // In a reduction a block is a table of columns, each a result (or a pack of them), by a team of threads that share
 // the column's elements and then merge their states through shared memory. Neighbouring threads lie along whichever
 // of the two is fastest in memory. If there are too few results to fill the GPU, several blocks split each column and
 // write their states out, and a second launch of the same kernel merges those. Every order is fixed, so results repeat.
-#include "gpu/formulas/kernel.h"
-
 #include "gpu/formulas/body.h"
+#include "gpu/formulas/kernel.h"
 #include "gpu/formulas/reducers.h"
-#include "gpu/formulas/tiles.h"
 
 namespace graft::gpu {
 namespace {
-
-void emit_elementwise(Ptx& ptx, const Layout& layout) {
-  const Packs memory(ptx, layout);
-  const auto special = [&](std::string_view name) { return memory.as_index(ptx.special(name)); };
-  const Reg threads = special("%ntid.x");
-  const Reg first =
-      memory.index_parameter(slot::first) + special("%ctaid.x") * threads * layout.turns + special("%tid.x");
-  std::vector<Pack> packs;
-  packs.reserve(layout.turns);
-  for (int turn = 0; turn < layout.turns; ++turn) {
-    packs.push_back(memory.locate(Group::kept, first + threads * turn, memory.index_parameter(slot::kept_count)));
-  }
-  Body(ptx, layout, layout.pass.body, packs, layout.lanes).store(layout.pass.stores);
-}
 
 class Reduction {
  public:
@@ -91,10 +71,10 @@ class Reduction {
     const Reg begin = split_ * parameter(slot::split_length);
     const Reg end = min(begin + parameter(slot::split_length), parameter(slot::reduced_count));
     ptx_.when(column_ < parameter(slot::kept_count), [&] {
-      ptx_.count(begin + member_, end, team_ * layout_.turns, [&](Reg first) {
+      ptx_.count(begin + member_, end, team_ * layout_.unroll, [&](Reg first) {
         std::vector<Pack> packs;
-        packs.reserve(layout_.turns);
-        for (int turn = 0; turn < layout_.turns; ++turn) {
+        packs.reserve(layout_.unroll);
+        for (int turn = 0; turn < layout_.unroll; ++turn) {
           packs.push_back(memory_.locate(Group::reduced, first + team_ * turn, end, &column_pack_));
         }
         const Body body(ptx_, layout_, layout_.pass.body, packs, layout_.lanes);
@@ -108,7 +88,7 @@ class Reduction {
   std::vector<Sample> samples(const Accumulator& accumulator, const Body& body, const std::vector<Pack>& packs) const {
     const auto [value, second] = accumulator.reducer.values;
     std::vector<Sample> samples;
-    for (int at = accumulator.lane; at < layout_.turns * layout_.lanes; at += layout_.results_per_thread()) {
+    for (int at = accumulator.lane; at < layout_.unroll * layout_.lanes; at += layout_.results_per_thread()) {
       const Reg count = packs[at / layout_.lanes].count;
       const Reg valid = count.like(layout_.reduces_inner ? at % layout_.lanes : 0) < count;
       samples.push_back({body.value(value)[at], second < 0 ? Reg() : body.value(second)[at], valid});
@@ -191,7 +171,7 @@ class Reduction {
       const std::array<Reg, 2> parts = result_of(reducer, state);
       for (const int part : {0, 1}) results[&reducer - layout_.pass.reducers.data()][part].push_back(parts[part]);
     }
-    Body(ptx_, layout_, layout_.pass.epilogue, {&column_pack_, 1}, layout_.results_per_thread(), results)
+    Body(ptx_, layout_, layout_.pass.epilogue, {&column_pack_, 1}, layout_.results_per_thread(), {.results = results})
         .store(layout_.pass.results);
   }
 
@@ -205,16 +185,6 @@ class Reduction {
 
 }  // namespace
 
-std::string emit_kernel(const Layout& layout) {
-  Ptx ptx;
-  if (layout.in_tiles) {
-    emit_tiles(ptx, layout);
-  } else if (layout.pass.reducers.empty()) {
-    emit_elementwise(ptx, layout);
-  } else {
-    Reduction(ptx, layout).emit();
-  }
-  return ptx.module(std::min<int>(layout.slot_count(), slot::parameter_space), block_threads);
-}
+void emit_reduction(Ptx& ptx, const Layout& layout) { Reduction(ptx, layout).emit(); }
 
 }  // namespace graft::gpu

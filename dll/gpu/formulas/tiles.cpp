@@ -1,8 +1,10 @@
-#include "gpu/formulas/tiles.h"
-
+// The kernel of an element-wise formula with transposed inputs. A block takes a tile of the last two axes, and each
+// thread a piece of one column. Those inputs are read with neighbouring threads down a column instead, and turned over
+// in shared memory, so that every access is to whole cache lines.
 #include <bit>
 
 #include "gpu/formulas/body.h"
+#include "gpu/formulas/kernel.h"
 
 namespace graft::gpu {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "core/scope.h"
 #include "formula/limits.h"
-#include "formula/source.h"
+#include "routines/formulas/explain.h"
 
 namespace graft::routines {
 namespace {
@@ -40,6 +40,11 @@ int Formula::find(std::string_view name) const {
   const auto names = source_->names();
   const auto found = std::ranges::find(names, name, &Symbol::name);
   if (found == names.end()) {
+    const std::vector<Symbol>& symbols = source_->syntax().symbols;
+    if (const auto other = std::ranges::find(symbols, name, &Symbol::name); other != symbols.end()) {
+      if (other->role != Symbol::Role::index) fail(Status::formula, "{} is a local of the formula, so it has no input or output named '{}'", name, name);
+      fail(Status::formula, "{0} is an index, so it cannot be bound; to write where an array says, bind that to another name, as in let {0} = bins", name);
+    }
     fail(Status::formula, "the formula has no input or output named '{}'; it has: {}", truncated(name, 100),
          list_names(*source_, [](const Symbol&) { return true; }));
   }
@@ -61,6 +66,17 @@ void Formula::set(std::string_view name, Value value) {
 void Formula::execute(FormulaRun::Mode mode) {
   const std::lock_guard lock(mutex_);
   run_.execute(*context_, *source_, bound_, made_, mode);
+}
+
+std::string Formula::warnings() const {
+  const std::lock_guard lock(mutex_);
+  return describe_warnings(*source_, run_.plan());
+}
+
+std::string Formula::explain() {
+  const std::lock_guard lock(mutex_);
+  run_.execute(*context_, *source_, bound_, made_, FormulaRun::Mode::plan);
+  return describe_run(*source_, run_);
 }
 
 Array Formula::get_array(std::string_view name) const {

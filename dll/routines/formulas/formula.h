@@ -32,6 +32,8 @@ class Formula {
 
   void prepare() { execute(FormulaRun::Mode::prepare); }
   void run() { execute(FormulaRun::Mode::run); }
+  std::string warnings() const;
+  std::string explain();
   Array get_array(std::string_view name) const;
   Array apply(std::span<const Array> inputs, const Array* out);
 

@@ -5,48 +5,23 @@
 #include "core/scope.h"
 #include "formula/graph/evaluate.h"
 #include "formula/limits.h"
+#include "formula/plan/traits.h"
 #include "formula/source.h"
 #include "routines/arrays.h"
+#include "routines/formulas/domain.h"
 #include "routines/result.h"
 #include "routines/transposes.h"
 
 namespace graft::routines {
 namespace {
 
-using formula::BindingClass;
 using formula::Op;
 using formula::Symbol;
 
-Dims without_axes(Dims shape, u32 axes) {
-  for (int axis = shape.size() - 1; axis >= 0; --axis) {
-    if (axes >> axis & 1) shape.erase(axis);
-  }
-  return shape;
-}
-
-BindingClass class_of_number(const Value& value) {
-  if (const i64* integer = std::get_if<i64>(&value)) {
-    return {BindingClass::Kind::number, Type::i64,
-            *integer > -formula::small_integer && *integer < formula::small_integer};
-  }
-  return {BindingClass::Kind::number, std::holds_alternative<f64>(value) ? Type::f64 : Type::c128};
-}
-
-BindingClass class_of(const Value& value) {
-  if (const Array* array = std::get_if<Array>(&value)) return {BindingClass::Kind::array, array->type};
-  return std::holds_alternative<std::monostate>(value) ? BindingClass() : class_of_number(value);
-}
-
-u64 bits_of_number(const Value& value, i64 part) {
-  if (const i64* integer = std::get_if<i64>(&value)) return formula::to_bits(*integer);
-  if (const f64* real = std::get_if<f64>(&value)) return formula::to_bits(*real);
-  const auto [real, imaginary] = std::get<ComplexNumber>(value);
-  return formula::to_bits(part == 0 ? real : imaginary);
-}
-
 // Whether its one output is its one input, byte for byte. A bool is stored as 0 or 1, whatever it was.
 bool only_copies(const formula::Pass& pass) {
-  if (pass.streams.size() != 2 || pass.stores.size() != 1 || !pass.streams[1].is_memory()) return false;
+  if (pass.streams.size() != 2 || pass.stores.size() != 1 || !pass.gathered.empty() || !pass.reducers.empty()) return false;
+  if (!pass.streams[1].is_memory() || !pass.streams[0].order.empty() || !pass.streams[1].order.empty()) return false;
   const Type type = pass.streams[0].type;
   const auto is_loaded = [&](int part) {
     const formula::Instruction& stored = pass.body[pass.stores[0].values[part]];
@@ -55,12 +30,10 @@ bool only_copies(const formula::Pass& pass) {
   return type == pass.streams[1].type && type != Type::boolean && is_loaded(0) && (!is_complex(type) || is_loaded(1));
 }
 
-bool overwrites_an_input(std::span<const Symbol> names, std::span<const Value> bound) {
+bool overwrites_an_input(std::span<const Symbol> names, std::span<const View* const> arrays) {
   for (std::size_t written = 0; written < names.size(); ++written) {
-    const Array* output = std::get_if<Array>(&bound[written]);
-    for (std::size_t read = 0; output && names[written].is_output && read < names.size(); ++read) {
-      const Array* input = std::get_if<Array>(&bound[read]);
-      if (input && names[read].is_input && overlaps(*input, *output)) return true;
+    for (std::size_t read = 0; arrays[written] && names[written].is_output && read < names.size(); ++read) {
+      if (arrays[read] && names[read].is_input && overlaps(*arrays[read], *arrays[written])) return true;
     }
   }
   return false;
@@ -70,19 +43,20 @@ bool overwrites_an_input(std::span<const Symbol> names, std::span<const Value> b
 
 void FormulaRun::collect() {
   const auto names = source_->names();
-  inputs_.assign(names.size(), nullptr);
-  outputs_.assign(names.size(), nullptr);
+  for (auto* list : {&arrays_, &inputs_, &outputs_}) list->assign(names.size(), nullptr);
   int arrays = 0;
   for (std::size_t at = 0; at < names.size(); ++at) {
     const Symbol& name = names[at];
     const Array* array = std::get_if<Array>(&bound_[at]);
+    const bool is_whole = name.writing == Symbol::Writing::whole;
     if (std::holds_alternative<std::monostate>(bound_[at])) {
-      if (name.is_input) fail(Status::formula, "the input {} is not bound", name.name);
-      if (name.is_subscripted_output)
+      if (!is_whole || (name.is_subscripted_output && !source_->syntax().has_over))
         fail(Status::formula, "{} has subscripts, so it must be bound: it gives their ranges", name.name);
+      if (name.is_input) fail(Status::formula, "the input {} is not bound", name.name);
     }
     if (name.is_output && array) check_out(array, array->type, array->shape, name.name);
-    inputs_[at] = name.is_input ? array : nullptr;
+    arrays_[at] = array;
+    inputs_[at] = name.is_input || name.is_conditional || !is_whole ? array : nullptr;
     outputs_[at] = name.is_output ? array : nullptr;
     arrays += array || name.is_output ? 1 : 0;
   }
@@ -92,35 +66,10 @@ void FormulaRun::collect() {
   }
 }
 
-void FormulaRun::find_domain() {
-  const auto names = source_->names();
-  const auto shaping = [&](std::size_t at) {
-    return names[at].is_reduced ? nullptr : outputs_[at] ? outputs_[at] : names[at].read_whole ? inputs_[at] : nullptr;
-  };
-  domain_ = {};
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    const View* view = shaping(at);
-    if (!view || view->shape == domain_) continue;
-    const std::optional<Dims> wider = broadcast_shapes(domain_, view->shape);
-    for (std::size_t other = 0; !wider; ++other) {
-      if (!shaping(other) || broadcast_shapes(shaping(other)->shape, view->shape)) continue;
-      fail(Status::shape, "{} has shape {} and {} has shape {}, which do not broadcast together", names[other].name,
-           to_text(shaping(other)->shape), names[at].name, to_text(view->shape));
-    }
-    domain_ = *wider;
-  }
-  checked_bytes(Type::u8, domain_);
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    if (!outputs_[at] || names[at].is_reduced) continue;
-    if (outputs_[at]->shape != domain_) {
-      fail(Status::shape, "{} has shape {}, but the formula's arrays broadcast to {}", names[at].name,
-           to_text(outputs_[at]->shape), to_text(domain_));
-    }
-    if (const int indices = source_->syntax().index_count;
-        names[at].is_subscripted_output && indices != domain_.size()) {
-      fail(Status::shape, "{} has rank {}, but {} subscripts", names[at].name, domain_.size(), indices);
-    }
-  }
+Dims FormulaRun::named_domain() const {
+  Dims shape;
+  for (const int size : plan_->domain) shape.push_back(std::max<i64>(formula::from_bits<i64>(setup_[size]), 0));
+  return shape;
 }
 
 void FormulaRun::copy_overlapping_inputs() {
@@ -128,13 +77,15 @@ void FormulaRun::copy_overlapping_inputs() {
   for (std::size_t written = 0; written < names.size(); ++written) {
     if (!outputs_[written]) continue;
     const View& output = *outputs_[written];
+    const bool is_written_in_step = !names[written].is_reduced && names[written].writing == Symbol::Writing::whole &&
+                                    std::ranges::is_sorted(names[written].index_axes) && output.shape == domain_;
     for (std::size_t at = 0; at < names.size(); ++at) {
       if (at < written && outputs_[at] && overlaps(*outputs_[at], output)) {
         fail(Status::argument, "the outputs {} and {} overlap", names[at].name, names[written].name);
       }
       const Symbol& name = names[at];
       if (!inputs_[at] || !(name.read_whole || name.read_at_own_index || name.read_elsewhere)) continue;
-      const bool in_place = !name.read_elsewhere && !names[written].is_reduced && same_elements(*inputs_[at], output);
+      const bool in_place = !name.read_elsewhere && is_written_in_step && same_elements(*inputs_[at], output);
       if (in_place || !overlaps(*inputs_[at], output)) continue;
       copies_.reserve(names.size());
       inputs_[at] = &copies_.emplace_back(convert(std::get<Array>(bound_[at]), inputs_[at]->type));
@@ -142,38 +93,22 @@ void FormulaRun::copy_overlapping_inputs() {
   }
 }
 
-void FormulaRun::choose_plan() {
-  const auto names = source_->names();
-  signature_.bindings.assign(names.size(), {});
-  signature_.rank = std::ranges::any_of(names, &Symbol::is_reduced) ? domain_.size() : 0;
+void FormulaRun::choose_plan(bool long_loops) {
+  const formula::Syntax& syntax = source_->syntax();
+  signature_.bindings.resize(syntax.externals);
+  signature_.rank = syntax.has_reductions || !syntax.reads_old_outputs ? domain_.size() : 0;
   signature_.wide = domain_.product() >= formula::small_integer;
-  for (std::size_t at = 0; at < names.size(); ++at) {
-    BindingClass& binding = signature_.bindings[at];
-    for (const View* view : {outputs_[at], inputs_[at]}) {
-      if (!view) continue;
-      binding = {BindingClass::Kind::array, view->type};
-      signature_.wide |= view->highest() - view->lowest() + 1 >= formula::small_integer;
-      if (!names[at].needs_array) continue;
-      binding.rank = static_cast<u8>(view->rank());
-      binding.packed_rows = view->rank() > 0 && view->strides.back() == 1;
-      for (const i64 size : view->shape) signature_.wide |= size >= formula::small_integer;
-    }
-    if (names[at].is_input && !inputs_[at]) binding = class_of_number(bound_[at]);
+  signature_.long_loops = long_loops;
+  for (int at = 0; at < syntax.externals; ++at) {
+    const Symbol& name = syntax.symbols[at];
+    const View* array = inputs_[at] ? inputs_[at] : outputs_[at];
+    formula::BindingClass& binding = signature_.bindings[at] = array ? class_of(*array, name) : class_of_number(bound_[at], name);
+    binding.is_full = syntax.has_reductions && outputs_[at] && !name.is_reduced && array->shape == domain_;
+    for (const View* view : {inputs_[at], outputs_[at]}) signature_.wide |= view && is_wide(*view, name);
   }
   plan_ = source_->plan(signature_);
-}
-
-void FormulaRun::check_results() const {
-  for (const formula::Plan::Output& output : plan_->outputs) {
-    const Symbol& name = source_->names()[output.symbol];
-    if (!name.is_reduced) continue;
-    const Dims shape = without_axes(domain_, output.reduced_axes);
-    if (output.needs_elements && domain_.product() == 0 && shape.product() != 0) {
-      fail(Status::shape, "{} is the extreme of no elements, since the formula's shape is {}", name.name,
-           to_text(domain_));
-    }
-    check_out(std::get_if<Array>(&bound_[output.symbol]), output.type, shape, name.name);
-  }
+  setup_.resize(plan_->setup.size());
+  compute_setup();
 }
 
 void FormulaRun::compute_setup() {
@@ -186,57 +121,120 @@ void FormulaRun::compute_setup() {
       case Op::size: return inputs_[instruction.source]->shape[axis];
       case Op::stride: return inputs_[instruction.source]->strides[axis];
       case Op::extent: return domain_[axis];
+      case Op::limb_bits: return limb_bits_;
       default: return formula::evaluate(instruction, {operand(0), operand(1), operand(2)});
     }
   };
   for (std::size_t at = 0; at < setup_.size(); ++at) setup_[at] = value_of(plan_->setup[at]);
 }
 
-void FormulaRun::count_effort() {
-  for (Sweep& sweep : sweeps_) {
-    sweep.effort = effort_of(*plan_, sweep.pass, setup_);
-    if (sweep.effort.counted > formula::most_operations) {
-      fail(Status::limit, "the formula takes {:.0f} operations per element, but may take 2^22: shorten its loops",
-           sweep.effort.counted);
+bool FormulaRun::has_long_loops() const {
+  return std::ranges::any_of(plan_->passes, [&](const formula::Pass& pass) {
+    return pass.regions.size() > 1 && work_of(*plan_, pass, setup_).cycles() > formula::most_cycles_at_once;
+  });
+}
+
+void FormulaRun::count_work() {
+  f64 addends = 1;
+  for (BoundPass& pass : passes_) {
+    pass.work = work_of(*plan_, pass.pass, setup_);
+    if (pass.work.counted > formula::most_operations) {
+      fail(Status::limit, "the formula takes {:.0f} operations per element, but may take 2^32: shorten its loops",
+           pass.work.counted);
     }
+    addends = std::max(addends, pass.work.accumulations * static_cast<f64>(pass.kept.size()));
+  }
+  const i64 bits = addends == 1 ? 62 : std::max(61 - std::ilogb(addends), 1);
+  if (std::exchange(limb_bits_, bits) != bits) compute_setup();
+}
+
+void FormulaRun::bind_passes(Context& context) {
+  if (plan_->in_lines) {
+    passes_.emplace_back(*plan_->in_lines, domain_, inputs_, outputs_, setup_).work = work_of(*plan_, *plan_->in_lines, setup_);
+    if (domain_.product() > 0 && context.use<Formulas>()->holds_lines(passes_.back())) return;
+    passes_.clear();
+  }
+  temporaries_.arrange(*plan_, domain_, arrays_);
+  for (const View& view : temporaries_.views()) {
+    inputs_.push_back(&view);
+    outputs_.push_back(&view);
+  }
+  for (const formula::Pass& pass : plan_->passes) {
+    const auto [array, axes] = pass.domain;
+    passes_.emplace_back(pass, array < 0 ? collapsed(domain_, axes) : arrays_[array]->shape, inputs_, outputs_, setup_);
   }
 }
 
 void FormulaRun::arrange(Context& context) {
+  const formula::Syntax& syntax = source_->syntax();
   arranged_for_.clear();
-  sweeps_.clear();
+  passes_.clear();
   fresh_.clear();
+  temporaries_ = {};
   collect();
-  find_domain();
+  if (syntax.has_over) {
+    domain_ = Dims::filled(syntax.index_count, 0);
+    choose_plan(false);
+    domain_ = named_domain();
+  }
+  domain_ = find_domain(syntax, arrays_, syntax.has_over ? &domain_ : nullptr);
   copy_overlapping_inputs();
-  choose_plan();
-  check_results();
+  choose_plan(false);
+  if (has_long_loops()) choose_plan(true);
+  check_outputs(syntax, *plan_, arrays_, domain_);
   fresh_.reserve(plan_->outputs.size());
   for (const formula::Plan::Output& output : plan_->outputs) {
     if (outputs_[output.symbol]) continue;
-    outputs_[output.symbol] = &fresh_.emplace_back(context, output.type, without_axes(domain_, output.reduced_axes));
+    outputs_[output.symbol] = &fresh_.emplace_back(context, output.type, shape_of(output, syntax.symbols[output.symbol], domain_));
   }
-  setup_.resize(plan_->setup.size());
-  for (const formula::Pass& pass : plan_->passes) sweeps_.emplace_back(pass, domain_, inputs_, outputs_, setup_);
+  bind_passes(context);
   if (!copies_.empty()) return;
   arranged_for_.reserve(bound_.size());
-  for (const Value& value : bound_) {
-    const Array* array = std::get_if<Array>(&value);
-    arranged_for_.push_back({class_of(value), array ? View(*array) : View()});
+  for (int at = 0; at < syntax.externals; ++at) {
+    arranged_for_.push_back(arrays_[at] ? ArrangedFor{{}, *arrays_[at]} : ArrangedFor{signature_.bindings[at], {}});
   }
 }
 
 bool FormulaRun::is_still_arranged() const {
+  const auto names = source_->names();
   // Where an output is bound, a new address may overlap. Otherwise only its alignment counts.
-  const std::uintptr_t telling_bits = fresh_.size() < plan_->outputs.size() ? ~std::uintptr_t{0} : 15;
-  return std::ranges::equal(bound_, arranged_for_, [&](const Value& value, const Likeness& last) {
-    const Array* array = std::get_if<Array>(&value);
-    if (class_of(value) != last.kind) return false;
-    if (!array) return true;
-    const auto changed_bits =
-        reinterpret_cast<std::uintptr_t>(array->data) ^ reinterpret_cast<std::uintptr_t>(last.view.data);
-    return (changed_bits & telling_bits) == 0 && array->shape == last.view.shape && array->strides == last.view.strides;
-  });
+  const auto outputs = std::ranges::count_if(names, &Symbol::is_output);
+  const std::uintptr_t telling_bits = std::ssize(fresh_) < outputs ? ~std::uintptr_t{0} : 15;
+  for (std::size_t at = 0; at < arranged_for_.size(); ++at) {
+    const auto& [number, last] = arranged_for_[at];
+    const Array* array = std::get_if<Array>(&bound_[at]);
+    if (!array || !last) {
+      if (array || last || class_of_number(bound_[at], names[at]) != number) return false;
+      continue;
+    }
+    const auto changed_bits = reinterpret_cast<std::uintptr_t>(array->data) ^ reinterpret_cast<std::uintptr_t>(last->data);
+    if ((changed_bits & telling_bits) != 0 || array->type != last->type || array->shape != last->shape ||
+        array->strides != last->strides) {
+      return false;
+    }
+  }
+  return !arranged_for_.empty();
+}
+
+// Whether the last arrangement serves for this run's numbers and addresses.
+bool FormulaRun::renew(Context& context) {
+  if (!is_still_arranged()) return false;
+  compute_setup();
+  if ((!plan_->domain.empty() && named_domain() != domain_) || has_long_loops() != signature_.long_loops) return false;
+  for (Array& array : fresh_) array = Array(context, array.type, array.shape);
+  return true;
+}
+
+void FormulaRun::run_passes(Context& context) {
+  const Buffer memory = temporaries_.allocate(context);
+  temporaries_.fill(context, memory);
+  for (BoundPass& bound : passes_) {
+    const formula::Pass& pass = bound.pass;
+    if (bound.kept.size() == 0) continue;
+    if (only_copies(pass) && try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source])) continue;
+    run_step(&bound != passes_.data() && overwrites_an_input(source_->names(), arrays_),
+             [&] { context.use<Formulas>()->run(bound); });
+  }
 }
 
 void FormulaRun::execute(Context& context, const formula::Source& source, std::span<const Value> bound,
@@ -247,25 +245,13 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
     copies_.clear();
     for (Array& array : fresh_) array.drop_memory();
   });
-  if (!arranged_for_.empty() && is_still_arranged()) {
-    for (Array& array : fresh_) array = Array(context, array.type, array.shape);
-  } else {
-    arrange(context);
+  if (!renew(context)) arrange(context);
+  count_work();
+  for (BoundPass& pass : passes_) {
+    if (mode == Mode::prepare && pass.kept.size() != 0) context.use<Formulas>()->prepare(pass);
   }
-  compute_setup();
-  count_effort();
-  for (Sweep& sweep : sweeps_) {
-    const formula::Pass& pass = sweep.pass;
-    if (sweep.kept.size() == 0) continue;
-    if (mode == Mode::prepare) {
-      context.use<Formulas>()->prepare(sweep);
-    } else if (!only_copies(pass) ||
-               !try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source])) {
-      run_step(&sweep != sweeps_.data() && overwrites_an_input(source.names(), bound),
-               [&] { context.use<Formulas>()->run(sweep); });
-    }
-  }
-  if (mode == Mode::prepare) return;
+  if (mode != Mode::run) return;
+  run_passes(context);
   auto fresh = fresh_.begin();
   for (const formula::Plan::Output& output : plan_->outputs) {
     if (!std::holds_alternative<Array>(bound[output.symbol])) made[output.symbol] = *fresh++;
