@@ -545,6 +545,23 @@ graft_status GRAFT_CALL graft_formula_inputs(graft_formula formula, char* buffer
 graft_status GRAFT_CALL graft_formula_outputs(graft_formula formula, char* buffer, graft_int32 capacity,
     graft_int32* length);
 
+/* Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it has been
+ * prepared or run.
+ *   formula: The formula.
+ *   buffer: One warning to a line, with its place and its remedy; empty if there is none.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_formula_warnings(graft_formula formula, char* buffer, graft_int32 capacity,
+    graft_int32* length);
+
+/* Describes how a formula would run with its present bindings. The text is for people, and its form may change.
+ *   formula: The formula, with every input bound.
+ *   buffer: Each name's type, the passes, and the bytes and operations per element.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_formula_explain(graft_formula formula, char* buffer, graft_int32 capacity,
+    graft_int32* length);
+
 /* Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at each run.
  *   formula: The formula.
  *   name: A name in its text. UTF-8, ending in a zero.

@@ -5,6 +5,11 @@
 
 namespace graft::abi {
 
+void context_close(const Context& context) {
+  release_handles(&context);
+  formula::Source::forget_all();
+}
+
 void shutdown() {
   release_handles(nullptr);
   formula::Source::forget_all();

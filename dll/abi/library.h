@@ -9,7 +9,7 @@ namespace graft::abi {
 
 inline std::tuple<int, int, int> version() { return {GRAFT_VERSION_MAJOR, GRAFT_VERSION_MINOR, GRAFT_VERSION_PATCH}; }
 
-inline void context_close(const Context& context) { release_handles(&context); }
+void context_close(const Context& context);
 
 void shutdown();
 

@@ -47,6 +47,8 @@
 {"graft_formula_create", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_create, std::tuple{draw.value<graft_context>(), draw.string(), draw.handle_place<graft_formula>()}); }},
 {"graft_formula_inputs", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_inputs, std::tuple{draw.value<graft_formula>(), draw.room<char>(), draw.length(), draw.room<int>()}); }},
 {"graft_formula_outputs", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_outputs, std::tuple{draw.value<graft_formula>(), draw.room<char>(), draw.length(), draw.room<int>()}); }},
+{"graft_formula_warnings", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_warnings, std::tuple{draw.value<graft_formula>(), draw.room<char>(), draw.length(), draw.room<int>()}); }},
+{"graft_formula_explain", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_explain, std::tuple{draw.value<graft_formula>(), draw.room<char>(), draw.length(), draw.room<int>()}); }},
 {"graft_formula_set_array", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_set_array, std::tuple{draw.value<graft_formula>(), draw.string(), draw.optional_array()}); }},
 {"graft_formula_set_integer", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_set_integer, std::tuple{draw.value<graft_formula>(), draw.string(), draw.value<graft_int64>()}); }},
 {"graft_formula_set_number", []([[maybe_unused]] Draw& draw) { return std::apply(graft_formula_set_number, std::tuple{draw.value<graft_formula>(), draw.string(), draw.value<double>()}); }},

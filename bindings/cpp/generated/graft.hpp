@@ -580,6 +580,11 @@ class Formula : public detail::Object<graft_formula> {
   std::string inputs() const;
   // Lists the names that a formula writes, in order of first appearance.
   std::string outputs() const;
+  // Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it has been
+  // prepared or run.
+  std::string warnings() const;
+  // Describes how a formula would run with its present bindings. The text is for people, and its form may change.
+  std::string explain() const;
   // Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at each run.
   void set_array(const std::string& name, const Array& array = Array()) const;
   // Binds an integer to an input.
@@ -956,6 +961,18 @@ inline std::string Formula::inputs() const {
 inline std::string Formula::outputs() const {
   return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
     return graft_formula_outputs(handle(), room, capacity, length);
+  });
+}
+
+inline std::string Formula::warnings() const {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_formula_warnings(handle(), room, capacity, length);
+  });
+}
+
+inline std::string Formula::explain() const {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_formula_explain(handle(), room, capacity, length);
   });
 }
 

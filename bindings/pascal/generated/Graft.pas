@@ -467,6 +467,11 @@ type
     function Inputs: string;
     // Lists the names that a formula writes, in order of first appearance.
     function Outputs: string;
+    // Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it has been
+    // prepared or run.
+    function Warnings: string;
+    // Describes how a formula would run with its present bindings. The text is for people, and its form may change.
+    function Explain: string;
     // Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at each run.
     procedure SetArray(const AName: string; const AArray: IGraftArray = nil);
     // Binds an integer to an input.
@@ -595,6 +600,10 @@ var
   graft_formula_inputs: function(AFormula: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_outputs: function(AFormula: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_formula_warnings: function(AFormula: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_formula_explain: function(AFormula: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_set_array: function(AFormula: Pointer; AName: PAnsiChar; AArray: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_set_integer: function(AFormula: Pointer; AName: PAnsiChar; AValue: Int64): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
@@ -868,6 +877,8 @@ type
   TGraftFormula = class(TGraftObject, IGraftFormula)
     function Inputs: string;
     function Outputs: string;
+    function Warnings: string;
+    function Explain: string;
     procedure SetArray(const AName: string; const AArray: IGraftArray = nil);
     procedure SetInteger(const AName: string; AValue: Int64);
     procedure SetNumber(const AName: string; AValue: Double);
@@ -1024,6 +1035,8 @@ begin
   Bind(graft_formula_create, 'graft_formula_create');
   Bind(graft_formula_inputs, 'graft_formula_inputs');
   Bind(graft_formula_outputs, 'graft_formula_outputs');
+  Bind(graft_formula_warnings, 'graft_formula_warnings');
+  Bind(graft_formula_explain, 'graft_formula_explain');
   Bind(graft_formula_set_array, 'graft_formula_set_array');
   Bind(graft_formula_set_integer, 'graft_formula_set_integer');
   Bind(graft_formula_set_number, 'graft_formula_set_number');
@@ -1480,6 +1493,26 @@ var
 begin
   SetLength(LBuffer, TextRoom);
   GraftCheck(graft_formula_outputs(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Result := Decoded(LBuffer, Count);
+end;
+
+function TGraftFormula.Warnings: string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+begin
+  SetLength(LBuffer, TextRoom);
+  GraftCheck(graft_formula_warnings(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Result := Decoded(LBuffer, Count);
+end;
+
+function TGraftFormula.Explain: string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+begin
+  SetLength(LBuffer, TextRoom);
+  GraftCheck(graft_formula_explain(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
   Result := Decoded(LBuffer, Count);
 end;
 

@@ -76,6 +76,8 @@ library = Library(__version__, STATUS, {
     "graft_formula_create": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_formula_inputs": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_formula_outputs": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_formula_warnings": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_formula_explain": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_formula_set_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_formula_set_integer": [_c.c_void_p, _c.c_void_p, _c.c_int64],
     "graft_formula_set_number": [_c.c_void_p, _c.c_void_p, _c.c_double],
@@ -460,6 +462,19 @@ def formula_inputs(formula: _m.Keyed) -> str:
 def formula_outputs(formula: _m.Keyed) -> str:
     """Lists the names that a formula writes, in order of first appearance."""
     buffer = library.fill(_c.c_char, lambda *_room: library.graft_formula_outputs(_m.key(formula, "formula"), *_room))
+    return bytes(buffer).decode(errors="replace")
+
+
+def formula_warnings(formula: _m.Keyed) -> str:
+    """Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it has been
+    prepared or run."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_formula_warnings(_m.key(formula, "formula"), *_room))
+    return bytes(buffer).decode(errors="replace")
+
+
+def formula_explain(formula: _m.Keyed) -> str:
+    """Describes how a formula would run with its present bindings. The text is for people, and its form may change."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_formula_explain(_m.key(formula, "formula"), *_room))
     return bytes(buffer).decode(errors="replace")
 
 

@@ -251,6 +251,8 @@ Private Declare PtrSafe Function graft_fence_elapsed Lib "graft.dll" (ByVal star
 Private Declare PtrSafe Function graft_formula_create Lib "graft.dll" (ByVal context As LongPtr, ByVal theText As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_inputs Lib "graft.dll" (ByVal formula As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_outputs Lib "graft.dll" (ByVal formula As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
+Private Declare PtrSafe Function graft_formula_warnings Lib "graft.dll" (ByVal formula As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
+Private Declare PtrSafe Function graft_formula_explain Lib "graft.dll" (ByVal formula As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_set_array Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal theArray As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_set_integer Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal value As Currency) As Long
 Private Declare PtrSafe Function graft_formula_set_number Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal value As Double) As Long
@@ -726,6 +728,23 @@ Public Function GraftFormulaOutputs(ByVal formula As LongPtr) As String
     ReDim bufferRaw(0 To TEXT_ROOM)
     Check graft_formula_outputs(formula, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
     GraftFormulaOutputs = Decoded(bufferRaw, total)
+End Function
+
+' Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it has been
+' prepared or run.
+Public Function GraftFormulaWarnings(ByVal formula As LongPtr) As String
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_formula_warnings(formula, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftFormulaWarnings = Decoded(bufferRaw, total)
+End Function
+
+' Describes how a formula would run with its present bindings. The text is for people, and its form may change.
+Public Function GraftFormulaExplain(ByVal formula As LongPtr) As String
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_formula_explain(formula, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftFormulaExplain = Decoded(bufferRaw, total)
 End Function
 
 ' Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at each run.

@@ -40,6 +40,27 @@ graft_status GRAFT_CALL graft_formula_outputs(graft_formula formula, char* buffe
   });
 }
 
+graft_status GRAFT_CALL graft_formula_warnings(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_formula_warnings", [&] {
+    Handles handles(Contexts::one);
+    auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
+    check_room(buffer, capacity, "buffer");
+    auto buffer_ = formula_.warnings();
+    write_text(buffer_, buffer, capacity, length);
+  });
+}
+
+graft_status GRAFT_CALL graft_formula_explain(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_formula_explain", [&] {
+    Handles handles(Contexts::one);
+    auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
+    check_room(buffer, capacity, "buffer");
+    handles.take_turn();
+    auto buffer_ = formula_.explain();
+    write_text(buffer_, buffer, capacity, length);
+  });
+}
+
 graft_status GRAFT_CALL graft_formula_set_array(graft_formula formula, const char* name, graft_array array) {
   return guard("graft_formula_set_array", [&] {
     Handles handles(Contexts::one);

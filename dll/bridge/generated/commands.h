@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-fed22811b53aac12";
+inline constexpr char build_id[] = "graft-build-cecda1dc95a69f56";
 
 enum class Command : long long {
   open_channel,
@@ -61,6 +61,8 @@ enum class Command : long long {
   graft_formula_create,
   graft_formula_inputs,
   graft_formula_outputs,
+  graft_formula_warnings,
+  graft_formula_explain,
   graft_formula_set_array,
   graft_formula_set_integer,
   graft_formula_set_number,

@@ -304,6 +304,22 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put_text(buffer_.values());
       return;
     }
+    case Command::graft_formula_warnings: {
+      const auto formula_ = request.take<graft_formula>();
+      Filled<char> buffer_;
+      request.finish();
+      succeed(graft_formula_warnings(formula_, buffer_.data(), buffer_.capacity(), &buffer_.length));
+      reply.put_text(buffer_.values());
+      return;
+    }
+    case Command::graft_formula_explain: {
+      const auto formula_ = request.take<graft_formula>();
+      Filled<char> buffer_;
+      request.finish();
+      succeed(graft_formula_explain(formula_, buffer_.data(), buffer_.capacity(), &buffer_.length));
+      reply.put_text(buffer_.values());
+      return;
+    }
     case Command::graft_formula_set_array: {
       const auto formula_ = request.take<graft_formula>();
       const auto name_ = request.take_text();

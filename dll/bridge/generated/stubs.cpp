@@ -405,6 +405,26 @@ graft_status GRAFT_CALL graft_formula_outputs(graft_formula formula, char* buffe
   });
 }
 
+graft_status GRAFT_CALL graft_formula_warnings(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_formula_warnings", [&] {
+    Call call(Command::graft_formula_warnings);
+    call.put_handle(formula);
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    write_text(call.reply().take_text(), buffer, capacity, length);
+  });
+}
+
+graft_status GRAFT_CALL graft_formula_explain(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_formula_explain", [&] {
+    Call call(Command::graft_formula_explain);
+    call.put_handle(formula);
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    write_text(call.reply().take_text(), buffer, capacity, length);
+  });
+}
+
 graft_status GRAFT_CALL graft_formula_set_array(graft_formula formula, const char* name, graft_array array) {
   return guard("graft_formula_set_array", [&] {
     Call call(Command::graft_formula_set_array);

@@ -1458,6 +1458,35 @@ public sealed unsafe partial class Formula
         }
     }
 
+    /// <summary>Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it
+    /// has been prepared or run.</summary>
+    /// <returns>One warning to a line, with its place and its remedy; empty if there is none.</returns>
+    public string Warnings()
+    {
+        var bufferRaw = new byte[TextRoom];
+        int length = 0;
+        var call = new Call();
+        fixed (byte* room = bufferRaw)
+            while (call.MustRepeat(Native.graft_formula_warnings(Key, room, bufferRaw.Length, &length))) { }
+        GC.KeepAlive(this);
+        return Utf8.Decode(bufferRaw, length);
+    }
+
+    /// <summary>Describes how a formula would run with its present bindings. The text is for people, and its form may
+    /// change.</summary>
+    /// <remarks>This formula: The formula, with every input bound.</remarks>
+    /// <returns>Each name's type, the passes, and the bytes and operations per element.</returns>
+    public string Explain()
+    {
+        var bufferRaw = new byte[TextRoom];
+        int length = 0;
+        var call = new Call();
+        fixed (byte* room = bufferRaw)
+            while (call.MustRepeat(Native.graft_formula_explain(Key, room, bufferRaw.Length, &length))) { }
+        GC.KeepAlive(this);
+        return Utf8.Decode(bufferRaw, length);
+    }
+
     /// <summary>Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at
     /// each run.</summary>
     /// <param name="name">A name in its text.</param>
