@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,13 +16,17 @@ from ._marshal import i64, wrong_type
 if TYPE_CHECKING:
     from ._arrays import Operand
 
-__all__ = ["Formula", "eval"]
+__all__ = ["Formula", "FormulaWarning", "eval"]
+
+
+class FormulaWarning(UserWarning):
+    """A formula is legal, but surely not what was meant."""
 
 
 class Formula(Handle):
     """A parsed formula with its bindings, for one thread at a time. Calling it runs it."""
 
-    __slots__ = ("_arrays", "context", "inputs", "outputs")
+    __slots__ = ("_arrays", "_typed", "_warned", "context", "inputs", "outputs")
 
     def __init__(self, text: str, *, context: Context | None = None) -> None:
         self.context = context or default_context()
@@ -29,6 +34,21 @@ class Formula(Handle):
         self.inputs = tuple(_raw.formula_inputs(self).split())
         self.outputs = tuple(_raw.formula_outputs(self).split())
         self._arrays: dict[str, Array] = {}
+        self._warned: set[str] = set()
+        self._typed = False
+        self._warn()
+
+    def _warn(self) -> None:
+        for line in _raw.formula_warnings(self).splitlines():
+            if line not in self._warned:
+                self._warned.add(line)
+                warnings.warn(line, FormulaWarning, stacklevel=_caller_level())
+
+    def _warn_of_types(self) -> None:
+        """Only for the first types that are bound, so that later runs pay nothing for it."""
+        if not self._typed:
+            self._typed = True
+            self._warn()
 
     def bind(self, /, **values: Operand | None) -> Formula:
         """Binds arrays and numbers to names, until they are bound again. Host data is uploaded, and None unbinds.
@@ -62,11 +82,17 @@ class Formula(Handle):
     def prepare(self, /, **values: Operand | None) -> Formula:
         """Binds, checks and compiles without running, so that the first run is as quick as the rest."""
         _raw.formula_prepare(self.bind(**values))
+        self._warn_of_types()
         return self
+
+    def explain(self, /, **values: Operand | None) -> str:
+        """Binds, and describes how the formula would run: each name's type, the passes, and the work per element."""
+        return _raw.formula_explain(self.bind(**values))
 
     def run(self, /, **values: Operand | None) -> Any:
         """Binds, queues one run, and gives the one output as an Array, or a dict of several."""
         _raw.formula_run(self.bind(**values))
+        self._warn_of_types()
         return self[self.outputs[0]] if len(self.outputs) == 1 else {name: self[name] for name in self.outputs}
 
     __call__ = run

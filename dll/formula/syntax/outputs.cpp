@@ -108,7 +108,8 @@ class Classifier {
     const std::optional<Dims> axes = node.sampling == Sampling::subscript ? index_axes(node.operands) : std::nullopt;
     if (symbol.is_output && !syntax_.reads_old_outputs) return read_back(node, axes);
     node.at_own_index = axes && std::ssize(node.operands) == syntax_.index_count && std::ranges::is_sorted(*axes);
-    symbol.is_input = (node.at_own_index ? symbol.read_at_own_index : symbol.read_elsewhere) = true;
+    (node.at_own_index ? symbol.read_at_own_index : symbol.read_elsewhere) = true;
+    symbol.is_input = true;
     if (symbol.is_output) note_old_read(node);
   }
 

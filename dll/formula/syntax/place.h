@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "core/error.h"
 
 namespace graft::formula {

@@ -1,6 +1,7 @@
 #include "routines/formulas/formula.h"
 
 #include <bitset>
+#include <functional>
 
 #include "core/scope.h"
 #include "formula/limits.h"
