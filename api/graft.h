@@ -106,6 +106,7 @@ typedef graft_int32 graft_type;
 #define GRAFT_F64 (11) /* Double precision. */
 #define GRAFT_C64 (12) /* Complex: two f32, the real part first. */
 #define GRAFT_C128 (13) /* Complex: two f64, the real part first. */
+#define GRAFT_F16 (14) /* IEEE half precision. It stores values, which are computed in f32. Since 1.1. */
 
 /* What lies outside an array, shown for the row a b c d. */
 typedef graft_int32 graft_border;
@@ -644,7 +645,7 @@ graft_status GRAFT_CALL graft_kernel_set_integer(graft_kernel kernel, graft_int3
 /* Passes a floating-point argument.
  *   kernel: The kernel.
  *   index: The argument's position, from 0.
- *   type: GRAFT_F32 for float, or GRAFT_F64 for double.
+ *   type: GRAFT_F16 for __half, GRAFT_F32 for float, or GRAFT_F64 for double.
  *   value: The value. */
 graft_status GRAFT_CALL graft_kernel_set_number(graft_kernel kernel, graft_int32 index, graft_type type, double
     value);
@@ -671,7 +672,7 @@ graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int
 /* ---- Prefix sums and masks ---- */
 
 /* Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
- * ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+ * ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64.
  *   input: The values.
  *   axis: The axis; negative counts from the last.
  *   out: An array of the result's shape to write, or null.
@@ -852,8 +853,8 @@ graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft
 
 /* ---- FFT ---- */
 
-/* The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
- * c64, bool and 8- or 16-bit integers, and otherwise c128.
+/* The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f16,
+ * f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
  *   input: The array, of any type.
  *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
  *   axis_count: How many values axes holds.
@@ -963,14 +964,15 @@ graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graf
  *   parameter: For Tukey, Kaiser and Gaussian windows; the others ignore it.
  *   periodic: True for spectra: the symmetric window of length + 1 without its last value. False for filter
  *     design.
- *   type: The result's type: GRAFT_F32 or GRAFT_F64.
+ *   type: The result's type: GRAFT_F16, GRAFT_F32 or GRAFT_F64.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double
     parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
 
 /* Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
- * array is, and has double precision if graft_fft would give it for either.
+ * array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds the
+ * other's type.
  *   input: The signals, of any type. They are zero beyond their ends.
  *   kernel: One axis of at least one value, of any type.
  *   axis: The input's axis to work along; negative counts from the last.

@@ -11,7 +11,7 @@ using std::vector;
 TEST_CASE("Every type goes up and comes back, through views that reverse and transpose", "[arrays]") {
   Rig rig(EACH_DEVICE);
   std::mt19937 random(1);
-  for (graft_type type = GRAFT_U8; type <= GRAFT_C128; ++type) {
+  for (graft_type type = GRAFT_U8; type <= GRAFT_F16; ++type) {
     for (const auto& [rows, columns] : {std::pair(3, 5), {132, 260}, {67, 131}}) {
       const auto size = static_cast<int>(size_of(type));
       vector<u8> sent(rows * columns * size);

@@ -40,6 +40,13 @@ TEST_CASE("C++ arrays, views and outputs", "[cpp]") {
   CHECK(bottom_up == std::vector<u8>{4, 5, 255, 99, 1, 2, 3});
 }
 
+TEST_CASE("C++ moves f16 as its bits", "[cpp]") {
+  const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
+  const graft::Array halves = gpu.upload<graft::Half>({{0x3C00}, {0xC100}});
+  CHECK(halves.convert(Type::f32).to_vector<f32>() == std::vector<f32>{1, -2.5});
+  CHECK(halves.cumulative_sum(0).to_vector<graft::Half>()[1].bits == 0xBE00);
+}
+
 TEST_CASE("C++ formulas bind each kind of value", "[cpp]") {
   const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
   const graft::Array raw = gpu.upload<u8>({10, 20});

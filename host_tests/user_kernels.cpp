@@ -44,6 +44,7 @@ TEST_CASE("A kernel from a fatbin or PTX runs in its context's order", "[kernels
     FAILS(launch(kernel), GRAFT_ERROR_KERNEL, "argument 0 of scale has not been set");
     FAILS(graft_kernel_set_array(kernel, 0, slice(values, 0, 0, 2, 2)), GRAFT_ERROR_SHAPE, "not contiguous");
     FAILS(graft_kernel_set_number(kernel, 1, GRAFT_F64, 1), GRAFT_ERROR_KERNEL, "takes 4 bytes, but was given 8");
+    FAILS(graft_kernel_set_number(kernel, 1, GRAFT_F16, 1), GRAFT_ERROR_KERNEL, "takes 4 bytes, but was given 2");
     FAILS(graft_kernel_set_integer(kernel, 3, GRAFT_I32, 1), GRAFT_ERROR_KERNEL, "takes 3 arguments");
     OK(graft_kernel_set_array(kernel, 0, values));
     FAILS(launch(kernel, 1, 2048), GRAFT_ERROR_KERNEL, "block is (2048)");

@@ -78,7 +78,7 @@ class Draw {
 
   template <class T>
   T constant() {
-    return below(20) == 0 ? value<T>() : below(3) == 0 ? below(14) : below(3);
+    return below(20) == 0 ? value<T>() : below(3) == 0 ? below(GRAFT_F16 + 1) : below(3);
   }
 
   graft_array optional_array() { return (has_out_ = below(5) == 0) ? value<graft_array>() : nullptr; }

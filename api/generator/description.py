@@ -24,19 +24,14 @@ class Constant:
     value: int
     about: str
     alias: str = ""  # another name that Python takes
-    internal: bool = False  # only the library's own C++ has it
 
 
 @dataclass(frozen=True)
 class Enum:
     name: str
     about: str
-    members: tuple[Constant, ...]
+    values: tuple[Constant, ...]
     open: bool  # other integers are valid too
-
-    @property
-    def values(self) -> tuple[Constant, ...]:
-        return tuple(member for member in self.members if not member.internal)
 
     def constant(self, name: str) -> str:
         return next(value.constant for value in self.values if value.name == name)
@@ -160,7 +155,10 @@ class Api:
 
 def _read_enum(entry: dict[str, Any]) -> Enum:
     def constant(value: dict[str, Any]) -> Constant:
-        return Constant(**{"constant": f"GRAFT_{entry['prefix']}{value['name'].upper()}", **value})
+        fields = {"constant": f"GRAFT_{entry['prefix']}{value['name'].upper()}", **value}
+        if since := fields.pop("since", None):
+            fields["about"] += f" Since 1.{since - 1}."
+        return Constant(**fields)
 
     return Enum(
         entry["name"], one_line(entry["about"]), tuple(map(constant, entry["values"])), entry.get("open", False)

@@ -8,7 +8,7 @@ KEYWORDS = {"bool": "boolean", "auto": "automatic"}
 
 
 def _enum(enum: Enum) -> str:
-    members = "".join(f"  {KEYWORDS.get(value.name, value.name)} = {value.value},\n" for value in enum.members)
+    members = "".join(f"  {KEYWORDS.get(value.name, value.name)} = {value.value},\n" for value in enum.values)
     return f"// {enum.about}\nenum class {camel(enum.name)} : int {{\n{members}}};\n"
 
 

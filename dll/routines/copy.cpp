@@ -1,5 +1,6 @@
 #include "core/error.h"
 #include "core/overlap.h"
+#include "routines/arrays.h"
 #include "routines/formulas/formula.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
@@ -52,6 +53,10 @@ void copy(const Array& source, const Array& destination) {
   }
   check_out(&destination, source.type, destination.shape, "destination");
   if (destination.empty()) return;
+  // By way of f32, a NaN would lose its bits.
+  if (source.type == Type::f16 && destination.type == Type::f16) {
+    return copy(array_reinterpret(source, Type::u16), array_reinterpret(destination, Type::u16));
+  }
   if (&source.context() == &destination.context() && !source.is_host() && !destination.is_host()) {
     const Queue::Turn turn(source.context().queue());
     if (source.type != destination.type || !same_elements(source, destination))

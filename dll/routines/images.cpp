@@ -1,6 +1,7 @@
 #include "routines/images.h"
 
 #include "core/error.h"
+#include "core/f16.h"
 #include "routines/arrays.h"
 #include "routines/transfers.h"
 
@@ -89,6 +90,7 @@ void in_pixel_type(const Array& image, const Array& target, FunctionRef<void(con
 
 f64 pixel_value(Type type, f64 value) {
   if (type == Type::boolean) return value != 0 ? 1 : 0;
+  if (type == Type::f16) return static_cast<f64>(f16(value));
   return with_scalar(type, [&]<class T>(T) { return static_cast<f64>(saturate<T>(value)); });
 }
 

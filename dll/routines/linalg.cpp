@@ -5,6 +5,7 @@
 #include "core/overlap.h"
 #include "routines/arrays.h"
 #include "routines/result.h"
+#include "routines/types.h"
 
 namespace graft::routines {
 namespace {
@@ -41,8 +42,8 @@ struct Product {
   Product(const Operand& left, const Operand& right) {
     const Type first = left.given.type, second = right.given.type;
     if (is_integer(first) && is_integer(second)) {
-      fail(Status::type, "{} is {} and {} is {}, but one must be f32, f64, c64 or c128: convert it first", left.name,
-           name_of(first), right.name, name_of(second));
+      fail(Status::type, "{} is {} and {} is {}, but one must be f16, f32, f64, c64 or c128: convert it first",
+           left.name, name_of(first), right.name, name_of(second));
     }
     type = common_floating(first, second);
 
@@ -97,7 +98,7 @@ Array matmul(const Array& left, const Array& right, const Array* out) {
     multiply(first.prepared(product.type, product.leading), second.prepared(product.type, product.leading),
              result.target().with(View::packed(product.type, result.target().data, product.stack_shape)));
   }
-  return result.finish();
+  return result.finish_as(product_type(left.type, right.type));
 }
 
 Array solve(const Array& matrices, const Array& sides, const Array* statuses, const Array* out) {
@@ -115,21 +116,24 @@ Array solve(const Array& matrices, const Array& sides, const Array* statuses, co
     context.use<Linalg>()->solve(left, right, solutions, outcomes.target());
   }
   outcomes.finish();
-  return result.finish();
+  return result.finish_as(product_type(matrices.type, sides.type));
 }
 
 Array cholesky(const Array& matrices, const Array* statuses, const Array* out) {
   check_factoring(matrices, statuses, out);
   if (is_integer(matrices.type)) {
-    fail(Status::type, "matrices is {}, but must be f32, f64, c64 or c128: convert it first", name_of(matrices.type));
+    fail(Status::type, "matrices is {}, but must be f16, f32, f64, c64 or c128: convert it first",
+         name_of(matrices.type));
   }
   check_out(statuses, Type::i32, leading_shape(matrices), "statuses");
   Context& context = matrices.context();
-  const Result result(context, out, matrices.type, matrices.shape, {&matrices});
+  const Type type = computed_type(matrices.type);
+  const Result result(context, out, type, matrices.shape, {&matrices});
   const Result outcomes(context, statuses, Type::i32, leading_shape(matrices), {&matrices});
-  if (!outcomes.target().empty()) context.use<Linalg>()->cholesky(matrices, result.target(), outcomes.target());
+  const Array source = matrices.type == type ? matrices : convert(matrices, type);
+  if (!outcomes.target().empty()) context.use<Linalg>()->cholesky(source, result.target(), outcomes.target());
   outcomes.finish();
-  return result.finish();
+  return result.finish_as(matrices.type);
 }
 
 }  // namespace graft::routines

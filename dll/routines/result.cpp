@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "core/overlap.h"
+#include "routines/arrays.h"
 #include "routines/images.h"
 #include "routines/transfers.h"
 
@@ -44,5 +45,7 @@ Array Result::finish() const {
   if (target_.data != out_->data) copy(target_, *out_);
   return *out_;
 }
+
+Array Result::finish_as(Type type) const { return out_ || target_.type == type ? finish() : convert(target_, type); }
 
 }  // namespace graft::routines

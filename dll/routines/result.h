@@ -25,6 +25,9 @@ class Result {
   const Array& target() const { return target_; }
   Array finish() const;
 
+  // For a result that was computed in computed_type(type). A new one takes `type`; `out` gets the unrounded values.
+  Array finish_as(Type type) const;
+
  private:
   const Array* out_;
   Array target_;

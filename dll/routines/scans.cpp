@@ -51,7 +51,7 @@ Array flat_nonzero(const Array& input) {
 
 Array cumulative_sum(const Array& input, i32 axis, const Array* out) {
   axis = checked_axis(axis, input.rank());
-  const Type type = sum_type(input.type);
+  const Type type = computed_type(sum_type(input.type));
   const bool in_place = out && input.type == type && same_elements(input, *out);
   const Result result(input.context(), out, type, input.shape, {in_place ? nullptr : &input});
   if (!input.empty()) {
@@ -59,7 +59,7 @@ Array cumulative_sum(const Array& input, i32 axis, const Array* out) {
     if (!is_ready) copy(input, result.target());
     sum_along(is_ready ? input : result.target(), axis, result.target());
   }
-  return result.finish();
+  return result.finish_as(sum_type(input.type));
 }
 
 Array nonzero(const Array& input) {

@@ -137,6 +137,8 @@ std::pair<Type, Type> result_type(std::string_view function_name, std::span<cons
   return {rule.result_type(operands), operands};
 }
 
+Type product_type(Type a, Type b) { return common({a, b}) == Type::f16 ? Type::f16 : common_floating(a, b); }
+
 Type sum_type(Type type) {
   if (!is_integer(type)) return type;
   return is_signed(type) || type == Type::boolean ? Type::i64 : Type::u64;

@@ -1,6 +1,7 @@
 #include "routines/user_kernels.h"
 
 #include "core/error.h"
+#include "core/f16.h"
 #include "routines/arrays.h"
 
 namespace graft::routines {
@@ -81,9 +82,10 @@ void UserKernel::set_integer(i32 index, Type type, i64 value) {
 }
 
 void UserKernel::set_number(i32 index, Type type, f64 value) {
-  if (!is_real(type)) fail(Status::type, "type is {}, but must be f32 or f64", name_of(type));
+  if (!is_real(type)) fail(Status::type, "type is {}, but must be f16, f32 or f64", name_of(type));
+  const f16 half(value);
   const auto single = static_cast<f32>(value);
-  set(index, type == Type::f32 ? bytes_of(single) : bytes_of(value), nullptr);
+  set(index, type == Type::f16 ? bytes_of(half) : type == Type::f32 ? bytes_of(single) : bytes_of(value), nullptr);
 }
 
 void UserKernel::launch(std::span<const i64> grid, std::span<const i64> block, i64 shared_bytes) {

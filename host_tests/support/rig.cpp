@@ -43,7 +43,7 @@ void check_failure(graft_status status, graft_status expected, const std::string
   CHECK_THAT(message, Catch::Contains(words));
 }
 
-i64 size_of(graft_type type) { return std::array{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 16}.at(type); }
+i64 size_of(graft_type type) { return std::array{0, 1, 1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 16, 2}.at(type); }
 
 i64 element_count(const Shape& shape) {
   i64 count = 1;

@@ -102,6 +102,7 @@ enum class Type : graft_int32 {
   f64 = GRAFT_F64,  // Double precision.
   c64 = GRAFT_C64,  // Complex: two f32, the real part first.
   c128 = GRAFT_C128,  // Complex: two f64, the real part first.
+  f16 = GRAFT_F16,  // IEEE half precision. It stores values, which are computed in f32. Since 1.1.
 };
 
 // What lies outside an array, shown for the row a b c d.
@@ -223,6 +224,11 @@ inline void check(graft_status status) {
   throw Error(static_cast<Status>(status), message);
 }
 
+// An element of an f16 array, laid out as CUDA's __half. For its value, convert the array.
+struct Half {
+  std::uint16_t bits;
+};
+
 // The element type that a C++ type stands for.
 template <class T>
 constexpr Type type_of() {
@@ -236,6 +242,8 @@ constexpr Type type_of() {
          : sizeof(T) == 4 ? (std::is_signed<T>::value ? Type::i32 : Type::u32)
                           : (std::is_signed<T>::value ? Type::i64 : Type::u64);
 }
+template <>
+constexpr Type type_of<Half>() { return Type::f16; }
 
 // Memory that a call reads, given as {address, size} or as a vector.
 struct Bytes {
@@ -403,7 +411,7 @@ class Array : public detail::Object<graft_array> {
   // until a later fence has passed.
   void* map() const;
   // Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
-  // ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+  // ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64.
   Array cumulative_sum(graft_int32 axis = -1, const Array& out = Array()) const;
   // Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the device.
   Array nonzero() const;
@@ -442,8 +450,8 @@ class Array : public detail::Object<graft_array> {
   Array ifft_shift(const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
   // Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
   Array take(const Array& indices, graft_int32 axis = 0, Indexing indexing = Indexing::checked, const Array& out = Array()) const;
-  // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
-  // c64, bool and 8- or 16-bit integers, and otherwise c128.
+  // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f16,
+  // f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
   Array fft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
   // The inverse of graft_fft.
   Array ifft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
@@ -463,7 +471,8 @@ class Array : public detail::Object<graft_array> {
   // the fill value, whatever the border.
   Array remap(const Array& row_map, const Array& column_map, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
   // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-  // array is, and has double precision if graft_fft would give it for either.
+  // array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds the
+  // other's type.
   Array convolve_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
   Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;

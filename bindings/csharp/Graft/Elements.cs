@@ -38,6 +38,9 @@ internal static class Elements
         [typeof(int)] = ElementType.I32,
         [typeof(ulong)] = ElementType.U64,
         [typeof(long)] = ElementType.I64,
+#if NET
+        [typeof(Half)] = ElementType.F16,
+#endif
         [typeof(float)] = ElementType.F32,
         [typeof(double)] = ElementType.F64,
         [typeof(ComplexF)] = ElementType.C64,
@@ -52,12 +55,16 @@ internal static class Elements
 
     public static ElementType TypeOf(Array data) => TypeOf(data.GetType().GetElementType()!);
 
-    public static string NameOf(ElementType type) => Types.First(pair => pair.Value == type).Key.Name;
+    /// <summary>What holds such an element in .NET. Where there is no Half, the bits of an f16 are a ushort.</summary>
+    public static ElementType CarrierOf(ElementType type) =>
+        type == ElementType.F16 && !Types.ContainsValue(type) ? ElementType.U16 : type;
+
+    public static string NameOf(ElementType type) => Types.First(pair => pair.Value == CarrierOf(type)).Key.Name;
 
     public static int SizeOf(ElementType type) => type switch
     {
         ElementType.Bool or ElementType.U8 or ElementType.I8 => 1,
-        ElementType.U16 or ElementType.I16 => 2,
+        ElementType.U16 or ElementType.I16 or ElementType.F16 => 2,
         ElementType.U32 or ElementType.I32 or ElementType.F32 => 4,
         ElementType.C128 => 16,
         _ => 8,

@@ -135,7 +135,7 @@ public sealed unsafe partial class GraftArray
 
     private void CheckType(ElementType given)
     {
-        if (given == Type) return;
+        if (given == Elements.CarrierOf(Type)) return;
         throw new GraftException(
             Status.Type,
             $"The data is {Elements.NameOf(given)}, but the array is {this}: use {Elements.NameOf(Type)}, or Convert");

@@ -32,6 +32,19 @@ internal static class ArrayTests
         RoundTrip<float>(ElementType.F32);
     }
 
+    public static void HalvesComeAsTheFrameworkHasThem(GraftContext gpu)
+    {
+        GraftArray halves = gpu.Upload(new[] { 1, -2.5, 1e6 }).Convert(ElementType.F16);
+#if NET
+        Same(halves.ToArray<Half>(), [(Half)1, (Half)(-2.5), Half.PositiveInfinity]);
+        halves.Upload(new[] { (Half)0.5, (Half)2, Half.MaxValue });
+#else
+        Same<ushort>(halves.ToArray<ushort>(), [0x3C00, 0xC100, 0x7C00]);
+        halves.Upload(new ushort[] { 0x3800, 0x4000, 0x7BFF });
+#endif
+        Same(halves.Convert(ElementType.F32).ToArray<float>(), [0.5f, 2, 65504]);
+    }
+
     public static void ViewsShareTheirArray(GraftContext gpu)
     {
         GraftArray matrix = gpu.Upload(new[,] { { 1, 2, 3 }, { 4, 5, 6 } });

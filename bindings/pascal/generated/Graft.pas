@@ -81,6 +81,7 @@ const
   GRAFT_F64 = 11; // Double precision.
   GRAFT_C64 = 12; // Complex: two f32, the real part first.
   GRAFT_C128 = 13; // Complex: two f64, the real part first.
+  GRAFT_F16 = 14; // IEEE half precision. It stores values, which are computed in f32. Since 1.1.
 
   // TGraftBorder: What lies outside an array, shown for the row a b c d.
   GRAFT_BORDER_MIRROR = 0; // d c b | a b c d | c b a. The usual choice.
@@ -286,7 +287,7 @@ type
     // until a later fence has passed.
     function Map: Pointer;
     // Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
-    // ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+    // ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64.
     function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
     // Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for the
     // device.
@@ -335,7 +336,7 @@ type
     function Take(const AIndices: IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED;
       const AOut: IGraftArray = nil): IGraftArray;
     // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for
-    // f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
+    // f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
     function Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
       GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
     // The inverse of graft_fft.
@@ -364,7 +365,8 @@ type
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
     // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-    // array is, and has double precision if graft_fft would give it for either.
+    // array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds
+    // the other's type.
     function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.

@@ -15,7 +15,7 @@ STATUS = {'ok': 0, 'argument': 1, 'handle': 2, 'type': 3, 'shape': 4, 'buffer': 
 DEVICE = {'auto': -1, 'gpu': -2, 'cpu': -3}
 PROPERTY = {'memory': 0, 'processors': 1, 'compute_capability': 2, 'driver_version': 3, 'clock_khz': 4, 'memory_bandwidth': 5, 'l2_cache': 6, 'shared_memory': 7, 'f64_ratio': 8, 'watchdog': 9, 'tcc': 10}
 USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3, 'compilations': 4, 'launches': 5, 'budget': 6}
-TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13}
+TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13, 'f16': 14}
 BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
@@ -564,7 +564,7 @@ def kernel_launch(kernel: _m.Keyed, grid: Iterable[int], block: Iterable[int], s
 
 def cumulative_sum(input: _m.Keyed, axis: int, out: _m.Keyed | None) -> int:
     """Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
-    ones i64; both wrap. Other types give their own, and f32 totals are carried in f64."""
+    ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64."""
     created = _c.c_void_p()
     library.check(library.graft_cumulative_sum(_m.key(input, "input"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -696,8 +696,8 @@ def take(input: _m.Keyed, indices: _m.Keyed, axis: int, indexing: str | int, out
 
 
 def fft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
-    """The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
-    c64, bool and 8- or 16-bit integers, and otherwise c128."""
+    """The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f16,
+    f32, c64, bool and 8- or 16-bit integers, and otherwise c128."""
     created = _c.c_void_p()
     library.check(library.graft_fft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -766,7 +766,8 @@ def window(context: _m.Keyed, kind: str | int, length: int, parameter: float, pe
 
 def convolve_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int, step: int, out: _m.Keyed | None) -> int:
     """Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-    array is, and has double precision if graft_fft would give it for either."""
+    array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds the
+    other's type."""
     created = _c.c_void_p()
     library.check(library.graft_convolve_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0

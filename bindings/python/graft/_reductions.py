@@ -142,6 +142,9 @@ def std(
     keepdims: bool = False,
 ) -> Array:
     """The square root of `var`."""
+    array = asarray(array)
+    if dtype is None and array.dtype == np.float16:  # whose variance overflows long before its root does
+        return _deliver(std(array, axis, np.float32, None, ddof, keepdims).astype(np.float16), out)
     return _deliver(sqrt(var(array, axis, dtype, None, ddof, keepdims)), out)
 
 

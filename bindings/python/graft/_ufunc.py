@@ -155,7 +155,8 @@ class Ufunc:
         terms, scalars = {}, []
         for position, (name, operand, dtype) in enumerate(zip(_NAMES, operands, inputs)):
             is_array = isinstance(operand, Array)
-            converts = is_array and operand.dtype != dtype and dtype.kind != "b"
+            # A number that meets float16 is rounded to it, where a formula would keep it as float32.
+            converts = operand.dtype != dtype and dtype.kind != "b" if is_array else dtype == np.float16
             terms[name] = f"{type_name(dtype)}({name})" if converts else name
             if not is_array:
                 limits = np.iinfo(dtype if dtype.kind in "iu" else np.int64)

@@ -61,8 +61,8 @@ def convolve(
 ) -> Array:
     """Convolves each line along an axis with a 1-D kernel, and keeps every `step`-th result.
 
-    The modes are SciPy's: full, same and valid. The result is floating, and single precision only if both operands are
-    single precision or integers of up to 16 bits.
+    The modes are SciPy's: full, same and valid. The result is floating, and the narrowest that holds both operands'
+    types. It is float16 only if one of them is.
     """
     return _slide(_raw.convolve_1d, a, kernel, mode, axis, step, out)
 

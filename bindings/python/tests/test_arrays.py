@@ -161,7 +161,7 @@ def test_scalars_and_text() -> None:
         (lambda _: graft.empty(-1), ValueError, "-1"),
         (lambda _: graft.empty(2.5), TypeError, "must be an integer"),  # type: ignore[arg-type]
         (lambda _: graft.empty([1] * 9), ValueError, "8"),
-        (lambda _: graft.empty(1, "f2"), TypeError, "dtype is float16, but must be one of bool, uint8"),
+        (lambda _: graft.empty(1, "O"), TypeError, "dtype is object, but must be one of bool, uint8"),
         (lambda _: graft.asarray(["text"]), TypeError, "must be one of"),
         (lambda _: graft.asarray([[1], [2, 3]]), ValueError, "do not make an array"),
     ],

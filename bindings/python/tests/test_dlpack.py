@@ -15,7 +15,7 @@ import graft
 SLOW_ONES = "let s = 0.0; for k in 0..2000 { s = sin(s + k + i) }; out[i] = s < 2"
 
 
-@pytest.mark.parametrize("dtype", DTYPES, ids=str)
+@pytest.mark.parametrize("dtype", [*DTYPES, np.dtype("f2")], ids=str)
 def test_numpy_both_ways(dtype: Any) -> None:
     host = sample((6, 8), dtype)[::-1, 1::2]
     array = graft.from_dlpack(host, copy=False)
@@ -58,8 +58,6 @@ def test_copies_where_sharing_is_impossible_or_unwanted() -> None:
     assert graft.from_dlpack(host).address != host.ctypes.data
     with pytest.raises(graft.ArgumentError, match="read-only"):
         graft.from_dlpack(host, copy=False)
-    with pytest.raises(graft.DTypeError, match="float16"):
-        graft.from_dlpack(np.zeros(2, "f2"))
     with pytest.raises(graft.DTypeError, match="speaks DLPack"):
         graft.from_dlpack([1])
 
@@ -80,9 +78,10 @@ def test_cupy_both_ways_and_in_order() -> None:
 
 
 @pytest.mark.gpu
-def test_pytorch_both_ways() -> None:
+@pytest.mark.parametrize("dtype", ["int64", "float16"])
+def test_pytorch_both_ways(dtype: str) -> None:
     torch = pytest.importorskip("torch")
-    theirs = torch.arange(12, device="cuda").reshape(3, 4)
+    theirs = torch.arange(12, device="cuda", dtype=getattr(torch, dtype)).reshape(3, 4)
     ours = graft.from_dlpack(theirs.T)
     assert ours.address == theirs.data_ptr()
     ours += 1

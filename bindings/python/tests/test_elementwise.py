@@ -40,7 +40,7 @@ def compare(name: str, *operands: Any) -> None:
             ours(*on_device(operands))
         assert isinstance(caught.value, TypeError) == isinstance(refusal, TypeError), note
         return
-    if expected.dtype == np.float16:
+    if expected.dtype == np.float16 and not any(getattr(part, "dtype", None) == np.float16 for part in operands):
         expected = theirs(*operands, dtype="f4")
     assert_same(ours(*on_device(operands)), expected, note, 0 if name in EXACT and expected.dtype.kind != "c" else 8)
 

@@ -13,7 +13,7 @@ from skimage import filters
 import graft
 from graft import image
 
-OTHER_TYPES = ["?", "i1", "u4", "i4", "u8", "i8", "f8"]
+OTHER_TYPES = ["?", "i1", "u4", "i4", "u8", "i8", "f2", "f8"]
 FILL = 1
 
 each_type = pytest.mark.parametrize("dtype", OTHER_TYPES)
@@ -22,6 +22,8 @@ each_type = pytest.mark.parametrize("dtype", OTHER_TYPES)
 def noise(shape: tuple[int, ...], dtype: str, seed: int = 0, bits: int = 40) -> Values:
     """With more digits than f32 holds, where the type has them."""
     random = np.random.default_rng(seed)
+    if dtype == "f2":
+        return (random.integers(-2048, 2048, shape) / 16).astype(dtype)
     if np.dtype(dtype).kind == "f":
         return random.uniform(-100, 100, shape).astype(dtype)
     if dtype == "?":
@@ -86,7 +88,7 @@ def test_opening_and_closing_a_batch_in_place(dtype: str) -> None:
     for ours, theirs in ((image.open, ndimage.grey_opening), (image.close, ndimage.grey_closing)):
         source = graft.asarray(pixels)
         ours(source, (3, 4), out=source)
-        assert_same(source, theirs(pixels, (1, 3, 4, 1), mode="mirror"))
+        assert_same(source, theirs(pixels.astype(float), (1, 3, 4, 1), mode="mirror").astype(dtype))
 
 
 @pytest.mark.parametrize("border", PADDING)

@@ -3,14 +3,15 @@
 from itertools import product
 from typing import Any
 
+import common
 import numpy as np
 import pytest
-from common import DTYPES
 from test_elementwise import EXACT, ROUNDED
 
 import graft
 from graft._types import result_types
 
+DTYPES = [*common.DTYPES, np.dtype("f2")]
 OPERANDS: list[Any] = [*DTYPES, int, float, complex]
 
 

@@ -82,6 +82,7 @@ Public Enum GraftType
     GRAFT_F64 = 11 ' Double precision.
     GRAFT_C64 = 12 ' Complex: two f32, the real part first.
     GRAFT_C128 = 13 ' Complex: two f64, the real part first.
+    GRAFT_F16 = 14 ' IEEE half precision. It stores values, which are computed in f32. Since 1.1.
 End Enum
 
 ' What lies outside an array, shown for the row a b c d.
@@ -854,7 +855,7 @@ Public Sub GraftKernelLaunch(ByVal kernel As LongPtr, ByRef grid As Variant, ByR
 End Sub
 
 ' Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed ones
-' i64; both wrap. Other types give their own, and f32 totals are carried in f64.
+' i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64.
 Public Function GraftCumulativeSum(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_cumulative_sum(theInput, axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1001,8 +1002,8 @@ Public Function GraftTake(ByVal theInput As LongPtr, ByVal indices As LongPtr, O
     GraftTake = IIf(into = 0, createdRaw, into)
 End Function
 
-' The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f32,
-' c64, bool and 8- or 16-bit integers, and otherwise c128.
+' The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f16,
+' f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
 Public Function GraftFft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim axesRaw() As Long, axesCount As Long
     axesCount = ListOfLong(axes, axesRaw)
@@ -1089,7 +1090,8 @@ Public Function GraftWindow(ByVal context As LongPtr, ByVal kind As GraftWindowF
 End Function
 
 ' Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
-' array is, and has double precision if graft_fft would give it for either.
+' array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds the
+' other's type.
 Public Function GraftConvolve1d(ByVal theInput As LongPtr, ByVal kernel As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByVal theStep As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_convolve_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))

@@ -12,8 +12,8 @@ using namespace graft::abi;
 graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft_type* arrays, graft_int32 array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type* operand_type) {
   return guard("graft_result_type", [&] {
     auto&& function_name_ = read_string(function_name, "function_name");
-    auto&& arrays_ = read_choices<Type>(arrays, array_count, "arrays", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}});
-    auto&& numbers_ = read_choices<Type>(numbers, number_count, "numbers", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}});
+    auto&& arrays_ = read_choices<Type>(arrays, array_count, "arrays", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}, {14, "GRAFT_F16"}});
+    auto&& numbers_ = read_choices<Type>(numbers, number_count, "numbers", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}, {14, "GRAFT_F16"}});
     check_place(result_type, "result_type");
     auto [result_type_, operand_type_] = routines::result_type(function_name_, arrays_, numbers_);
     write_value(result_type_, result_type);

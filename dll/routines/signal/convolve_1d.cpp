@@ -10,6 +10,7 @@
 #include "routines/generated/signal.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
+#include "routines/types.h"
 
 namespace graft::routines {
 namespace {
@@ -144,9 +145,10 @@ Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent exte
   const i64 first = extent == Extent::full ? 0 : extent == Extent::same ? (taps - 1) / 2 : std::min(taps, size) - 1;
   const i64 count = extent == Extent::same || size == 0 ? size : size + taps - 1 - 2 * first;
   step = std::min(step, std::max<i64>(count, 1));
-  const Type type = common_floating(input.type, kernel.type);
-  const Result result(input.context(), out, type, input.shape.with(along, ceil_div(count, step)), {&input, &kernel});
-  if (result.target().empty()) return result.finish();
+  const Type type = product_type(input.type, kernel.type);
+  const Result result(input.context(), out, computed_type(type), input.shape.with(along, ceil_div(count, step)),
+                      {&input, &kernel});
+  if (result.target().empty()) return result.finish_as(type);
 
   // A long kernel's ends may meet no input at any position that is kept.
   const i64 last = first + (result.target().shape[along] - 1) * step;
@@ -159,7 +161,7 @@ Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent exte
   } else {
     OverlapSave(lines, used).run();
   }
-  return result.finish();
+  return result.finish_as(type);
 }
 
 Array correlate_1d(const Array& input, const Array& kernel, i32 axis, Extent extent, i64 step, const Array* out) {

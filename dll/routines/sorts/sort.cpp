@@ -2,19 +2,24 @@
 
 #include "backend/sorts.h"
 #include "core/error.h"
+#include "routines/arrays.h"
 #include "routines/rows.h"
 
 namespace graft::routines {
 
 // Converting bool to u8 makes every true value the same byte.
-static Type sorted_type(const Array& input) { return input.type == Type::boolean ? Type::u8 : input.type; }
+static Type sorted_type(const Array& input) {
+  return input.type == Type::boolean ? Type::u8 : computed_type(input.type);
+}
 
 Array sort(const Array& input, i32 axis, bool descending, const Array* out) {
   check_ordered(input);
   axis = checked_axis(axis, input.rank());
-  return transform_rows(input, axis, sorted_type(input), input.type, out, [&](const View& rows, const View& values) {
+  const auto sort_rows = [&](const View& rows, const View& values) {
     input.context().use<Sorts>()->sort(rows, descending, values);
-  });
+  };
+  const Array sorted = transform_rows(input, axis, sorted_type(input), computed_type(input.type), out, sort_rows);
+  return out ? sorted : packed(sorted, input.type);
 }
 
 Array argsort(const Array& input, i32 axis, bool descending, const Array* out) {

@@ -187,6 +187,9 @@ public enum ElementType
 
     /// <summary>Complex: two f64, the real part first.</summary>
     C128 = 13,
+
+    /// <summary>IEEE half precision. It stores values, which are computed in f32. Since 1.1.</summary>
+    F16 = 14,
 }
 
 /// <summary>What lies outside an array, shown for the row a b c d.</summary>

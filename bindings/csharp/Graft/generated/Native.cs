@@ -416,7 +416,8 @@ public static unsafe class Native
         ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, long*, int, long, Status>)Loader.Export(63))(kernel, grid, gridRank, block, blockRank, sharedBytes);
 
     /// <summary>Gives the running total along an axis, each element included. Unsigned integers give u64, and bool
-    /// and signed ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.</summary>
+    /// and signed ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in
+    /// f64.</summary>
     public static Status graft_cumulative_sum(IntPtr input, int axis, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(64))(input, axis, @out, created);
 
@@ -500,7 +501,7 @@ public static unsafe class Native
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(81))(input, indices, axis, indexing, @out, created);
 
     /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
-    /// c64 for f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
+    /// c64 for f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
     public static Status graft_fft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(82))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
@@ -543,7 +544,8 @@ public static unsafe class Native
         ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(90))(context, kind, length, parameter, periodic, type, @out, created);
 
     /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
-    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
+    /// if either array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and
+    /// f16 holds the other's type.</summary>
     public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(91))(input, kernel, axis, extent, step, @out, created);
 
