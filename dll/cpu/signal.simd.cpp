@@ -41,11 +41,16 @@ void convolve_as(const View& in, const View& kernel, const View& out, i64 first,
   const i64 width = out.shape[2];
   std::fill(out.as<T>() + begin * width, out.as<T>() + end * width, T{});
   for (i64 row = begin / count; row * count < end; ++row) {
+    const i64 outputs = std::min(end - row * count, count);
     for (i64 k = 0; k < kernel.shape[0]; ++k) {
       const auto reaching = [&](i64 position) { return ceil_div(std::max<i64>(position + k - first, 0), step); };
       const i64 low = std::max(begin - row * count, reaching(0));
-      const i64 high = std::min({end - row * count, count, reaching(size)});
-      if (low >= high) continue;
+      if (low >= outputs) break;
+      const i64 high = std::min(outputs, reaching(size));
+      if (low >= high) {
+        k = first + low * step - size;  // the last tap to meet no input, for the next output
+        continue;
+      }
       add_tap(out.as<T>() + (row * count + low) * width, in.as<T>() + (row * size + first + low * step - k) * width,
               high - low, width, step, kernel.as<T>()[k]);
     }

@@ -17,12 +17,13 @@ class GpuSignals final : public Signals {
     cuda::Convolution job{in.data,     kernel.data,   out.data, in.shape[1], out.shape[1],
                           in.shape[2], kernel.size(), first,    step};
     Kernel sum = device_.kernel(graft_cuda_signal, text("convolve_{}", name_of(in.type)));
-    const auto products = static_cast<f64>(kernel.size() * (is_complex(in.type) ? 4 : 1));
+    const i64 taps = std::min(kernel.size(), in.shape[1]);  // that meet the input, for one output
+    const auto products = static_cast<f64>(taps * (is_complex(in.type) ? 4 : 1));
     const Cost each{.operations = 100 + 16 * products,
                     .f64_operations = part_of(in.type) == Type::f64 ? products : 0,
-                    .bytes = static_cast<f64>((1 + std::min(step, kernel.size())) * size_of(in.type)),
+                    .bytes = static_cast<f64>((1 + std::min(step, taps)) * size_of(in.type)),
                     // With a step, neighbouring threads no longer read neighbouring values.
-                    .gathers = static_cast<f64>(kernel.size()) * share_of_gather((step - 1) * size_of(in.type)) / 4};
+                    .gathers = static_cast<f64>(taps) * share_of_gather((step - 1) * size_of(in.type)) / 4};
     device_.in_slices(out.size(), each, [&](i64 begin, i64 count) {
       job.begin = begin;
       job.end = begin + count;

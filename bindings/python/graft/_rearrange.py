@@ -10,7 +10,7 @@ import numpy as np
 from . import _raw
 from ._arrays import Array, asarray, context_of, routine
 from ._errors import ArgumentError, ShapeError, SubscriptError
-from ._marshal import choice
+from ._marshal import choice, to_numpy
 from ._types import Shape, as_shape, checked_axis, common_type
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ _INDEXINGS = {"raise": _raw.INDEXING["checked"], "wrap": _raw.INDEXING["wrap"], 
 
 def _pairs(values: ArrayLike, rank: int, name: str) -> list[list[Any]]:
     try:
-        return list(np.broadcast_to(np.asarray(values), (rank, 2)).tolist())
+        return list(np.broadcast_to(to_numpy(values), (rank, 2)).tolist())
     except ValueError:
         raise ShapeError(f"{name} must be one number, one (before, after) pair, or {rank} pairs") from None
 

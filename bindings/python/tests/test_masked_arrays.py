@@ -16,6 +16,7 @@ ENTRANCES: dict[str, Callable[[Any], object]] = {
     "assignment": lambda values: graft.ones(3).fill(values),
     "formula": lambda values: graft.eval("2 * a", a=values),
     "join": lambda values: graft.concatenate([values, [1.0]]),
+    "fill": lambda values: graft.pad([1.0], 1, constant_values=values[1:]),
     "kernel": lambda values: graft.signal.convolve([1.0], values),
     "weights": lambda values: graft.image.correlate(np.ones((3, 3), "f4"), values[None]),
     "edges": lambda values: graft.histogram([1.0], values),

@@ -80,6 +80,15 @@ def test_taps_that_meet_no_value_take_no_part() -> None:
         assert context.usage().peak_bytes < 1 << 20
 
 
+@pytest.mark.parametrize("size", [10, 300])
+def test_positions_that_a_step_drops_are_not_computed(size: int) -> None:
+    lines, kernel = noise((50, size), "d"), noise((20_000,), "d")
+    with graft.Context() as context:
+        result = graft.signal.convolve(graft.asarray(lines, context=context), kernel, step=4999)
+        np.testing.assert_allclose(result.numpy(), scipy.signal.convolve(lines, kernel[None])[:, ::4999], atol=1e-12)
+        assert context.usage().peak_bytes < 1 << 20
+
+
 def test_a_signal_longer_than_the_scratch_space() -> None:
     ramp = (np.arange(9_000_000) % 1000).astype(np.float32)
     delay = np.zeros(300, np.float32)

@@ -18,6 +18,7 @@ namespace {
 constexpr i64 longest_kernel = i64{1} << 28;
 constexpr i64 most_direct_taps = 128;  // past this the FFT wins, though it computes every position
 constexpr i64 direct_taps_per_step = 32;
+constexpr i64 most_sparse_taps = 4096;  // a longer sum in f32 would lose accuracy
 constexpr i64 shortest_block = 1024;
 constexpr i64 values_per_round = i64{1} << 23;  // bounds scratch space
 
@@ -41,6 +42,11 @@ void sum_directly(const Lines& lines, const Array& kernel) {
   const Array weights = packed(kernel, type);
   input.context().use<Signals>()->convolve(array_reinterpret(input, type), weights,
                                            array_reinterpret(lines.output, type), lines.first, lines.step);
+}
+
+// Where the step is longer than the taps that meet the input, the FFT would work mostly on positions that are dropped.
+bool suits_direct_sum(i64 taps, i64 step) {
+  return taps <= std::min(direct_taps_per_step * step, most_direct_taps) || taps <= std::min(step, most_sparse_taps);
 }
 
 class OverlapSave {
@@ -156,7 +162,7 @@ Array convolve_1d(const Array& input, const Array& kernel, i32 axis, Extent exte
   const Array used = part(kernel, 0, skipped, std::min(last + 1, taps) - skipped);
   const Lines lines{as_three_axes(input, along, along + 1), as_three_axes(result.target(), along, along + 1),
                     first - skipped, step};
-  if (used.size() <= std::min(direct_taps_per_step * step, most_direct_taps)) {
+  if (suits_direct_sum(std::min(used.size(), size), step)) {
     sum_directly(lines, used);
   } else {
     OverlapSave(lines, used).run();
