@@ -109,6 +109,7 @@ set(engine_objects $<TARGET_OBJECTS:graft_core> $<TARGET_OBJECTS:graft_engine> $
 add_library(graft SHARED ${engine_objects})
 target_link_libraries(graft PUBLIC graft_api PRIVATE Threads::Threads)
 graft_export_api(graft)
+set(GRAFT_ENGINE_OBJECTS ${engine_objects} PARENT_SCOPE)
 if(WIN32)
   target_sources(graft-helper PRIVATE ${engine_objects})
 endif()

@@ -54,6 +54,17 @@ const Case cases[] = {
     {"let a = p; let b = 1; for k in 0..3 { let t = a; a = b; b = t }; a - b", GRAFT_I32, {-9, -199, 1}},
     {"let s = q; for k in 5..2 { s = 1 }; s", GRAFT_I32, {-7, 7, 0}},
     {"let s = 0; for t in 0..5 { s = 2 * s + t * (normal(1, p, t) < 99) }; s", GRAFT_I64, {26, 26, 26}},
+    {"max(max(-i16(q), -p), -(p + 92))", GRAFT_I32, {7, -7, 0}},
+    {"abs(where(p > 100, p, -5)) + 0", GRAFT_I32, {5, 200, 5}},
+    {"m - mean(m, axis=1)", GRAFT_F32, {-1, 0, 1, -1, 0, 1}},
+    {"m * 2 - amax(m, axis=0)", GRAFT_I32, {-2, -1, 0, 4, 5, 6}},
+    {"if q < 0 { out = f } else if q > 0 { out = 2 * sqrt(p - 100) }", GRAFT_F32, {1.5, 20, 0}},
+    {"fn g(v) { for k in 0..99 { if k * k > v { return k } }; return 0 }; g(p)", GRAFT_I64, {4, 15, 1}},
+    {"let s = 0; for k in q..p max 20 { if k % 2 { continue }; s += 1 }; s", GRAFT_I64, {8, 10, 0}},
+    {"let v = zeros(40); v[p // 5] = q; v[2] += 1; sum(v) + v[q + 9]", GRAFT_I64, {-12, 1, 1}},
+    {"over i in 0..2; out[i] = dot(m[i, :], [1, 0, 2])", GRAFT_I32, {7, 16}},
+    {"let t = f32(p); derivative(t * t * t, t)", GRAFT_F32, {300, 120000, 0}},
+    {"precision f32; over i in 0..3; out[i] = popcount(p[i]) + i / 2", GRAFT_F32, {2, 3.5, 1}},
     // Philox4x32-10's published answers for counters and keys of all zeros and all ones.
     {"floor(uniform(0, 0, 0) * 2.0 ** 32)", GRAFT_F64, {0x6627e8d5}},
     {"floor(uniform(-1, -1, -1) * 2.0 ** 32)", GRAFT_F64, {0x408f276d}},
@@ -95,12 +106,10 @@ TEST_CASE("A wrong formula is refused with its place and cause", "[formulas]") {
       {"a * 1,5", "found ','"},
       {"a \xC3\x97 2", "column 3: unexpected character"},
       {"let b = a", "no output"},
-      {"a - mean(a)", "outermost"},
-      {"s = sum(a); t = s", "second formula"},
       {"a[a]", "a subscript takes integers"},
       {"a << 1", "<< takes integers"},
       {"a = a + 1; b = a[0]", "subscripted after it is assigned"},
-      {"b[i + 1] = a", "no scattered write"},
+      {"b[i + 1] = a", "b has subscripts, so it must be bound"},
       {"for k in 0..i64(a) { b = k }", "literals, bound integers and sizes"},
       {"u64(a) + i8(a)", "u64 and a signed element"},
       {"complex(a, a) < 1", "does not take complex"},
@@ -130,7 +139,7 @@ TEST_CASE("A formula may reach each limit, and is refused past it", "[formulas]"
   FAILS(try_formula(rig, repeated("(", 65) + "a" + repeated(")", 65), {}), GRAFT_ERROR_LIMIT, "64 deep");
   FAILS(try_formula(rig, repeated("a+", 33'000) + "a", {}), GRAFT_ERROR_LIMIT, "64 KiB");
   FAILS(try_formula(rig, "let s = a; for k in 0..n { s = s + 1 }; s", {{"a", a}, {"n", INT64_MAX}}), GRAFT_ERROR_LIMIT,
-        "2^22");
+        "2^32");
 
   vector<std::string> names(63 + 256 + 1);
   std::string text = "0";
@@ -161,6 +170,21 @@ TEST_CASE("Overlap gives the result of reading every input first", "[formulas]")
   run(rig, "let t = a; a = b; b = t", {{"a", slice(line, 0, 0, 2, 2)}, {"b", slice(line, 0, 1, 2, 2)}});
   CHECK(rig.usage(GRAFT_USAGE_PEAK_BYTES) == rig.usage(GRAFT_USAGE_BYTES_IN_USE));
   CHECK(values_of<f32>(line) == vector<f32>{1, 0, 5, 3, 7});
+}
+
+TEST_CASE("A formula scatters, and runs along rows", "[formulas]") {
+  Rig rig(EACH_DEVICE);
+  constexpr i64 count = 5000;
+  for (const i64 bins : {3, 20'000}) {  // Only the few have copies in shared memory.
+    graft_array total = rig.array(vector<f32>(bins, 1)), last = rig.array(vector<i32>(bins, -1));
+    run(rig, "over i in 0..size(a, 0); total[i % 4 - 1] += a[i]; last[i % 2] = i",
+        {{"a", rig.array(ramp<f32>(count))}, {"total", total}, {"last", last}});
+    CHECK(values_of<f32>(slice(total, 0, 0, 3)) == vector<f32>{3123751, 3125001, 3126251});
+    CHECK(values_of<i32>(slice(last, 0, 0, 3)) == vector<i32>{4998, 4999, -1});
+  }
+  graft_array rows = rig.array(ramp<i32>(8), {2, 4});
+  run(rig, "for t in 1..size(y, 1) { y[c, t] += y[c, t - 1] }", {{"y", rows}});
+  CHECK(values_of<i32>(rows) == vector<i32>{0, 1, 3, 6, 4, 9, 15, 22});
 }
 
 TEST_CASE("Unaligned rows work", "[formulas]") {
@@ -219,8 +243,8 @@ TEST_CASE("Running again takes up each change of a number, its kind or an array"
     return values_of<f64>(output(formula)) == expected;
   };
   CHECK(gives({5, 6}));
-  OK(graft_formula_set_integer(formula, "n", 1 << 29));
-  FAILS(graft_formula_run(formula), GRAFT_ERROR_LIMIT, "2^22");
+  OK(graft_formula_set_integer(formula, "n", i64{1} << 33));
+  FAILS(graft_formula_run(formula), GRAFT_ERROR_LIMIT, "2^32");
   OK(graft_formula_set_integer(formula, "n", 3));
   CHECK(gives({13, 14}));
   OK(graft_formula_set_integer(formula, "step", i64{1} << 30));

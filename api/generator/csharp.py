@@ -22,8 +22,8 @@ TYPE_NAMES = {
 }
 KEYWORDS = {"base", "checked", "default", "fixed", "in", "out", "params", "ref", "string"}
 PROPERTIES = {"array_type", "array_shape", "array_strides", "array_address", "device_count", "formula_inputs"}
-PROPERTIES |= {"context_device", "context_fallback_reason", "context_stream", "formula_outputs"}
-NAME_LISTS = {"formula_inputs", "formula_outputs"}
+PROPERTIES |= {"context_device", "context_fallback_reason", "context_stream", "formula_outputs", "formula_warnings"}
+SEPARATORS = {"formula_inputs": "' '", "formula_outputs": "' '", "formula_warnings": r"'\n'"}
 # These give no storage of their own, so the collector is told of none.
 VIEWS = {f"array_{name}" for name in ("slice", "select", "permute", "reshape", "reinterpret", "wrap", "wrap_host")}
 VIEWS |= {"array_real_part", "array_imaginary_part"}
@@ -160,8 +160,10 @@ class _Body:
 
     def _received(self, argument: Argument) -> str:
         local, function = f"{_variable(argument.name).lstrip('@')}Raw", self.method.function
+        if function.name in SEPARATORS:
+            return f"Utf8.DecodeList({local}, length, {SEPARATORS[function.name]})"
         if argument.type == "text":
-            return f"Utf8.{'DecodeNames' if function.name in NAME_LISTS else 'Decode'}({local}, length)"
+            return f"Utf8.Decode({local}, length)"
         if argument.length:
             return f"First({local}, length)"
         if argument.type not in self.api.handles:
@@ -188,14 +190,14 @@ def _documentation(method: Method) -> list[str]:
         lines += _comment("param", argument.about + default, _variable(argument.name))
     if method.function.result:
         lines += _comment("param", "An array of the result's shape to write, or null for a new one.", "output")
-    elif method.returned and method.function.name not in PROPERTIES | NAME_LISTS:
+    elif method.returned and method.function.name not in PROPERTIES:
         lines += _comment("returns", method.returned.about)
     return lines
 
 
 def _method(api: Api, method: Method) -> list[str]:
     function, body = method.function, _Body(api, method).lines()
-    returns = "string[]" if function.name in NAME_LISTS else _type(method.returned) if method.returned else "void"
+    returns = "string[]" if function.name in SEPARATORS else _type(method.returned) if method.returned else "void"
     head = f"public {'' if method.subject else 'static '}{returns} {camel(method.name)}"
     if function.name in PROPERTIES:
         return _documentation(method) + _block(head, _block("get", body))

@@ -1,4 +1,4 @@
-"""The six jobs' examples, from host memory to host memory, beside the same jobs in CuPy.
+"""The jobs' examples, from host memory to host memory, beside the same jobs in CuPy.
 
 The CuPy versions keep their tables on the device, upload into ready arrays, and fuse each element-wise step into one
 kernel.
@@ -204,6 +204,28 @@ def _options(cp: Any) -> Job:
     return Job("Option pricing", lambda: pricer.run(1), theirs, 0.3)
 
 
+def _rings(cp: Any) -> Job:
+    job = _example("diffraction_rings")
+    correction = job.flat_field(job.SHAPE)
+    frames = [job.powder_frame(correction, seed) for seed in range(2)] * 5
+    ours = job.Integrator(correction, job.CENTRE, job.RINGS)
+    frame, gains = cp.empty(job.SHAPE, cp.int32), cp.asarray(correction)
+    geometry = [*job.SHAPE, *map(np.float32, (*job.CENTRE, ours.rings_per_pixel)), job.RINGS]
+
+    def theirs() -> Any:
+        sums = cp.zeros((len(frames), job.RINGS, 3))
+        for host, own in zip(frames, sums):
+            frame.set(host)
+            cuda_c.launch("algorithms", "rings", (528,), (512,), frame, gains, own, *geometry, shared=12 * job.RINGS)
+        mean = sums[..., 1] / sums[..., 0]
+        return cp.nan_to_num(cp.stack([mean, sums[..., 2] / sums[..., 0] - mean**2], -1)).get()
+
+    def agreed(profiles: Any) -> Any:
+        return np.nan_to_num(profiles[..., 0])
+
+    return Job("Diffraction rings, 10 frames", lambda: agreed(ours.profiles(frames)), lambda: agreed(theirs()), 0.1)
+
+
 def _median(job: Job) -> Iterator[Row]:
     def times() -> Times:
         job.check()
@@ -255,5 +277,5 @@ def _measure(make: Callable[[Any], Job], timer: Callable[[Job], Iterator[Row]]) 
 def rows() -> Iterator[Row]:
     yield from _measure(_oct, _frame_times)
     yield from _measure(lambda cp: _oct(cp, pinned=True), _frame_times)
-    for make in _inspection, _radar, _hologram, _ct, _options:
+    for make in _inspection, _radar, _hologram, _ct, _options, _rings:
         yield from _measure(make, _median)

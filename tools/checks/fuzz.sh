@@ -16,7 +16,8 @@ length=${1:+-max_total_time=$1}
 for fuzzer in formulas views messages; do
   corpus=build/fuzz/corpus/$fuzzer
   rm -rf $corpus && mkdir -p $corpus
-  # The table of test cases gives the formulas a start.
+  # The table of test cases, and the golden files, give the formulas a start.
+  [[ $fuzzer != formulas ]] || cp host_tests/golden/*.graft $corpus/
   [[ $fuzzer != formulas ]] || grep -oP '^ +\{"\K[^"]+' host_tests/formulas.cpp | split -l 1 - $corpus/
   TIME_LIMIT=$((${1:-0} + 600)) logged build/fuzz/fuzz-$fuzzer -seed=1 -max_len=400 -timeout=20 -artifact_prefix=build/fuzz/ "${length:--runs=20000}" $corpus
 done

@@ -24,7 +24,7 @@ logged pytest -q host_tests/driver
 # Some tests are too long to interpret, and those of a user's kernels need the real driver's checks.
 interpretable='~[.]~[heavy]~[wild]~[kernels]'
 newest=$([[ $(local_gpu) == 90 ]] && echo h200 || echo future)
-against_numpy=(bindings/python/tests/test_{formula_random,formula_rules,formula_indexing,reductions}.py -k "not short_launches")
+against_numpy=(bindings/python/tests/test_{formula_{random,programs,rules,indexing,writes,lines},reductions}.py -k "not short_launches")
 run_kernels $newest $tests "$interpretable"
 run_kernels $newest pytest -q "${against_numpy[@]}"
 
@@ -44,8 +44,8 @@ kernels=("$corpus"/*.ptx)
 for kernel in "${kernels[@]}"; do "${old_nvcc%nvcc}ptxas" -O0 -arch=sm_$oldest_gpu "$kernel" -o /dev/null; done
 echo "ptxas assembles ${#kernels[@]} emitted kernels"
 none "words of a formula's text in its PTX" "$(grep -lwE 'gain|offset|twice' "${kernels[@]}" || true)"
-suspects=$(python tools/checks/support/negated_extremes.py "$corpus"/*.from-fatbin build/linux/dll/*formulas_maths.image)
-none "code in cuda/ that ptxas may give a wrong sign" "$suspects"
+suspects=$(python tools/checks/support/negated_extremes.py "${kernels[@]}" "$corpus"/*.from-fatbin build/linux/dll/*formulas_maths.image)
+none "code that ptxas may give a wrong sign" "$suspects"
 
 export GRAFT_STAND_IN_SKIP=1
 for profile in "${profiles[@]}"; do on $profile logged $tests '[.stand-in]'; done

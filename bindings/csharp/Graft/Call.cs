@@ -60,5 +60,6 @@ internal static class Utf8
 
     public static string Decode(byte[] text, int length) => Encoding.UTF8.GetString(text, 0, length);
 
-    public static string[] DecodeNames(byte[] text, int length) => length == 0 ? [] : Decode(text, length).Split(' ');
+    public static string[] DecodeList(byte[] text, int length, char separator) =>
+        Decode(text, length).Split([separator], StringSplitOptions.RemoveEmptyEntries);
 }

@@ -37,6 +37,15 @@ internal static class FormulaTests
         Equal(difference.ToScalar<float>(), 3f);
     }
 
+    public static void AFormulaWarnsAndExplains(GraftContext gpu)
+    {
+        using Formula formula = gpu.CreateFormula("out = b * 2\n+ 1\nbits = b | 256");
+        Equal(formula.Warnings.Length, 1);
+        Equal(formula.Set("b", gpu.Upload(new byte[] { 1 })).Explain().Contains("bits: u8 output"), true);
+        Equal(formula.Warnings[1].StartsWith("line 3, column 1: bits is made as u8", StringComparison.Ordinal), true);
+        Equal(gpu.CreateFormula("b + 1").Warnings.Length, 0);
+    }
+
     public static void MistakesAreNamed(GraftContext gpu)
     {
         GraftArray x = gpu.CreateArray<float>(1);

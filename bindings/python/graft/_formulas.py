@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from . import _raw
 from ._arrays import Array, asarray, context_of
 from ._contexts import Context, default_context
 from ._handle import Handle
-from ._marshal import i64, wrong_type
+from ._marshal import i64, warn_caller, wrong_type
 
 if TYPE_CHECKING:
     from ._arrays import Operand
@@ -42,7 +41,7 @@ class Formula(Handle):
         for line in _raw.formula_warnings(self).splitlines():
             if line not in self._warned:
                 self._warned.add(line)
-                warnings.warn(line, FormulaWarning, stacklevel=_caller_level())
+                warn_caller(line, FormulaWarning)
 
     def _warn_of_types(self) -> None:
         """Only for the first types that are bound, so that later runs pay nothing for it."""

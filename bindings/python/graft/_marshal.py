@@ -39,15 +39,20 @@ def _hides_values(values: object) -> bool:
     return isinstance(values, np.ma.MaskedArray) and np.ma.is_masked(values)
 
 
+def warn_caller(message: str, category: type[Warning] = UserWarning) -> None:
+    """Blames the first frame outside this package."""
+    level, frame = 1, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
+
+
 def warn_of_mask(values: object) -> None:
     # NumPy loads numpy.ma on demand, which takes long.
     if type(values) is np.ndarray or "numpy.ma" not in sys.modules or not _hides_values(values):
         return
-    level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == __package__:
-        level, frame = level + 1, frame.f_back
     remedy = "pass its filled(value) or its compressed() instead"
-    warnings.warn(f"Graft has no masks, so a masked array's hidden values count: {remedy}", stacklevel=level)
+    warn_caller(f"Graft has no masks, so a masked array's hidden values count: {remedy}")
 
 
 def to_numpy(values: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:

@@ -32,6 +32,7 @@ class Term:
     error: Values
     is_number: bool = False
     level: int = LEVEL["atom"]
+    has_wrapped: bool = False  # A power of numbers has another value where it meets a real, which is not followed here.
 
     @property
     def is_real(self) -> bool:
@@ -97,6 +98,8 @@ def _rounded(term: Term, ulps: float = 0) -> Term:
 
 def _as(term: Term, type_name: str) -> Term:
     changed = replace(term, type=type_name, value=term.value.astype(_carrier(type_name)))
+    if changed.is_real and term.has_wrapped:
+        return replace(changed, error=changed.error + np.inf)
     return _rounded(changed) if changed.is_real and term.type != type_name else changed
 
 
@@ -113,6 +116,7 @@ def _apply(
     unknown = unknown | np.isnan(error) | ((error > 0) & (type_name[0] != "f"))
     is_number = all(term.is_number for term in terms)
     result = Term("", type_name, value, np.where(unknown, np.inf, error), is_number)
+    result = replace(result, has_wrapped=is_number and any(term.has_wrapped for term in terms))
     return _rounded(result, ulps) if result.is_real else result
 
 
@@ -159,7 +163,9 @@ def _operate(symbol: str, terms: Sequence[Term]) -> Term:
         right = replace(right, error=np.where(abs(right.value) > right.error, right.error, np.inf))
         return _apply(np.divide, [left, right], common)
     if symbol == "**":
-        return _apply(np.power, [left, right], common, monotone=False, ulps=4 * is_real)
+        power = _apply(np.power, [left, right], common, monotone=False, ulps=4 * is_real)
+        wraps = power.is_number and not is_real and (abs(left.value.astype(REAL)) ** right.value >= 2**63).any()
+        return replace(power, has_wrapped=power.has_wrapped or wraps)
     if symbol in _BITS:
         return _apply(_BITS[symbol], [left, right], wider_type(terms))
     result = _apply({**_PLAIN, **_SHIFTS}[symbol], [left, right], common, monotone=symbol not in ("//", "%"))
@@ -228,10 +234,11 @@ def call(name: str, *terms: Term) -> Term:
         error = choice.error + np.where(choice.value, yes.error, no.error)
         is_number = yes.is_number and no.is_number
         result = Term("", common, np.where(choice.value, yes.value, no.value), error, is_number)
+        result = replace(result, has_wrapped=is_number and (yes.has_wrapped or no.has_wrapped))
     else:
         assert name == "abs"
         result = replace(terms[0], value=abs(terms[0].value), type=arithmetic_type(terms))
-        result = terms[0] if terms[0].dtype.kind in "bu" else result
+        result = replace(result, type=terms[0].type) if terms[0].dtype.kind in "bu" else result
     return replace(result, text=f"{name}({', '.join(term.text for term in terms)})", level=LEVEL["atom"])
 
 

@@ -3,12 +3,14 @@
 import ctypes
 import re
 import sys
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pytest
 from common import ROOT, Values, assert_same, sample
+from scipy import special
 
 import graft
 
@@ -126,6 +128,30 @@ def test_exact_functions_and_operators_on_edge_values(dtype: str) -> None:
     results = graft.eval("\n".join(f"r{at} = {text}" for at, text in enumerate(expected)), x=x, y=y, n=n)
     for (text, value), result in zip(expected.items(), results.values()):
         assert_same(result, value, text)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_special_functions(dtype: str) -> None:
+    """Near the zeros of those that swing, the bound is absolute."""
+    generator, epsilon = np.random.default_rng(0), float(np.finfo(dtype).eps)
+    x = np.concatenate([generator.uniform(-reach, reach, 300) for reach in (1e-3, 1, 8, 80)]).astype(dtype)
+    x = np.append(x, np.array([0, 1, -1, np.nan], dtype))
+    functions = {"erfinv": special.erfinv, "i0": special.i0, "i1": special.i1, "sinc": np.sinc}
+    functions |= {"j0": partial(special.jv, 0), "j1": partial(special.jv, 1)}
+    results = graft.eval("; ".join(f"{name} = {name}(x)" for name in functions), x=x)
+    for name, function in functions.items():
+        floor = 0 if name in ("erfinv", "i0", "i1") else 16 * epsilon
+        assert results[name].dtype == dtype
+        np.testing.assert_allclose(results[name].numpy(), function(x.astype("f8")), 16 * epsilon, floor, err_msg=name)
+
+
+@pytest.mark.parametrize("dtype", ["u1", "i1", "u2", "i2", "u4", "i4", "u8", "i8"])
+def test_bits_are_counted_in_the_width_of_the_type(dtype: str) -> None:
+    values, width = sample(100, dtype), 8 * np.dtype(dtype).itemsize
+    patterns = [value % 2**width for value in values.tolist()]
+    results = graft.eval("ones = popcount(a); zeros = leading_zeros(a)", a=values)
+    assert results["ones"].tolist() == [bin(pattern).count("1") for pattern in patterns]
+    assert results["zeros"].tolist() == [width - pattern.bit_length() for pattern in patterns]
 
 
 @pytest.mark.parametrize("dtype", ["c8", "c16"])

@@ -23,6 +23,8 @@ REDUCTIONS = ["sum", "mean", "var", "amin", "amax", "argmin", "argmax", "any", "
 GUARD = 1
 ATOM = reference.LEVEL["atom"]
 
+pytestmark = pytest.mark.filterwarnings("ignore::graft.FormulaWarning")
+
 
 class Trial:
     """One random formula, with its bindings and the value that the reference gives each part."""

@@ -10,6 +10,8 @@ import graft
 
 BYTES, SIGNED, WIDE = np.array([0, 3, 255], "u1"), np.array([-128, -3, 127], "i1"), np.array([-(2**63), -7, 2**63 - 1])
 REALS = np.array([-2.5, 0.5, 1e10], "f4")
+pytestmark = pytest.mark.filterwarnings("ignore::graft.FormulaWarning")
+
 INPUTS = {"u": BYTES, "s": SIGNED, "w": WIDE, "f": REALS, "big": np.array([0, 2**63, 2**64 - 1], "u8")}
 
 
@@ -30,6 +32,10 @@ def evaluate(text: str, **more: Any) -> Any:
         ("s // 2 * 10 + s % -5", "i4", [-643, -23, 627]),
         ("(w >> 64) + (w << 64) + (w >> 2**40)", "i8", [-2, -2, 0]),
         ("big // 3 + (big > 5)", "u8", [0, 2**63 // 3 + 1, (2**64 - 1) // 3 + 1]),
+        ("abs(where(u > 100, u, -5)) + 0", "i4", [5, 5, 255]),
+        ("abs(min(u, -5)) + abs(u & -1)", "i4", [5, 8, 260]),
+        ("max(max(-s, -i16(u)), -w)", "i8", [128, 7, -127]),
+        ("max(max(-s, -u), -(u + 1)) + min(-s, min(-u, s))", "i4", [0, 0, -382]),
         ("u / 2", "f4", [0, 1.5, 127.5]),
         ("i32(u) / 2 + w * 0", "f8", [0, 1.5, 127.5]),
         ("f % 2", "f4", [1.5, 0.5, 0]),
@@ -49,6 +55,22 @@ def evaluate(text: str, **more: Any) -> Any:
 )
 def test_values_and_types(text: str, dtype: str, expected: Any) -> None:
     assert_same(evaluate(text), np.array(expected, dtype))
+
+
+@pytest.mark.parametrize(
+    ("text", "n", "expected"),
+    [
+        ("a * 10**n", -3, 2),
+        ("a / 2**n", 64, 2000 / 2**64),
+        ("a * (2**n + 1)", -1, 3000),
+        ("let scale = 10**n; sqrt(scale) * a", -2, 200),
+        ("a * 10**n", 30, 2e33),
+        ("a * (-1)**n", -3, -2000),
+        ("a * (3**n % 5)", 3, 4000),
+    ],
+)
+def test_a_power_of_numbers_that_meets_a_real_is_real(text: str, n: int, expected: float) -> None:
+    assert_same(graft.eval(text, a=np.array([2000.0]), n=n), np.array([expected], "f8"), epsilons=4)
 
 
 def test_any_byte_but_zero_is_true() -> None:
@@ -130,8 +152,6 @@ def test_new_numbers_and_sizes_compile_and_allocate_nothing() -> None:
         ("u € 2", "column 3"),
         ("", "output|empty"),
         ("99999999999999999999 + u", "64|large"),
-        ("sum(u) + 1", "outermost"),
-        ("m = mean(u); d = u - m", r"\bm\b"),
         ("for k in 0..3 { out = sum(u) }", "loop"),
         ("x = u; y = x[0]", r"\bx\b"),
         ("sum(u, axis=1)", "rank 1 has axes -1 to 0"),

@@ -19,7 +19,7 @@ Range product(const Range& a, const Range& b) {
 
 // Everything with no more bits than these have.
 Range same_bits(const Range& range) {
-  const f64 power = std::exp2(std::ceil(std::log2(magnitude(range) + 2)));
+  const f64 power = std::exp2(std::logb(std::max({-range.low - 1, range.high, 0.5})) + 1);
   return Range::between(range.low < 0 ? -power : 0, power - 1);
 }
 

@@ -27,6 +27,11 @@ Locals::Locals(const Workshop& work, Guesses& guesses)
   }
 }
 
+void Locals::note_assigned(int symbol) {
+  if (work_.syntax.symbols[symbol].is_conditional)
+    set(assigned_flag(symbol), Value{Kind::of_number(Type::boolean), builder_.boolean(true)});
+}
+
 void Locals::mark(int symbol, Origin origin) {
   if (has(symbol)) values_[symbol]->origin |= origin;
 }

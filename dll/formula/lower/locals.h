@@ -25,6 +25,7 @@ class Locals {
 
   // Beside the symbols: whether an output has been assigned.
   int assigned_flag(int output) const { return static_cast<int>(work_.syntax.symbols.size()) + output; }
+  void note_assigned(int symbol);
 
   bool has(int symbol) const { return values_[symbol].has_value(); }
   bool is_table(int symbol) const { return tables_.contains(symbol); }

@@ -145,7 +145,9 @@ class Lowering {
     for (const int symbol : statement.carried) {
       if (symbol == statement.running || syntax_.symbols[symbol].writing != Symbol::Writing::whole) continue;
       add(symbol, *types_[symbol], work_.starts_as_bound(symbol));
-      if (syntax_.symbols[symbol].is_conditional) add(locals_.assigned_flag(symbol), {Kind::of_number(Type::boolean)}, false);
+      const int flag = locals_.assigned_flag(symbol);
+      if (syntax_.symbols[symbol].is_conditional && !(locals_.has(flag) && locals_.read(flag).items[0].real.constant() == 1.0))
+        add(flag, {Kind::of_number(Type::boolean)}, false);
     }
   }
 
@@ -197,6 +199,10 @@ class Lowering {
     const Term begin = integer(statement.value, "a loop's bound"), end = integer(statement.limit, "a loop's bound");
     Block block{Block::Form::loop, at_, expressions_.value(statement.value).origin | expressions_.value(statement.limit).origin};
     if (statement.running >= 0 || !begin.is_uniform() || !end.is_uniform()) return open_masked_loop(std::move(block), begin, end);
+    // In release 1.0, an output is 0 if the only loop that assigns it never runs.
+    for (const int symbol : statement.carried) {
+      if (syntax_.reads_old_outputs) locals_.note_assigned(symbol);
+    }
     if (unrolls(statement, begin, end)) {
       block.form = Block::Form::unrolled;
       block.round = static_cast<i64>(*begin.constant());

@@ -11,8 +11,7 @@ void Outputs::assign(const Statement& statement) {
   const Symbol& name = work_.syntax.symbols[symbol];
   if (name.writing != Writing::whole) return write_by_subscripts(statement);
   locals_.set(symbol, as_inferred(expressions_.assigned_by(statement), *types_[symbol]));
-  if (name.is_conditional)
-    locals_.set(locals_.assigned_flag(symbol), Value{Kind::of_number(Type::boolean), work_.builder().boolean(true)});
+  locals_.note_assigned(symbol);
   const Reduced* reduced = name.is_reduced ? expressions_.reduced(statement.value) : nullptr;
   if (!reduced) return;
   const Stage stage = work_.graph.stages[reduced->stage];

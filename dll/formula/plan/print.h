@@ -1,4 +1,4 @@
-// Plans as text, for whoever works on the compiler. tools/print_formula shows it, and the golden files hold it.
+// Plans as text, for whoever works on the compiler. print-formula shows it, and the golden files hold it.
 #pragma once
 
 #include "formula/plan/plan.h"

@@ -157,9 +157,7 @@ class Classifier {
     if (statement.kind == Kind::otherwise) blocks_.back().after_first_half = std::exchange(certain_, blocks_.back().at_start);
     if (statement.kind == Kind::end) {
       const Block& block = blocks_.back();
-      // An output that only a plain loop assigns is 0 if the loop never runs.
-      if (block.opening->kind == Kind::branch || block.opening->running >= 0)
-        certain_ = block.at_start | (certain_ & block.after_first_half);
+      if (block.opening->kind != Kind::call) certain_ = block.at_start | (certain_ & block.after_first_half);
       blocks_.pop_back();
     }
     if (!assigns_output(statement)) return;

@@ -72,14 +72,17 @@ Reg Ptx::emit(Type type, std::string_view opcode, std::string_view operands) {
 }
 
 Reg Ptx::bits(Type type, u64 bits) {
-  return emit(type, "mov." + bits_suffix(type), type == Type::boolean ? (bits != 0 ? "-1" : "0") : text("{:#x}", bits));
+  const Reg constant =
+      emit(type, "mov." + bits_suffix(type), type == Type::boolean ? (bits != 0 ? "-1" : "0") : text("{:#x}", bits));
+  constants_.insert(constant.number);
+  return constant;
 }
 
 Reg Ptx::constant(Type type, f64 value) {
   return bits(type, with_scalar(type, [&]<class T>(T) { return formula::to_bits(graft::saturate<T>(value)); }));
 }
 
-Reg Ptx::copy(Reg value) { return emit(value.type, "mov." + bits_suffix(value.type), value.name()); }
+Reg Ptx::copy(Reg value) { return noted(emit(value.type, "mov." + bits_suffix(value.type), value.name()), Op::read); }
 
 void Ptx::assign(Reg variable, Reg value, Reg condition) {
   line("{}mov.{} {}", condition ? "@" + condition.name() + " " : "", bits_suffix(value.type), list({variable, value}));
@@ -101,21 +104,43 @@ Reg Ptx::count_bits(Op op, Reg value) {
 
 Reg Ptx::compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands) {
   const auto& [a, b, c] = operands;
-  if (instruction.op == Op::cast) return cast(a, instruction.type);
+  if (instruction.op == Op::cast) return noted(cast(a, instruction.type), Op::read);
   if (instruction.op == Op::reinterpret) return {this, instruction.type, a.number};
   if (instruction.op == Op::popcount || instruction.op == Op::leading_zeros) return count_bits(instruction.op, a);
   if (instruction.op == Op::saturate) return saturate(a, static_cast<Type>(instruction.detail));
   if (instruction.op == Op::maths) return call(static_cast<formula::Maths>(instruction.detail), a, b);
-  return apply(instruction.op, a, b, c);
+  if (instruction.op == Op::min || instruction.op == Op::max) return extreme(instruction.op, a, b);
+  return noted(apply(instruction.op, a, b, c), instruction.op == Op::select ? Op::read : instruction.op);
 }
 
 Reg Ptx::apply(Op op, Reg a, Reg b, Reg c) {
-  if (op == Op::select) return emit(b.type, "selp." + bits_suffix(b.type), list({b, c, a}));
   if (op == Op::copysign) return emit(a.type, text("copysign.{}", suffix_of(a.type)), list({b, a}));
   if (op == Op::shift_left || op == Op::shift_right) return shift(op, a, b);
-  const Reg result =
-      emit(is_comparison(op) ? Type::boolean : a.type, opcode_of(op, a.type, may_fuse_), list({a, b, c}));
-  if ((op != Op::min && op != Op::max) || !is_real(a.type)) return result;
+  if (op == Op::min || op == Op::max) return extreme(op, a, b);
+  if (op != Op::select)
+    return emit(is_comparison(op) ? Type::boolean : a.type, opcode_of(op, a.type, may_fuse_), list({a, b, c}));
+  const Reg chosen = emit(b.type, "selp." + bits_suffix(b.type), list({b, c, a}));
+  return possible_negations_.contains(b.number) || possible_negations_.contains(c.number) ? noted(chosen, Op::read) : chosen;
+}
+
+// Op::read stands for whatever may only pass a value on.
+Reg Ptx::noted(Reg value, Op made_by) {
+  if (value.type == Type::i32) possible_negations_.emplace(value.number, made_by);
+  return value;
+}
+
+// ptxas 13.0 for sm_90 joins two 32-bit minima, or two maxima, into one VIMNMX3, and can drop an operand's negation as
+// it does. It finds negations in most arithmetic, so only a lone limit by a constant is safe on a computed value.
+bool Ptx::may_lose_sign(Op op, Reg a, Reg b) const {
+  const auto left = possible_negations_.find(a.number);
+  if (left == possible_negations_.end()) return possible_negations_.contains(b.number);
+  return !constants_.contains(b.number) || left->second == op || left->second == Op::read;
+}
+
+Reg Ptx::extreme(Op op, Reg a, Reg b) {
+  if (may_lose_sign(op, a, b)) return select(op == Op::min ? a < b : b < a, a, b);
+  const Reg result = emit(a.type, opcode_of(op, a.type, false), list({a, b}));
+  if (!is_real(a.type)) return possible_negations_.contains(a.number) ? noted(result, op) : result;
   // The hardware passes over a NaN.
   const Reg either_nan = emit(Type::boolean, text("setp.nan.{}", suffix_of(a.type)), list({a, b}));
   return select(either_nan, a.like(std::numeric_limits<f64>::quiet_NaN()), result);

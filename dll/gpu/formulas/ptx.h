@@ -1,6 +1,7 @@
 // Writes the body of one PTX kernel. Values live in virtual registers, which the driver's compiler assigns.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -91,6 +92,9 @@ class Ptx {
  private:
   Reg saturate(Reg value, Type element);
   Reg count_bits(formula::Op op, Reg value);
+  Reg extreme(formula::Op op, Reg a, Reg b);
+  bool may_lose_sign(formula::Op op, Reg a, Reg b) const;
+  Reg noted(Reg value, formula::Op made_by);
   Reg shift(formula::Op op, Reg value, Reg count);
   Reg call(formula::Maths function, Reg x, Reg y);
 
@@ -98,6 +102,8 @@ class Ptx {
   std::string body_;
   int registers_ = 0, labels_ = 0;
   std::set<std::string> functions_;
+  std::set<int> constants_;
+  std::map<int, formula::Op> possible_negations_;  // registers, and what made each
 };
 
 #define GRAFT_REG_OPERATOR(symbol, op)                                                     \

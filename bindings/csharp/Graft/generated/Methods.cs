@@ -1439,7 +1439,7 @@ public sealed unsafe partial class Formula
             fixed (byte* room = bufferRaw)
                 while (call.MustRepeat(Native.graft_formula_inputs(Key, room, bufferRaw.Length, &length))) { }
             GC.KeepAlive(this);
-            return Utf8.DecodeNames(bufferRaw, length);
+            return Utf8.DecodeList(bufferRaw, length, ' ');
         }
     }
 
@@ -1454,22 +1454,24 @@ public sealed unsafe partial class Formula
             fixed (byte* room = bufferRaw)
                 while (call.MustRepeat(Native.graft_formula_outputs(Key, room, bufferRaw.Length, &length))) { }
             GC.KeepAlive(this);
-            return Utf8.DecodeNames(bufferRaw, length);
+            return Utf8.DecodeList(bufferRaw, length, ' ');
         }
     }
 
     /// <summary>Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it
     /// has been prepared or run.</summary>
-    /// <returns>One warning to a line, with its place and its remedy; empty if there is none.</returns>
-    public string Warnings()
+    public string[] Warnings
     {
-        var bufferRaw = new byte[TextRoom];
-        int length = 0;
-        var call = new Call();
-        fixed (byte* room = bufferRaw)
-            while (call.MustRepeat(Native.graft_formula_warnings(Key, room, bufferRaw.Length, &length))) { }
-        GC.KeepAlive(this);
-        return Utf8.Decode(bufferRaw, length);
+        get
+        {
+            var bufferRaw = new byte[TextRoom];
+            int length = 0;
+            var call = new Call();
+            fixed (byte* room = bufferRaw)
+                while (call.MustRepeat(Native.graft_formula_warnings(Key, room, bufferRaw.Length, &length))) { }
+            GC.KeepAlive(this);
+            return Utf8.DecodeList(bufferRaw, length, '\n');
+        }
     }
 
     /// <summary>Describes how a formula would run with its present bindings. The text is for people, and its form may
