@@ -122,8 +122,9 @@ class Program:
         self.functions.append(name)
 
     def statements(self, scope):
+        room = 8 * len(self.functions) + (8 if scope.in_function else 30)
         kinds = [self.local, self.assignment, self.assignment, self.vector]
-        kinds += [self.branch, self.branch, self.loop] if scope.depth < 3 else []
+        kinds += [self.branch, self.branch, self.loop] if scope.depth < 3 and len(self.formula) < room else []
         kinds += [self.write] * len(self.outputs) if not scope.in_function else []
         kinds += [self.reduction] if scope.depth == 0 else []
         for _ in range(self.random.randint(1, 3) + 2 * (scope.depth == 0)):
