@@ -109,7 +109,7 @@ TEST_CASE("A wrong formula is refused with its place and cause", "[formulas]") {
       {"a[a]", "a subscript takes integers"},
       {"a << 1", "<< takes integers"},
       {"a = a + 1; b = a[0]", "subscripted after it is assigned"},
-      {"b[i + 1] = a", "b has subscripts, so it must be bound"},
+      {"b[i + 1] = a", "if it is an index, give its range"},
       {"for k in 0..i64(a) { b = k }", "literals, bound integers and sizes"},
       {"u64(a) + i8(a)", "u64 and a signed element"},
       {"complex(a, a) < 1", "does not take complex"},

@@ -36,7 +36,9 @@ Value hyperbolic_tangent(const Value& z) {
 }  // namespace
 
 Value complex_product(const Value& a, const Value& b) {
-  return {a.kind, a.real * b.real - a.imaginary * b.imaginary, a.real * b.imaginary + a.imaginary * b.real};
+  const bool is_square = a.real.id == b.real.id && a.imaginary.id == b.imaginary.id;
+  const Term real = a.real * b.real - a.imaginary * b.imaginary, half = a.real * b.imaginary;
+  return {a.kind, real, is_square ? 2 * half : half + a.imaginary * b.real};
 }
 
 // Scaling the divisor to about 1 keeps its square from overflowing.

@@ -194,8 +194,7 @@ Term Builder::open_block(const Instruction& opening, Range range) {
   const Block& outer = blocks_.back();
   blocks_.push_back({.opening = static_cast<int>(entries_.size()),
                      .mask = outer.mask,
-                     .is_branch = opening.op == Op::branch,
-                     .is_in_masked_loop = outer.is_in_masked_loop});
+                     .is_branch = opening.op == Op::branch});
   return ordered(opening, range);
 }
 
@@ -214,7 +213,7 @@ Term Builder::open_loop(Term begin, Term end, Term running) {
   if (!running) return counter;
   Block& loop = blocks_.back();
   loop.mask = read(running);
-  loop.masks_writes = loop.is_in_masked_loop = true;
+  loop.masks_writes = true;
   return counter;
 }
 
@@ -238,7 +237,7 @@ void Builder::open_branch(Term condition) {
   blocks_.back().masks_writes = true;
 }
 
-// A short block is cheaper as a choice of values. In a loop that elements leave, the choices would be much of the work.
+// A short block is cheaper as a choice of values.
 bool Builder::is_worth_a_jump(const Block& branch) const {
   f64 weight = 0;
   for (const int id : std::span(branch.instructions).subspan(1)) {
@@ -246,7 +245,7 @@ bool Builder::is_worth_a_jump(const Block& branch) const {
     if (opens_block(op)) return true;
     weight += operation_of(op).weight;
   }
-  return !branch.condition.constant() && weight > (branch.is_in_masked_loop ? 2 : 12);
+  return !branch.condition.constant() && weight > 12;
 }
 
 void Builder::close_branch(std::span<Term> values, std::span<const Term> taken) {
@@ -271,7 +270,40 @@ void Builder::close_branch(std::span<Term> values, std::span<const Term> taken) 
     write(variables[at], taken[at]);
   }
   close_block();
-  for (std::size_t at = 0; at < values.size(); ++at) values[at] = variables[at] ? read(variables[at]) : values[at];
+  for (std::size_t at = 0; at < values.size(); ++at) {
+    if (!variables[at]) continue;
+    const Term merged = read(variables[at]);
+    merges_[merged.id] = {taken[at].id, values[at].id};
+    values[at] = merged;
+  }
+}
+
+std::optional<Range> Builder::growth(Term start, Term term) const {
+  std::optional<Range> all;
+  std::vector<std::pair<int, Range>> pending{{term.id, {0, 0}}};
+  for (int visits = 0; !pending.empty(); ++visits) {
+    const auto [id, added] = pending.back();
+    pending.pop_back();
+    const Op op = entries_[id].instruction.op;
+    const Type type = entries_[id].instruction.type;
+    const std::array<int, 3>& operands = entries_[id].instruction.operands;
+    if (id == start.id) {
+      all = added.joined(all.value_or(added));
+    } else if (visits > 64) {
+      return std::nullopt;
+    } else if (const auto merge = merges_.find(id); merge != merges_.end()) {
+      for (const int side : merge->second) pending.emplace_back(side, added);
+    } else if (op == Op::select) {
+      for (const int side : {operands[1], operands[2]}) pending.emplace_back(side, added);
+    } else if (op == Op::cast && type == Type::i64) {
+      pending.emplace_back(operands[0], added);
+    } else if ((op == Op::add || op == Op::subtract) && has_range(type)) {
+      pending.emplace_back(operands[0], range_of(op, added, entries_[operands[1]].range));
+    } else {
+      return std::nullopt;
+    }
+  }
+  return all;
 }
 
 Term Builder::table(Type type, i64 length) { return ordered_at(0, {.op = Op::table, .type = type, .detail = length}, {}); }

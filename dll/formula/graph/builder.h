@@ -92,6 +92,9 @@ class Builder {
   void open_branch(Term condition);
   void close_branch(std::span<Term> values, std::span<const Term> taken);
 
+  // How much larger an integer is than `start`, if on every path it is that plus or minus other terms.
+  std::optional<Range> growth(Term start, Term term) const;
+
   // For as long as the graph lasts, wherever it is asked for.
   Term table(Type type, i64 length);
 
@@ -106,7 +109,7 @@ class Builder {
   struct Block {
     int opening = -1;
     Term mask = {}, condition = {};
-    bool is_branch = false, masks_writes = false, is_in_masked_loop = false;
+    bool is_branch = false, masks_writes = false;
     std::vector<int> instructions = {};
   };
 
@@ -122,6 +125,7 @@ class Builder {
   std::vector<Block> blocks_{1};  // the open ones, outermost first
   int level_ = 0;                 // the highest so far
   std::map<Key, int> shared_;
+  std::map<int, std::array<int, 2>> merges_;  // what a value after a branch may be
   std::map<std::tuple<Op, int, int>, int> declared_;
 };
 

@@ -44,6 +44,19 @@ Range range_of(const Tensor& tensor) {
   return range;
 }
 
+// By symbol: the last statement that reads or assigns it.
+std::vector<int> last_mentions(const Syntax& syntax) {
+  std::vector<int> last(syntax.symbols.size());
+  for (int at = 0; at < std::ssize(syntax.statements); ++at) {
+    const Statement& statement = syntax.statements[at];
+    if (statement.symbol >= 0) last[statement.symbol] = at;
+    for (int node = statement.first_node; node < statement.end_node; ++node) {
+      if (syntax.nodes[node].symbol >= 0) last[syntax.nodes[node].symbol] = at;
+    }
+  }
+  return last;
+}
+
 class Lowering {
  public:
   Lowering(const Workshop& work, const Types& types, Guesses& guesses, int attempt)
@@ -56,7 +69,8 @@ class Lowering {
         locals_(work, guesses),
         expressions_(work, locals_),
         outputs_(work, types, locals_, expressions_),
-        rounds_(work) {}
+        rounds_(work),
+        last_mentions_(last_mentions(work.syntax)) {}
 
   void run() {
     for (; at_ < std::ssize(syntax_.statements); ++at_) {
@@ -81,6 +95,8 @@ class Lowering {
     std::vector<std::pair<int, Tensor>> after_first_half = {};
 
     Term counter = {}, end = {}, running = {};
+    std::vector<Tensor> at_entry = {}, at_start = {};  // the values before a loop, and before each round
+    f64 most_rounds = 0;
     i64 round = 0, end_round = 0;  // of an unrolled loop, or within a pair
   };
 
@@ -295,6 +311,8 @@ class Lowering {
 
   void open_loop(Block block, Term begin, Term end) {
     carry(block);
+    block.at_entry = block.values;
+    block.most_rounds = std::max(end.range().high - begin.range().low, 0.0);
     const Origin unknown = origin::open_number | origin::compiled_in | (syntax_.has_reductions ? 0 : origin::axes);
     for (std::size_t at = 0; at < block.carried.size(); ++at) {
       Tensor& value = block.values[at];
@@ -309,10 +327,28 @@ class Lowering {
     read_variables(blocks_.emplace_back(std::move(block)));
   }
 
-  void read_variables(const Block& loop) {
+  void read_variables(Block& loop) {
     std::vector<Tensor> values = loop.values;
     for (Term* term : terms_of(values)) *term = builder_.read(*term);
+    loop.at_start = values;
     for (std::size_t at = 0; at < values.size(); ++at) locals_.set(loop.carried[at], std::move(values[at]));
+  }
+
+  // Of a carried value, over all rounds. A count cannot outgrow the rounds, so it often stays in 32 bits.
+  static Range reach_of(const Block& loop, std::size_t at, const Tensor& last) {
+    const Term start = loop.at_start[at].items[0].real;
+    const std::optional<Range> step = last.is_scalar() ? start.builder->growth(start, last.items[0].real) : std::nullopt;
+    if (!step) return range_of(last);
+    return range_of(Op::add, range_of(loop.at_entry[at]), range_of(Op::multiply, *step, {0, loop.most_rounds}));
+  }
+
+  // Whether anything reads a local once its loop is over.
+  bool outlives(int symbol, const Block& loop) const {
+    const auto carries = [&](const Block& outer) {
+      return outer.form != Block::Form::branch && std::ranges::count(outer.carried, symbol) != 0;
+    };
+    return symbol < syntax_.externals || symbol >= std::ssize(syntax_.symbols) ||
+           last_mentions_[symbol] > syntax_.statements[loop.opening].end || std::ranges::any_of(blocks_, carries);
   }
 
   void close_loop(Block& loop) {
@@ -323,9 +359,19 @@ class Lowering {
       Guesses::Carried& guess = guesses_.carried.at({loop.opening, loop.carried[at]});
       const Origin origin = guess.origin | last[at].origin | loop.origin | goes_on.origin;
       guesses_.held &= std::exchange(guess.origin, origin) == origin;
-      if (range_of(last[at]).within(guess.range)) continue;
-      guess.range = attempt_ < attempts_at_ranges ? guess.range.joined(range_of(last[at])) : Range{};
+      const Range reach = attempt_ == 0 ? range_of(last[at]) : reach_of(loop, at, last[at]);
+      if (reach.within(guess.range) || range_of(last[at]).within(guess.range)) continue;
+      guess.range = attempt_ < attempts_at_ranges ? guess.range.joined(reach) : Range{};
       guesses_.held = false;
+    }
+    // An element that leaves need not keep what nobody will read.
+    for (std::size_t at = 0; at < last.size(); ++at) {
+      if (outlives(loop.carried[at], loop)) continue;
+      const auto if_it_stays = [&](Term part) {
+        const bool asks = part.instruction().op == Op::select && part.operand(0).id == goes_on.items[0].real.id;
+        return asks ? part.operand(1) : part;
+      };
+      for (Value& item : last[at].items) item = each_part(item, if_it_stays);
     }
     const std::vector<Term*> variables = terms_of(loop.values), terms = terms_of(last);
     for (std::size_t at = 0; at < terms.size(); ++at) builder_.write(*variables[at], *terms[at]);
@@ -359,6 +405,7 @@ class Lowering {
   Expressions expressions_;
   Outputs outputs_;
   Rounds rounds_;
+  std::vector<int> last_mentions_;
   std::vector<Block> blocks_;
   int at_ = 0;
   int named_axes_ = 0;

@@ -79,12 +79,14 @@ std::string_view statement_hint(std::span<const Token> tokens, std::size_t at) {
   return "";
 }
 
-std::string_view unbound_hint(std::string_view name) {
+std::string_view unbound_hint(const Syntax& syntax, const Symbol& input) {
+  const std::string& name = input.name;
   if (name == "pi") return ": write pi() for the constant";
   if (name == "break" || name == "continue") return ": as a statement, it must stand inside an if";
   if (name == "true" || name == "false" || name == "True" || name == "False") return ": write bool(1) or bool(0)";
   if (name == "inf" || name == "nan") return ": write 1 / 0 for infinity, and 0 / 0 for NaN";
-  return "";
+  const bool lacks_indices = syntax.index_count == 0 && std::ranges::any_of(syntax.names(), &Symbol::is_subscripted_output);
+  return lacks_indices && !input.needs_array ? ": if it is an index, give its range, as in over i in 0..n" : "";
 }
 
 }  // namespace graft::formula

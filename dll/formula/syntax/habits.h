@@ -6,6 +6,7 @@
 #include <string>
 
 #include "formula/syntax/lexer.h"
+#include "formula/syntax/syntax.h"
 
 namespace graft::formula {
 
@@ -17,6 +18,6 @@ std::string_view number_hint(std::string_view word);
 // For an error that was found at token `at`.
 std::string_view statement_hint(std::span<const Token> tokens, std::size_t at);
 
-std::string_view unbound_hint(std::string_view name);
+std::string_view unbound_hint(const Syntax& syntax, const Symbol& input);
 
 }  // namespace graft::formula

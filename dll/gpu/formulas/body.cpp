@@ -151,7 +151,7 @@ Reg Body::any(int value) const {
 
 Lanes Body::open_block(const Instruction& opening) {
   const auto [first, end, running] = opening.operands;
-  const Block& block = blocks_.emplace_back(Block{ptx_.label(), ptx_.label()});
+  const Block& block = blocks_.emplace_back(Block{ptx_.label(), ptx_.label(), running});
   if (opening.op == Op::branch) {
     ptx_.jump_unless(any(first), block.end);
     return {};
@@ -195,6 +195,10 @@ Lanes Body::emit(int at) {
     case Op::loop:
     case Op::branch: return open_block(instruction);
     case Op::end: close_block(instruction.operands[0]); return {};
+    case Op::read:
+      // A single lane is in a loop only while it runs.
+      if (lanes_ == 1 && instruction.operands[0] == blocks_.back().running) return {ptx_.bits(Type::boolean, 1)};
+      break;
     default: break;
   }
   Lanes lanes;

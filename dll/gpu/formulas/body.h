@@ -38,7 +38,8 @@ class Body {
   using Key = std::tuple<formula::Op, Type, i64, int, std::array<int, 3>>;
 
   struct Block {
-    int again = -1, end = -1;
+    int again = -1, end = -1;  // labels
+    int running = -1;          // a loop's variable
     std::map<Key, Reg> known = {};
   };
 

@@ -123,6 +123,7 @@ Layout::Layout(const BoundPass& bound)
     return;
   }
   const i64 wanted = reduces           ? std::max<i64>(4, 16 / lanes)
+                     : shared_bytes > 0 ? 4 / lanes
                      : bytes_read == 0 ? most_lanes / 4 / lanes
                                        : (lanes == 1 ? 32 : 16) / (lanes * bytes_read);
   unroll = static_cast<int>(

@@ -53,7 +53,7 @@ void FormulaRun::collect() {
     if (std::holds_alternative<std::monostate>(bound_[at])) {
       if (!is_whole || (name.is_subscripted_output && !source_->syntax().has_over))
         fail(Status::formula, "{} has subscripts, so it must be bound: it gives their ranges", name.name);
-      if (name.is_input) fail(Status::formula, "the input {} is not bound{}", name.name, formula::unbound_hint(name.name));
+      if (name.is_input) fail(Status::formula, "the input {} is not bound{}", name.name, formula::unbound_hint(source_->syntax(), name));
     }
     if (name.is_output && array) check_out(array, array->type, array->shape, name.name);
     arrays_[at] = array;
