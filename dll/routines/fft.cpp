@@ -60,13 +60,24 @@ std::vector<Step> checked_steps(const Array& input, Axes given, Sizes lengths, K
   return steps;
 }
 
+// Without the values that a length cuts off, so that no earlier step converts or transforms them.
+Array used_part(const Array& input, const std::vector<Step>& steps) {
+  View used = input;
+  for (const Step& step : steps) {
+    const i64 read = is_real(step.type) ? step.length / 2 + 1 : step.length;
+    used = used.sliced(step.axis, 0, std::min(read, used.shape[step.axis]));
+  }
+  return input.with(used);
+}
+
 f64 scale_of(i64 length, Scaling scaling, bool inverse) {
   const auto n = static_cast<f64>(length);
   if (scaling == Scaling::ortho) return 1 / std::sqrt(n);
   return inverse == (scaling == Scaling::backward) ? 1 / n : 1;
 }
 
-Array transform(const Array& input, Axes axes, Sizes lengths, Scaling scaling, const Array* out, Kind kind) {
+Array transform(const Array& given, Axes axes, Sizes lengths, Scaling scaling, const Array* out, Kind kind) {
+  const Array input = used_part(given, checked_steps(given, axes, lengths, kind));
   const std::vector<Step> steps = checked_steps(input, axes, lengths, kind);
   Context& context = input.context();
   const bool in_place = out && out->type == input.type && !kind.real && same_elements(input, *out);

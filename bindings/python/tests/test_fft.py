@@ -51,6 +51,15 @@ def test_cutting_and_padding(name: str, size: int, n: int) -> None:
     check(name, graft.asarray(noise((size, 3), np.float32)), n=n, axis=0)
 
 
+@pytest.mark.parametrize("name", ["fft2", "rfft2", "irfft2"])
+def test_what_is_cut_off_is_not_transformed(name: str) -> None:
+    host = noise((2000, 6), np.float32)
+    with graft.Context() as context:
+        check(name, graft.asarray(host, context=context), s=(4, 1000))
+        check(name, graft.asarray(host.T, context=context), s=(1000, 4))
+        assert context.usage().peak_bytes < 1 << 20
+
+
 @pytest.mark.parametrize("norm", [None, "ortho", "forward"])
 @pytest.mark.parametrize("name", ["fft2", "ifft2", "rfft2", "irfft2", "fftn", "ifftn", "rfftn", "irfftn"])
 def test_several_axes(name: str, norm: str | None) -> None:
