@@ -23,8 +23,8 @@ class Draw {
   Draw(Rig& rig, unsigned seed) : random_(seed) {
     const Shape shapes[] = {{},      {0},     {5},        {1, 1},       {3, 3},     {0, 4},
                             {9, 14}, {9, 14}, {9, 14, 3}, {2, 5, 6, 1}, Shape(8, 1)};
-    for (const graft_type type : {GRAFT_BOOL, GRAFT_U8, GRAFT_U8, GRAFT_I16, GRAFT_I32, GRAFT_U64, GRAFT_F32, GRAFT_F32,
-                                  GRAFT_F64, GRAFT_C64}) {
+    for (const graft_type type : {GRAFT_BOOL, GRAFT_U8, GRAFT_U8, GRAFT_I16, GRAFT_I32, GRAFT_U64, GRAFT_F16, GRAFT_F32,
+                                  GRAFT_F32, GRAFT_F64, GRAFT_C64}) {
       for (const Shape& shape : shapes) {
         graft_array array = rig.empty(type, shape);
         OK(graft_array_fill(array, below(4) == 0 ? value<f64>() : below(4)));
@@ -37,12 +37,17 @@ class Draw {
     OK(graft_fence_create(rig.context(), &one<graft_fence>()));
     if (rig.is_gpu()) {
       OK(graft_module_load(rig.context(), idle_kernel, sizeof idle_kernel, &one<graft_module>()));
-      OK(graft_kernel_create(one<graft_module>(), "a", &one<graft_kernel>()));
-      OK(graft_kernel_set_integer(one<graft_kernel>(), 0, GRAFT_I64, 0));
+      renew_kernel();
     }
     if (!is_proxy()) OK(graft_array_address(rig.empty(GRAFT_F64, {1024}), &device_memory_));
     OK(graft_array_create_host(rig.context(), GRAFT_U8, nullptr, 0, &arrays_.emplace_back()));
     OK(graft_release(stale_ = slice(arrays_[2], 0, 0, 1)));
+  }
+
+  // An older driver cannot refuse a wrong index, and the gap before such an argument would fail every launch.
+  void renew_kernel() {
+    OK(graft_kernel_create(one<graft_module>(), "a", &one<graft_kernel>()));
+    OK(graft_kernel_set_integer(one<graft_kernel>(), 0, GRAFT_I64, 0));
   }
 
   // A grid of billions of blocks is valid, and would run for hours.
@@ -165,6 +170,7 @@ void call_every_export(Rig& rig, int rounds) {
     OK(graft_context_set_budget(rig.context(), 16 << 20));
     OK(graft_context_set_launch_time(rig.context(), 50));
     draw.allow_large_sizes(name != "graft_kernel_launch");
+    if (name == "graft_kernel_launch" && rig.is_gpu()) draw.renew_kernel();
     const int wanted = can_succeed(name, rig) ? std::min(rounds / 10, 10) : 0;
     int successes = 0;
     for (int round = 0; round < rounds || (successes < wanted && round < most_rounds); ++round) {

@@ -21,9 +21,9 @@ bool is_pinned(CUdeviceptr address) {
   return after != machine().pinned.begin() && memory < std::prev(after)->first + std::prev(after)->second;
 }
 
-// New memory is not zero.
+// New memory is not zero, unless kernels are skipped: a count that one of them should have written must still be valid.
 char* contents(Block& block) {
-  block.bytes.resize((block.size + 15) / 16 * 16, '\xCD');
+  block.bytes.resize((block.size + 15) / 16 * 16, machine().control.skips_kernels != 0 ? '\0' : '\xCD');
   return block.bytes.data();
 }
 

@@ -100,7 +100,7 @@ void match_locally(const Array& images, const Array& weights, std::span<const i6
   for (f64 bound = INFINITY;;) {
     const f64 strongest =
         download_values<f64>(evaluate("amax(where(energy < bound, energy, 0))", {energy, {"bound", bound}}))[0];
-    if (strongest == 0) return;
+    if (!(strongest > 0 && strongest < bound)) return;
     const Array sums = correlator.correlate(values, 2 * std::sqrt(strongest));
     evaluate("scores = where(energy > 0 && energy < bound, clamp(sums / sqrt(energy), -1, 1), scores)",
              {energy, {"bound", bound}, {"sums", part(part(sums, 1, 0, scores.shape[1]), 2, 0, scores.shape[2])}},

@@ -311,7 +311,7 @@ public sealed unsafe partial class GraftContext
     /// <param name="parameter">For Tukey, Kaiser and Gaussian windows; the others ignore it.</param>
     /// <param name="periodic">True for spectra: the symmetric window of length + 1 without its last value. False for
     /// filter design.</param>
-    /// <param name="type">The result's type: GRAFT_F32 or GRAFT_F64.</param>
+    /// <param name="type">The result's type: GRAFT_F16, GRAFT_F32 or GRAFT_F64.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray Window(WindowFunction kind, long length, double parameter = 0.0, bool periodic = true, ElementType type = ElementType.F32, GraftArray? output = null)
     {
@@ -527,7 +527,8 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Gives the running total along an axis, each element included. Unsigned integers give u64, and bool
-    /// and signed ones i64; both wrap. Other types give their own, and f32 totals are carried in f64.</summary>
+    /// and signed ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in
+    /// f64.</summary>
     /// <remarks>This array: The values.</remarks>
     /// <param name="axis">The axis; negative counts from the last.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -804,7 +805,7 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
-    /// c64 for f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
+    /// c64 for f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
     /// <remarks>This array: The array, of any type.</remarks>
     /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
     /// axis.</param>
@@ -947,7 +948,8 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
-    /// if either array is, and has double precision if graft_fft would give it for either.</summary>
+    /// if either array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and
+    /// f16 holds the other's type.</summary>
     /// <remarks>This array: The signals, of any type. They are zero beyond their ends.</remarks>
     /// <param name="kernel">One axis of at least one value, of any type.</param>
     /// <param name="axis">The input's axis to work along; negative counts from the last.</param>
@@ -1628,7 +1630,7 @@ public sealed unsafe partial class CudaKernel
 
     /// <summary>Passes a floating-point argument.</summary>
     /// <param name="index">The argument's position, from 0.</param>
-    /// <param name="type">GRAFT_F32 for float, or GRAFT_F64 for double.</param>
+    /// <param name="type">GRAFT_F16 for __half, GRAFT_F32 for float, or GRAFT_F64 for double.</param>
     /// <param name="value">The value.</param>
     public void SetNumber(int index, ElementType type, double value)
     {
