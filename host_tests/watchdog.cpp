@@ -169,9 +169,9 @@ TEST_CASE("The slices of long work are flushed", "[.stand-in]") {
 TEST_CASE("The usual launch time fits the GPU's watchdog", "[.stand-in]") {
   StandInControl& driver = stand_in();
   const graft::Context gpu(graft::Device::gpu);
-  // At least 20 f64 operations to a sine, and an element to a thread.
-  const f64 seconds_per_element = least_seconds({"sines", Type::f64, 0, 100'000 * 20}) / (side * side);
+  // At least 20 f64 operations to a sine, and an element to a thread. A longer loop would span launches.
+  const f64 seconds_per_element = least_seconds({"sines", Type::f64, 0, 10'000 * 20}) / (side * side);
   driver.most_threads = static_cast<i64>(0.25 / seconds_per_element);
-  CHECK_NOTHROW(gpu.evaluate("for k in 0..100000 { a = sin(a) }", {{"a", gpu.create_array(Type::f64, {10'000'000})}}));
+  CHECK_NOTHROW(gpu.evaluate("for k in 0..10000 { a = sin(a) }", {{"a", gpu.create_array(Type::f64, {side, side})}}));
   driver.most_threads = 0;
 }
