@@ -78,6 +78,10 @@ race("f4", 1e30, lambda a: image.remap(a, a[:40], a[:40], "cubic"))
 race("i4", 2**31 - 1, lambda a: image.look_up(a, np.arange(3)))
 race("f4", 1e30, image.otsu)
 race("f4", 1, lambda a: image.find_peaks(a[:40], 5))
+race("u1", 1, graft.flatnonzero)
+race("f4", np.nan, lambda a: graft.histogram(a, 9, (0, 1)))
+race("f4", np.nan, lambda a: graft.sort(a, None))
+race("i4", -1, lambda a: graft.sort(np.arange(a.size, 0, -1, "i4"), out=a.ravel()))
 """
 
 
