@@ -26,7 +26,7 @@ Dims BoundPass::strides_of(const formula::Stream& stream, const Dims& domain) co
 }
 
 BoundPass::BoundPass(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
-             std::span<const View* const> outputs, std::span<const u64> setup)
+                     std::span<const View* const> outputs, std::span<const u64> setup)
     : pass(pass), inputs(inputs), outputs(outputs), setup(setup) {
   // The walk follows what is written or, in a reduction or a scatter, what is read.
   const Role leader = pass.reducers.empty() && !pass.stores.empty() ? Role::output : Role::input;

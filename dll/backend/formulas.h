@@ -23,7 +23,7 @@ struct BoundPass {
 
   // `inputs` and `outputs` are by array, and `setup` holds the values of Plan::setup.
   BoundPass(const formula::Pass& pass, const Dims& domain, std::span<const View* const> inputs,
-        std::span<const View* const> outputs, std::span<const u64> setup);
+            std::span<const View* const> outputs, std::span<const u64> setup);
 
   u64 uniform(int number) const { return setup[pass.uniforms[number]]; }
   const View& gathered(int number) const { return *inputs[pass.gathered[number].array]; }

@@ -23,7 +23,8 @@ class Shared {
     lock.unlock();
     const std::shared_ptr<const Value> made = make();
     lock.lock();
-    return cache_.get(key, [&] { return made; }, [](const Value& value) { return value.bytes(); });
+    return cache_.get(
+        key, [&] { return made; }, [](const Value& value) { return value.bytes(); });
   }
 
   void clear() {
@@ -61,7 +62,11 @@ std::string described(const Syntax& syntax, const Signature& signature, const Ty
     const bool is_number = is_bound && signature.bindings[at].kind == BindingClass::Kind::number;
     Type type = is_bound ? signature.bindings[at].type : types[at]->kind.type;
     if (is_number && syntax.is_single && !is_integer(type)) type = is_complex(type) ? Type::c64 : Type::f32;
-    lines += text("{}: {} {}{}\n", symbol.name, name_of(type), symbol.is_output ? "output" : is_number ? "number" : is_bound ? "input" : "local",
+    lines += text("{}: {} {}{}\n", symbol.name, name_of(type),
+                  symbol.is_output ? "output"
+                  : is_number      ? "number"
+                  : is_bound       ? "input"
+                                   : "local",
                   is_bound || types[at]->shape.empty() ? "" : " of shape " + graft::to_text(types[at]->shape));
   }
   return lines;
@@ -85,7 +90,8 @@ void Source::forget_all() {
 }
 
 std::shared_ptr<const Plan> Source::plan(const Signature& signature) const {
-  return Plans::instance().get(std::pair(serial_, signature), [&] { return std::make_shared<Plan>(compile(signature)); });
+  return Plans::instance().get(std::pair(serial_, signature),
+                               [&] { return std::make_shared<Plan>(compile(signature)); });
 }
 
 Plan Source::compile(const Signature& signature) const {

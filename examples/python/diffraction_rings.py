@@ -5,6 +5,7 @@ Each pixel is shared between its two nearest rings. The sums have the same bits 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -39,8 +40,8 @@ profiles[n, ring, :] = [level, sums[n, ring, 2] / sums[n, ring, 0] - level**2]
 class Integrator:
     def __init__(self, correction: Any, centre: tuple[float, float], rings: int) -> None:
         """The last ring passes through the furthest corner."""
-        reach = np.hypot(*(max(middle, size - 1 - middle) for middle, size in zip(centre, correction.shape)))
-        self.rings, self.rings_per_pixel = rings, float((rings - 1) / reach)
+        reach = math.hypot(*(max(middle, size - 1 - middle) for middle, size in zip(centre, correction.shape)))
+        self.rings, self.rings_per_pixel = rings, (rings - 1) / reach
         self.split = graft.Formula(SPLIT).bind(
             correction=correction, row=centre[0], column=centre[1], rings_per_pixel=self.rings_per_pixel
         )

@@ -61,12 +61,16 @@ def scatter_add(count: int, length: int, by_hand: bool = False) -> Row:
 
     def in_shared_memory() -> Any:
         total.fill(0)
-        cuda_c.launch("algorithms", "scatter_add", (264,), (1024,), bins, values, total, count, length, shared=4 * length)
+        cuda_c.launch(
+            "algorithms", "scatter_add", (264,), (1024,), bins, values, total, count, length, shared=4 * length
+        )
         return total
 
     peers: dict[str, Work] = {"CUDA C": in_shared_memory} if by_hand else {"CuPy": by_cupy}
     if not by_hand:
-        peers |= pytorch.work(lambda total, bins, values: total.zero_().index_add_(0, bins, values), total, bins, values)
+        peers |= pytorch.work(
+            lambda total, bins, values: total.zero_().index_add_(0, bins, values), total, bins, values
+        )
     name = f"Scatter-add of {count / 1e6:g} million f32 into {length:,} bins"
     name += ", beside a kernel that is not repeatable" if by_hand else ""
     expected, tolerance = cupy.bincount(bins, values.astype("f8")), 1e-4 * count / length
@@ -78,13 +82,13 @@ def stencil(side: int, dtype: str) -> Row:
 
     image = graft.from_dlpack((cupy.random.default_rng(0).random(FRAME, cupy.float32) * 255).astype(dtype))
     weights, out = np.random.default_rng(0).random((side, side), "f4") / side**2, graft.empty(FRAME, dtype)
-    ours, kernel = graft.Formula(STENCIL).bind(a=image, w=weights, out=graft.empty(FRAME, dtype)), graft.asarray(weights)
+    ours = graft.Formula(STENCIL).bind(a=image, w=weights, out=graft.empty(FRAME, dtype))
 
     def built_in() -> Any:
-        return graft.image.correlate(image, kernel, border="constant", out=out)
+        return graft.image.correlate(image, weights, border="constant", out=out)
 
     name = f"{side} x {side} stencil, 4096 x 5120 {dtype[0]}{8 * int(dtype[1])}"
-    tolerance = 1 if dtype == "u1" else 1e-3
+    tolerance = 1 if dtype[0] == "u" else 1e-3
     return on_gpu(name, ours, {"our correlate": built_in}, lambda: cupy.from_dlpack(built_in()).copy(), tolerance, 0.8)
 
 
@@ -116,7 +120,11 @@ def sparse_product() -> Row:
     starts = cupy.hstack([cupy.zeros(1, "i4"), lengths.cumsum(dtype="i4")])
     near = cupy.searchsorted(starts, cupy.arange(int(starts[-1])), "right")
     columns = ((near + generator.integers(-2000, 2000, near.size)) % rows).astype("i4")
-    values, x, y = generator.random(near.size, cupy.float32), generator.random(rows, cupy.float32), cupy.empty(rows, "f4")
+    values, x, y = (
+        generator.random(near.size, cupy.float32),
+        generator.random(rows, cupy.float32),
+        cupy.empty(rows, "f4"),
+    )
     matrix = sparse.csr_matrix((values, columns, starts), (rows, rows))
     ours = graft.Formula(SPARSE_PRODUCT).bind(starts=starts, columns=columns, values=values, x=x)
     ours.bind(out=graft.empty(rows, "f4"))
@@ -146,7 +154,7 @@ def softmax(rows: int, columns: int) -> Row:
 def rows() -> Iterator[Row]:
     yield from (scatter_add(4_500_000, length) for length in (3000, 16, 100_000))
     yield scatter_add(4_500_000, 3000, by_hand=True)
-    yield from (stencil(*case) for case in ((9, "f4"), (9, "u1"), (5, "f4")))
+    yield from (stencil(*case) for case in ((9, "f4"), (9, "u1"), (5, "f4"), (15, "f4")))
     view = {"left": -2.2, "top": -1.08, "step": 0.001}
     escape = graft.Formula(ESCAPE_TIMES).bind(limit=500, **view)
     yield picture("Escape times, 2160 x 3840", escape, "escape_times", "i4", *map(np.float32, view.values()), 500)

@@ -31,7 +31,9 @@ c_examples win-x86 graft.dll wine i686-w64-mingw32-gcc-posix -municode
 g++ -Iold/api -Iold/bindings/cpp/generated old/examples/cpp/coins.cpp -Lgraft/linux-x64 -lgraft -o coins
 passes "1.0's coins in C++, linked" "$coins_found" env LD_LIBRARY_PATH=graft/linux-x64 ./coins "${coins[@]}"
 
-# These expect the version to be 1.0, or a refusal of what now works: an f64 image, and a kernel longer than its signal.
+# These expect the version to be 1.0, or a refusal of what now works: an f64 image, a kernel longer than its signal, and
+# a reduction inside an expression. One set of random formulas expects a power of numbers to wrap.
 outdated="describes_its_device or (bad_arguments_are_named and f64) or a_kernel_longer_than_the_signal"
+outdated+=" or (mistakes_are_named and (outermost or (formula_rules and mean))) or test_random_formulas[2]"
 cd old
 GRAFT_LIBRARY=$package/linux-x64/libgraft.so pytest -q bindings/python/tests -k "not ($outdated)"

@@ -102,7 +102,9 @@ class Program:
             return (f"({self.random.randint(-4, 9)})" if self.chance(0.2) else self.random.choice(scope.readable),) * 2
         forms = [(f"{scope.table}[{{0}} % 14 - 1]", f"get({scope.table}, {{0}} % 14 - 1)")]
         forms += [(f"{name}({{0}}, {{1}}, {scope.table})",) * 2 for name in self.functions]
-        forms += [(f"{name}[{{0}} % {size + 2} - 1]", f"get({name}, {{0}} % {size + 2} - 1)") for name, size in scope.vectors]
+        forms += [
+            (f"{name}[{{0}} % {size + 2} - 1]", f"get({name}, {{0}} % {size + 2} - 1)") for name, size in scope.vectors
+        ]
         if "own" in self.outputs and not scope.in_function:
             forms.append(("own[y, x, {0} % 5]", "get(own, {0} % 5)"))
         form = self.random.choice(forms if self.chance(0.3) else EXPRESSIONS)
@@ -191,7 +193,9 @@ class Program:
     def reduction(self, scope):
         name, (formula, python) = self.name("r"), self.small(scope)
         kind, axis = self.random.choice(["sum", "amin", "amax", "argmax"]), self.random.choice([0, 1, 1])
-        self.line(f"let {name} = {kind}({formula} + a % 2, axis={axis})", f"{name} = yield '{kind}', {axis}, {python} + a % 2")
+        self.line(
+            f"let {name} = {kind}({formula} + a % 2, axis={axis})", f"{name} = yield '{kind}', {axis}, {python} + a % 2"
+        )
         scope.readable += [name] * 2
 
     def expected(self, inputs, arrays):
@@ -202,7 +206,8 @@ class Program:
         outs, own = [{} for _ in places], arrays["own"].tolist()
         a, b, table = inputs["a"].tolist(), inputs["b"].tolist(), inputs["table"].tolist()
         elements = [
-            names["element"](y, x, a[y][x], b[x], inputs["n"], table, own[y][x], out) for (y, x), out in zip(places, outs)
+            names["element"](y, x, a[y][x], b[x], inputs["n"], table, own[y][x], out)
+            for (y, x), out in zip(places, outs)
         ]
         answers = [None] * len(places)
         while (questions := [element.send(answer) for element, answer in zip(elements, answers)])[0]:

@@ -23,7 +23,9 @@ def by_numpy(frame, correction, centre, rings, rings_per_pixel):
 
 
 @pytest.mark.filterwarnings("ignore:invalid value")
-@pytest.mark.parametrize(("shape", "centre", "rings"), [((2167, 2070), (1090.3, 1021.8), 2000), ((600, 90), (-3, 9), 77)])
+@pytest.mark.parametrize(
+    ("shape", "centre", "rings"), [((2167, 2070), (1090.3, 1021.8), 2000), ((600, 90), (-3, 9), 77)]
+)
 def test_profiles(shape, centre, rings):
     correction = EXAMPLE["flat_field"](shape)
     frame = EXAMPLE["powder_frame"](correction, 1, centre)

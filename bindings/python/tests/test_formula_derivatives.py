@@ -78,7 +78,9 @@ def test_by_a_local_that_changes_in_a_loop():
 
 
 def test_by_a_vector_gives_a_gradient_and_a_jacobian():
-    text = "let p = [x[i], 2.0]; g[i, :] = derivative(p[0] * p[1]**2, p); j[i, :, :] = derivative([p[0] * p[1], p[1]], p)"
+    text = (
+        "let p = [x[i], 2.0]; g[i, :] = derivative(p[0] * p[1]**2, p); j[i, :, :] = derivative([p[0] * p[1], p[1]], p)"
+    )
     results = graft.eval(text, x=X, g=graft.empty((4, 2)), j=graft.empty((4, 2, 2)))
     assert results["g"].tolist() == [[4, 4 * x] for x in X]
     assert results["j"].tolist() == [[[2, x], [0, 1]] for x in X]
@@ -93,7 +95,8 @@ def test_by_a_number_inside_and_outside_a_sum():
 def test_samples_follow_their_coordinates():
     y, x = np.indices((6, 7))
     values = {"plane": 3.0 * y - 2 * x, "bowl": 1.0 * y * y + x * y, "u": 2 + X, "v": 3 - X}
-    text = "a = derivative(linear(plane, u, v), u); b = derivative(cubic(bowl, u, v), u); c = derivative(cubic(bowl, u, v), v)"
+    text = """a = derivative(linear(plane, u, v), u)
+              b = derivative(cubic(bowl, u, v), u); c = derivative(cubic(bowl, u, v), v)"""
     results = graft.eval(text, **values)
     for name, expected in {"a": np.full(4, 3.0), "b": 7 + X, "c": 2 + X}.items():
         assert_same(results[name], expected, name, epsilons=64)

@@ -39,7 +39,9 @@ def test_axes_are_kept_inside_an_expression(name, axes):
 
 def test_reductions_nest_and_outputs_are_read_back():
     a = sample((6, 50), "f8")
-    results = graft.eval("m = mean(a, axis=1); d = sum(abs(a - m), axis=1); top = amax(std(a, axis=0)); p = argmax(a, axis=1) + 0", a=a)
+    results = graft.eval(
+        "m = mean(a, axis=1); d = sum(abs(a - m), axis=1); top = amax(std(a, axis=0)); p = argmax(a, axis=1) + 0", a=a
+    )
     assert_same(results["m"], a.mean(1), epsilons=4)
     assert_same(results["d"], abs(a - a.mean(1, keepdims=True)).sum(1), epsilons=8)
     assert_same(results["top"], a.std(0).max(), epsilons=8)

@@ -131,8 +131,16 @@ def test_exact_functions_and_operators_on_edge_values(dtype: str) -> None:
 
 
 @pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_minus_zero_is_less_than_zero(dtype: str) -> None:
+    a, b = np.array([[0, 0, -0.0, -0.0], [0, -0.0, 0, -0.0]], dtype)
+    results = graft.eval("least = min(a, b); most = max(a, b)", a=a, b=b)
+    assert np.signbit(results["least"].numpy()).tolist() == [False, True, True, True]
+    assert np.signbit(results["most"].numpy()).tolist() == [False, False, False, True]
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
 def test_special_functions(dtype: str) -> None:
-    """Near the zeros of those that swing, the bound is absolute."""
+    """For those that swing, the bound is absolute. That of j0 and j1 on a GPU is the one that NVIDIA states."""
     generator, epsilon = np.random.default_rng(0), float(np.finfo(dtype).eps)
     x = np.concatenate([generator.uniform(-reach, reach, 300) for reach in (1e-3, 1, 8, 80)]).astype(dtype)
     x = np.append(x, np.array([0, 1, -1, np.nan], dtype))
@@ -141,6 +149,7 @@ def test_special_functions(dtype: str) -> None:
     results = graft.eval("; ".join(f"{name} = {name}(x)" for name in functions), x=x)
     for name, function in functions.items():
         floor = 0 if name in ("erfinv", "i0", "i1") else 16 * epsilon
+        floor = max(floor, 5e-12) if name[0] == "j" and graft.default_context().is_gpu else floor
         assert results[name].dtype == dtype
         np.testing.assert_allclose(results[name].numpy(), function(x.astype("f8")), 16 * epsilon, floor, err_msg=name)
 
@@ -152,6 +161,20 @@ def test_bits_are_counted_in_the_width_of_the_type(dtype: str) -> None:
     results = graft.eval("ones = popcount(a); zeros = leading_zeros(a)", a=values)
     assert results["ones"].tolist() == [bin(pattern).count("1") for pattern in patterns]
     assert results["zeros"].tolist() == [width - pattern.bit_length() for pattern in patterns]
+
+
+@pytest.mark.parametrize("dtype", ["c8", "c16"])
+def test_complex_edge_values(dtype: str) -> None:
+    parts = [0, 2, -4, np.inf, -np.inf, np.nan]
+    z = np.array([complex(*pair) for pair in product(parts, repeat=2)], dtype)
+    results = graft.eval("root = sqrt(z); power = exp(z); logarithm = log(z); length = abs(z)", z=z)
+    for result, function in zip(results.values(), (np.sqrt, np.exp, np.log, np.abs)):
+        for part in np.real, np.imag:  # C leaves the sign open where an angle is lost.
+            np.testing.assert_allclose(
+                abs(part(result.numpy())), abs(part(function(z))), 1e-6, err_msg=function.__name__
+            )
+    z = z[np.isfinite(z.real) | np.isfinite(z.imag)]
+    assert_same(graft.eval("complex(3, 1) / z", z=z), (3 + 1j) / z, epsilons=4)
 
 
 @pytest.mark.parametrize("dtype", ["c8", "c16"])

@@ -154,7 +154,7 @@ def test_messages_name_the_remedy(text, remedy):
 
 
 def test_an_index_cannot_be_bound():
-    with pytest.raises(graft.FormulaError, match="bin is an index.*let bin ="):
+    with pytest.raises(graft.FormulaError, match=r"bin is an index.*let bin ="):
         graft.eval("total[bin] += a", total=graft.zeros(4), bin=A, a=A)
 
 
@@ -167,7 +167,10 @@ DOUBLING = "".join(f"fn f{n + 1}(v) {{ return f{n}(v) + f{n}(v + 1) }}\n" for n 
         ("fn f0(v) { return v }\n" + DOUBLING + "f40(a)", "inlined"),
         ("let v = zeros(33, 33); a", "1,024"),
         ("let v = zeros(2**40); a", "1,024"),
-        ("let m = eye(32) * a + [" + ", ".join(map(str, range(32))) + "]; " + "m = m @ m + a; " * 40 + "sum(m)", r"2\^18|2\^21"),
+        (
+            "let m = eye(32) * a + [" + ", ".join(map(str, range(32))) + "]; " + "m = m @ m + a; " * 40 + "sum(m)",
+            r"2\^18|2\^21",
+        ),
         ("".join(f"let v{n} = zeros(1000); v{n}[a] = 1; out = v{n}[a + 1]; " for n in range(9)), "4096"),
         ("if a { " * 65 + "out = 1" + " }" * 65, "64"),
         ("if a == 0 { out = 0 }" + " else if a == 1 { out = 1 }" * 2000, "512"),

@@ -168,6 +168,8 @@ def test_a_long_loop_resumes_with_all_its_locals(short_launches):
     formula = graft.Formula("over i in 0..80\n" + text, context=short_launches)
     assert "several launches" in formula.explain(ends=ends, **arrays)
     formula()
+    # 18,000 rounds, of some 200 cycles each, take over a millisecond.
+    assert short_launches.usage().launches > 50 or not short_launches.is_gpu
     sums = 3 * ends * (ends - 1) / 2
     assert_same(arrays["total"], sums + 3 * ((ends + 16) // 20) + ends % 2)
     assert_same(arrays["marks"], np.repeat(5.0 * (ends > 5), 3).reshape(80, 3))

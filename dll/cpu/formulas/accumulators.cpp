@@ -21,7 +21,8 @@ struct Rule {
     if constexpr (sums) {
       shared.fetch_add(value, std::memory_order_relaxed);
     } else {
-      for (T seen = shared.load(std::memory_order_relaxed); seen < value && !shared.compare_exchange_weak(seen, value);) {
+      for (T seen = shared.load(std::memory_order_relaxed);
+           seen < value && !shared.compare_exchange_weak(seen, value);) {
       }
     }
   }
@@ -44,7 +45,8 @@ Accumulators::Accumulators(const BoundPass& bound, i64 elements) : bound_(bound)
   if (bound.work.accumulations == 0) return;
   for (int number = 0; number < std::ssize(bound.pass.gathered); ++number) {
     const i64 length = length_of_copy(bound, number);
-    copies_.emplace_back(static_cast<f64>(elements) * bound.work.accumulations >= static_cast<f64>(length) ? length : 0);
+    copies_.emplace_back(static_cast<f64>(elements) * bound.work.accumulations >= static_cast<f64>(length) ? length
+                                                                                                           : 0);
   }
 }
 
@@ -59,11 +61,13 @@ void Accumulators::accumulate(int number, const void* offsets, const i32* valid,
     using Word = typename R::Word;
     const auto each_lane = [&](auto apply) {
       for (int lane = 0; lane < lanes; ++lane) {
-        const i64 offset = bound_.pass.wide ? static_cast<const i64*>(offsets)[lane] : static_cast<const i32*>(offsets)[lane];
+        const i64 offset =
+            bound_.pass.wide ? static_cast<const i64*>(offsets)[lane] : static_cast<const i32*>(offsets)[lane];
         if (valid[lane]) apply(offset, static_cast<const Word*>(values)[lane]);
       }
     };
-    if (u64* copy = copies_[number].data()) return each_lane([&](i64 offset, Word value) { R::apply(copy[offset], value); });
+    if (u64* copy = copies_[number].data())
+      return each_lane([&](i64 offset, Word value) { R::apply(copy[offset], value); });
     Word* shared = bound_.gathered(number).as<Word>();
     each_lane([&](i64 offset, Word value) { R::apply_shared(shared[offset], value); });
   });

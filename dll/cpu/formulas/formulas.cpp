@@ -125,18 +125,21 @@ class Reduction {
 };
 
 void run_elements(const Compiled& compiled, const BoundPass& bound) {
-  parallel_for(bound.kept.size(), std::max(grain_of(bound), Accumulators::least_elements(bound)), [&](i64 first, i64 end) {
-    Machine machine(compiled.body, bound, nullptr, bound.kept);
-    Accumulators accumulators(bound, end - first);
-    const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*, int lanes) {
-      accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]), operands[2], lanes);
-    };
-    for (; first < end; first += machine.capacity()) {
-      machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)), accumulate);
-      machine.store();
-    }
-    accumulators.flush();
-  });
+  parallel_for(bound.kept.size(), std::max(grain_of(bound), Accumulators::least_elements(bound)),
+               [&](i64 first, i64 end) {
+                 Machine machine(compiled.body, bound, nullptr, bound.kept);
+                 Accumulators accumulators(bound, end - first);
+                 const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*,
+                                             int lanes) {
+                   accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]),
+                                           operands[2], lanes);
+                 };
+                 for (; first < end; first += machine.capacity()) {
+                   machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)), accumulate);
+                   machine.store();
+                 }
+                 accumulators.flush();
+               });
 }
 
 // A block of lanes is some whole lines.
@@ -151,7 +154,8 @@ void run_lines(const Compiled& compiled, const BoundPass& bound) {
       for (int lane = 0; lane < lanes; lane += length) {
         u64 bits = 0;
         loops.reset(state, 1);
-        loops.absorb_all(state, machine.value(it.operands[0], lane), machine.value(it.operands[it.operands[1] < 0 ? 0 : 1], lane), length);
+        loops.absorb_all(state, machine.value(it.operands[0], lane),
+                         machine.value(it.operands[it.operands[1] < 0 ? 0 : 1], lane), length);
         loops.finish(state, it.detail, &bits, 1);
         if (size_of(it.type) == 8) std::fill_n(static_cast<u64*>(result) + lane, length, bits);
         if (size_of(it.type) == 4) std::fill_n(static_cast<u32*>(result) + lane, length, static_cast<u32>(bits));
@@ -165,7 +169,9 @@ void run_lines(const Compiled& compiled, const BoundPass& bound) {
 }
 
 class BlockFormulas final : public Formulas {
-  bool holds_lines(const BoundPass& bound) const override { return bound.reduces_inner && bound.reduced.size() <= longest_line; }
+  bool holds_lines(const BoundPass& bound) const override {
+    return bound.reduces_inner && bound.reduced.size() <= longest_line;
+  }
   void clear(std::byte* memory, i64 bytes) override { std::memset(memory, 0, bytes); }
   void prepare(BoundPass& bound) override { compiled(bound.pass); }
   void trim() override { cache_.clear(); }
@@ -181,7 +187,8 @@ class BlockFormulas final : public Formulas {
       const std::size_t steps = code.body.steps.capacity() + code.epilogue.steps.capacity();
       return static_cast<i64>(sizeof code + steps * sizeof(Program::Step) + pass.key.size());
     };
-    return cache_.get(pass.key, [&] { return std::make_shared<Compiled>(pass); }, bytes);
+    return cache_.get(
+        pass.key, [&] { return std::make_shared<Compiled>(pass); }, bytes);
   }
 
   LruCache<std::string, const Compiled> cache_{8 << 20};

@@ -30,8 +30,8 @@ struct ReducerLoops {
 GRAFT_DECLARE_SIMD(ComputeLoop compute_loop(const formula::Instruction& instruction);
                    ComputeLoop maths_loop(const formula::Instruction& instruction);
                    ComputeLoop gather_loop(Type element, bool wide); ComputeLoop put_loop(Type element, bool wide);
- ComputeLoop masked_write_loop(Type type); bool any_lane(const void* mask, int lanes); LoadLoop load_loop(Type element);
-                   StoreLoop store_loop(Type element);
+                   ComputeLoop masked_write_loop(Type type); bool any_lane(const void* mask, int lanes);
+                   LoadLoop load_loop(Type element); StoreLoop store_loop(Type element);
                    ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide);)
 
 }  // namespace graft::cpu

@@ -134,7 +134,8 @@ StoreLoop store_loop(Type element) {
       if (stride == 1) {
         for (int lane = 0; lane < count; ++lane) to[lane] = static_cast<typename P::Stored>(from[lane]);
       } else {
-        for (int lane = 0; lane < (stride == 0 ? 1 : count); ++lane) to[lane * stride] = static_cast<typename P::Stored>(from[lane]);
+        for (int lane = 0; lane < (stride == 0 ? 1 : count); ++lane)
+          to[lane * stride] = static_cast<typename P::Stored>(from[lane]);
       }
     };
   });

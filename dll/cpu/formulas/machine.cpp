@@ -29,14 +29,16 @@ template <class Word>
 void look_up(void* result, const std::byte* table, i64 length, i64 capacity, const i32* places, int lanes) {
   const auto* entries = reinterpret_cast<const Word*>(table);
   for (int lane = 0; lane < lanes; ++lane)
-    static_cast<Word*>(result)[lane] = places[lane] >= 0 && places[lane] < length ? entries[places[lane] * capacity + lane] : 0;
+    static_cast<Word*>(result)[lane] =
+        places[lane] >= 0 && places[lane] < length ? entries[places[lane] * capacity + lane] : 0;
 }
 
 template <class Word>
 void enter(const void* values, std::byte* table, i64 length, i64 capacity, const i32* places, int lanes) {
   auto* entries = reinterpret_cast<Word*>(table);
   for (int lane = 0; lane < lanes; ++lane) {
-    if (places[lane] >= 0 && places[lane] < length) entries[places[lane] * capacity + lane] = static_cast<const Word*>(values)[lane];
+    if (places[lane] >= 0 && places[lane] < length)
+      entries[places[lane] * capacity + lane] = static_cast<const Word*>(values)[lane];
   }
 }
 
@@ -47,8 +49,8 @@ Machine::Machine(const Program& program, const BoundPass& bound, const Axes* out
       bound_(bound),
       walk_(outer, inner),
       capacity_(lanes_for(program, bound, inner.size() * (outer ? outer->size() : 1))),
-      memory_(std::make_unique_for_overwrite<std::byte[]>(static_cast<std::size_t>(program.registers + program.table_entries) * capacity_ * 8 +
-                                                          64)),
+      memory_(std::make_unique_for_overwrite<std::byte[]>(
+          static_cast<std::size_t>(program.registers + program.table_entries) * capacity_ * 8 + 64)),
       registers_(memory_.get() + 64 - reinterpret_cast<std::uintptr_t>(memory_.get()) % 64) {
   values_.reserve(program.steps.size());
   for (const Step& step : program.steps) {
@@ -111,15 +113,24 @@ void Machine::use_table(const Step& step, int lanes) const {
   std::byte* entries = registers_ + static_cast<i64>(program_.registers + table.first_entry) * capacity_ * 8;
   const bool is_long = lane_size(step.instruction.type) == 8;
   const auto* at = static_cast<const i32*>(values_[places]);
-  if (value < 0) return (is_long ? look_up<u64> : look_up<u32>)(place(step), entries, table.instruction.detail, capacity_, at, lanes);
+  if (value < 0)
+    return (is_long ? look_up<u64> : look_up<u32>)(place(step), entries, table.instruction.detail, capacity_, at,
+                                                   lanes);
   (is_long ? enter<u64> : enter<u32>)(values_[value], entries, table.instruction.detail, capacity_, at, lanes);
 }
 
 // Whether any lane takes a branch, or another round of a loop.
 bool Machine::enters(int block, int lanes) const {
-  const auto [first, end, running] = program_.steps[block].instruction.operands;
+  const auto [first, end, until] = program_.steps[block].instruction.operands;
   if (end < 0) return GRAFT_SIMD(any_lane)(values_[first], lanes);
-  return integer(block) < integer(end) && (running < 0 || GRAFT_SIMD(any_lane)(values_[running], lanes));
+  const i64 counter = integer(block);
+  if (counter >= integer(end) || until < 0) return counter < integer(end);
+  const formula::Instruction& own = program_.steps[until].instruction;
+  if (own.type == Type::boolean) return GRAFT_SIMD(any_lane)(values_[until], lanes);
+  return with_scalar(own.type, [&]<class T>(T) {
+    const std::span ends(static_cast<const T*>(values_[until]), own.varies ? lanes : 1);
+    return std::ranges::any_of(ends, [&](T own_end) { return counter < static_cast<i64>(own_end); });
+  });
 }
 
 void Machine::compute(i64 first, int lanes, const Outside& outside) {

@@ -19,9 +19,12 @@ Program::Program(const formula::Pass& pass, const formula::Code& code, std::vect
     step.end = structure.end[steps.size() - 1];
     if (op == Op::load) step.load = GRAFT_SIMD(load_loop)(pass.streams[instruction.source].type);
     if (op == Op::gather || op == Op::fetch || op == Op::put)
-      step.compute = (op == Op::put ? GRAFT_SIMD(put_loop) : GRAFT_SIMD(gather_loop))(pass.gathered[instruction.source].type, pass.wide);
-    if (is_arithmetic(op)) step.compute = (op == Op::maths ? GRAFT_SIMD(maths_loop) : GRAFT_SIMD(compute_loop))(instruction);
-    if (op == Op::table) step.first_entry = std::exchange(table_entries, table_entries + static_cast<int>(instruction.detail));
+      step.compute = (op == Op::put ? GRAFT_SIMD(put_loop) : GRAFT_SIMD(gather_loop))(
+          pass.gathered[instruction.source].type, pass.wide);
+    if (is_arithmetic(op))
+      step.compute = (op == Op::maths ? GRAFT_SIMD(maths_loop) : GRAFT_SIMD(compute_loop))(instruction);
+    if (op == Op::table)
+      step.first_entry = std::exchange(table_entries, table_entries + static_cast<int>(instruction.detail));
     has_masked_loop |= op == Op::loop && instruction.operands[2] >= 0;
     for (const int operand : instruction.operands) {
       if (operand >= 0 && instruction.varies) steps[operand].is_broadcast = !code[operand].varies;

@@ -14,9 +14,9 @@ struct Program {
 
   struct Step {
     formula::Instruction instruction;
-    int place = -1;        // its register
-    int end = -1;          // of a block
-    int first_entry = 0;   // of a table
+    int place = -1;             // its register
+    int end = -1;               // of a block
+    int first_entry = 0;        // of a table
     bool is_broadcast = false;  // computed for one lane, but needed in all
     ComputeLoop compute = nullptr;
     LoadLoop load = nullptr;

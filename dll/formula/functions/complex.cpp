@@ -15,7 +15,10 @@ Value rotated(Kind kind, Term along, Term across, Term angle) {
 
 Value exponential(const Value& z) {
   const Term length = maths(Maths::exp, z.real);
-  return rotated(z.kind, length, length, z.imaginary);
+  const Term has_no_angle = negation(is_finite(z.real) | is_finite(z.imaginary) | is_nan(z.real));
+  const Value turned = rotated(z.kind, length, length, z.imaginary);
+  return {z.kind, select(has_no_angle, length, turned.real),
+          select(has_no_angle & is_zero(length), length, turned.imaginary)};
 }
 
 Value logarithm(const Value& z) {
@@ -44,8 +47,10 @@ Value complex_product(const Value& a, const Value& b) {
 // Scaling the divisor to about 1 keeps its square from overflowing.
 Value complex_quotient(const Value& a, const Value& b) {
   const Term largest = max(abs(b.real), abs(b.imaginary));
-  const Term x = b.real / largest;
-  const Term y = b.imaginary / largest;
+  const auto scaled_down = [&](Term part) {
+    return select(equal(abs(part), largest), apply(Op::copysign, part.like(1), part), part / largest);
+  };
+  const Term x = scaled_down(b.real), y = scaled_down(b.imaginary);
   const Term divisor = b.real * x + b.imaginary * y;
   const Value turned = complex_product(a, {b.kind, x, -y});
   const auto part = [&](Term plain, Term numerator) {
@@ -56,9 +61,11 @@ Value complex_quotient(const Value& a, const Value& b) {
 
 Value complex_sqrt(const Value& z) {
   const Term large = apply(Op::sqrt, 0.5 * abs(z.real) + 0.5 * maths(Maths::hypot, z.real, z.imaginary));
-  const Term small = select(is_zero(large), large, abs(z.imaginary) / (2 * large));
+  const Term height = abs(z.imaginary), is_endless = equal(height, height.like(Range::unbounded));
+  const Term small = select(is_zero(large), large, height / (2 * large));
   const Term left = z.real < 0;
-  return {z.kind, select(left, small, large), apply(Op::copysign, select(left, large, small), z.imaginary)};
+  return {z.kind, select(is_endless, height, select(left, small, large)),
+          apply(Op::copysign, select(is_endless, height, select(left, large, small)), z.imaginary)};
 }
 
 Value complex_power(const Value& base, const Value& exponent) {

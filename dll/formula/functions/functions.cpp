@@ -290,12 +290,14 @@ constexpr Function functions[] = {
 
 // NumPy's names.
 constexpr std::pair<std::string_view, std::string_view> other_names[] = {
-    {"arcsin", "asin"},    {"arccos", "acos"},      {"arctan", "atan"},     {"arctan2", "atan2"},  {"arcsinh", "asinh"},
-    {"arccosh", "acosh"},  {"arctanh", "atanh"},    {"minimum", "min"},     {"maximum", "max"},    {"clip", "clamp"},
-    {"absolute", "abs"},   {"power", "**"},         {"mod", "%"},           {"floor_divide", "//"}, {"conjugate", "conj"},
-    {"deg2rad", "radians"}, {"rad2deg", "degrees"}, {"logical_and", "&&"},  {"logical_or", "||"},  {"logical_not", "!"},
-    {"bitwise_and", "&"},  {"bitwise_or", "|"},     {"bitwise_xor", "xor"}, {"dot", "@"},          {"matmul", "@"},
-    {"float16", "f16"},    {"float32", "f32"},      {"float64", "f64"},     {"gamma", "tgamma"},   {"gammaln", "lgamma"}};
+    {"arcsin", "asin"},     {"arccos", "acos"},     {"arctan", "atan"},     {"arctan2", "atan2"},
+    {"arcsinh", "asinh"},   {"arccosh", "acosh"},   {"arctanh", "atanh"},   {"minimum", "min"},
+    {"maximum", "max"},     {"clip", "clamp"},      {"absolute", "abs"},    {"power", "**"},
+    {"mod", "%"},           {"floor_divide", "//"}, {"conjugate", "conj"},  {"deg2rad", "radians"},
+    {"rad2deg", "degrees"}, {"logical_and", "&&"},  {"logical_or", "||"},   {"logical_not", "!"},
+    {"bitwise_and", "&"},   {"bitwise_or", "|"},    {"bitwise_xor", "xor"}, {"dot", "@"},
+    {"matmul", "@"},        {"float16", "f16"},     {"float32", "f32"},     {"float64", "f64"},
+    {"gamma", "tgamma"},    {"gammaln", "lgamma"}};
 
 }  // namespace
 

@@ -27,6 +27,7 @@ struct Function {
 // Fails if there is none of that name, or it takes another number of arguments.
 const Function& find_function(std::string_view name, int arity);
 
-Tensor call_function(const Function& function, std::string_view name, std::span<const Tensor> arguments, Builder& builder);
+Tensor call_function(const Function& function, std::string_view name, std::span<const Tensor> arguments,
+                     Builder& builder);
 
 }  // namespace graft::formula

@@ -29,7 +29,8 @@ Value with_real_reading(Value result, const Value& a, const Value& b, InReals in
   if (!result.kind.number || !is_integer(result.type()) || (!a.as_real && !b.as_real)) return result;
   result.as_real = in_reals(as_f64(a), as_f64(b));
   result.is_exact = abs(result.as_real) < 0x1p63;
-  for (const Value* operand : {&a, &b}) result.is_exact = operand->as_real ? result.is_exact & operand->is_exact : result.is_exact;
+  for (const Value* operand : {&a, &b})
+    result.is_exact = operand->as_real ? result.is_exact & operand->is_exact : result.is_exact;
   return result;
 }
 
@@ -131,8 +132,8 @@ Value power(const Value& base, const Value& exponent, bool is_literal) {
   const f64 highest = is_real(x.type()) ? 4 : 64;
   const bool is_low = whole && *whole == std::trunc(*whole) && *whole >= 0 && *whole <= highest;
   if (is_integer(x.type())) {
-    const Value result = is_low ? whole_power({x.kind, x.real}, static_cast<u64>(*whole))
-                                : Value{x.kind, integer_power(x.real, y.real)};
+    const Value result =
+        is_low ? whole_power({x.kind, x.real}, static_cast<u64>(*whole)) : Value{x.kind, integer_power(x.real, y.real)};
     return x.kind.number ? power_of_numbers(result, x, y) : result;
   }
   if (is_low) return whole_power(x, static_cast<u64>(*whole));

@@ -50,7 +50,8 @@ class ReductionLowering {
   }
 
   Term position() {
-    return graph_.load({Stream::Role::position, index_type_, static_cast<int>(graph_.stages[stage_].reduced_axes)}, 0, {});
+    return graph_.load({Stream::Role::position, index_type_, static_cast<int>(graph_.stages[stage_].reduced_axes)}, 0,
+                       {});
   }
 
   Value sum(Kind kind, const Value& x) {
@@ -96,7 +97,8 @@ Value place_of_extreme(std::span<const Value> items, bool largest, std::string_v
   Value best = items[0];
   Term place = builder.integer(0);
   for (i64 at = 1; at < std::ssize(items); ++at) {
-    Term wins = (largest ? comparison(Op::less, best, items[at], name) : comparison(Op::less, items[at], best, name)).real;
+    Term wins =
+        (largest ? comparison(Op::less, best, items[at], name) : comparison(Op::less, items[at], best, name)).real;
     if (!is_integer(best.type())) wins = wins | (is_nan(items[at].real) & negation(is_nan(best.real)));
     best = choice(wins, items[at], best);
     place = select(wins, builder.integer(at), place);
@@ -117,9 +119,11 @@ Value reduce_items(Reduction reduction, std::vector<Value> items) {
     case Reduction::prod: return promoted(folded(items, product), arithmetic(items[0].kind));
     case Reduction::mean: return quotient(folded(items, plus), count);
     case Reduction::amin:
-    case Reduction::all: return folded(items, [&](const Value& a, const Value& b) { return extreme(Op::min, a, b, name); });
+    case Reduction::all:
+      return folded(items, [&](const Value& a, const Value& b) { return extreme(Op::min, a, b, name); });
     case Reduction::amax:
-    case Reduction::any: return folded(items, [&](const Value& a, const Value& b) { return extreme(Op::max, a, b, name); });
+    case Reduction::any:
+      return folded(items, [&](const Value& a, const Value& b) { return extreme(Op::max, a, b, name); });
     case Reduction::argmin:
     case Reduction::argmax: return place_of_extreme(items, reduction == Reduction::argmax, name);
     default: break;
@@ -141,7 +145,8 @@ int level_of(const Value& value) {
   return std::max({level(value.real), level(value.imaginary), level(value.as_real)});
 }
 
-Reduced reduce_domain(Graph& graph, Reduction reduction, const Value& value, const Stage& stage, Term count, Type index_type) {
+Reduced reduce_domain(Graph& graph, Reduction reduction, const Value& value, const Stage& stage, Term count,
+                      Type index_type) {
   const int number = number_in(graph.stages, stage);
   return {ReductionLowering(graph, number, count, index_type).run(reduction, value), number};
 }

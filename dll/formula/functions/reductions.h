@@ -15,7 +15,8 @@ struct Reduced {
 int level_of(const Value& value);
 
 // Over the stage's reduced axes. `count` is the elements in a line, as an f64.
-Reduced reduce_domain(Graph& graph, Reduction reduction, const Value& value, const Stage& stage, Term count, Type index_type);
+Reduced reduce_domain(Graph& graph, Reduction reduction, const Value& value, const Stage& stage, Term count,
+                      Type index_type);
 
 // Over the items of a vector or a matrix.
 Tensor reduce_tensor(Reduction reduction, const Tensor& tensor, const std::optional<std::vector<i32>>& axes);

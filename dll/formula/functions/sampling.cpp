@@ -156,7 +156,8 @@ class Sampler {
 }  // namespace
 
 Term size_of_axis(Builder& builder, const Signature& signature, int symbol, int axis) {
-  if (const i16 fixed = signature.bindings[symbol].fixed[axis]; fixed != BindingClass::open) return builder.integer(fixed);
+  if (const i16 fixed = signature.bindings[symbol].fixed[axis]; fixed != BindingClass::open)
+    return builder.integer(fixed);
   return builder.source(
       {.op = Op::size, .type = signature.wide ? Type::i64 : Type::i32, .detail = axis, .source = symbol},
       {0, signature.wide ? 0x1p48 : small_integer - 1});
@@ -167,7 +168,8 @@ Value sample(Graph& graph, const Signature& signature, const Node& node, std::sp
   return Sampler(graph, signature, node, is_single).run(coordinates, fill);
 }
 
-Location locate(Builder& builder, const Signature& signature, int symbol, std::span<const Value> subscripts, bool is_dense) {
+Location locate(Builder& builder, const Signature& signature, int symbol, std::span<const Value> subscripts,
+                bool is_dense) {
   const Type index_type = signature.wide ? Type::i64 : Type::i32;
   Location place{cast(builder.integer(0), index_type), builder.boolean(true)};
   for (int axis = 0; axis < std::ssize(subscripts); ++axis) {

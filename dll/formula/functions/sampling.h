@@ -21,6 +21,7 @@ struct Location {
 };
 
 // In an array or, if `is_dense`, in a packed one of its shape.
-Location locate(Builder& builder, const Signature& signature, int symbol, std::span<const Value> subscripts, bool is_dense);
+Location locate(Builder& builder, const Signature& signature, int symbol, std::span<const Value> subscripts,
+                bool is_dense);
 
 }  // namespace graft::formula

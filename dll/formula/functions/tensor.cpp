@@ -9,7 +9,9 @@ namespace {
 
 Value difference(const Value& a, const Value& b) { return add_or_subtract(Op::subtract, a, b); }
 
-Term squared_length(const Value& x) { return x.imaginary ? x.real * x.real + x.imaginary * x.imaginary : x.real * x.real; }
+Term squared_length(const Value& x) {
+  return x.imaginary ? x.real * x.real + x.imaginary * x.imaginary : x.real * x.real;
+}
 
 }  // namespace
 
@@ -76,7 +78,8 @@ Tensor filled(std::span<const Tensor> sizes, bool is_identity) {
     const Value& value = size.scalar("a size");
     require_integer(value, "a size");
     if (!value.real.constant()) {
-      fail(Status::formula, "a vector's size must be a literal, an array's size() or a bound integer, of at most 1,024");
+      fail(Status::formula,
+           "a vector's size must be a literal, an array's size() or a bound integer, of at most 1,024");
     }
     shape.push_back(saturate<i64>(*value.real.constant()));
   }
@@ -107,7 +110,9 @@ Tensor matrix_product(const Tensor& a, const Tensor& b) {
   if (b.shape.size() == 2) shape.push_back(columns);
   Tensor result(checked_tensor_shape(shape), {});
   for (i64 at = 0; at < shape.product(); ++at) {
-    const auto term = [&](i64 k) { return product(a.items[at / columns * inner + k], b.items[k * columns + at % columns]); };
+    const auto term = [&](i64 k) {
+      return product(a.items[at / columns * inner + k], b.items[k * columns + at % columns]);
+    };
     Value& sum = result.items.emplace_back(term(0));
     for (i64 k = 1; k < inner; ++k) sum = add_or_subtract(Op::add, sum, term(k));
   }

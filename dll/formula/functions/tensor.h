@@ -13,7 +13,7 @@ using Origin = u32;
 namespace origin {
 inline constexpr Origin axes = 0xFF;
 inline constexpr Origin reduction = 1 << 8;
-inline constexpr Origin open_number = 1 << 9;  // a bound number, a size or a count: its range says little
+inline constexpr Origin open_number = 1 << 9;   // a bound number, a size or a count: its range says little
 inline constexpr Origin compiled_in = 1 << 10;  // perhaps a constant, but no literal: no type may depend on its value
 }  // namespace origin
 

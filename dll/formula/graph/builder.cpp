@@ -121,9 +121,10 @@ std::optional<Term> Builder::simplified(Op op, Term a, Term b) {
   if (a.type() == Type::boolean || b.type() == Type::boolean) return std::nullopt;
   if ((op == Op::add || op == Op::subtract) && b.constant() == 0.0) return a;
   if (op == Op::add && a.constant() && !b.constant()) return apply(op, b, a);
-  if (const auto [base, step] = a.split_step(); step != 0 && (op == Op::add || op == Op::subtract) && b.constant() &&
-                                                std::abs(*b.constant()) <= 1024 && y.fits_i32() && base.range().fits_i32() &&
-                                                range_of(Op::add, base.range(), integer(step).range()).within(Range::of(a.type())))
+  if (const auto [base, step] = a.split_step();
+      step != 0 && (op == Op::add || op == Op::subtract) && b.constant() && std::abs(*b.constant()) <= 1024 &&
+      y.fits_i32() && base.range().fits_i32() &&
+      range_of(Op::add, base.range(), integer(step).range()).within(Range::of(a.type())))
     return apply(Op::add, base, integer(step + static_cast<i64>(op == Op::add ? y.low : -y.low)));
   if (op == Op::multiply && b.constant() == 1.0) return a;
   if ((op == Op::add && a.constant() == 0.0) || (op == Op::multiply && a.constant() == 1.0)) return b;
@@ -192,9 +193,8 @@ Term Builder::mask() { return blocks_.back().mask ? blocks_.back().mask : boolea
 
 Term Builder::open_block(const Instruction& opening, Range range) {
   const Block& outer = blocks_.back();
-  blocks_.push_back({.opening = static_cast<int>(entries_.size()),
-                     .mask = outer.mask,
-                     .is_branch = opening.op == Op::branch});
+  blocks_.push_back(
+      {.opening = static_cast<int>(entries_.size()), .mask = outer.mask, .is_branch = opening.op == Op::branch});
   return ordered(opening, range);
 }
 
@@ -206,14 +206,15 @@ void Builder::close_block() {
   blocks_.back().instructions.insert(blocks_.back().instructions.end(), body.begin(), body.end());
 }
 
-Term Builder::open_loop(Term begin, Term end, Term running) {
+Term Builder::open_loop(Term begin, Term end, Term until) {
   const Range range = begin.range().joined(end.range());
   const Type type = holding(range);
-  const Term counter = open_block({Op::loop, type, {cast(begin, type).id, cast(end, type).id, running.id}}, range);
-  if (!running) return counter;
-  Block& loop = blocks_.back();
-  loop.mask = read(running);
-  loop.masks_writes = true;
+  const bool is_flag = until && until.type() == Type::boolean;
+  if (until && !is_flag) until = cast(until, type);
+  const Term counter = open_block({Op::loop, type, {cast(begin, type).id, cast(end, type).id, until.id}}, range);
+  if (!until) return counter;
+  blocks_.back().mask = is_flag ? read(until) : counter < until;
+  blocks_.back().masks_writes = true;
   return counter;
 }
 
@@ -222,7 +223,9 @@ Term Builder::variable(Term initial, Range range) {
   return ordered({Op::variable, type, {cast(initial, type).id, -1, -1}}, range);
 }
 
-Term Builder::read(Term variable) { return ordered({Op::read, variable.type(), {variable.id, -1, -1}}, variable.range()); }
+Term Builder::read(Term variable) {
+  return ordered({Op::read, variable.type(), {variable.id, -1, -1}}, variable.range());
+}
 
 void Builder::write(Term variable, Term value) {
   const int mask = blocks_.back().masks_writes ? blocks_.back().mask.id : -1;
@@ -306,7 +309,9 @@ std::optional<Range> Builder::growth(Term start, Term term) const {
   return all;
 }
 
-Term Builder::table(Type type, i64 length) { return ordered_at(0, {.op = Op::table, .type = type, .detail = length}, {}); }
+Term Builder::table(Type type, i64 length) {
+  return ordered_at(0, {.op = Op::table, .type = type, .detail = length}, {});
+}
 
 Code Builder::finish() const {
   Code code;

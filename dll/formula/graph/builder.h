@@ -81,9 +81,9 @@ class Builder {
   Term open_block(const Instruction& opening, Range range = {});
   void close_block();
 
-  // Returns the counter. Variables are made before this, and written just before the block is closed. With `running`,
-  // each element goes on only while that variable is true.
-  Term open_loop(Term begin, Term end, Term running = {});
+  // Returns the counter. Variables are made before this, and written just before the block is closed. `until` stops an
+  // element sooner: it is an end of its own, or a variable that is true while it runs.
+  Term open_loop(Term begin, Term end, Term until = {});
   Term variable(Term initial, Range range);
   Term read(Term variable);
   void write(Term variable, Term value);

@@ -13,7 +13,12 @@ class Copy {
  public:
   // With no seed, it only drops the seeds.
   Copy(Graph& graph, int seed)
-      : graph_(graph), code_(graph.code), structure_(code_), seed_(seed), values_(code_.size()), slopes_(code_.size()) {}
+      : graph_(graph),
+        code_(graph.code),
+        structure_(code_),
+        seed_(seed),
+        values_(code_.size()),
+        slopes_(code_.size()) {}
 
   Code run() {
     std::vector<int> roots;
@@ -106,7 +111,8 @@ class Copy {
   Term slope(int at) {
     const Instruction& old = code_[at];
     if (at == seed_) return builder_.real(old.type, 1);
-    if (old.op == Op::fetch) fail(Status::formula, "derivative cannot follow a value through an output: keep it in a local");
+    if (old.op == Op::fetch)
+      fail(Status::formula, "derivative cannot follow a value through an output: keep it in a local");
     if (old.op == Op::write || old.op == Op::enter || old.op == Op::put) return {};
     if (old.op == Op::seed) return slopes_[old.operands[0]];
     Instruction beside = with_operands(at, values_);
@@ -125,8 +131,9 @@ class Copy {
 
   void check_reduction(const Instruction& reduction) const {
     if (graph_.reducers[reduction.source].kind != Reducer::Kind::sum || !code_[code_[seed_].operands[0]].is_uniform) {
-      fail(Status::formula, "derivative follows only sum and mean over the elements, and only by a number: take the "
-                            "derivative inside the reduction");
+      fail(Status::formula,
+           "derivative follows only sum and mean over the elements, and only by a number: take the "
+           "derivative inside the reduction");
     }
   }
 
@@ -134,8 +141,9 @@ class Copy {
   void clear_tables() {
     for (int at = 0; at < seed_; ++at) {
       for (i64 place = 0; code_[at].op == Op::table && slopes_[at] && place < code_[at].detail; ++place) {
-        builder_.ordered(
-            {Op::enter, code_[at].type, {slopes_[at].id, builder_.integer(place).id, builder_.real(code_[at].type, 0).id}});
+        builder_.ordered({Op::enter,
+                          code_[at].type,
+                          {slopes_[at].id, builder_.integer(place).id, builder_.real(code_[at].type, 0).id}});
       }
     }
   }

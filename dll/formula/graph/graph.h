@@ -21,7 +21,7 @@ struct Stage {
   enum class Phase : u8 {
     reductions,
     kept_shapes,  // outputs that depend on reduced values alone
-    survey,       // of what a scatter will bring
+    maxima,       // that a scatter needs first: each place's largest exponent, or its last writer
     elements,
     totals,  // of scatters, into their outputs
   };
@@ -51,7 +51,7 @@ struct Graph {
   std::vector<StagedReducer> reducers = {};
   std::vector<Stage> stages = {};
   std::map<int, Stage> stream_stages = {}, gathered_stages = {};  // in which each is written
-  Plan plan = {};  // all but its setup and passes
+  Plan plan = {};                                                 // all but its setup and passes
 
   Term load(const Stream& stream, int part, Range range) {
     return builder.source({.op = Op::load,

@@ -40,7 +40,7 @@ namespace graft::formula {
   X(variable, 1, 1, 0)       /* (initial value) */                                                                 \
   X(read, 1, 1, 0)           /* (variable) */                                                                      \
   X(write, 2, 3, 0)          /* (variable, value, mask) */                                                         \
-  X(loop, 2, 3, 1)           /* (begin, end, variable that says who still runs): its value is the counter */       \
+  X(loop, 2, 3, 1)           /* (begin, end, the element's own end or a variable: runs on?): the counter */        \
   X(branch, 1, 1, 1)         /* (mask) */                                                                          \
   X(end, 1, 1, 0)            /* (loop or branch) */                                                                \
   X(table, 0, 0, 0)          /* `detail` values that are the element's own */                                      \

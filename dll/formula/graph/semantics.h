@@ -38,6 +38,19 @@ i32 saturate_small(Real value) {
   return static_cast<i32>((value + rounder) - rounder);
 }
 
+// NaN propagates, and -0 is less than 0, as on a GPU.
+template <Op op, class T>
+T extreme(T a, T b) {
+  const T chosen = ((op == Op::min ? a < b : a > b) | (a != a)) ? a : b;
+  if constexpr (std::is_integral_v<T>) {
+    return chosen;
+  } else {
+    using Bits = std::conditional_t<sizeof(T) == 4, u32, u64>;
+    const auto one = std::bit_cast<Bits>(chosen), its_equal = std::bit_cast<Bits>(a == b ? a : chosen);
+    return std::bit_cast<T>(op == Op::min ? one | its_equal : one & its_equal);
+  }
+}
+
 template <class T, class Visit>
 auto with_integer_operation(Op op, Visit& visit) {
   using U = std::make_unsigned_t<T>;
@@ -81,7 +94,8 @@ auto with_real_operation(const Instruction& instruction, Visit& visit) {
     case Op::fma: return visit([](T a, T b, T c) { return fused_multiply_add(a, b, c); });
     case Op::multiply_add: return visit([](T a, T b, T c) { return a * b + c; });
     case Op::saturate:
-      if (static_cast<Type>(instruction.detail) == Type::f16) return visit([](T a) { return static_cast<f32>(f16(a)); });
+      if (static_cast<Type>(instruction.detail) == Type::f16)
+        return visit([](T a) { return static_cast<f32>(f16(a)); });
       return with_scalar(static_cast<Type>(instruction.detail), [&]<class Element>(Element) {
         if constexpr (sizeof(Element) < 4) {
           return visit([](T a) { return saturate_small<Element>(a); });
@@ -100,8 +114,8 @@ template <class Visit>
 auto with_operation(const Instruction& instruction, Visit visit) {
   return with_machine_type(instruction.operand_type, [&]<class T>(T) {
     switch (instruction.op) {
-      case Op::min: return visit([](T a, T b) { return ((a < b) | (a != a)) ? a : b; });
-      case Op::max: return visit([](T a, T b) { return ((a > b) | (a != a)) ? a : b; });
+      case Op::min: return visit([](T a, T b) { return extreme<Op::min>(a, b); });
+      case Op::max: return visit([](T a, T b) { return extreme<Op::max>(a, b); });
       case Op::less: return visit([](T a, T b) -> i32 { return a < b; });
       case Op::less_equal: return visit([](T a, T b) -> i32 { return a <= b; });
       case Op::equal: return visit([](T a, T b) -> i32 { return a == b; });

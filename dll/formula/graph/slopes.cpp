@@ -58,7 +58,8 @@ Term factor_of(Maths function, Term x, Term y) {
     case Maths::i0: return maths(Maths::i1, x);
     case Maths::j1: return select(is_zero(x), x.like(0.5), maths(Maths::j0, x) - y / x);
     case Maths::i1: return select(is_zero(x), x.like(0.5), maths(Maths::i0, x) - y / x);
-    case Maths::digamma: fail(Status::formula, "digamma has no derivative here, and so lgamma and tgamma have only one");
+    case Maths::digamma:
+      fail(Status::formula, "digamma has no derivative here, and so lgamma and tgamma have only one");
     default: return {};
   }
 }

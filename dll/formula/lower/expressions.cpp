@@ -86,7 +86,8 @@ Tensor Expressions::sampled(const Node& node) {
 
 Tensor Expressions::fetched(int symbol, const std::vector<int>& nodes) {
   if (work_.writing_of(symbol) == Symbol::Writing::scattered)
-    fail(Status::formula, "{} is scattered to, so only a second formula can read it", work_.syntax.symbols[symbol].name);
+    fail(Status::formula, "{} is scattered to, so only a second formula can read it",
+         work_.syntax.symbols[symbol].name);
   const Type type = work_.signature.bindings[symbol].type;
   const int array = number_in(work_.graph.gathered, {symbol, type, Gathered::Use::written});
   const Places places = work_.places_in_array(subscripts(nodes), symbol);
@@ -95,8 +96,8 @@ Tensor Expressions::fetched(int symbol, const std::vector<int>& nodes) {
   for (const std::vector<Value>& coordinates : places.coordinates) {
     const Location place = locate(work_.builder(), work_.signature, symbol, coordinates, false);
     const auto part = [&](int which) {
-      return work_.builder().ordered({Op::fetch, machine_type(type), {place.offset.id, place.valid.id, -1}, which, array},
-                                     Range::of(type));
+      return work_.builder().ordered(
+          {Op::fetch, machine_type(type), {place.offset.id, place.valid.id, -1}, which, array}, Range::of(type));
     };
     result.items.push_back(work_.adopted({Kind::element(type), part(0), is_complex(type) ? part(1) : Term()}));
   }
@@ -109,8 +110,9 @@ Tensor Expressions::size(const Node& node) const {
     fail(Status::formula, "the axis of size must be written as an integer");
   const bool is_array = work_.syntax.symbols[node.symbol].role == Symbol::Role::external;
   const Dims shape = is_array ? Dims() : locals_.read(node.symbol).shape;
-  const int checked = checked_axis(saturate<i64>(*axis.real.constant()),
-                                   is_array ? work_.signature.bindings[node.symbol].rank : shape.size(), "the axis of size");
+  const int checked =
+      checked_axis(saturate<i64>(*axis.real.constant()),
+                   is_array ? work_.signature.bindings[node.symbol].rank : shape.size(), "the axis of size");
   const Term size = is_array ? size_of_axis(work_.builder(), work_.signature, node.symbol, checked)
                              : work_.builder().integer(shape[checked]);
   return {work_.whole_number(size), origin::open_number | (size.constant() ? origin::compiled_in : 0)};
@@ -119,7 +121,8 @@ Tensor Expressions::size(const Node& node) const {
 Value Expressions::kept(const Value& value, int stage) const {
   return each_part(promoted(value, value.kind), [&](Term part) {
     return work_.builder().source(
-        {.op = Op::kept, .type = part.type(), .operands = {part.id, -1, -1}, .source = stage, .varies = true}, part.range());
+        {.op = Op::kept, .type = part.type(), .operands = {part.id, -1, -1}, .source = stage, .varies = true},
+        part.range());
   });
 }
 
@@ -132,7 +135,8 @@ Tensor Expressions::reduction(const Statement& statement, int at) {
     return result;
   }
   if (work_.builder().is_in_block()) {
-    fail(Status::formula, "a reduction over the elements cannot stand inside a loop or an if: give it a name before that");
+    fail(Status::formula,
+         "a reduction over the elements cannot stand inside a loop or an if: give it a name before that");
   }
   Stage stage{.phase = Stage::Phase::reductions};
   if (argument.origin & origin::reduction) stage.domain.collapsed_axes = work_.all_axes() & ~argument.origin;
@@ -148,17 +152,22 @@ Tensor Expressions::reduction(const Statement& statement, int at) {
     stage.reduced_axes |= 1U << axis;
   Term count = work_.builder().real(Type::f64, 1);
   for (int axis = 0; axis < work_.signature.rank; ++axis) {
-    if ((stage.reduced_axes & ~stage.domain.collapsed_axes) >> axis & 1) count = count * cast(work_.extent(axis), Type::f64);
+    if ((stage.reduced_axes & ~stage.domain.collapsed_axes) >> axis & 1)
+      count = count * cast(work_.extent(axis), Type::f64);
   }
-  const Reduced& reduced = reduced_[at] = reduce_domain(work_.graph, node.reduction, value, stage, count, work_.index_type());
+  const Reduced& reduced = reduced_[at] =
+      reduce_domain(work_.graph, node.reduction, value, stage, count, work_.index_type());
 
-  const Symbol* output = statement.value == at && statement.symbol >= 0 ? &work_.syntax.symbols[statement.symbol] : nullptr;
+  const Symbol* output =
+      statement.value == at && statement.symbol >= 0 ? &work_.syntax.symbols[statement.symbol] : nullptr;
   if (output && !output->is_reduced) output = nullptr;
   if (node.reduction >= Reduction::amin && node.reduction <= Reduction::argmax)
-    work_.graph.plan.extremes.push_back({output ? output->name : node.word, stage.domain.collapsed_axes, stage.reduced_axes});
+    work_.graph.plan.extremes.push_back(
+        {output ? output->name : node.word, stage.domain.collapsed_axes, stage.reduced_axes});
   if (output && !output->is_read_back) return promoted(reduced.value, reduced.value.kind);
   return {kept(reduced.value, reduced.stage),
-          origin::reduction | origin::open_number | (work_.all_axes() & ~stage.reduced_axes & ~stage.domain.collapsed_axes)};
+          origin::reduction | origin::open_number |
+              (work_.all_axes() & ~stage.reduced_axes & ~stage.domain.collapsed_axes)};
 }
 
 Tensor Expressions::derivative(const Node& node) {
@@ -171,7 +180,8 @@ Tensor Expressions::derivative(const Node& node) {
   for (const Value& item : value.items) {
     for (const Value& seed : by.items) {
       if (seed.real.instruction().op != Op::seed)
-        fail(Status::formula, "{} has no value of its own here: copy it with let", work_.syntax.nodes[node.operands[1]].word);
+        fail(Status::formula, "{} has no value of its own here: copy it with let",
+             work_.syntax.nodes[node.operands[1]].word);
       result.items.push_back(each_part(promoted(item, floating(item.kind)), [&](Term part) {
         return work_.builder().ordered({Op::derivative, part.type(), {part.id, seed.real.id, -1}});
       }));

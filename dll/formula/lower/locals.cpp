@@ -149,7 +149,8 @@ void Locals::set_part(int symbol, std::vector<Subscript> subscripts, const Tenso
       if (*known >= 0) whole.items[static_cast<std::size_t>(*known)] = seeded(symbol, given.items[number]);
     } else if (!turns_into_table(symbol, offset)) {
       for (i64 at = 0; at < std::ssize(whole.items); ++at)
-        whole.items[at] = seeded(symbol, choice(equal(offset, builder_.integer(at)), given.items[number], whole.items[at]));
+        whole.items[at] =
+            seeded(symbol, choice(equal(offset, builder_.integer(at)), given.items[number], whole.items[at]));
     }
   }
 }

@@ -94,7 +94,7 @@ class Lowering {
     Term condition = {};
     std::vector<std::pair<int, Tensor>> after_first_half = {};
 
-    Term counter = {}, end = {}, running = {};
+    Term counter = {}, end = {}, until = {};
     std::vector<Tensor> at_entry = {}, at_start = {};  // the values before a loop, and before each round
     f64 most_rounds = 0;
     i64 round = 0, end_round = 0;  // of an unrolled loop, or within a pair
@@ -108,7 +108,9 @@ class Lowering {
       case Step::loop: return start_loop(statement);
       case Step::branch: {
         const Tensor& condition = expressions_.value(statement.value);
-        return open_branch({.form = Block::Form::branch, .opening = at_, .origin = condition.origin,
+        return open_branch({.form = Block::Form::branch,
+                            .opening = at_,
+                            .origin = condition.origin,
                             .condition = is_true(condition.scalar("a condition"))});
       }
       case Step::otherwise: return open_second_half();
@@ -124,7 +126,8 @@ class Lowering {
     const int symbol = statement.symbol;
     if (syntax_.symbols[symbol].is_output) return outputs_.assign(statement);
     const Tensor value = expressions_.assigned_by(statement);
-    if (work_.assigns_part(statement)) return locals_.set_part(symbol, expressions_.subscripts(statement.subscripts), value);
+    if (work_.assigns_part(statement))
+      return locals_.set_part(symbol, expressions_.subscripts(statement.subscripts), value);
     locals_.set(symbol, as_inferred(value, *types_[symbol]));
   }
 
@@ -162,7 +165,8 @@ class Lowering {
       if (symbol == statement.running || syntax_.symbols[symbol].writing != Symbol::Writing::whole) continue;
       add(symbol, *types_[symbol], work_.starts_as_bound(symbol));
       const int flag = locals_.assigned_flag(symbol);
-      if (syntax_.symbols[symbol].is_conditional && !(locals_.has(flag) && locals_.read(flag).items[0].real.constant() == 1.0))
+      if (syntax_.symbols[symbol].is_conditional &&
+          !(locals_.has(flag) && locals_.read(flag).items[0].real.constant() == 1.0))
         add(flag, {Kind::of_number(Type::boolean)}, false);
     }
   }
@@ -203,7 +207,8 @@ class Lowering {
     Block first = std::move(blocks_.back());
     blocks_.pop_back();
     close_branch(first);
-    Block second{.form = Block::Form::branch, .opening = at_, .origin = first.origin, .condition = negation(first.condition)};
+    Block second{
+        .form = Block::Form::branch, .opening = at_, .origin = first.origin, .condition = negation(first.condition)};
     for (std::size_t at = 0; at < first.carried.size(); ++at) {
       second.after_first_half.emplace_back(first.carried[at], locals_.read(first.carried[at]));
       locals_.restore(first.carried[at], std::move(first.values[at]));
@@ -213,8 +218,10 @@ class Lowering {
 
   void start_loop(const Statement& statement) {
     const Term begin = integer(statement.value, "a loop's bound"), end = integer(statement.limit, "a loop's bound");
-    Block block{Block::Form::loop, at_, expressions_.value(statement.value).origin | expressions_.value(statement.limit).origin};
-    if (statement.running >= 0 || !begin.is_uniform() || !end.is_uniform()) return open_masked_loop(std::move(block), begin, end);
+    Block block{Block::Form::loop, at_,
+                expressions_.value(statement.value).origin | expressions_.value(statement.limit).origin};
+    if (statement.running >= 0 || statement.most_rounds >= 0 || !begin.is_uniform() || !end.is_uniform())
+      return open_masked_loop(std::move(block), begin, end);
     // In release 1.0, an output is 0 if the only loop that assigns it never runs.
     for (const int symbol : statement.carried) {
       if (syntax_.reads_old_outputs) locals_.note_assigned(symbol);
@@ -236,7 +243,8 @@ class Lowering {
   }
 
   bool unrolls(const Statement& loop, Term begin, Term end) {
-    if (!loop.worth_unrolling || !begin.constant() || !end.constant() || !begin.range().joined(end.range()).fits_i32()) return false;
+    if (!loop.worth_unrolling || !begin.constant() || !end.constant() || !begin.range().joined(end.range()).fits_i32())
+      return false;
     const auto own_rounds = static_cast<i64>(*end.constant() - *begin.constant());
     i64 rounds = own_rounds;
     for (const Block& block : blocks_) {
@@ -264,7 +272,8 @@ class Lowering {
     };
     const f64 first = begin.constant().value_or(1);
     const auto body = std::span(syntax_.statements).subspan(at_ + 1, loop.end - at_);
-    return std::fmod(first, 2) == 0 && std::abs(first) < small_integer && std::ranges::count(body, Step::loop, &Statement::kind) == 0 &&
+    return std::fmod(first, 2) == 0 && std::abs(first) < small_integer &&
+           std::ranges::count(body, Step::loop, &Statement::kind) == 0 &&
            std::any_of(syntax_.nodes.begin() + loop.end_node, syntax_.nodes.begin() + body.back().end_node, draws);
   }
 
@@ -294,11 +303,17 @@ class Lowering {
     }
     if (!most) {
       fail(Status::formula,
-           "a loop's bounds may use only literals, bound integers and sizes, unless it states its most rounds: for {} in "
-           "first..last max 1000", statement.target);
+           "a loop's bounds may use only literals, bound integers and sizes, unless it states its most rounds: "
+           "for {} in first..last max 1000",
+           statement.target);
     }
+    // The difference of far bounds can wrap.
+    const Term span = end - begin,
+               own = select(builder_.mask() & (begin < end), select(span < 0, most, min(span, most)), most.like(0));
     const bool ends_together = begin.is_uniform() && end.is_uniform();
-    block.running = builder_.variable(ends_together ? builder_.mask() : builder_.mask() & (begin < end), {});
+    block.until = statement.running < 0
+                      ? own
+                      : builder_.variable(ends_together ? builder_.mask() : builder_.mask() & (begin < end), {});
     if (!ends_together) block.end = end;
     open_loop(std::move(block), builder_.integer(0), most);
     Block& loop = blocks_.back();
@@ -316,13 +331,16 @@ class Lowering {
     const Origin unknown = origin::open_number | origin::compiled_in | (syntax_.has_reductions ? 0 : origin::axes);
     for (std::size_t at = 0; at < block.carried.size(); ++at) {
       Tensor& value = block.values[at];
-      Guesses::Carried& guess = guesses_.carried.try_emplace({block.opening, block.carried[at]}, range_of(value), unknown).first->second;
-      guess = {attempt_ < 2 * attempts_at_ranges ? guess.range.joined(range_of(value)) : Range{}, guess.origin | value.origin};
+      Guesses::Carried& guess =
+          guesses_.carried.try_emplace({block.opening, block.carried[at]}, range_of(value), unknown).first->second;
+      guess = {attempt_ < 2 * attempts_at_ranges ? guess.range.joined(range_of(value)) : Range{},
+               guess.origin | value.origin};
       value.origin = guess.origin;
-      for (Value& item : value.items) item = each_part(item, [&](Term part) { return builder_.variable(part, guess.range); });
+      for (Value& item : value.items)
+        item = each_part(item, [&](Term part) { return builder_.variable(part, guess.range); });
     }
-    block.counter = builder_.open_loop(begin, end, block.running);
-    if (!block.running) rounds_.note_counter(block.counter, begin, end);
+    block.counter = builder_.open_loop(begin, end, block.until);
+    if (!block.until) rounds_.note_counter(block.counter, begin, end);
     set_counter(block, block.counter);
     read_variables(blocks_.emplace_back(std::move(block)));
   }
@@ -337,7 +355,8 @@ class Lowering {
   // Of a carried value, over all rounds. A count cannot outgrow the rounds, so it often stays in 32 bits.
   static Range reach_of(const Block& loop, std::size_t at, const Tensor& last) {
     const Term start = loop.at_start[at].items[0].real;
-    const std::optional<Range> step = last.is_scalar() ? start.builder->growth(start, last.items[0].real) : std::nullopt;
+    const std::optional<Range> step =
+        last.is_scalar() ? start.builder->growth(start, last.items[0].real) : std::nullopt;
     if (!step) return range_of(last);
     return range_of(Op::add, range_of(loop.at_entry[at]), range_of(Op::multiply, *step, {0, loop.most_rounds}));
   }
@@ -375,9 +394,9 @@ class Lowering {
     }
     const std::vector<Term*> variables = terms_of(loop.values), terms = terms_of(last);
     for (std::size_t at = 0; at < terms.size(); ++at) builder_.write(*variables[at], *terms[at]);
-    if (loop.running) {
+    if (flag >= 0) {
       const Term next = builder_.wrapping(Op::add, loop.counter, cast(builder_.integer(1), loop.counter.type()));
-      builder_.write(loop.running, loop.end ? goes_on.items[0].real & (next < loop.end) : goes_on.items[0].real);
+      builder_.write(loop.until, loop.end ? goes_on.items[0].real & (next < loop.end) : goes_on.items[0].real);
     }
     builder_.close_block();
     read_variables(loop);

@@ -20,7 +20,9 @@ struct RealFormat {
 
 Type word_for(Type machine) { return size_of(machine) == 8 ? Type::u64 : Type::i32; }
 Term flipped(Term word, Term bits) { return word.builder->wrapping(Op::bit_xor, word, bits); }
-Term sign_bit_like(Term word) { return word.builder->wrapping(Op::shift_left, word.like(1), word.like(8.0 * size_of(word.type()) - 1)); }
+Term sign_bit_like(Term word) {
+  return word.builder->wrapping(Op::shift_left, word.like(1), word.like(8.0 * size_of(word.type()) - 1));
+}
 
 }  // namespace
 
@@ -50,8 +52,8 @@ Scatter::Scatter(const Workshop& work, int symbol, Kind kind)
       update_(work.syntax.symbols[symbol].update) {
   const Symbol& name = work.syntax.symbols[symbol];
   if (name.has_mixed_updates || update_ == Update::multiply || update_ == Update::divide) {
-    fail(Status::formula, "several elements may write one place of {}, so it takes just one of =, += and -=, min= or max=",
-         name.name);
+    fail(Status::formula,
+         "several elements may write one place of {}, so it takes just one of =, += and -=, min= or max=", name.name);
   }
   if (update_ != Update::add) {
     single_ = temporary(word_for(update_ == Update::none ? work.index_type() : machine_type(type_)), Use::maximum);
@@ -92,7 +94,7 @@ void Scatter::write(std::span<const Value> subscripts, const Value& value) {
   if (update_ == Update::none) {
     const Stream position{Stream::Role::position, work_.index_type(), static_cast<int>(work_.all_axes())};
     const Term own = cast(work_.graph.load(position, 0, {0, work_.signature.wide ? 0x1p48 : 0x1p30}) + 1, single_.type);
-    accumulate(single_, place, own, Phase::survey);
+    accumulate(single_, place, own, Phase::maxima);
     Location real_place = locate(builder_, work_.signature, symbol_, subscripts, false);
     real_place.valid = equal(gather(single_, place), own);
     put(work_, symbol_, real_place, stored);
@@ -112,9 +114,10 @@ void Scatter::write(std::span<const Value> subscripts, const Value& value) {
 void Scatter::add_real(const RealSum& sum, const Location& place, Term value) const {
   const RealFormat format(value.type());
   const Term bits = cast(builder_.reinterpret(abs(value), word_for(value.type())), Type::u64);
-  const Term field = builder_.known_within(cast(bits >> format.fraction_bits, Type::i32) & format.top_exponent(), {0, 2047});
+  const Term field =
+      builder_.known_within(cast(bits >> format.fraction_bits, Type::i32) & format.top_exponent(), {0, 2047});
   const Term exponent = max(field, field.like(1));
-  accumulate(sum.exponent, place, select(is_zero(value), field, exponent), Phase::survey);
+  accumulate(sum.exponent, place, select(is_zero(value), field, exponent), Phase::maxima);
 
   const f64 hidden_bit = std::exp2(format.fraction_bits);
   const Term mantissa = (bits & (hidden_bit - 1)) | select(is_zero(field), bits.like(0), bits.like(hidden_bit));
@@ -127,7 +130,8 @@ void Scatter::add_real(const RealSum& sum, const Location& place, Term value) co
     const Term pulls = limb == 0   ? negation(value < Range::unbounded)
                        : limb == 1 ? negation(value > -Range::unbounded)
                                    : builder_.boolean(false);
-    const Term addend = select(largest < format.top_exponent(), select(value < 0, -digits, digits), cast(pulls, Type::u64));
+    const Term addend =
+        select(largest < format.top_exponent(), select(value < 0, -digits, digits), cast(pulls, Type::u64));
     accumulate(sum.limbs[limb], place, addend, Phase::elements);
   }
 }
@@ -147,7 +151,9 @@ Term Scatter::real_total(const RealSum& sum) const {
     lower = cast(digits, Type::f64) + lower * maths(Maths::ldexp, one, cast(-width, Type::f64));
   }
   const Term finite = maths(Maths::ldexp, lower, cast(largest, Type::f64) + cast(1 - format.bias - width, Type::f64));
-  const auto pull = [&](int limb, f64 infinity) { return select(is_zero(total(sum.limbs[limb])), one.like(0), one.like(infinity)); };
+  const auto pull = [&](int limb, f64 infinity) {
+    return select(is_zero(total(sum.limbs[limb])), one.like(0), one.like(infinity));
+  };
   return select(largest < format.top_exponent(), finite, pull(0, Range::unbounded) + pull(1, -Range::unbounded));
 }
 
@@ -156,7 +162,8 @@ Term Scatter::key_of(const Value& value) const {
   const Term number = cast(value.real, type_ == Type::boolean ? Type::i32 : machine_type(type_));
   Term key = is_real(number.type()) ? builder_.reinterpret(number, single_.type) : cast(number, single_.type);
   const Term all = key.like(-1), sign = sign_bit_like(key);
-  if (type_ != Type::u64) key = flipped(key, is_real(number.type()) ? select(apply(Op::below, key, sign), sign, all) : sign);
+  if (type_ != Type::u64)
+    key = flipped(key, is_real(number.type()) ? select(apply(Op::below, key, sign), sign, all) : sign);
   if (update_ == Update::min) key = flipped(key, all);
   return is_real(number.type()) ? select(is_nan(number), all, key) : key;
 }
@@ -165,7 +172,8 @@ Value Scatter::value_of(Term key) const {
   const Term all = key.like(-1), sign = sign_bit_like(key);
   if (update_ == Update::min) key = flipped(key, all);
   if (is_real(type_))
-    return {Kind::element(type_), builder_.reinterpret(flipped(key, select(apply(Op::below, key, sign), all, sign)), machine_type(type_))};
+    return {Kind::element(type_),
+            builder_.reinterpret(flipped(key, select(apply(Op::below, key, sign), all, sign)), machine_type(type_))};
   if (type_ == Type::u64) return {Kind::element(type_), key};
   return converted({Kind::element(Type::i64), cast(flipped(key, sign), Type::i64)}, type_);
 }
@@ -178,13 +186,16 @@ Value Scatter::updated(const Value& old) const {
   Value sum{Kind::of_number(Type::i64), real_sums_.empty() ? total(single_) : real_total(real_sums_[0])};
   if (!real_sums_.empty()) sum.kind = Kind::element(real_sums_.size() == 2 ? Type::c128 : Type::f64);
   if (real_sums_.size() == 2) sum.imaginary = real_total(real_sums_[1]);
-  const Value start = is_integer(type_) ? old : promoted(old, Kind::element(is_complex(type_) ? Type::c128 : Type::f64));
+  const Value start =
+      is_integer(type_) ? old : promoted(old, Kind::element(is_complex(type_) ? Type::c128 : Type::f64));
   return choice(is_true(sum), converted(add_or_subtract(Op::add, start, sum), type_), old);
 }
 
 void Scatter::finish() {
   if (update_ == Update::none) return;
-  const auto part = [&](int which) { return work_.graph.load({Stream::Role::input, type_, symbol_}, which, Range::of(type_)); };
+  const auto part = [&](int which) {
+    return work_.graph.load({Stream::Role::input, type_, symbol_}, which, Range::of(type_));
+  };
   const Value result = updated({Kind::element(type_), part(0), is_complex(type_) ? part(1) : Term()});
   for (int which = 0; which < part_count(type_); ++which) {
     work_.graph.store({Stream::Role::output, type_, symbol_}, which, which == 0 ? result.real : result.imaginary,

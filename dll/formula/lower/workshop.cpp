@@ -47,7 +47,8 @@ Stream Workshop::stream_of(int symbol, Stream::Role role, Type type) const {
 // With no index in its subscripts, an output is an element's own only if there is just one element.
 Symbol::Writing Workshop::writing_of(int symbol) const {
   const Symbol::Writing writing = syntax.symbols[symbol].writing;
-  return writing == Symbol::Writing::owned && signature.rank > syntax.index_count ? Symbol::Writing::scattered : writing;
+  return writing == Symbol::Writing::owned && signature.rank > syntax.index_count ? Symbol::Writing::scattered
+                                                                                  : writing;
 }
 
 bool Workshop::starts_as_bound(int symbol) const {
@@ -77,7 +78,8 @@ Places Workshop::places(std::span<const Subscript> subscripts, const Dims& sizes
     const Tensor given = subscripts[axis] ? broadcast(*subscripts[axis], places.shape) : Tensor();
     if (!subscripts[axis]) step /= size;
     for (i64 at = 0; at < count; ++at)
-      places.coordinates[at].push_back(subscripts[axis] ? given.items[at] : whole_number(builder().integer(at / step % size)));
+      places.coordinates[at].push_back(subscripts[axis] ? given.items[at]
+                                                        : whole_number(builder().integer(at / step % size)));
   }
   return places;
 }

@@ -85,7 +85,9 @@ struct Work {
   f64 operations = 0, f64_operations = 0;
   f64 gathers = 0;  // that may miss the caches; a regular one counts for a fraction
   f64 accumulations = 0;
-  f64 f32_operations = 0, gathered_bytes = 0;  // only to be shown
+
+  // Only to be shown. These leave out what is done once for each reduced line.
+  f64 in_f32 = 0, in_f64 = 0, in_others = 0, gathered_bytes = 0;
 
   void add(const Work& other, f64 times = 1) {
     counted += times * other.counted;
@@ -93,7 +95,9 @@ struct Work {
     f64_operations += times * other.f64_operations;
     gathers += times * other.gathers;
     accumulations += times * other.accumulations;
-    f32_operations += times * other.f32_operations;
+    in_f32 += times * other.in_f32;
+    in_f64 += times * other.in_f64;
+    in_others += times * other.in_others;
     gathered_bytes += times * other.gathered_bytes;
   }
 
@@ -122,10 +126,10 @@ struct Pass {
 
   Extent domain;
   u32 reduced_axes = 0;
-  bool wide = false;       // whether positions and offsets need 64 bits
-  bool in_lines = false;   // the body itself reduces, and goes on with the results, so it needs whole lines at once
-  bool resumes = false;    // its loops are too long for one launch
-  bool may_fuse = false;   // products into sums
+  bool wide = false;      // whether positions and offsets need 64 bits
+  bool in_lines = false;  // the body itself reduces, and goes on with the results, so it needs whole lines at once
+  bool resumes = false;   // its loops are too long for one launch
+  bool may_fuse = false;  // products into sums
   bool is_stencil = false;
   std::vector<Stream> streams;
   std::vector<Gathered> gathered;

@@ -19,8 +19,7 @@ std::string_view word_for(const Words& words, Enum value) {
 
 std::string detail_of(const Instruction& it) {
   switch (it.op) {
-    case Op::constant:
-      return with_scalar(it.type, [&]<class T>(T) { return text(" {}", +from_bits<T>(it.detail)); });
+    case Op::constant: return with_scalar(it.type, [&]<class T>(T) { return text(" {}", +from_bits<T>(it.detail)); });
     case Op::maths: return text(" {}", name_of(static_cast<Maths>(it.detail)));
     case Op::saturate: return text(" {}", name_of(static_cast<Type>(it.detail)));
     case Op::extent:
@@ -53,8 +52,10 @@ std::string to_text(const Extent& extent) {
 }
 
 std::string to_text(const Pass& pass) {
-  std::string lines = text(" over {}{}{}{}{}", to_text(pass.domain), pass.reducers.empty() ? "" : text(", reducing axes {:#b}", pass.reduced_axes),
-                           pass.resumes ? ", resuming" : "", pass.is_stencil ? ", a stencil" : "", pass.may_fuse ? ", fusing" : "");
+  std::string lines =
+      text(" over {}{}{}{}{}", to_text(pass.domain),
+           pass.reducers.empty() ? "" : text(", reducing axes {:#b}", pass.reduced_axes),
+           pass.resumes ? ", resuming" : "", pass.is_stencil ? ", a stencil" : "", pass.may_fuse ? ", fusing" : "");
   for (const int earlier : pass.after) lines += text(", after {}", earlier);
   lines += "\n";
   for (int at = 0; const Stream& it : pass.streams)
@@ -74,8 +75,10 @@ std::string to_text(const Pass& pass) {
 }  // namespace
 
 std::string to_text(const Instruction& instruction, int number) {
-  std::string line = text("%{} = {} {}{}", number, operation_of(instruction.op).name, name_of(instruction.type), detail_of(instruction));
-  for (int at = 0; at < 3 && instruction.operands[at] != -1; ++at) line += text("{} %{}", at == 0 ? "" : ",", instruction.operands[at]);
+  std::string line = text("%{} = {} {}{}", number, operation_of(instruction.op).name, name_of(instruction.type),
+                          detail_of(instruction));
+  for (int at = 0; at < 3 && instruction.operands[at] != -1; ++at)
+    line += text("{} %{}", at == 0 ? "" : ",", instruction.operands[at]);
   return line;
 }
 
@@ -83,7 +86,10 @@ std::string to_text(const Plan& plan) {
   std::string lines = plan.setup.empty() ? "" : "setup\n" + to_text(plan.setup);
   for (const int size : plan.domain) lines += text("axis of setup %{}\n", size);
   for (const Plan::Temporary& it : plan.temporaries)
-    lines += text("temporary {} like {}{}\n", name_of(it.type), to_text(it.extent), it.is_cleared ? ", cleared" : it.is_copy ? ", copied" : "");
+    lines += text("temporary {} like {}{}\n", name_of(it.type), to_text(it.extent),
+                  it.is_cleared ? ", cleared"
+                  : it.is_copy  ? ", copied"
+                                : "");
   for (int at = 0; const Pass& pass : plan.passes) lines += text("pass {}", at++) + to_text(pass);
   return plan.in_lines ? lines + "or in lines" + to_text(*plan.in_lines) : lines;
 }

@@ -24,7 +24,8 @@ class Scheduler {
     for (const auto& [stage, own] : roots) {
       const bool is_last = &stage == &roots.rbegin()->first;
       if (stage.phase == Phase::elements && goes_with_a_reduction(roots)) continue;
-      const bool takes_elements = !is_last && goes_with_a_reduction(roots) && &stage == &std::next(roots.rbegin())->first;
+      const bool takes_elements =
+          !is_last && goes_with_a_reduction(roots) && &stage == &std::next(roots.rbegin())->first;
       graph_.plan.passes.push_back(pass_of(stage, own, takes_elements ? roots.rbegin()->second : std::vector<int>()));
     }
     if (suits_lines(roots)) graph_.plan.in_lines = pass_in_lines(roots);
@@ -87,7 +88,8 @@ class Scheduler {
     }
     for (const int at : missing) {
       in_setup_[at] = static_cast<int>(graph_.plan.setup.size());
-      for (int& operand : graph_.plan.setup.emplace_back(code_[at]).operands) operand = operand < 0 ? -1 : in_setup_[operand];
+      for (int& operand : graph_.plan.setup.emplace_back(code_[at]).operands)
+        operand = operand < 0 ? -1 : in_setup_[operand];
     }
     return in_setup_[uniform];
   }
@@ -166,7 +168,8 @@ class Scheduler {
   Code extract(const std::vector<int*>& values, std::vector<int> roots, Op reduction) {
     for (const int* value : values) roots.push_back(*value);
     const auto is_given = [&](int at) {
-      return code_[at].is_uniform || (reduction == Op::result && (code_[at].op == Op::reduce || code_[at].op == Op::kept));
+      return code_[at].is_uniform ||
+             (reduction == Op::result && (code_[at].op == Op::reduce || code_[at].op == Op::kept));
     };
     const std::vector<bool> needed = structure_.needed_by(roots, is_given);
     std::vector<int> moved_to(code_.size(), -1);
@@ -192,15 +195,22 @@ class Scheduler {
   Instruction localised(int at, Op reduction) {
     Instruction it = code_[at];
     if (it.is_uniform && it.op != Op::constant)
-      return {.op = Op::uniform, .type = it.type, .source = number_in(pass_.uniforms, in_setup(at)), .is_uniform = true};
-    if (it.op == Op::kept) return {.op = Op::load, .type = it.type, .source = stream({Role::input, it.type, kept_in_.at(at)}), .varies = true};
+      return {
+          .op = Op::uniform, .type = it.type, .source = number_in(pass_.uniforms, in_setup(at)), .is_uniform = true};
+    if (it.op == Op::kept)
+      return {
+          .op = Op::load, .type = it.type, .source = stream({Role::input, it.type, kept_in_.at(at)}), .varies = true};
     if (it.op == Op::load) it.source = stream(graph_.streams[it.source]);
     if (uses_gathered(it.op)) it.source = gathered(graph_.gathered[it.source]);
     if (it.op != Op::reduce) return it;
-    const Reducer reducer{graph_.reducers[it.source].kind, code_[it.operands[0]].type, {it.operands[0], it.operands[1]}};
+    const Reducer reducer{
+        graph_.reducers[it.source].kind, code_[it.operands[0]].type, {it.operands[0], it.operands[1]}};
     it.source = number_in(reducers_, reducer);
     if (it.source == std::ssize(pass_.reducers)) pass_.reducers.push_back(reducer);
-    return reduction == Op::reduce ? it : Instruction{.op = Op::result, .type = it.type, .detail = it.detail, .source = it.source, .varies = true};
+    return reduction == Op::reduce
+               ? it
+               : Instruction{
+                     .op = Op::result, .type = it.type, .detail = it.detail, .source = it.source, .varies = true};
   }
 
   void note_read(int array) {

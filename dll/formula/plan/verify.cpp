@@ -45,7 +45,8 @@ class Verifier {
     for (const int operand : std::span(it.operands).first(count)) {
       require(operand >= 0 && operand < at_ && std::ranges::binary_search(open_, block_[operand]),
               "uses a value that is not in reach");
-      require(it.varies || !code_[operand].varies || it.op == Op::loop || it.op == Op::end, "varies, but does not say so");
+      require(it.varies || !code_[operand].varies || it.op == Op::loop || it.op == Op::end,
+              "varies, but does not say so");
     }
   }
 
@@ -68,8 +69,9 @@ class Verifier {
   bool fits_gathered(const Instruction& it) const {
     if (!is_in(it.source, pass_->gathered)) return false;
     const Gathered& array = pass_->gathered[it.source];
-    const bool fits_use = it.op == Op::gather ? array.use < Gathered::Use::written
-                          : it.op == Op::accumulate ? array.accumulates() : array.use == Gathered::Use::written;
+    const bool fits_use = it.op == Op::gather       ? array.use < Gathered::Use::written
+                          : it.op == Op::accumulate ? array.accumulates()
+                                                    : array.use == Gathered::Use::written;
     return fits_use && type(it, 0) == (pass_->wide ? Type::i64 : Type::i32) && type(it, 1) == Type::boolean &&
            it.type == machine_type(array.type) && (it.operands[2] < 0 || type(it, 2) == it.type);
   }
@@ -81,7 +83,8 @@ class Verifier {
     switch (it.op) {
       case Op::uniform: return is_in(it.source, pass_->uniforms);
       case Op::load:
-        return is_outside_blocks && is_in(it.source, pass_->streams) && it.type == machine_type(pass_->streams[it.source].type);
+        return is_outside_blocks && is_in(it.source, pass_->streams) &&
+               it.type == machine_type(pass_->streams[it.source].type);
       case Op::reduce:
       case Op::result:
         return is_outside_blocks && (it.op == Op::reduce) == pass_->in_lines && is_in(it.source, pass_->reducers) &&
@@ -89,10 +92,12 @@ class Verifier {
       case Op::variable: return it.type == type(it, 0);
       case Op::read: return made_by(it, 0) == Op::variable && it.type == type(it, 0);
       case Op::write:
-        return made_by(it, 0) == Op::variable && type(it, 0) == type(it, 1) && (it.operands[2] < 0 || type(it, 2) == Type::boolean);
+        return made_by(it, 0) == Op::variable && type(it, 0) == type(it, 1) &&
+               (it.operands[2] < 0 || type(it, 2) == Type::boolean);
       case Op::loop:
         return code_[it.operands[0]].is_uniform && code_[it.operands[1]].is_uniform && type(it, 0) == it.type &&
-               type(it, 1) == it.type && (it.operands[2] < 0 || made_by(it, 2) == Op::variable);
+               type(it, 1) == it.type &&
+               (it.operands[2] < 0 || made_by(it, 2) == Op::variable || type(it, 2) == it.type);
       case Op::branch: return type(it, 0) == Type::boolean;
       case Op::end: return it.operands[0] == open_.back();
       case Op::table: return is_outside_blocks && it.detail > 0;

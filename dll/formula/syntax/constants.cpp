@@ -85,7 +85,8 @@ class Chooser {
   }
 
   bool is_table_of_weights(const Node& node) const {
-    return syntax_.symbols[node.symbol].role == Role::external && std::ranges::all_of(node.operands, [&](int subscript) {
+    return syntax_.symbols[node.symbol].role == Role::external &&
+           std::ranges::all_of(node.operands, [&](int subscript) {
              const Terms terms = terms_of(subscript);
              return terms.indices == 0 && terms.unrolled == 1 && !terms.has_others;
            });
@@ -121,7 +122,7 @@ class Chooser {
       if (wanted == Only::anything) symbol.fixed_up_to = fixed;
       for (Statement* definition : definitions_[node.symbol]) {
         const bool is_loop = definition->kind == Statement::Kind::loop;
-        if (definition->value < 0 || (is_loop && definition->running >= 0)) continue;
+        if (definition->value < 0 || (is_loop && (definition->running >= 0 || definition->most_rounds >= 0))) continue;
         definition->worth_unrolling = is_loop;
         pending.emplace_back(definition->value, is_loop ? Only::anything : wanted);
         if (is_loop) pending.emplace_back(definition->limit, Only::anything);

@@ -47,7 +47,6 @@ class ExitRemover {
       const Kind kind = old_[at].kind;
       if (kind == Kind::loop || kind == Kind::branch) open.push_back(at);
       if (kind == Kind::end) open.pop_back();
-      exits_[at].whole = old_[at].most_rounds >= 0;
       returns_early_ |= kind == Kind::leave_call;
       for (std::size_t depth = kind < Kind::leave_loop ? 0 : open.size(); depth-- > 0;) {
         if (old_[open[depth]].kind != Kind::loop) continue;

@@ -29,10 +29,11 @@ enum Level { none, either, both, comparison, bit_or, bit_and, shift, sum, produc
 
 Level level_of(std::string_view symbol) {
   constexpr std::pair<std::string_view, Level> levels[] = {
-      {"||", either},    {"or", either},     {"&&", both},       {"and", both},      {"<", comparison}, {"<=", comparison},
-      {">", comparison}, {">=", comparison}, {"==", comparison}, {"!=", comparison}, {"|", bit_or},     {"&", bit_and},
-      {"<<", shift},     {">>", shift},      {"+", sum},         {"-", sum},         {"*", product},    {"/", product},
-      {"//", product},   {"%", product},     {"@", product}};
+      {"||", either},     {"or", either},    {"&&", both},       {"and", both},      {"<", comparison},
+      {"<=", comparison}, {">", comparison}, {">=", comparison}, {"==", comparison}, {"!=", comparison},
+      {"|", bit_or},      {"&", bit_and},    {"<<", shift},      {">>", shift},      {"+", sum},
+      {"-", sum},         {"*", product},    {"/", product},     {"//", product},    {"%", product},
+      {"@", product}};
   const auto* found = std::ranges::find(levels, symbol, [](const auto& entry) { return entry.first; });
   return found == std::end(levels) ? none : found->second;
 }
@@ -134,7 +135,8 @@ int ExpressionParser::binary(int loosest) {
 
 // Before anything else, `not` is a name.
 bool ExpressionParser::starts_negation() const {
-  return next().is("not") && (next(1).kind <= Token::Kind::real || next(1).is("(") || next(1).is("!") || next(1).is("~"));
+  return next().is("not") &&
+         (next(1).kind <= Token::Kind::real || next(1).is("(") || next(1).is("!") || next(1).is("~"));
 }
 
 int ExpressionParser::negation() {
@@ -181,7 +183,8 @@ int ExpressionParser::primary() {
 }
 
 int ExpressionParser::named_call(const Token& token) {
-  if (defined_.contains(token.text)) return add({Node::Kind::user_call, token.place, list(")"), std::string(token.text)});
+  if (defined_.contains(token.text))
+    return add({Node::Kind::user_call, token.place, list(")"), std::string(token.text)});
   if (const auto kind = look_up<Reduction>(reductions, token.text)) return reduction(token, *kind);
   if (const auto sampling = look_up<Sampling>(samplings, token.text)) return sample(token, *sampling);
   if (token.is("derivative")) return derivative(token);

@@ -85,7 +85,8 @@ std::string_view unbound_hint(const Syntax& syntax, const Symbol& input) {
   if (name == "break" || name == "continue") return ": as a statement, it must stand inside an if";
   if (name == "true" || name == "false" || name == "True" || name == "False") return ": write bool(1) or bool(0)";
   if (name == "inf" || name == "nan") return ": write 1 / 0 for infinity, and 0 / 0 for NaN";
-  const bool lacks_indices = syntax.index_count == 0 && std::ranges::any_of(syntax.names(), &Symbol::is_subscripted_output);
+  const bool lacks_indices =
+      syntax.index_count == 0 && std::ranges::any_of(syntax.names(), &Symbol::is_subscripted_output);
   return lacks_indices && !input.needs_array ? ": if it is an index, give its range, as in over i in 0..n" : "";
 }
 

@@ -93,7 +93,8 @@ class Lexer {
   }
 
   void symbol() {
-    constexpr std::array pairs{"**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "..", "+=", "-=", "*=", "/="};
+    constexpr std::array pairs{
+        "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||", "..", "+=", "-=", "*=", "/="};
     const char first = rest_.front();
     if (first == '^') fail_at(place_, "^ is not an operator: use ** for a power, or xor(a, b) for bits");
     if (rest_.starts_with("/*")) fail_at(place_, "/* does not start a comment: write # before one");

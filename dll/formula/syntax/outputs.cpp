@@ -154,7 +154,8 @@ class Classifier {
   void follow(const Statement& statement) {
     if (statement.kind == Kind::loop || statement.kind == Kind::branch || statement.kind == Kind::call)
       blocks_.push_back({&statement, certain_});
-    if (statement.kind == Kind::otherwise) blocks_.back().after_first_half = std::exchange(certain_, blocks_.back().at_start);
+    if (statement.kind == Kind::otherwise)
+      blocks_.back().after_first_half = std::exchange(certain_, blocks_.back().at_start);
     if (statement.kind == Kind::end) {
       const Block& block = blocks_.back();
       if (block.opening->kind != Kind::call) certain_ = block.at_start | (certain_ & block.after_first_half);
@@ -188,8 +189,8 @@ class Classifier {
     }
     if (uses.stale_read) {
       syntax_.warnings.push_back(
-          {uses.stale_read->place, text("each round reads the old {}; to build on the last round, use += or a local",
-                                        symbol.name)});
+          {uses.stale_read->place,
+           text("each round reads the old {}; to build on the last round, use += or a local", symbol.name)});
     }
   }
 

@@ -242,8 +242,8 @@ class Parser : ExpressionParser {
   void check_broken_line(const Token& sign, const Statement& statement) {
     if (body_->statements.empty() || body_->statements.back().kind > Kind::assign) return;
     const Statement& previous = body_->statements.back();
-    const bool reads_previous = std::ranges::count(std::span(body_->nodes).subspan(statement.first_node),
-                                                   previous.target, &Node::word) != 0;
+    const bool reads_previous =
+        std::ranges::count(std::span(body_->nodes).subspan(statement.first_node), previous.target, &Node::word) != 0;
     const bool is_last = previous.kind == Kind::let && next(past_line_ends(0)).kind == Token::Kind::end;
     if (previous.place.line == sign.place.line || (sign.is("-") && (reads_previous || is_last))) return;
     parsed_.main.warnings.push_back(

@@ -24,7 +24,10 @@ Inferred joined(const std::optional<Inferred>& known, const Inferred& more, cons
 class Reading {
  public:
   Reading(const Syntax& syntax, const Signature& signature, Types& guess)
-      : work_{syntax, signature, graph_}, locals_(work_, guesses_), expressions_(work_, locals_), guess_(guess),
+      : work_{syntax, signature, graph_},
+        locals_(work_, guesses_),
+        expressions_(work_, locals_),
+        guess_(guess),
         seen_(guess.size()) {}
 
   // Whether the guess held. If not, it has been improved.
@@ -84,7 +87,8 @@ class Reading {
 
   void set(int symbol, const Tensor& value) {
     if (work_.syntax.symbols[symbol].is_output && !value.is_scalar()) {
-      fail(Status::shape, "{0} takes one value for each element, but gets shape {1}: to store a vector, write {0}[i, :] =",
+      fail(Status::shape,
+           "{0} takes one value for each element, but gets shape {1}: to store a vector, write {0}[i, :] =",
            work_.syntax.symbols[symbol].name, to_text(value.shape));
     }
     note(symbol, {value.kind(), value.shape});

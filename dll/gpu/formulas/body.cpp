@@ -28,7 +28,8 @@ Body::Body(Ptx& ptx, const Layout& layout, const formula::Code& code, std::span<
   // So does all that a resumed thread can have again without saving it.
   constexpr int most_early = 8;
   for (int at = 0, early = 0; at < std::ssize(code); ++at) {
-    const bool is_early = around_.pause ? Pause::is_renewed(code[at].op) : code[at].op == Op::load && early++ < most_early;
+    const bool is_early =
+        around_.pause ? Pause::is_renewed(code[at].op) : code[at].op == Op::load && early++ < most_early;
     if (is_early && !around_.skipped[at]) values_[at] = emit(at);
   }
   if (around_.pause) around_.pause->resume();
@@ -52,7 +53,8 @@ Reg Body::stepped(Reg value, i64 step) {
     value.number = made->second.first.number;
   }
   if (step == 0) return value;
-  const Reg sum = shared({Op::add, value.type, step, 0, {value.number, -1, -1}}, [&] { return value + static_cast<f64>(step); });
+  const Reg sum =
+      shared({Op::add, value.type, step, 0, {value.number, -1, -1}}, [&] { return value + static_cast<f64>(step); });
   steps_[sum.number] = {value, step};
   return sum;
 }
@@ -63,7 +65,8 @@ Lanes Body::load(const Instruction& instruction) {
   std::array<Lanes, 2>& loaded = loaded_[stream];
   for (const Pack& pack : loaded[0].empty() ? packs_ : std::span<const Pack>()) {
     std::array<Lanes, 2> parts = counts_up ? std::array<Lanes, 2>() : memory_.load(stream, pack);
-    for (int lane = 0; counts_up && lane < layout_.lanes; ++lane) parts[0].push_back(stepped(pack.offsets[stream], lane));
+    for (int lane = 0; counts_up && lane < layout_.lanes; ++lane)
+      parts[0].push_back(stepped(pack.offsets[stream], lane));
     for (const int part : {0, 1}) loaded[part].insert(loaded[part].end(), parts[part].begin(), parts[part].end());
   }
   return loaded[instruction.detail];
@@ -72,7 +75,8 @@ Lanes Body::load(const Instruction& instruction) {
 Lanes Body::reduce(const Instruction& instruction) {
   const auto [value, second, none] = instruction.operands;
   if (!reduced_.contains(instruction.source))
-    reduced_[instruction.source] = around_.reduce(instruction.source, values_[value], second < 0 ? Lanes(lanes_) : values_[second]);
+    reduced_[instruction.source] =
+        around_.reduce(instruction.source, values_[value], second < 0 ? Lanes(lanes_) : values_[second]);
   Lanes everywhere(lanes_, reduced_[instruction.source][instruction.detail]);
   return everywhere;
 }
@@ -99,8 +103,10 @@ Reg Body::table(const Instruction& instruction) {
 
 Reg Body::use_table(const Instruction& instruction, const std::array<Reg, 3>& operands) const {
   const auto [start, place, value] = operands;
-  const Reg is_inside = ptx_.apply(Op::below, place, place.like(static_cast<f64>(code_[instruction.operands[0]].detail)));
-  const Reg address = around_.pause ? around_.pause->field(start, place) : memory_.address(start, place, size_of(instruction.type));
+  const Reg is_inside =
+      ptx_.apply(Op::below, place, place.like(static_cast<f64>(code_[instruction.operands[0]].detail)));
+  const Reg address =
+      around_.pause ? around_.pause->field(start, place) : memory_.address(start, place, size_of(instruction.type));
   const std::string form = text("{}.{}", around_.pause ? "global" : "local", suffix_of(instruction.type));
   if (value) {
     ptx_.line("@{} st.{} [{}], {}", is_inside.name(), form, address.name(), value.name());
@@ -114,7 +120,9 @@ Reg Body::use_table(const Instruction& instruction, const std::array<Reg, 3>& op
 Reg Body::ordered(const Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands) {
   const auto [a, b, c] = operands;
   const std::size_t per_pack = lanes_ / packs_.size();
-  const auto is_inside = [&, count = packs_[lane / per_pack].count] { return count.like(static_cast<f64>(lane % per_pack)) < count; };
+  const auto is_inside = [&, count = packs_[lane / per_pack].count] {
+    return count.like(static_cast<f64>(lane % per_pack)) < count;
+  };
   switch (instruction.op) {
     case Op::table: return table(instruction);
     case Op::look_up:
@@ -122,25 +130,36 @@ Reg Body::ordered(const Instruction& instruction, std::size_t lane, const std::a
     case Op::fetch: return memory_.gather(instruction, gathered_address(instruction, lane), b);
     case Op::put: memory_.put(instruction, gathered_address(instruction, lane), b & is_inside(), c); return {};
     case Op::accumulate: Accumulators(ptx_, layout_).accumulate(instruction.source, a, b & is_inside(), c); return {};
-    case Op::write: ptx_.assign(a, b, lanes_ == 1 ? Reg() : c); return {};  // A single lane is here only if it takes the block.
+    case Op::write:
+      ptx_.assign(a, b, lanes_ == 1 ? Reg() : c);
+      return {};  // A single lane is here only if it takes the block.
     default: return ptx_.copy(a);
   }
 }
 
 Reg Body::in_lane(const Instruction& instruction, std::size_t lane) {
   std::array<Reg, 3> operands;
-  for (int at = 0; at < 3 && instruction.operands[at] >= 0; ++at) operands[at] = values_[instruction.operands[at]][lane];
+  for (int at = 0; at < 3 && instruction.operands[at] >= 0; ++at)
+    operands[at] = values_[instruction.operands[at]][lane];
   if (is_ordered(instruction.op)) return ordered(instruction, lane, operands);
-  if (instruction.op <= Op::subtract && instruction.op >= Op::add && is_integer(instruction.type) && instruction.type != Type::u64) {
+  if (instruction.op <= Op::subtract && instruction.op >= Op::add && is_integer(instruction.type) &&
+      instruction.type != Type::u64) {
     const Instruction& right = code_[instruction.operands[1]];
     const i64 step = formula::integer_of(right.type, right.detail);
-    if (right.op == Op::constant && step > -1024 && step < 1024) return stepped(operands[0], instruction.op == Op::add ? step : -step);
+    if (right.op == Op::constant && step > -1024 && step < 1024)
+      return stepped(operands[0], instruction.op == Op::add ? step : -step);
   }
   const int source = instruction.op == Op::gather ? instruction.source : static_cast<int>(instruction.operand_type);
-  return shared({instruction.op, instruction.type, instruction.detail, source, {operands[0].number, operands[1].number, operands[2].number}}, [&] {
-    return instruction.op == Op::gather ? memory_.gather(instruction, gathered_address(instruction, lane), operands[1])
-                                        : ptx_.compute(instruction, operands);
-  });
+  return shared({instruction.op,
+                 instruction.type,
+                 instruction.detail,
+                 source,
+                 {operands[0].number, operands[1].number, operands[2].number}},
+                [&] {
+                  return instruction.op == Op::gather
+                             ? memory_.gather(instruction, gathered_address(instruction, lane), operands[1])
+                             : ptx_.compute(instruction, operands);
+                });
 }
 
 Reg Body::any(int value) const {
@@ -149,16 +168,25 @@ Reg Body::any(int value) const {
   return any;
 }
 
+// Whether any lane takes another round. One comparison with an end lets the compiler unroll the loop.
+Reg Body::goes_on(const Instruction& loop, Reg counter) const {
+  const auto [first, end, until] = loop.operands;
+  if (until < 0) return counter < values_[end].front();
+  if (code_[until].type == Type::boolean) return (counter < values_[end].front()) & any(until);
+  Reg latest = values_[until].front();
+  for (const Reg& lane : std::span(values_[until]).subspan(1)) latest = max(latest, lane);
+  return counter < latest;
+}
+
 Lanes Body::open_block(const Instruction& opening) {
-  const auto [first, end, running] = opening.operands;
-  const Block& block = blocks_.emplace_back(Block{ptx_.label(), ptx_.label(), running});
+  const auto [first, end, until] = opening.operands;
+  const Block& block = blocks_.emplace_back(Block{ptx_.label(), ptx_.label(), until});
   if (opening.op == Op::branch) {
     ptx_.jump_unless(any(first), block.end);
     return {};
   }
   const Reg counter = ptx_.copy(values_[first].front());
-  ptx_.jump_unless(counter < values_[end].front(), block.end);
-  if (running >= 0) ptx_.jump_unless(any(running), block.end);
+  ptx_.jump_unless(goes_on(opening, counter), block.end);
   ptx_.place(block.again);
   Lanes everywhere(lanes_, counter);
   return everywhere;
@@ -167,15 +195,13 @@ Lanes Body::open_block(const Instruction& opening) {
 void Body::close_block(int opening) {
   const Block& block = blocks_.back();
   if (code_[opening].op == Op::loop) {
-    const auto [first, end, running] = code_[opening].operands;
     const Reg counter = values_[opening].front();
     ptx_.assign(counter, counter + 1);
-    Reg goes_on = counter < values_[end].front();
-    if (running >= 0) goes_on = goes_on & any(running);
+    const Reg again = goes_on(code_[opening], counter);
     if (around_.pause) {
-      ptx_.when(goes_on, [&] { around_.pause->before_next_round(opening, block.again, values_); });
+      ptx_.when(again, [&] { around_.pause->before_next_round(opening, block.again, values_); });
     } else {
-      ptx_.jump_if(goes_on, block.again);
+      ptx_.jump_if(again, block.again);
     }
   }
   ptx_.place(block.end);
@@ -185,7 +211,8 @@ void Body::close_block(int opening) {
 Lanes Body::emit(int at) {
   const Instruction& instruction = code_[at];
   const auto everywhere = [&](Reg value) { return Lanes(lanes_, value); };
-  if (around_.assumed[at]) return everywhere(shared({Op::constant, Type::boolean, 1, 0, {}}, [&] { return ptx_.bits(Type::boolean, 1); }));
+  if (around_.assumed[at])
+    return everywhere(shared({Op::constant, Type::boolean, 1, 0, {}}, [&] { return ptx_.bits(Type::boolean, 1); }));
   switch (instruction.op) {
     case Op::constant: return everywhere(ptx_.bits(instruction.type, instruction.detail));
     case Op::uniform: return everywhere(memory_.parameter(layout_.uniform_slot(instruction.source), instruction.type));
@@ -197,7 +224,7 @@ Lanes Body::emit(int at) {
     case Op::end: close_block(instruction.operands[0]); return {};
     case Op::read:
       // A single lane is in a loop only while it runs.
-      if (lanes_ == 1 && instruction.operands[0] == blocks_.back().running) return {ptx_.bits(Type::boolean, 1)};
+      if (lanes_ == 1 && instruction.operands[0] == blocks_.back().until) return {ptx_.bits(Type::boolean, 1)};
       break;
     default: break;
   }

@@ -39,7 +39,7 @@ class Body {
 
   struct Block {
     int again = -1, end = -1;  // labels
-    int running = -1;          // a loop's variable
+    int until = -1;            // a loop's last operand
     std::map<Key, Reg> known = {};
   };
 
@@ -49,6 +49,7 @@ class Body {
   Lanes open_block(const formula::Instruction& opening);
   void close_block(int opening);
   Reg any(int value) const;
+  Reg goes_on(const formula::Instruction& loop, Reg counter) const;
 
   Reg in_lane(const formula::Instruction& instruction, std::size_t lane);
   Reg ordered(const formula::Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands);

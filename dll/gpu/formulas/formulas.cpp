@@ -38,22 +38,24 @@ struct Prepared final : BoundPass::Preparation {
 i64 power_of_two_from(i64 least) { return static_cast<i64>(std::bit_ceil(static_cast<u64>(least))); }
 
 // Of a block whose threads each take `rounds` times their packs. A thread's lanes do not wait for one another.
-Cost cost_of(const BoundPass& bound, const Layout& layout, i64 threads, f64 rounds = 1) {
+Cost worst_cost_of(const BoundPass& bound, const Layout& layout, i64 threads, f64 rounds = 1) {
   i64 bytes = 0;
   for (const formula::Stream& stream : bound.pass.streams) bytes += size_of(stream.type);
   const f64 count = static_cast<f64>(threads * layout.unroll * layout.lanes) * rounds;
   const auto reducers = static_cast<f64>(bound.pass.reducers.size());
   const formula::Work& work = bound.work;
   const f64 chained = bound.pass.regions.size() > 1 ? rounds : 0;
-  return {count * (work.operations + 8 * reducers + 8), count * (work.f64_operations + reducers),
-          count * static_cast<f64>(bytes), count * work.gathers,
+  return {count * (work.operations + 8 * reducers + 8),
+          count * (work.f64_operations + reducers),
+          count * static_cast<f64>(bytes),
+          count * work.gathers,
           {chained * (work.operations - work.f64_operations), chained * work.f64_operations, chained * work.gathers},
           static_cast<f64>(threads)};
 }
 
 // The most rounds that keep a block short. The launch time has no say, so it changes no result.
 i64 most_rounds_of(const BoundPass& bound, const Layout& layout) {
-  const Cost round = cost_of(bound, layout, 1);
+  const Cost round = worst_cost_of(bound, layout, 1);
   return std::max<i64>(static_cast<i64>(2e5 / (round.operations + 16 * round.gathers)), 1);
 }
 
@@ -80,7 +82,8 @@ class PtxFormulas final : public Formulas {
     auto prepared = std::make_unique<Prepared>(bound);
     const Layout& layout = prepared->layout;
     const auto compile = [&] { return std::make_shared<Compiled>(device_, layout, emit_kernel(layout)); };
-    prepared->code = cache_.get(std::pair(bound.pass.key, layout.key()), compile, [](const Compiled& code) { return code.bytes; });
+    prepared->code =
+        cache_.get(std::pair(bound.pass.key, layout.key()), compile, [](const Compiled& code) { return code.bytes; });
     bound.preparation = std::move(prepared);
   }
 
@@ -104,6 +107,20 @@ class PtxFormulas final : public Formulas {
   void trim() override { cache_.clear(); }
 
  private:
+  // A gather that finds its sector in the cache takes far less than a line from memory. A loop that elements leave
+  // seldom reaches its bound, so its launches may be four times as long if it does.
+  Cost cost_of(const BoundPass& bound, const Layout& layout, i64 threads, f64 rounds = 1) const {
+    const bool is_left_early = formula::has_masked_loop(bound.pass) && !bound.pass.resumes;
+    Cost cost = worst_cost_of(bound, layout, threads, is_left_early ? rounds / 4 : rounds);
+    i64 reach = 0;
+    for (int at = 0; at < std::ssize(bound.pass.gathered); ++at) {
+      const View& array = bound.gathered(at);
+      reach += (array.highest() - array.lowest() + 1) * size_of(array.type);
+    }
+    if (reach <= device_.properties().l2_cache && bound.work.accumulations == 0) cost.gathers /= 8;
+    return cost;
+  }
+
   Buffer upload_overflow() {
     const i64 bytes = 8 * std::max<i64>(std::ssize(slots_) - slot::parameter_space, 0);
     Buffer overflow = device_.allocate(bytes);
@@ -127,37 +144,46 @@ class PtxFormulas final : public Formulas {
   }
 
   void run_elementwise(const BoundPass& bound, const Layout& layout, const Compiled& code) {
-    const i64 threads = layout.in_tiles ? block_threads : threads_for(bound);
+    const i64 threads = layout.in_tiles ? block_threads : std::min<i64>(threads_for(bound), layout.most_threads());
     const i64 packs = layout.in_tiles ? 1 : threads * layout.unroll;
     launch(code, ceil_div(read_slot(slot::kept_count), packs), threads, cost_of(bound, layout, threads), packs);
   }
 
   void run_lines(const BoundPass& bound, const Layout& layout, const Compiled& code) {
     const i64 threads = layout.most_threads();
-    launch(code, ceil_div(read_slot(slot::kept_count), threads / layout.team), threads, cost_of(bound, layout, threads), 1);
+    launch(code, ceil_div(read_slot(slot::kept_count), threads / layout.team), threads, cost_of(bound, layout, threads),
+           1);
   }
 
   // Each block ends with a write for each word of its copies, so there are no more than fill the GPU.
   void run_with_copies(const BoundPass& bound, const Layout& layout, const Compiled& code) {
     const i64 threads = bound.work.operations > 1e5 ? 64 : layout.most_threads(), round = threads * layout.unroll;
     const i64 blocks = std::min(code.resident_blocks, 2 * device_.properties().multiprocessors);
-    const i64 rounds = std::clamp<i64>(ceil_div(read_slot(slot::kept_count), blocks * round), 1, most_rounds_of(bound, layout));
+    const i64 rounds =
+        std::clamp<i64>(ceil_div(read_slot(slot::kept_count), blocks * round), 1, most_rounds_of(bound, layout));
     slots_[slot::split_length] = rounds * round;
     slots_[slot::shared_bytes] = layout.shared_bytes;
     slots_[slot::copy_bits] = layout.copy_bits;
-    launch(code, ceil_div(read_slot(slot::kept_count), rounds * round), threads, cost_of(bound, layout, threads, static_cast<f64>(rounds)),
-           rounds * round, layout.shared_bytes);
+    launch(code, ceil_div(read_slot(slot::kept_count), rounds * round), threads,
+           cost_of(bound, layout, threads, static_cast<f64>(rounds)), rounds * round, layout.shared_bytes);
   }
 
-  // Each slice of the elements is launched until all of them are done. Most loops that can be left end long before their
-  // bound, so this is the one place where a back end waits: now and then, to ask.
+  // Each slice of the elements is launched until all of them are done. Most loops that can be left end long before
+  // their bound, so a slice is as large as can be, and this is the one place where a back end waits: now and then, to
+  // ask.
   void run_resuming(const BoundPass& bound, const Layout& layout, const Compiled& code) {
     constexpr i64 threads = 64, launches_between_questions = 8, most_bytes = 64 << 20;
-    const f64 fuel = std::clamp(device_.launch_seconds * 1e9 / 8, 1e5, formula::most_cycles_at_once);
+    constexpr f64 least_fuel = 1e5;
+    const auto cost_with = [&](f64 fuel) {
+      return cost_of(bound, layout, threads, std::min(fuel / bound.work.cycles(), 1.0));
+    };
+    const i64 all_blocks = ceil_div(read_slot(slot::kept_count), threads),
+              most_blocks = device_.items_per_launch(cost_with(least_fuel));
+    const i64 blocks = std::min({all_blocks, most_blocks, ceil_div(most_bytes, 8 * code.saved_fields * threads)});
+    const f64 most_fuel = std::clamp(device_.launch_seconds * 1e9 / 2, least_fuel, formula::most_cycles_at_once);
+    const f64 fuel = std::min(least_fuel * static_cast<f64>(most_blocks) / static_cast<f64>(blocks), most_fuel);
     const auto most_launches = static_cast<i64>(bound.work.cycles() / fuel) + 1;
-    const Cost each = cost_of(bound, layout, threads, std::min(fuel / bound.work.cycles(), 1.0));
-    const i64 all_blocks = ceil_div(read_slot(slot::kept_count), threads);
-    const i64 blocks = std::min({all_blocks, device_.items_per_launch(each), ceil_div(most_bytes, 8 * code.saved_fields * threads)});
+    const Cost each = cost_with(fuel);
     const i64 pitch = 8 * blocks * threads;
     const Buffer states = device_.allocate(pitch * code.saved_fields + 8);
     std::byte* flag = states.data() + pitch * code.saved_fields;
@@ -170,7 +196,8 @@ class PtxFormulas final : public Formulas {
       slots_[slot::first] = first * threads;
       device_.set_bytes(states.data(), 0, pitch);
       for (i32 launches = 0, unfinished = 1; launches < most_launches && unfinished != 0; ++launches) {
-        const bool asks = launches % launches_between_questions == 0 && launches + launches_between_questions < most_launches;
+        const bool asks =
+            launches % launches_between_questions == 0 && launches + launches_between_questions < most_launches;
         if (asks) device_.set_bytes(flag, 0, sizeof unfinished);
         launch_once(code, {{count}, {threads}});
         device_.end_slice(count, each);

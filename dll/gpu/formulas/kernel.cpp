@@ -25,7 +25,8 @@ class Elementwise {
     const Accumulators accumulators(ptx_, layout_);
     accumulators.clear();
     const Reg length = memory_.index_parameter(slot::split_length), start = special("%ctaid.x") * length;
-    const Reg end = min(memory_.index_parameter(slot::first) + start + length, memory_.index_parameter(slot::kept_count));
+    const Reg end =
+        min(memory_.index_parameter(slot::first) + start + length, memory_.index_parameter(slot::kept_count));
     ptx_.count(first_pack(start), end, threads_ * layout_.unroll, [&](Reg first) { emit_body(packs_from(first), {}); });
     accumulators.flush();
   }
@@ -66,7 +67,8 @@ class Elementwise {
     std::set<int> seen;
     for (const int test : tests) {
       interior.assumed[test] = true;
-      for (const Reg& lane : tested.value(test)) is_interior = seen.insert(lane.number).second ? is_interior & lane : is_interior;
+      for (const Reg& lane : tested.value(test))
+        is_interior = seen.insert(lane.number).second ? is_interior & lane : is_interior;
     }
     // A warp that ran both copies would take longer than with the tests.
     is_interior = ptx_.emit(Type::boolean, "vote.sync.all.pred", is_interior.name() + ", 0xffffffff");
@@ -99,7 +101,10 @@ Emitted emit_kernel(const Layout& layout) {
   } else {
     Elementwise(ptx, layout).emit();
   }
-  return {ptx.module(std::min<int>(layout.slot_count(), slot::parameter_space), layout.most_threads()), saved_fields};
+  // Left alone, the compiler would hoist so many of a stencil's loads that few threads fit.
+  const int least_blocks = layout.pass.is_stencil ? 512 / layout.most_threads() : 0;
+  const int slots = std::min<int>(layout.slot_count(), slot::parameter_space);
+  return {ptx.module(slots, layout.most_threads(), "formula", least_blocks), saved_fields};
 }
 
 }  // namespace graft::gpu

@@ -27,8 +27,8 @@ bool needs_own_thread(const formula::Pass& pass) {
 // its lanes share what the column has in common, and mostly read the same cache lines.
 bool suits_columns(const BoundPass& bound) {
   const Dims& shape = bound.kept.shape;
-  return !bound.pass.gathered.empty() && is_plainly_elementwise(bound.pass) && !needs_own_thread(bound.pass) && shape.size() > 1 &&
-         shape[shape.size() - 2] >= 32;
+  return !bound.pass.gathered.empty() && is_plainly_elementwise(bound.pass) && !needs_own_thread(bound.pass) &&
+         shape.size() > 1 && shape[shape.size() - 2] >= 32;
 }
 
 bool is_transposed(const BoundPass& bound, int stream) {
@@ -40,7 +40,9 @@ bool is_transposed(const BoundPass& bound, int stream) {
 // A formula with loops spends its time elsewhere.
 bool suits_tiles(const BoundPass& bound) {
   const Dims& shape = bound.kept.shape;
-  if (!is_plainly_elementwise(bound.pass) || bound.pass.regions.size() > 1 || bound.pass.has(Op::table) || shape.size() < 2) return false;
+  if (!is_plainly_elementwise(bound.pass) || bound.pass.regions.size() > 1 || bound.pass.has(Op::table) ||
+      shape.size() < 2)
+    return false;
   const auto streams = std::views::iota(0, static_cast<int>(bound.pass.streams.size()));
   return std::min(shape[shape.size() - 2], shape.back()) >= 32 &&
          std::ranges::any_of(streams, [&](int stream) { return is_transposed(bound, stream); });
@@ -64,8 +66,13 @@ i64 most_elements(const formula::Pass& pass, bool in_columns) {
     length += region.work.operations + (region.parent < 0 ? 0 : 3 * region.work.f64_operations);
   const bool loops = pass.regions.size() > 1;
   const bool shares_loads = pass.is_stencil && in_columns;
-  const f64 room = shares_loads || pass.in_lines ? 20000 : loops && in_columns ? 800 : pass.has(Op::accumulate) ? 800 : 400;
-  const f64 most = in_columns ? (loops || shares_loads ? 8 : 4) : (loops || pass.has(Op::branch) ? 4 : 32);
+  const f64 room = shares_loads || pass.in_lines ? 20000
+                   : loops && in_columns         ? 800
+                   : pass.has(Op::accumulate)    ? 800
+                                                 : 400;
+  const f64 most = shares_loads ? (std::ranges::count(pass.body, Op::gather, &formula::Instruction::op) <= 50 ? 16 : 8)
+                   : in_columns ? (loops ? 8 : 4)
+                                : (loops || pass.has(Op::branch) ? 4 : 32);
   return static_cast<i64>(std::bit_floor(static_cast<u64>(std::clamp(room / (length + 1), 1.0, most))));
 }
 
@@ -94,11 +101,11 @@ Layout::Layout(const BoundPass& bound)
   for (int stream = 0; stream < streams; ++stream) {
     const auto& [role, type, source, order] = pass.streams[stream];
     const i64 stride = bound.inner().strides[stream][lane_axis()];
-    access.push_back(role == Role::result                       ? Access::strided
-                     : in_tiles && is_transposed(bound, stream) ? Access::turned
-                     : stride == 1 && (!in_columns || role >= Role::index)               ? Access::packed
-                     : stride == 0                              ? Access::same
-                                                                : Access::strided);
+    access.push_back(role == Role::result                                  ? Access::strided
+                     : in_tiles && is_transposed(bound, stream)            ? Access::turned
+                     : stride == 1 && (!in_columns || role >= Role::index) ? Access::packed
+                     : stride == 0                                         ? Access::same
+                                                                           : Access::strided);
     if (moves_in_packs(stream)) widest = std::max(widest, size_of(type));
     if (role == Role::input && stride != 0) bytes_read += size_of(type);
   }
@@ -122,24 +129,31 @@ Layout::Layout(const BoundPass& bound)
     choose_team(bound);
     return;
   }
-  const i64 wanted = reduces           ? std::max<i64>(4, 16 / lanes)
+  const i64 wanted = reduces            ? std::max<i64>(4, 16 / lanes)
                      : shared_bytes > 0 ? 4 / lanes
-                     : bytes_read == 0 ? most_lanes / 4 / lanes
-                                       : (lanes == 1 ? 32 : 16) / (lanes * bytes_read);
+                     : bytes_read == 0  ? most_lanes / 4 / lanes
+                                        : (lanes == 1 ? 32 : 16) / (lanes * bytes_read);
   unroll = static_cast<int>(
       std::bit_floor(static_cast<u64>(std::clamp<i64>(wanted, 1, std::min<i64>(elements / lanes, 8)))));
 }
 
-// A thread takes about 16 elements, but a team is a warp before any takes a second pack.
+// A thread takes about 16 elements. Where packs are small it takes 8 of them, until the team is a warp.
 void Layout::choose_team(const BoundPass& bound) {
   const i64 length = bound.reduced.shape.back(), packs = bound.reduced.size() / length * ceil_div(length, lanes);
-  const i64 wanted = std::max(ceil_div(packs * lanes, 16), std::min<i64>(packs, 32));
+  const i64 wanted = std::max(ceil_div(packs * lanes, 16), std::min<i64>(ceil_div(packs, 8), 32));
   team = static_cast<int>(std::bit_ceil(static_cast<u64>(std::min<i64>({wanted, packs, 1024}))));
   unroll = static_cast<int>(std::min<i64>(ceil_div(packs, team), 1 << 20));
 }
 
+int Layout::most_threads() const {
+  if (pass.in_lines) return std::max(team, 128);
+  if (shared_bytes > 0) return 512;
+  return pass.is_stencil && !in_tiles ? 128 : block_threads;
+}
+
 bool Layout::holds_line() const {
-  return reduces_inner && !pass.has(Op::table) && unroll * lanes <= 32 && unroll * lanes * std::ssize(pass.body) < 20000;
+  return reduces_inner && !pass.has(Op::table) && unroll * lanes <= 32 &&
+         unroll * lanes * std::ssize(pass.body) < 20000;
 }
 
 // A sum's lower limbs are seldom touched, so they get room only where it costs nothing.
@@ -157,8 +171,13 @@ void Layout::choose_copies(const BoundPass& bound) {
 }
 
 std::string Layout::key() const {
-  std::string key{static_cast<char>(kept_rank), static_cast<char>(reduced_rank), static_cast<char>(reduces_inner),
-                  static_cast<char>(in_columns), static_cast<char>(lanes), static_cast<char>(unroll), static_cast<char>(std::countr_zero(static_cast<u32>(team)))};
+  std::string key{static_cast<char>(kept_rank),
+                  static_cast<char>(reduced_rank),
+                  static_cast<char>(reduces_inner),
+                  static_cast<char>(in_columns),
+                  static_cast<char>(lanes),
+                  static_cast<char>(unroll),
+                  static_cast<char>(std::countr_zero(static_cast<u32>(team)))};
   for (const bool copied : is_copied) key += copied ? 'c' : 'g';
   for (const Access kind : access) key += static_cast<char>(kind);
   return key;

@@ -1,4 +1,5 @@
-// The class of a bound pass's layout. Runs of one pass and one class share a kernel, whatever their sizes and addresses.
+// The class of a bound pass's layout. Runs of one pass and one class share a kernel, whatever their sizes and
+// addresses.
 //
 // A thread works on packs: `lanes` neighbours along the fastest axis, which one wide access moves. It takes `unroll`
 // packs at once, so that enough loads are in flight to keep the memory busy. In a formula that gathers, the
@@ -38,9 +39,9 @@ enum : int {
   header_size,
 
   // An element-wise kernel has other uses for some.
-  shared_bytes = team_bits,   // see accumulators.h
+  shared_bytes = team_bits,  // see accumulators.h
   copy_bits = column_bits,
-  field_pitch = team_bits,    // see pause.h
+  field_pitch = team_bits,  // see pause.h
   fuel = column_bits,
   unfinished = column_blocks,  // the address of a flag
 
@@ -61,7 +62,7 @@ struct Layout {
   int rank(Group group) const { return group == Group::kept ? kept_rank : reduced_rank; }
   int lane_axis() const { return rank(inner()) - (in_columns ? 2 : 1); }
   int tile_rows() const { return block_threads / tile_columns * lanes; }
-  int most_threads() const { return pass.in_lines ? std::max(team, 128) : shared_bytes > 0 ? 512 : block_threads; }
+  int most_threads() const;
   int results_per_thread() const { return reduces_inner ? 1 : lanes; }
 
   // An axis's size; the next slot holds its reciprocal.
@@ -75,7 +76,9 @@ struct Layout {
   int gathered_slot(int number) const { return address_slot(static_cast<int>(pass.streams.size())) + number; }
   // Where its copies start in shared memory and, in the upper half, its length.
   int copy_slot(int number) const { return gathered_slot(static_cast<int>(pass.gathered.size())) + number; }
-  int uniform_slot(int number) const { return copy_slot(shared_bytes > 0 ? static_cast<int>(pass.gathered.size()) : 0) + number; }
+  int uniform_slot(int number) const {
+    return copy_slot(shared_bytes > 0 ? static_cast<int>(pass.gathered.size()) : 0) + number;
+  }
   int slot_count() const { return uniform_slot(static_cast<int>(pass.uniforms.size())); }
 
   // Fills in all but the slots of a reduction's geometry.
@@ -87,7 +90,7 @@ struct Layout {
   bool in_tiles;
   bool in_columns;
   int lanes = 1, unroll = 1;
-  int team = 1;  // the threads that hold a line
+  int team = 1;                // the threads that hold a line
   std::vector<Access> access;  // by stream
 
   std::vector<bool> is_copied;  // by gathered array: whether it accumulates in shared memory

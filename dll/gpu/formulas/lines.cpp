@@ -11,7 +11,8 @@ constexpr int warp = 32;
 
 class Lines {
  public:
-  Lines(Ptx& ptx, const Layout& layout) : ptx_(ptx), layout_(layout), memory_(ptx, layout), thread_(ptx.special("%tid.x")) {
+  Lines(Ptx& ptx, const Layout& layout)
+      : ptx_(ptx), layout_(layout), memory_(ptx, layout), thread_(ptx.special("%tid.x")) {
     if (layout.team > warp) ptx.line(".shared .align 8 .b8 exchange[{}]", longest_state * warp * 8);
   }
 
@@ -21,7 +22,8 @@ class Lines {
     const Reg line = block * (layout_.most_threads() / layout_.team) + memory_.as_index(thread_ / layout_.team);
     Pack start = memory_.locate(Group::kept, line, memory_.index_parameter(slot::kept_count));
     for (int turn = 0; turn < layout_.unroll; ++turn)
-      packs_.push_back(memory_.locate(Group::reduced, member + turn * layout_.team, memory_.index_parameter(slot::reduced_count), &start));
+      packs_.push_back(memory_.locate(Group::reduced, member + turn * layout_.team,
+                                      memory_.index_parameter(slot::reduced_count), &start));
     const auto reduce = [&](int reducer, const Lanes& values, const Lanes& seconds) {
       return reduced(layout_.pass.reducers[reducer], values, seconds);
     };
@@ -29,14 +31,16 @@ class Lines {
     body.store(layout_.pass.stores);
     start.count = select(equal(member, member.like(0)), start.count, start.count.like(0));
     for (const auto& [stream, values] : layout_.pass.results)
-      memory_.store(stream, start, {Lanes{body.value(values[0])[0]}, values[1] < 0 ? Lanes() : Lanes{body.value(values[1])[0]}});
+      memory_.store(stream, start,
+                    {Lanes{body.value(values[0])[0]}, values[1] < 0 ? Lanes() : Lanes{body.value(values[1])[0]}});
   }
 
  private:
   // `form` is bfly or idx.
   State shuffled(State state, std::string_view form, Reg lane) const {
     const auto word = [&](Reg bits) {
-      return ptx_.emit(Type::i32, text("shfl.sync.{}.b32", form), text("{}, {}, 31, 0xffffffff", bits.name(), lane.name()));
+      return ptx_.emit(Type::i32, text("shfl.sync.{}.b32", form),
+                       text("{}, {}, 31, 0xffffffff", bits.name(), lane.name()));
     };
     for (Reg& field : state) {
       const Type type = field.type;
@@ -67,10 +71,12 @@ class Lines {
     const Reg to = exchange + own_warp * 8, from = exchange + ((own_warp & -warps) + (thread_ & (warps - 1))) * 8;
     const Reg leads = equal(thread_ & (warp - 1), thread_.like(0));
     for (std::size_t at = 0; at < state.size(); ++at)
-      ptx_.line("@{} st.shared.{} [{} + {}], {}", leads.name(), suffix_of(state[at].type), to.name(), 8 * warp * at, state[at].name());
+      ptx_.line("@{} st.shared.{} [{} + {}], {}", leads.name(), suffix_of(state[at].type), to.name(), 8 * warp * at,
+                state[at].name());
     ptx_.line("bar.sync 0");
     for (std::size_t at = 0; at < state.size(); ++at)
-      state[at] = ptx_.emit(state[at].type, text("ld.shared.{}", suffix_of(state[at].type)), text("[{} + {}]", from.name(), 8 * warp * at));
+      state[at] = ptx_.emit(state[at].type, text("ld.shared.{}", suffix_of(state[at].type)),
+                            text("[{} + {}]", from.name(), 8 * warp * at));
     ptx_.line("bar.sync 0");
     return state;
   }

@@ -24,7 +24,9 @@ Pause::Pause(Ptx& ptx, const Layout& layout, Reg thread)
   }
 }
 
-Reg Pause::reserve(i64 fields) { return column_ + pitch_ * static_cast<f64>(std::exchange(reserved_, reserved_ + fields)); }
+Reg Pause::reserve(i64 fields) {
+  return column_ + pitch_ * static_cast<f64>(std::exchange(reserved_, reserved_ + fields));
+}
 
 Reg Pause::field(Reg first, Reg number) const { return first + pitch_ * cast(cast(number, Type::i64), Type::u64); }
 
@@ -35,7 +37,8 @@ void Pause::set_standing(int standing) const {
 void Pause::resume() {
   const Reg standing = ptx_.emit(Type::i32, "ld.global.s32", text("[{}]", column_.name()));
   ptx_.line("@{} ret", (standing < 0).name());
-  for (int number = 0; number < std::ssize(labels_); ++number) ptx_.jump_if(equal(standing, standing.like(number + 1)), labels_[number]);
+  for (int number = 0; number < std::ssize(labels_); ++number)
+    ptx_.jump_if(equal(standing, standing.like(number + 1)), labels_[number]);
 }
 
 void Pause::before_next_round(int loop, int again, std::span<const Lanes> values) {
@@ -45,7 +48,8 @@ void Pause::before_next_round(int loop, int again, std::span<const Lanes> values
 
   Lanes live;
   for (int at = 0; at <= loop; ++at) {
-    if (last_uses_[at] > loop && !is_renewed(pass_.body[at].op) && !values[at].empty() && values[at][0]) live.push_back(values[at][0]);
+    if (last_uses_[at] > loop && !is_renewed(pass_.body[at].op) && !values[at].empty() && values[at][0])
+      live.push_back(values[at][0]);
   }
   most_saved_ = std::max<i64>(most_saved_, std::ssize(live));
   const auto each_field = [&](auto visit) {

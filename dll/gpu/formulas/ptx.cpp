@@ -99,7 +99,8 @@ Reg Ptx::to_f16(Reg real) {
 }
 
 Reg Ptx::count_bits(Op op, Reg value) {
-  return cast(emit(Type::i32, (op == Op::popcount ? "popc." : "clz.") + bits_suffix(value.type), value.name()), value.type);
+  return cast(emit(Type::i32, (op == Op::popcount ? "popc." : "clz.") + bits_suffix(value.type), value.name()),
+              value.type);
 }
 
 Reg Ptx::compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands) {
@@ -120,7 +121,8 @@ Reg Ptx::apply(Op op, Reg a, Reg b, Reg c) {
   if (op != Op::select)
     return emit(is_comparison(op) ? Type::boolean : a.type, opcode_of(op, a.type, may_fuse_), list({a, b, c}));
   const Reg chosen = emit(b.type, "selp." + bits_suffix(b.type), list({b, c, a}));
-  return possible_negations_.contains(b.number) || possible_negations_.contains(c.number) ? noted(chosen, Op::read) : chosen;
+  return possible_negations_.contains(b.number) || possible_negations_.contains(c.number) ? noted(chosen, Op::read)
+                                                                                          : chosen;
 }
 
 // Op::read stands for whatever may only pass a value on.
@@ -183,12 +185,13 @@ Reg Ptx::call(formula::Maths function, Reg x, Reg y) {
 }
 
 // So low a version and target that every supported driver and GPU takes it.
-std::string Ptx::module(int slots, int most_threads, std::string_view name) const {
+std::string Ptx::module(int slots, int most_threads, std::string_view name, int least_blocks) const {
   return text(
       ".version 6.3\n.target sm_50\n.address_size 64\n.extern .shared .align 16 .b8 dynamic[];\n{0}\n"
-      ".visible .entry {5}(.param .align 8 .b8 slots[{1}]) .maxntid {2} {{\n"
+      ".visible .entry {5}(.param .align 8 .b8 slots[{1}]) .maxntid {2}{6} {{\n"
       ".reg .b16 %half;\n.reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n{4}ret;\n}}\n",
-      maths_definitions(functions_), 8 * slots, most_threads, registers_, body_, name);
+      maths_definitions(functions_), 8 * slots, most_threads, registers_, body_, name,
+      least_blocks == 0 ? "" : text(" .minnctapersm {}", least_blocks));
 }
 
 }  // namespace graft::gpu

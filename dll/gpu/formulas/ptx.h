@@ -87,7 +87,8 @@ class Ptx {
   }
 
   // The whole module: one kernel, whose parameter `slots` is that many 8-byte values. `dynamic` is its shared memory.
-  std::string module(int slots, int most_threads, std::string_view name = "formula") const;
+  // With `least_blocks`, it takes so few registers that a multiprocessor holds as many.
+  std::string module(int slots, int most_threads, std::string_view name = "formula", int least_blocks = 0) const;
 
  private:
   Reg saturate(Reg value, Type element);

@@ -15,7 +15,8 @@ BindingClass class_of(const View& array, const formula::Symbol& name) {
   binding.packed_rows = array.rank() > 0 && array.strides.back() == 1;
   for (const auto& [given, largest] : name.fixed_sizes) {
     const int axis = given < 0 ? given + array.rank() : given;
-    if (axis >= 0 && axis < array.rank() && array.shape[axis] <= largest) binding.fixed[axis] = static_cast<i16>(array.shape[axis]);
+    if (axis >= 0 && axis < array.rank() && array.shape[axis] <= largest)
+      binding.fixed[axis] = static_cast<i16>(array.shape[axis]);
   }
   return binding;
 }
@@ -32,7 +33,8 @@ BindingClass class_of_number(const Value& value, const formula::Symbol& name) {
 
 bool is_wide(const View& array, const formula::Symbol& name) {
   const auto is_long = [](i64 size) { return size >= small_integer; };
-  return is_long(array.highest() - array.lowest() + 1) || (name.needs_array && std::ranges::any_of(array.shape, is_long));
+  return is_long(array.highest() - array.lowest() + 1) ||
+         (name.needs_array && std::ranges::any_of(array.shape, is_long));
 }
 
 u64 bits_of_number(const Value& value, i64 part) {

@@ -19,7 +19,8 @@ std::optional<Dims> share_of(const Symbol& name, const View* array) {
   return shape;
 }
 
-[[noreturn]] void fail_on_shape(const Symbol& name, const View& array, const formula::Syntax& syntax, const Dims& domain) {
+[[noreturn]] void fail_on_shape(const Symbol& name, const View& array, const formula::Syntax& syntax,
+                                const Dims& domain) {
   fail(Status::shape, "{} has shape {}, but {} {}", name.name, to_text(array.shape),
        syntax.has_over ? "over gives" : "the formula's arrays broadcast to", to_text(domain));
 }
@@ -52,7 +53,8 @@ Dims find_domain(const formula::Syntax& syntax, std::span<const View* const> arr
   checked_bytes(Type::u8, domain);
   for (std::size_t at = 0; at < names.size(); ++at) {
     const std::optional<Dims> share = share_of(names[at], arrays[at]);
-    if (share && !names[at].index_axes.empty() && *share != domain) fail_on_shape(names[at], *arrays[at], syntax, domain);
+    if (share && !names[at].index_axes.empty() && *share != domain)
+      fail_on_shape(names[at], *arrays[at], syntax, domain);
   }
   if (syntax.index_count != 0 && syntax.index_count != domain.size()) {
     fail(Status::shape, "the formula has {} indices, but its arrays broadcast to {}: name the indices with over",
@@ -70,7 +72,8 @@ Dims collapsed(Dims shape, u32 axes) {
 
 Dims shape_of(const formula::Plan::Output& output, const Symbol& name, const Dims& domain) {
   Dims shape = without_axes(collapsed(domain, output.collapsed_axes), output.dropped_axes);
-  for (int index = 0; index < name.index_axes.size(); ++index) shape[static_cast<int>(name.index_axes[index])] = domain[index];
+  for (int index = 0; index < name.index_axes.size(); ++index)
+    shape[static_cast<int>(name.index_axes[index])] = domain[index];
   return shape;
 }
 
@@ -87,7 +90,8 @@ void check_outputs(const formula::Syntax& syntax, const formula::Plan& plan, std
     const Dims shape = shape_of(output, name, domain);
     if (!array || array->shape == shape) continue;
     if (shape == domain) fail_on_shape(name, *array, syntax, domain);
-    fail(Status::shape, "{} has shape {}, but the result has shape {}", name.name, to_text(array->shape), to_text(shape));
+    fail(Status::shape, "{} has shape {}, but the result has shape {}", name.name, to_text(array->shape),
+         to_text(shape));
   }
 }
 

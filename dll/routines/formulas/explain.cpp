@@ -30,12 +30,15 @@ std::string describe_pass(const formula::Source& source, const BoundPass& bound)
     bytes += static_cast<f64>(bound.view_of(stream)->bytes()) / std::max(elements, 1.0);
   }
   for (const formula::Gathered& array : pass.gathered) note(array.use >= formula::Gathered::Use::written, array.array);
-  const std::string_view form = pass.in_lines ? ", a whole line at a time" : !pass.reducers.empty() ? ", reducing"
-                                : pass.resumes ? ", in several launches" : pass.is_stencil ? ", as a stencil" : "";
-  return text("{:.0f} elements{}; reads {}; writes {}\n  per element, at most: {:.4g} bytes moved, {:.0f} f32 operations, {:.0f} "
-              "f64 operations, {:.0f} others\n",
-              elements, form, listed(read), listed(written), bytes, bound.work.f32_operations, bound.work.f64_operations,
-              bound.work.operations - bound.work.f32_operations - bound.work.f64_operations);
+  const std::string_view form = pass.in_lines            ? ", a whole line at a time"
+                                : !pass.reducers.empty() ? ", reducing"
+                                : pass.resumes           ? ", in several launches"
+                                : pass.is_stencil        ? ", as a stencil"
+                                                         : "";
+  return text(
+      "{:.0f} elements{}; reads {}; writes {}\n  per element, at most: {:.4g} bytes moved, {:.0f} f32 operations, "
+      "{:.0f} f64 operations, {:.0f} others\n",
+      elements, form, listed(read), listed(written), bytes, bound.work.in_f32, bound.work.in_f64, bound.work.in_others);
 }
 
 }  // namespace
@@ -52,7 +55,8 @@ std::string describe_warnings(const formula::Source& source, const formula::Plan
 
 std::string describe_run(const formula::Source& source, const FormulaRun& run) {
   std::string lines = run.plan()->names;
-  for (int number = 1; const BoundPass& pass : run.passes()) lines += text("pass {}: {}", number++, describe_pass(source, pass));
+  for (int number = 1; const BoundPass& pass : run.passes())
+    lines += text("pass {}: {}", number++, describe_pass(source, pass));
   return lines;
 }
 

@@ -43,8 +43,12 @@ int Formula::find(std::string_view name) const {
   if (found == names.end()) {
     const std::vector<Symbol>& symbols = source_->syntax().symbols;
     if (const auto other = std::ranges::find(symbols, name, &Symbol::name); other != symbols.end()) {
-      if (other->role != Symbol::Role::index) fail(Status::formula, "{} is a local of the formula, so it has no input or output named '{}'", name, name);
-      fail(Status::formula, "{0} is an index, so it cannot be bound; to write where an array says, bind that to another name, as in let {0} = bins", name);
+      if (other->role != Symbol::Role::index)
+        fail(Status::formula, "{} is a local of the formula, so it has no input or output named '{}'", name, name);
+      fail(Status::formula,
+           "{0} is an index, so it cannot be bound; to write where an array says, bind that to another name, as in let "
+           "{0} = bins",
+           name);
     }
     fail(Status::formula, "the formula has no input or output named '{}'; it has: {}", truncated(name, 100),
          list_names(*source_, [](const Symbol&) { return true; }));

@@ -21,7 +21,8 @@ using formula::Symbol;
 
 // Whether its one output is its one input, byte for byte. A bool is stored as 0 or 1, whatever it was.
 bool only_copies(const formula::Pass& pass) {
-  if (pass.streams.size() != 2 || pass.stores.size() != 1 || !pass.gathered.empty() || !pass.reducers.empty()) return false;
+  if (pass.streams.size() != 2 || pass.stores.size() != 1 || !pass.gathered.empty() || !pass.reducers.empty())
+    return false;
   if (!pass.streams[1].is_memory() || !pass.streams[0].order.empty() || !pass.streams[1].order.empty()) return false;
   const Type type = pass.streams[0].type;
   const auto is_loaded = [&](int part) {
@@ -53,7 +54,8 @@ void FormulaRun::collect() {
     if (std::holds_alternative<std::monostate>(bound_[at])) {
       if (!is_whole || (name.is_subscripted_output && !source_->syntax().has_over))
         fail(Status::formula, "{} has subscripts, so it must be bound: it gives their ranges", name.name);
-      if (name.is_input) fail(Status::formula, "the input {} is not bound{}", name.name, formula::unbound_hint(source_->syntax(), name));
+      if (name.is_input)
+        fail(Status::formula, "the input {} is not bound{}", name.name, formula::unbound_hint(source_->syntax(), name));
     }
     if (name.is_output && array) check_out(array, array->type, array->shape, name.name);
     arrays_[at] = array;
@@ -103,7 +105,8 @@ void FormulaRun::choose_plan(bool long_loops) {
   for (int at = 0; at < syntax.externals; ++at) {
     const Symbol& name = syntax.symbols[at];
     const View* array = inputs_[at] ? inputs_[at] : outputs_[at];
-    formula::BindingClass& binding = signature_.bindings[at] = array ? class_of(*array, name) : class_of_number(bound_[at], name);
+    formula::BindingClass& binding = signature_.bindings[at] =
+        array ? class_of(*array, name) : class_of_number(bound_[at], name);
     binding.is_full = syntax.has_reductions && outputs_[at] && !name.is_reduced && array->shape == domain_;
     for (const View* view : {inputs_[at], outputs_[at]}) signature_.wide |= view && is_wide(*view, name);
   }
@@ -151,7 +154,8 @@ void FormulaRun::count_work() {
 
 void FormulaRun::bind_passes(Context& context) {
   if (plan_->in_lines) {
-    passes_.emplace_back(*plan_->in_lines, domain_, inputs_, outputs_, setup_).work = work_of(*plan_, *plan_->in_lines, setup_);
+    passes_.emplace_back(*plan_->in_lines, domain_, inputs_, outputs_, setup_).work =
+        work_of(*plan_, *plan_->in_lines, setup_);
     if (domain_.product() > 0 && context.use<Formulas>()->holds_lines(passes_.back())) return;
     passes_.clear();
   }
@@ -186,7 +190,8 @@ void FormulaRun::arrange(Context& context) {
   fresh_.reserve(plan_->outputs.size());
   for (const formula::Plan::Output& output : plan_->outputs) {
     if (outputs_[output.symbol]) continue;
-    outputs_[output.symbol] = &fresh_.emplace_back(context, output.type, shape_of(output, syntax.symbols[output.symbol], domain_));
+    outputs_[output.symbol] =
+        &fresh_.emplace_back(context, output.type, shape_of(output, syntax.symbols[output.symbol], domain_));
   }
   bind_passes(context);
   if (!copies_.empty()) return;
@@ -208,7 +213,8 @@ bool FormulaRun::is_still_arranged() const {
       if (array || last || class_of_number(bound_[at], names[at]) != number) return false;
       continue;
     }
-    const auto changed_bits = reinterpret_cast<std::uintptr_t>(array->data) ^ reinterpret_cast<std::uintptr_t>(last->data);
+    const auto changed_bits =
+        reinterpret_cast<std::uintptr_t>(array->data) ^ reinterpret_cast<std::uintptr_t>(last->data);
     if ((changed_bits & telling_bits) != 0 || array->type != last->type || array->shape != last->shape ||
         array->strides != last->strides) {
       return false;
@@ -232,7 +238,9 @@ void FormulaRun::run_passes(Context& context) {
   for (BoundPass& bound : passes_) {
     const formula::Pass& pass = bound.pass;
     if (bound.kept.size() == 0) continue;
-    if (only_copies(pass) && try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source])) continue;
+    if (only_copies(pass) &&
+        try_transpose(context, *inputs_[pass.streams[1].source], *outputs_[pass.streams[0].source]))
+      continue;
     run_step(&bound != passes_.data() && overwrites_an_input(source_->names(), arrays_),
              [&] { context.use<Formulas>()->run(bound); });
   }

@@ -11,14 +11,16 @@ void Temporaries::arrange(const formula::Plan& plan, const Dims& domain, std::sp
     const View* model = extent.array < 0 ? nullptr : arrays[extent.array];
     const Dims shape = model ? model->shape : collapsed(domain, extent.collapsed_axes);
     const View& view = views_.emplace_back(is_copy ? *model : View::packed(type, nullptr, shape));
-    const i64 bytes = is_copy && !view.empty() ? (view.highest() - view.lowest() + 1) * size_of(type) : checked_bytes(type, shape);
+    const i64 bytes =
+        is_copy && !view.empty() ? (view.highest() - view.lowest() + 1) * size_of(type) : checked_bytes(type, shape);
     places_.push_back({0, bytes, is_copy ? model : nullptr});
   }
   bytes_ = 0;
   for (const bool cleared : {true, false}) {
     cleared_bytes_ = bytes_;
     for (std::size_t at = 0; at < places_.size(); ++at) {
-      if (plan.temporaries[at].is_cleared == cleared) places_[at].offset = std::exchange(bytes_, bytes_ + round_up(places_[at].bytes, 256));
+      if (plan.temporaries[at].is_cleared == cleared)
+        places_[at].offset = std::exchange(bytes_, bytes_ + round_up(places_[at].bytes, 256));
     }
   }
 }
@@ -26,7 +28,8 @@ void Temporaries::arrange(const formula::Plan& plan, const Dims& domain, std::sp
 Buffer Temporaries::allocate(Context& context) {
   Buffer memory = context.allocate(bytes_);
   for (std::size_t at = 0; at < views_.size(); ++at) {
-    if (places_[at].bytes > 0) views_[at].data = memory.data() + places_[at].offset - views_[at].lowest() * size_of(views_[at].type);
+    if (places_[at].bytes > 0)
+      views_[at].data = memory.data() + places_[at].offset - views_[at].lowest() * size_of(views_[at].type);
   }
   return memory;
 }
