@@ -21,7 +21,7 @@ constexpr int bilateral_tile = 32;
 constexpr int bilateral_part = 17;
 constexpr int bilateral_pitch = bilateral_tile + bilateral_part - 1;
 
-constexpr int histogram_threads = 32;
+constexpr int median_histogram_threads = 32;
 constexpr int histogram_saved_words = 256 + 2;
 
 constexpr int filter_run = filter_tile * filter_tile / filter_threads;  // the results of a thread, one below another

@@ -99,10 +99,10 @@ class Histogram {
  private:
   static constexpr u32 band = 16, count_mask = ~0U >> (32 - count_bits);
 
-  __device__ u32& word(u32 bin) const { return first_[bin / per_word * histogram_threads]; }
+  __device__ u32& word(u32 bin) const { return first_[bin / per_word * median_histogram_threads]; }
   __device__ u32 band_total(u32 level) const {
     u32 total = 0;
-    for (u32 i = 0; i < band / per_word; ++i) total += (&word(level))[i * histogram_threads];
+    for (u32 i = 0; i < band / per_word; ++i) total += (&word(level))[i * median_histogram_threads];
     return per_word == 1 ? total : (total + (total >> 16)) & count_mask;
   }
 
@@ -115,7 +115,7 @@ class Histogram {
 // A step is a row.
 template <int count_bits>
 __device__ __forceinline__ void by_histogram(const FilterArguments& a) {
-  static_assert(histogram_threads == warp_lanes);
+  static_assert(median_histogram_threads == warp_lanes);
   __shared__ u32 words[Histogram<count_bits>::words * warp_lanes];
   const int lane = threadIdx.x;
   const Tile tile = locate_tile(a, a.strip_height, warp_lanes);

@@ -72,6 +72,7 @@ list(FILTER simd_sources INCLUDE REGEX "\\.simd\\.cpp$")
 add_library(graft_engine OBJECT ${sources})
 target_link_libraries(graft_engine PUBLIC graft_core PRIVATE graft_cuda_header)
 graft_embed_formulas(graft_engine)
+graft_join_by_folder(graft_engine)
 set_source_files_properties(gpu/discovery.cpp PROPERTIES COMPILE_DEFINITIONS
                             "GRAFT_LOWEST_GPU=${lowest_gpu_target};GRAFT_CUDA_MAJOR=${cuda_major}")
 

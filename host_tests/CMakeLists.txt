@@ -7,6 +7,8 @@ if(MSVC)
   list(FILTER sources EXCLUDE REGEX "hostile_hosts") # It uses POSIX threads and GNU assembly.
 endif()
 add_executable(graft-tests ${sources})
+graft_join_by_folder(graft-tests)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # It configures Catch2.
 graft_embed_cuda(graft-tests scale_fatbin user_kernels.cu GPU_TARGETS ${GRAFT_GPU_TARGETS})
 graft_embed_cuda(graft-tests scale_ptx user_kernels.cu PTX)
 target_include_directories(graft-tests PRIVATE .)
@@ -30,6 +32,7 @@ endif()
 if(TARGET graft_cuda_header)
   file(GLOB sources CONFIGURE_DEPENDS driver/*.cpp driver/ptx/*.cpp)
   add_library(stand-in-driver SHARED ${sources})
+  graft_join_by_folder(stand-in-driver)
   target_link_libraries(stand-in-driver PRIVATE graft_cuda_header Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(stand-in-driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in
                         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/stand-in WINDOWS_EXPORT_ALL_SYMBOLS ON)

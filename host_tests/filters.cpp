@@ -11,7 +11,7 @@ namespace {
 constexpr graft_border mirror = GRAFT_BORDER_MIRROR;
 
 template <class T>
-std::vector<T> noise(i64 count, unsigned seed = 1) {
+std::vector<T> random_pixels(i64 count, unsigned seed = 1) {
   std::minstd_rand random(seed);
   std::vector<T> values(static_cast<std::size_t>(count));
   for (T& value : values) value = static_cast<T>(random() % 256);
@@ -40,7 +40,7 @@ void check_rank_filters(Rig& rig, int rows, int columns) {
   INFO(rows << " x " << columns);
   constexpr int height = 9;
   constexpr int width = 67;
-  const auto pixels = noise<T>(height * width);
+  const auto pixels = random_pixels<T>(height * width);
   graft_array image = rig.array(pixels, {height, width});
   graft_array out = rig.empty(type_of<T>, {height, width});
   const auto expect_rank = [&](int rank) {
@@ -129,7 +129,7 @@ TEST_CASE("Opening and closing keep what the mask fits, in place", "[filters]") 
 
 TEST_CASE("A median into its own input equals one into a new array", "[filters]") {
   Rig rig(EACH_DEVICE);
-  graft_array image = rig.array(noise<u8>(200 * 301), {200, 301});
+  graft_array image = rig.array(random_pixels<u8>(200 * 301), {200, 301});
   graft_array apart = nullptr;
   OK(graft_median(image, 7, 7, mirror, 0, nullptr, &apart));
   OK(graft_median(image, 7, 7, mirror, 0, image, nullptr));
@@ -139,7 +139,7 @@ TEST_CASE("A median into its own input equals one into a new array", "[filters]"
 TEST_CASE("A very tall image is filtered like a short one", "[filters][heavy]") {
   Rig rig(EACH_DEVICE);
   constexpr i64 height = 524281;
-  graft_array tall = rig.array(noise<u8>(height * 3), {height, 3});
+  graft_array tall = rig.array(random_pixels<u8>(height * 3), {height, 3});
   graft_array whole = rig.empty(GRAFT_U8, {height, 3});
   graft_array end = rig.empty(GRAFT_U8, {100, 3});
   OK(graft_gaussian(tall, 1, 1, -1, -1, mirror, 0, whole, nullptr));
@@ -167,7 +167,8 @@ TEST_CASE("Threads with different Gaussians each get the bits of a run alone", "
     }
   };
   const auto worker = [&](unsigned sigma) {
-    Worker made{static_cast<f64>(sigma), rig.array(noise<f32>(400, sigma), {20, 20}), rig.empty(GRAFT_F32, {20, 20})};
+    Worker made{static_cast<f64>(sigma), rig.array(random_pixels<f32>(400, sigma), {20, 20}),
+                rig.empty(GRAFT_F32, {20, 20})};
     OK(made.blur());
     made.alone = values_of<f32>(made.out);
     return made;
@@ -183,7 +184,7 @@ TEST_CASE("Threads with different Gaussians each get the bits of a run alone", "
 
 TEST_CASE("A filter refuses a wrong type, rank or window, and changes nothing", "[filters]") {
   Rig rig(EACH_DEVICE);
-  const auto pixels = noise<u8>(12);
+  const auto pixels = random_pixels<u8>(12);
   graft_array image = rig.array(pixels, {3, 4});
   const u8 mask[4] = {};
   const f64 weights[3] = {1, 2, 1};

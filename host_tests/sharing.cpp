@@ -1,6 +1,5 @@
 // Threads and contexts that share a queue, a budget or an array.
 #include <atomic>
-#include <barrier>
 #include <chrono>
 #include <thread>
 
@@ -44,13 +43,16 @@ TEST_CASE("Of two threads that together would pass the budget, one is refused", 
   OK(graft_context_set_budget(rig.context(), 96 << 20));
   constexpr int rounds = 300;
   std::atomic<int> granted = 0, arrived = 0;
-  std::barrier together(2);
+  // A std::barrier wakes one of them late and, in MinGW's GCC 12, sometimes never.
+  const auto meet = [&](int meeting) {
+    for (++arrived; arrived < 2 * meeting;) std::this_thread::yield();
+  };
   const auto ask = [&] {
     for (int round = 1; round <= rounds; ++round) {
-      for (++arrived; arrived < 2 * round;) std::this_thread::yield();  // A barrier would wake one of them late.
+      meet(2 * round - 1);
       graft_array array = nullptr;
       granted += graft_array_create(rig.context(), GRAFT_U8, &bytes, 1, &array) == GRAFT_OK;
-      together.arrive_and_wait();
+      meet(2 * round);
       graft_release(array);
       graft_context_trim(rig.context());
     }

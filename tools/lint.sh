@@ -10,8 +10,15 @@ need_clang
 
 chosen=("$@")
 files() { git ls-files --cached --others --exclude-standard -- "${chosen[@]}" | grep -E "$1" | grep -vE '/generated/|^api/graft' || true; }
-compiled_in() { grep -Fxf <(grep -oP "\"file\": \"$PWD/\K[^\"]+" "build/$1/compile_commands.json") || true; }
-tidy() { xargs -r -n 4 -P "$(nproc)" "clang-tidy$llvm" --quiet "$@" 2>&1 | { grep -vE 'warnings? generated|Processing file' || true; }; }
+# The units of a build that are, or that join, the files named on standard input.
+compiled_in() {
+  local names units
+  names=$(cat) units=$(grep -oP "\"file\": \"$PWD/\K[^\"]+" "build/$1/compile_commands.json" | sort -u)
+  [[ -n $names ]] || return 0
+  grep /Unity/ <<<"$units" | xargs grep -lF "$names" || true
+  grep -Fx "$names" <<<"$units" || true
+}
+tidy() { xargs -r -n 1 -P "$(nproc)" "clang-tidy$llvm" --quiet "$@" 2>&1 | { grep -vE 'warnings? generated|Processing file' || true; }; }
 
 files '\.(c|cpp|h|hpp|cu|cuh)$' | xargs -r clang-format --dry-run --Werror
 files '\.py$' | xargs -r ruff check --quiet --force-exclude

@@ -31,7 +31,7 @@ class LruCache {
     if (std::shared_ptr<Value> found = find(key)) return found;
     std::shared_ptr<Value> value = make();
     const i64 weight = weigh(*value);
-    while (!by_age_.empty() && weight_ + weight > capacity_) drop_oldest();
+    while (!by_age_.empty() && weight_ + weight > capacity_) drop(entries_.find(*by_age_.front()));
     std::list<const Key*> newest(1);
     newest.front() = &entries_.emplace(Key(key), Entry{value, weight, newest.begin()}).first->first;
     by_age_.splice(by_age_.end(), newest);
@@ -51,6 +51,12 @@ class LruCache {
     weight_ = 0;
   }
 
+  // Keeps only the values that somebody else holds too, and would otherwise be made a second time.
+  void drop_unused() {
+    for (auto entry = entries_.begin(); entry != entries_.end();)
+      entry = entry->second.value.use_count() == 1 ? drop(entry) : std::next(entry);
+  }
+
  private:
   struct Entry {
     std::shared_ptr<Value> value;
@@ -58,15 +64,16 @@ class LruCache {
     typename std::list<const Key*>::iterator age;
   };
 
-  void drop_oldest() {
-    const auto oldest = entries_.find(*by_age_.front());
-    weight_ -= oldest->second.weight;
-    by_age_.pop_front();
-    entries_.erase(oldest);
+  using Entries = std::map<Key, Entry, std::less<>>;
+
+  typename Entries::iterator drop(typename Entries::iterator entry) {
+    weight_ -= entry->second.weight;
+    by_age_.erase(entry->second.age);
+    return entries_.erase(entry);
   }
 
   i64 capacity_, weight_ = 0;
-  std::map<Key, Entry, std::less<>> entries_;
+  Entries entries_;
   std::list<const Key*> by_age_;  // the oldest first
 };
 

@@ -21,7 +21,7 @@ class Shared {
     std::unique_lock lock(mutex_);
     if (std::shared_ptr<const Value> found = cache_.find(key)) return found;
     lock.unlock();
-    const std::shared_ptr<const Value> made = make();
+    std::shared_ptr<const Value> made = make();
     lock.lock();
     return cache_.get(
         key, [&] { return made; }, [](const Value& value) { return value.bytes(); });

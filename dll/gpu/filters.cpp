@@ -127,10 +127,10 @@ class GpuFilters final : public Filters {
       const i64 steps = arguments.strip_height + window.rows - 1;
       run(window.area() <= 0xFFFF ? "histogram_16" : "histogram_32",
           {.height = arguments.strip_height,
-           .width = cuda::histogram_threads,
-           .threads = cuda::histogram_threads,
+           .width = cuda::median_histogram_threads,
+           .threads = cuda::median_histogram_threads,
            .operations = (300 + i64{60} * window.columns) * steps / arguments.strip_height,
-           .loads = 4 + 2 * window.columns / cuda::histogram_threads,
+           .loads = 4 + 2 * window.columns / cuda::median_histogram_threads,
            .steps = steps,
            .saved_words = cuda::histogram_saved_words});
     } else if (const Tiling tiling = sorting_tiling(pass); tiling.operations < bisection_operations(pass)) {

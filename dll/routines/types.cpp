@@ -11,15 +11,15 @@ namespace {
 using Types = std::vector<Type>;
 
 // Each holds the values of those before it, but for their range.
-enum class Kind { boolean, integer, real, complex };
+enum class NumberKind { boolean, integer, real, complex };
 
-Kind kind_of(Type type) {
-  if (is_integer(type)) return type == Type::boolean ? Kind::boolean : Kind::integer;
-  return is_real(type) ? Kind::real : Kind::complex;
+NumberKind kind_of(Type type) {
+  if (is_integer(type)) return type == Type::boolean ? NumberKind::boolean : NumberKind::integer;
+  return is_real(type) ? NumberKind::real : NumberKind::complex;
 }
 
-Kind highest_kind(std::span<const Type> types) {
-  Kind highest = Kind::boolean;
+NumberKind highest_kind(std::span<const Type> types) {
+  NumberKind highest = NumberKind::boolean;
   for (const Type type : types) highest = std::max(highest, kind_of(type));
   return highest;
 }
@@ -27,12 +27,12 @@ Kind highest_kind(std::span<const Type> types) {
 // A number counts only if no array is of its kind or a higher one. It then takes the precision of real arrays.
 Types operand_types(std::span<const Type> arrays, std::span<const Type> numbers) {
   Types types(arrays.begin(), arrays.end());
-  const Kind given = highest_kind(arrays), needed = highest_kind(numbers);
+  const NumberKind given = highest_kind(arrays), needed = highest_kind(numbers);
   if (needed <= given) return types;
-  if (needed == Kind::complex) {
-    types.push_back(given == Kind::real ? Type::c64 : Type::c128);
+  if (needed == NumberKind::complex) {
+    types.push_back(given == NumberKind::real ? Type::c64 : Type::c128);
   } else {
-    types.push_back(needed == Kind::real ? Type::f64 : Type::i64);
+    types.push_back(needed == NumberKind::real ? Type::f64 : Type::i64);
   }
   return types;
 }
@@ -60,9 +60,9 @@ Type narrowest(Category category, const Types& types) {
 
 Type common(const Types& types) {
   switch (highest_kind(types)) {
-    case Kind::boolean: return Type::boolean;
-    case Kind::real: return narrowest(Category::real, types);
-    case Kind::complex: return narrowest(Category::complex, types);
+    case NumberKind::boolean: return Type::boolean;
+    case NumberKind::real: return narrowest(Category::real, types);
+    case NumberKind::complex: return narrowest(Category::complex, types);
     default:
       return narrowest(std::ranges::any_of(types, is_signed) ? Category::signed_integer : Category::unsigned_integer,
                        types);

@@ -35,7 +35,7 @@ for system in win-x64 win-x64-isolated win-x86; do
   cmp win-x64.bmp "$system.bmp"
 done
 mingw=i686-w64-mingw32-g++-posix
-$mingw -I"$root/api" "$root/tools/checks/support/throwing_host.cpp" -o throwing_host.exe
+$mingw -municode -I"$root/api" "$root/tools/checks/support/throwing_host.cpp" -o throwing_host.exe
 for runtime in libgcc_s_dw2-1 libstdc++-6 libwinpthread-1; do cp "$($mingw -print-file-name=$runtime.dll)" .; done
 passes "a 32-bit host with MinGW's shared unwinder" "The host got a status" wine throwing_host.exe 'graft\win-x86\graft.dll'
 refuses "a DLL of the wrong bitness" "this program is 32-bit" wine "$root/build/win-x86/coins.exe" 'graft\win-x64\graft.dll' "${coins[@]}"

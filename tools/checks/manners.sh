@@ -9,7 +9,7 @@ need_packages g++-mingw-w64-x86-64-posix
 
 # The helper is a process of its own.
 mapfile -t objects < <(find build/{linux,win-x64,win-x86}/dll -name '*.o' -o -name '*.obj' | grep -vE 'graft-helper|[.]rc[.]|process_windows')
-((${#objects[@]} > 200)) || { echo "FAILED: only ${#objects[@]} object files were found" && exit 1; }
+((${#objects[@]} > 80)) || { echo "FAILED: only ${#objects[@]} object files were found" && exit 1; }
 symbols=$(x86_64-w64-mingw32-nm -A "${objects[@]}" 2>/dev/null)
 using() { grep -E " _*(imp_+)?($1)(@[0-9]+)?$" <<<"$symbols" || true; }
 

@@ -18,6 +18,21 @@ macro(graft_drop_other_systems list)
   endif()
 endmacro()
 
+# Compiles each folder of a target's sources as one file, since parsing the same headers is most of a build's time.
+# So the private names in a folder must differ.
+function(graft_join_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "[.]cpp$")
+  list(FILTER sources EXCLUDE REGEX "_windows[.]cpp$") # Its headers make macros of plain words.
+  foreach(source IN LISTS sources)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 find_program(GRAFT_CCACHE ccache)
 if(GRAFT_CCACHE)
   set(CMAKE_C_COMPILER_LAUNCHER ${GRAFT_CCACHE})

@@ -21,7 +21,7 @@ GRAFT_ON_BOTH T digamma(T x) {
     sum = turn == 0 ? T(NAN) : -pi / std::tan(pi * turn);
     x = 1 - x;
   }
-  for (; x < 12; x += 1) sum -= 1 / x;
+  while (x < 12) sum -= 1 / x++;
   const T t = 1 / (x * x);
   const T tail = T(1. / 240) - t * (T(1. / 132) - t * (T(691. / 32760) - t / 12));
   return sum + std::log(x) - T(0.5) / x - t * (T(1. / 12) - t * (T(1. / 120) - t * (T(1. / 252) - t * tail)));

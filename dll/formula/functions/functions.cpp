@@ -181,8 +181,8 @@ Value random(const Call& call) {
   return {precision == Type::f64 ? Kind::of_number(type) : Kind::element(type), distribution(call.arguments, type)};
 }
 
-#define GRAFT_UNARY(name) {#name, 1, [](const Call& call) { return library_call(Maths::name, call); }},
-#define GRAFT_BINARY(name) {#name, 2, [](const Call& call) { return library_call(Maths::name, call); }},
+#define GRAFT_UNARY_ROW(name) {#name, 1, [](const Call& call) { return library_call(Maths::name, call); }},
+#define GRAFT_BINARY_ROW(name) {#name, 2, [](const Call& call) { return library_call(Maths::name, call); }},
 
 using Tensors = std::span<const Tensor>;
 
@@ -286,7 +286,7 @@ constexpr Function functions[] = {
     {"@", 2, nullptr, [](Tensors it) { return matrix_product(it[0], it[1]); }},
     {"cross", 2, nullptr, [](Tensors it) { return cross_product(it[0], it[1]); }},
     {"solve", 2, nullptr, [](Tensors it) { return solution(it[0], it[1]); }},
-    GRAFT_UNARY_MATHS(GRAFT_UNARY) GRAFT_BINARY_MATHS(GRAFT_BINARY) GRAFT_SPECIAL_MATHS(GRAFT_UNARY)};
+    GRAFT_UNARY_MATHS(GRAFT_UNARY_ROW) GRAFT_BINARY_MATHS(GRAFT_BINARY_ROW) GRAFT_SPECIAL_MATHS(GRAFT_UNARY_ROW)};
 
 // NumPy's names.
 constexpr std::pair<std::string_view, std::string_view> other_names[] = {

@@ -290,10 +290,9 @@ std::optional<Range> Builder::growth(Term start, Term term) const {
     const Op op = entries_[id].instruction.op;
     const Type type = entries_[id].instruction.type;
     const std::array<int, 3>& operands = entries_[id].instruction.operands;
+    if (id != start.id && visits > 64) return std::nullopt;
     if (id == start.id) {
       all = added.joined(all.value_or(added));
-    } else if (visits > 64) {
-      return std::nullopt;
     } else if (const auto merge = merges_.find(id); merge != merges_.end()) {
       for (const int side : merge->second) pending.emplace_back(side, added);
     } else if (op == Op::select) {

@@ -165,7 +165,8 @@ void differentiate(Graph& graph) {
   for (int round = 0;; ++round) {
     const auto first = std::ranges::find(graph.code, Op::derivative, &Instruction::op);
     const int seed = first == graph.code.end() ? -1 : first->operands[1];
-    if (round > most_derivatives || (copied += std::ssize(graph.code)) > 8 * most_instructions)
+    copied += std::ssize(graph.code);
+    if (round > most_derivatives || copied > 8 * most_instructions)
       fail(Status::limit, "the formula has too many derivatives for its size: take them in a loop, or split it");
     graph.code = Copy(graph, seed).run();
     if (seed < 0) return;

@@ -102,7 +102,7 @@ Term slope_of(const Instruction& instruction, Term result, const std::array<Term
     case Op::min:
     case Op::max: return chosen(equal(result, a), da, db);
     case Op::select: return chosen(a, db, dc);
-    case Op::cast: return cast(da, instruction.type);
+    case Op::cast:
     case Op::saturate: return cast(da, instruction.type);  // to f16, as to any other real type
     case Op::sqrt: return times_steep(da, 0.5 / result);
     case Op::copysign: return times(da, sign(a) * sign(b));

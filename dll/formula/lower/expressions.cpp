@@ -10,7 +10,8 @@ void Expressions::evaluate(const Statement& statement) {
   for (int at = statement.first_node; at < statement.end_node; ++at) {
     Tensor& value = values_[at] = at_place(work_.syntax.nodes[at].place, [&] { return value_of(statement, at); });
     for (Value& item : value.items) item = work_.adopted(item);
-    if ((items_ += std::ssize(value.items)) > most_values)
+    items_ += std::ssize(value.items);
+    if (items_ > most_values)
       fail(Status::limit, "the formula's vectors and matrices expand to over 2^21 values: use a loop");
   }
 }

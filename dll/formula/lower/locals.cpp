@@ -59,7 +59,8 @@ void Locals::set(int symbol, Tensor value) {
   for (int part = 0; part < part_count(tensor.kind().type); ++part) {
     if (tables_[symbol][part]) continue;
     tables_[symbol][part] = builder_.table(table_type(tensor.kind()), std::ssize(tensor.items));
-    if ((values_in_tables_ += std::ssize(tensor.items)) > most_values_in_memory)
+    values_in_tables_ += std::ssize(tensor.items);
+    if (values_in_tables_ > most_values_in_memory)
       fail(Status::limit, "vectors with computed subscripts may hold {} values together", most_values_in_memory);
   }
   for (i64 at = 0; at < std::ssize(tensor.items); ++at) enter(symbol, builder_.integer(at), tensor.items[at]);

@@ -104,7 +104,7 @@ class PtxFormulas final : public Formulas {
   }
 
   void clear(std::byte* memory, i64 bytes) override { device_.set_bytes(memory, 0, bytes); }
-  void trim() override { cache_.clear(); }
+  void trim() override { cache_.drop_unused(); }
 
  private:
   // A gather that finds its sector in the cache takes far less than a line from memory. A loop that elements leave

@@ -19,7 +19,8 @@ class Lines {
   void emit() {
     const Reg member = memory_.as_index(thread_ & (layout_.team - 1));
     const Reg block = memory_.index_parameter(slot::first) + memory_.as_index(ptx_.special("%ctaid.x"));
-    const Reg line = block * (layout_.most_threads() / layout_.team) + memory_.as_index(thread_ / layout_.team);
+    const int lines_in_block = layout_.most_threads() / layout_.team;
+    const Reg line = block * lines_in_block + memory_.as_index(thread_ / layout_.team);
     Pack start = memory_.locate(Group::kept, line, memory_.index_parameter(slot::kept_count));
     for (int turn = 0; turn < layout_.unroll; ++turn)
       packs_.push_back(memory_.locate(Group::reduced, member + turn * layout_.team,

@@ -14,7 +14,6 @@
 namespace graft::routines {
 namespace {
 
-constexpr std::array<i32, 2> plane_axes{1, 2};
 constexpr f64 energies_in_a_round = 0x1p40;  // the strongest over the weakest
 
 struct Moments {

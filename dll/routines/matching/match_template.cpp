@@ -20,7 +20,6 @@ namespace graft::routines {
 namespace {
 
 constexpr i64 band_pixels = 1 << 20;
-constexpr std::array<i32, 2> plane_axes{1, 2};
 
 // A power of two times 4, 5, 6 or 7.
 i64 transform_length(i64 least) { return round_up(least, std::max<i64>(2, std::bit_floor<u64>(least) / 4)); }

@@ -5,7 +5,7 @@
 
 #include "graft_loader.h"
 
-int main(int /*count*/, char** arguments) {
+int wmain(int /*count*/, wchar_t** arguments) {
   graft_context context = nullptr;
   graft_formula formula = nullptr;
   if (graft_load(arguments[1]) != GRAFT_OK || graft_context_create(GRAFT_DEVICE_CPU, &context) != GRAFT_OK) return 1;
@@ -14,4 +14,5 @@ int main(int /*count*/, char** arguments) {
   } catch (const std::exception& error) {
     std::printf("The host got %s\n", error.what());
   }
+  return 0;
 }
