@@ -24,17 +24,17 @@ OpenCards& open_cards() {
 
 void Release::operator()(CUevent_st* event) const noexcept {
   const Card::Current current(*card, std::nothrow);
-  driver().cuEventDestroy_v2(event);
+  started_driver().cuEventDestroy_v2(event);
 }
 
 void Release::operator()(CUmod_st* module) const noexcept {
   const Card::Current current(*card, std::nothrow);
-  driver().cuModuleUnload(module);
+  started_driver().cuModuleUnload(module);
 }
 
 void Release::operator()(CUstream_st* stream) const noexcept {
   const Card::Current current(*card, std::nothrow);
-  driver().cuStreamDestroy_v2(stream);
+  started_driver().cuStreamDestroy_v2(stream);
 }
 
 std::shared_ptr<Card> Card::open(int number) {
@@ -59,7 +59,7 @@ Card::Card(int number)
 Card::~Card() {
   staging_.reset();
   embedded_.clear();
-  driver().cuDevicePrimaryCtxRelease_v2(device_);
+  started_driver().cuDevicePrimaryCtxRelease_v2(device_);
 }
 
 Card::Current::Current(const Card& card) : pushed_(true) {
@@ -68,11 +68,11 @@ Card::Current::Current(const Card& card) : pushed_(true) {
 }
 
 Card::Current::Current(const Card& card, std::nothrow_t /*tag*/) noexcept
-    : pushed_(driver().cuCtxPushCurrent_v2(card.primary_) == CUDA_SUCCESS) {}
+    : pushed_(started_driver().cuCtxPushCurrent_v2(card.primary_) == CUDA_SUCCESS) {}
 
 Card::Current::~Current() {
   CUcontext popped = nullptr;
-  if (pushed_) driver().cuCtxPopCurrent_v2(&popped);
+  if (pushed_) started_driver().cuCtxPopCurrent_v2(&popped);
 }
 
 Event Card::make_event(bool timed) const {
@@ -98,7 +98,7 @@ std::byte* Card::allocate_pinned(i64 bytes) const {
 
 void Card::free_pinned(std::byte* memory) const noexcept {
   const Current current(*this, std::nothrow);
-  driver().cuMemFreeHost(memory);
+  started_driver().cuMemFreeHost(memory);
 }
 
 Module Card::load_module(const void* image, Status refusal) const {

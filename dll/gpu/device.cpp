@@ -190,7 +190,7 @@ void Device::wait() {
 
 void Device::drain() noexcept {
   const Card::Current current(*card_, std::nothrow);
-  driver().cuStreamSynchronize(stream_.get());
+  started_driver().cuStreamSynchronize(stream_.get());
 }
 
 std::shared_ptr<std::byte> Device::allocate_host(i64 bytes) {
@@ -236,7 +236,7 @@ std::byte* Device::acquire(i64 bytes) {
 void Device::give_back(std::byte* block) noexcept {
   drain();
   const Card::Current current(*card_, std::nothrow);
-  driver().cuMemFree_v2(address_of(block));
+  started_driver().cuMemFree_v2(address_of(block));
 }
 
 }  // namespace graft::gpu

@@ -1,7 +1,6 @@
 #include "gpu/driver.h"
 
 #include <atomic>
-#include <optional>
 
 #include "core/error.h"
 #include "platform/system.h"
@@ -69,26 +68,24 @@ void start(Driver& calls) {
   }
 }
 
-struct Started {
-  Driver calls{};
-  std::optional<Error> failure;
-};
+Driver found{};
 
 }  // namespace
 
 const Driver& driver() {
-  static const Started& started = *[] {
-    Started attempt;
+  static const Error* const failure = []() -> const Error* {
     try {
-      start(attempt.calls);
+      start(found);
+      return nullptr;
     } catch (const Error& error) {
-      attempt.failure = error;
+      return new Error(error);
     }
-    return new Started(attempt);
   }();
-  if (started.failure) throw Error(*started.failure);
-  return started.calls;
+  if (failure) throw Error(*failure);
+  return found;
 }
+
+const Driver& started_driver() noexcept { return found; }
 
 void check_not_lost() {
   if (first_fault == CUDA_SUCCESS) return;

@@ -33,6 +33,9 @@ struct Driver {
 // Fails, naming the cause and the remedy, if there is no driver that starts.
 const Driver& driver();
 
+// For giving back what the driver gave, which must not fail.
+const Driver& started_driver() noexcept;
+
 // Fails unless the result is success. A fault that ends CUDA for the process is latched.
 void check(CUresult result, const char* call);
 void check_not_lost();

@@ -58,7 +58,7 @@ class StagingRing::Lease {
 
   ~Lease() {
     if (!kept_) {
-      driver().cuEventSynchronize(event());
+      started_driver().cuEventSynchronize(event());
       return;
     }
     const std::lock_guard lock(ring_.mutex_);
@@ -154,7 +154,7 @@ void StagingRing::free_slots(CUstream stream) noexcept {
   const std::lock_guard lock(mutex_);
   for (auto next = idle_.begin(); next != idle_.end();) {
     const auto slot = next++;
-    if (slot->stream == stream && driver().cuEventQuery(slot->last_copy.get()) == CUDA_SUCCESS)
+    if (slot->stream == stream && started_driver().cuEventQuery(slot->last_copy.get()) == CUDA_SUCCESS)
       freed.splice(freed.end(), idle_, slot);
   }
   slots_ -= static_cast<int>(freed.size());
