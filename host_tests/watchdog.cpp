@@ -12,7 +12,8 @@ using graft::Type;
 
 namespace {
 
-constexpr i64 side = 8192;
+// Of the square arrays. The card must hold a few.
+i64 side() { return graft::device_property(graft::Device::gpu, graft::Property::memory) > 1 << 30 ? 8192 : 4096; }
 
 struct Job {
   const char* name;
@@ -52,7 +53,7 @@ std::vector<Job> jobs(const graft::Context& gpu) {
       {"prefix sums of columns", Type::f32, 8, 1, [](const Array& a) { a.cumulative_sum(0); }},
       {"nonzero", Type::u8, 1, 1, [](const Array& a) { a.nonzero(); }},
       {"histogram", Type::u8, 1, 1, [](const Array& a) { a.histogram(256, 0, 256); }},
-      {"matrix product", Type::f32, 12, side, [](const Array& a) { a.matmul(a); }},
+      {"matrix product", Type::f32, 12, static_cast<f64>(side()), [](const Array& a) { a.matmul(a); }},
       {"Cholesky", Type::f64, 16, 5,
        [](const Array& a) {
          a.reshape({-1, 32, 32}).cholesky();
@@ -64,10 +65,10 @@ std::vector<Job> jobs(const graft::Context& gpu) {
       {"median by network", Type::f32, 8, 50, [](const Array& a) { a.median(5, 5); }},
       {"median by histogram", Type::u8, 2, 30, [](const Array& a) { a.median(15, 15); }},
       {"median by bisection", Type::f32, 8, 5000, [](const Array& a) { a.median(71, 71); }},
-      {"resize", Type::f32, 8, 8, [](const Array& a) { a.resize(side - 1, side - 1); }},
+      {"resize", Type::f32, 8, 8, [](const Array& a) { a.resize(side() - 1, side() - 1); }},
       {"warp", Type::f32, 8, 8,
        [](const Array& a) {
-         a.warp({1, 0.01, 0, 0, 1, 0}, side, side);
+         a.warp({1, 0.01, 0, 0, 1, 0}, side(), side());
        }},
       {"demosaic", Type::u8, 4, 10, [](const Array& a) { a.demosaic(graft::Bayer::rggb); }},
       {"label", Type::u8, 5, 1,
@@ -85,7 +86,7 @@ f64 least_seconds(const Job& job) {
   };
   const f64 lanes =
       128 * property(graft::Property::processors) / (job.type == Type::f64 ? property(graft::Property::f64_ratio) : 1);
-  return side * side *
+  return static_cast<f64>(side() * side()) *
          std::max(job.bytes / property(graft::Property::memory_bandwidth),
                   job.operations / (1e3 * lanes * property(graft::Property::clock_khz)));
 }
@@ -97,7 +98,7 @@ TEST_CASE("No launch is several times longer than the launch time", "[.stand-in]
   const graft::Context gpu(graft::Device::gpu);
   for (const Job& job : jobs(gpu)) {
     INFO(job.name);
-    const Array square = gpu.create_array(job.type, {side, side});
+    const Array square = gpu.create_array(job.type, {side(), side()});
     gpu.set_launch_time(std::clamp(1000 * least_seconds(job) / 50, 0.001, 50.0));
     const i64 before = driver.threads;
     job.run(square);
@@ -159,7 +160,7 @@ TEST_CASE("The slices of long work are flushed", "[.stand-in]") {
   const graft::Context gpu(graft::Device::gpu);
   for (const Job& job : jobs(gpu)) {
     INFO(job.name);
-    const Array square = gpu.create_array(job.type, {side, side});
+    const Array square = gpu.create_array(job.type, {side(), side()});
     gpu.set_launch_time(std::clamp(1000 * least_seconds(job) / 50, 0.001, 50.0));
     const i64 before = driver.flushes;
     job.run(square);
@@ -171,8 +172,10 @@ TEST_CASE("The usual launch time fits the GPU's watchdog", "[.stand-in]") {
   StandInControl& driver = stand_in();
   const graft::Context gpu(graft::Device::gpu);
   // At least 20 f64 operations to a sine, and an element to a thread. A longer loop would span launches.
-  const f64 seconds_per_element = least_seconds({"sines", Type::f64, 0, 10'000 * 20}) / (side * side);
+  const f64 seconds_per_element =
+      least_seconds({"sines", Type::f64, 0, 10'000 * 20}) / static_cast<f64>(side() * side());
   driver.most_threads = static_cast<i64>(0.25 / seconds_per_element);
-  CHECK_NOTHROW(gpu.evaluate("for k in 0..10000 { a = sin(a) }", {{"a", gpu.create_array(Type::f64, {side, side})}}));
+  CHECK_NOTHROW(
+      gpu.evaluate("for k in 0..10000 { a = sin(a) }", {{"a", gpu.create_array(Type::f64, {side(), side()})}}));
   driver.most_threads = 0;
 }
