@@ -33,7 +33,6 @@ class Draw {
       }
     }
     one<graft_context>() = rig.context();
-    one<graft_formula>() = run(rig, "a + 1", {{"a", 1}});
     OK(graft_fence_create(rig.context(), &one<graft_fence>()));
     if (rig.is_gpu()) {
       OK(graft_module_load(rig.context(), idle_kernel, sizeof idle_kernel, &one<graft_module>()));
@@ -43,6 +42,9 @@ class Draw {
     OK(graft_array_create_host(rig.context(), GRAFT_U8, nullptr, 0, &arrays_.emplace_back()));
     OK(graft_release(stale_ = slice(arrays_[2], 0, 0, 1)));
   }
+
+  // Earlier calls leave bindings with which it could never run.
+  void renew_formula(Rig& rig) { one<graft_formula>() = run(rig, "a + 1", {{"a", 1}}); }
 
   // An older driver cannot refuse a wrong index, and the gap before such an argument would fail every launch.
   void renew_kernel() {
@@ -90,7 +92,7 @@ class Draw {
   graft_array* created() { return has_out_ == (below(20) == 0) ? handle_place<graft_array>() : nullptr; }
   const char* string() { return pick<const char*>({nullptr, "", "a", "add", "out", "\xFF("}); }
   void* pointer() { return pick<void*>({nullptr, device_memory_, room<char>()}); }
-  i64 byte_count() { return pick<i64>({0, 0, 1, 9, 126, sizeof idle_kernel, -1, INT64_MIN}); }
+  i64 byte_count() { return pick<i64>({0, 0, 1, 8, 9, 126, sizeof idle_kernel, -1, INT64_MIN}); }
   int length() { return pick<int>({0, 1, 1, 2, 2, 3, 4, 6, 9, -1, INT32_MIN}); }
 
   void* bytes() {
@@ -169,6 +171,7 @@ void call_every_export(Rig& rig, int rounds) {
     if (name == "graft_shutdown" || name == "graft_context_close") continue;
     OK(graft_context_set_budget(rig.context(), 16 << 20));
     OK(graft_context_set_launch_time(rig.context(), 50));
+    draw.renew_formula(rig);
     draw.allow_large_sizes(name != "graft_kernel_launch");
     if (name == "graft_kernel_launch" && rig.is_gpu()) draw.renew_kernel();
     const int wanted = can_succeed(name, rig) ? std::min(rounds / 10, 10) : 0;

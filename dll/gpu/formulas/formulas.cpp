@@ -170,7 +170,7 @@ class PtxFormulas final : public Formulas {
 
   // Each slice of the elements is launched until all of them are done. Most loops that can be left end long before
   // their bound, so a slice is as large as can be, and this is the one place where a back end waits: now and then, to
-  // ask.
+  // ask whether such a loop has ended.
   void run_resuming(const BoundPass& bound, const Layout& layout, const Compiled& code) {
     constexpr i64 threads = 64, launches_between_questions = 8, most_bytes = 64 << 20;
     constexpr f64 least_fuel = 1e5;
@@ -183,6 +183,7 @@ class PtxFormulas final : public Formulas {
     const f64 most_fuel = std::clamp(device_.launch_seconds * 1e9 / 2, least_fuel, formula::most_cycles_at_once);
     const f64 fuel = std::min(least_fuel * static_cast<f64>(most_blocks) / static_cast<f64>(blocks), most_fuel);
     const auto most_launches = static_cast<i64>(bound.work.cycles() / fuel) + 1;
+    const bool may_end_early = formula::has_masked_loop(bound.pass);
     const Cost each = cost_with(fuel);
     const i64 pitch = 8 * blocks * threads;
     const Buffer states = device_.allocate(pitch * code.saved_fields + 8);
@@ -196,8 +197,8 @@ class PtxFormulas final : public Formulas {
       slots_[slot::first] = first * threads;
       device_.set_bytes(states.data(), 0, pitch);
       for (i32 launches = 0, unfinished = 1; launches < most_launches && unfinished != 0; ++launches) {
-        const bool asks =
-            launches % launches_between_questions == 0 && launches + launches_between_questions < most_launches;
+        const bool asks = may_end_early && launches % launches_between_questions == 0 &&
+                          launches + launches_between_questions < most_launches;
         if (asks) device_.set_bytes(flag, 0, sizeof unfinished);
         launch_once(code, {{count}, {threads}});
         device_.end_slice(count, each);
