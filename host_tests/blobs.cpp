@@ -36,7 +36,7 @@ TEST_CASE("labels are those of a flood fill in raster order", "[blobs]") {
   const int connectivity = GENERATE(4, 8);
   const int columns = GENERATE(1, 33, 531);
   constexpr int rows = 70;
-  const auto mask = noise(rows * columns, 2);
+  const auto mask = random_pixels(rows * columns, 2);
   const auto expected = flood_fill(mask, rows, columns, connectivity);
   graft_array labels = rig.empty(GRAFT_I32, {rows, columns});
   i64 count = -1;

@@ -1,22 +1,13 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
-#include <random>
 #include <thread>
 
-#include "support/rig.h"
+#include "support/pictures.h"
 
 namespace {
 
 constexpr graft_border mirror = GRAFT_BORDER_MIRROR;
-
-template <class T>
-std::vector<T> random_pixels(i64 count, unsigned seed = 1) {
-  std::minstd_rand random(seed);
-  std::vector<T> values(static_cast<std::size_t>(count));
-  for (T& value : values) value = static_cast<T>(random() % 256);
-  return values;
-}
 
 // Applies `pick` to the values of each pixel's window, with the nearest pixel standing for those outside.
 template <class T>
@@ -129,7 +120,7 @@ TEST_CASE("Opening and closing keep what the mask fits, in place", "[filters]") 
 
 TEST_CASE("A median into its own input equals one into a new array", "[filters]") {
   Rig rig(EACH_DEVICE);
-  graft_array image = rig.array(random_pixels<u8>(200 * 301), {200, 301});
+  graft_array image = rig.array(random_pixels(200 * 301), {200, 301});
   graft_array apart = nullptr;
   OK(graft_median(image, 7, 7, mirror, 0, nullptr, &apart));
   OK(graft_median(image, 7, 7, mirror, 0, image, nullptr));
@@ -139,7 +130,7 @@ TEST_CASE("A median into its own input equals one into a new array", "[filters]"
 TEST_CASE("A very tall image is filtered like a short one", "[filters][heavy]") {
   Rig rig(EACH_DEVICE);
   constexpr i64 height = 524281;
-  graft_array tall = rig.array(random_pixels<u8>(height * 3), {height, 3});
+  graft_array tall = rig.array(random_pixels(height * 3), {height, 3});
   graft_array whole = rig.empty(GRAFT_U8, {height, 3});
   graft_array end = rig.empty(GRAFT_U8, {100, 3});
   OK(graft_gaussian(tall, 1, 1, -1, -1, mirror, 0, whole, nullptr));
@@ -167,7 +158,7 @@ TEST_CASE("Threads with different Gaussians each get the bits of a run alone", "
     }
   };
   const auto worker = [&](unsigned sigma) {
-    Worker made{static_cast<f64>(sigma), rig.array(random_pixels<f32>(400, sigma), {20, 20}),
+    Worker made{static_cast<f64>(sigma), rig.array(random_pixels<f32>(400, 256, sigma), {20, 20}),
                 rig.empty(GRAFT_F32, {20, 20})};
     OK(made.blur());
     made.alone = values_of<f32>(made.out);
@@ -184,7 +175,7 @@ TEST_CASE("Threads with different Gaussians each get the bits of a run alone", "
 
 TEST_CASE("A filter refuses a wrong type, rank or window, and changes nothing", "[filters]") {
   Rig rig(EACH_DEVICE);
-  const auto pixels = random_pixels<u8>(12);
+  const auto pixels = random_pixels(12);
   graft_array image = rig.array(pixels, {3, 4});
   const u8 mask[4] = {};
   const f64 weights[3] = {1, 2, 1};

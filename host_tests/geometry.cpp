@@ -21,7 +21,7 @@ TEST_CASE("a quarter turn moves whole pixels, between unaligned views", "[geomet
   Rig rig(EACH_DEVICE);
   OK(graft_context_set_launch_time(rig.context(), GENERATE(50.0, 0.001)));
   const auto method = GENERATE(GRAFT_INTERPOLATION_NEAREST, GRAFT_INTERPOLATION_LINEAR, GRAFT_INTERPOLATION_CUBIC);
-  graft_array image = slice(rig.array(noise(131 * 21), {131, 21}), 1, 2, 19);
+  graft_array image = slice(rig.array(random_pixels(131 * 21), {131, 21}), 1, 2, 19);
   graft_array out = slice(rig.empty(GRAFT_U8, {19, 132}), 1, 1, 131);
   const f64 turn[] = {0, -1, 130, 1, 0, 0};
   OK(graft_warp(image, turn, 6, 19, 131, method, GRAFT_BORDER_CONSTANT, 0, out, nullptr));
@@ -31,7 +31,7 @@ TEST_CASE("a quarter turn moves whole pixels, between unaligned views", "[geomet
 TEST_CASE("wild coordinates give the fill value", "[geometry]") {
   Rig rig(EACH_DEVICE);
   const f64 matrix[] = {1, 0, 0, 0, 1, GENERATE(5.36e9, std::nan(""))};
-  graft_array image = rig.array(noise(15), {3, 5});
+  graft_array image = rig.array(random_pixels(15), {3, 5});
   OK(graft_warp(image, matrix, 6, 3, 5, GRAFT_INTERPOLATION_LINEAR, GRAFT_BORDER_CONSTANT, 42, image, nullptr));
   CHECK(values_of<u8>(image) == std::vector<u8>(15, 42));
 }
@@ -39,7 +39,7 @@ TEST_CASE("wild coordinates give the fill value", "[geometry]") {
 TEST_CASE("images and batches may pass the grid's limits", "[geometry]") {
   Rig rig(EACH_DEVICE);
   const Shape shape = GENERATE(Shape{1, 524'289, 3, 1}, Shape{70'000, 2, 3, 1});
-  const auto pixels = noise(element_count(shape));
+  const auto pixels = random_pixels(element_count(shape));
   graft_array out = rig.empty(GRAFT_U8, shape);
   OK(graft_resize(rig.array(pixels, shape), shape[1], 3, GRAFT_INTERPOLATION_AREA, out, nullptr));
   CHECK((values_of<u8>(out) == pixels));
@@ -48,7 +48,7 @@ TEST_CASE("images and batches may pass the grid's limits", "[geometry]") {
 TEST_CASE("bad vision arguments are named and change nothing", "[geometry]") {
   Rig rig(EACH_DEVICE);
   graft_array out = rig.empty(GRAFT_U8, {2, 2});
-  graft_array image = rig.array(noise(4), {2, 2});
+  graft_array image = rig.array(random_pixels(4), {2, 2});
   graft_array spectrum = rig.empty(GRAFT_C64, {2, 2});
   const f64 matrix[6] = {};
   constexpr auto linear = GRAFT_INTERPOLATION_LINEAR;

@@ -65,6 +65,7 @@ class Argument:
     length: str = ""
     optional: bool = False
     host: bool = False  # a host array is accepted
+    writes: bool = False  # the function changes this array
     default: Any = field(default=None, compare=False)  # for the bindings; C has no defaults
 
     @property
@@ -116,6 +117,7 @@ class Function:
     own_proxy: bool = False  # the proxy DLL's export is written by hand
     crosses_contexts: bool = False
     queues: bool = False  # queues work in one turn, as every function with a result does
+    waits: str = ""  # it needs the device's answer, and so cannot be recorded: what to do instead
     frees: bool = False  # only frees, so it succeeds at once while the process exits
     python: str = ""  # the signature of a plain wrapper; python_wrappers.py has its form
 

@@ -127,7 +127,7 @@ f64 Device::seconds_per_item(const Cost& each) const {
 
 i64 Device::items_per_launch(const Cost& each) const {
   // A launch lasts as long as its longest chain, however few items it has.
-  const f64 seconds = launch_seconds * std::clamp(seconds_of(each.serial) / launch_seconds, 1.0, 2.0);
+  const f64 seconds = std::clamp<f64>(seconds_of(each.serial), launch_seconds, 2 * launch_seconds);
   return static_cast<i64>(std::clamp(seconds / seconds_per_item(each), 1.0, static_cast<f64>(max_grid_x)));
 }
 

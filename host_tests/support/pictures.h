@@ -5,9 +5,10 @@
 
 #include "support/rig.h"
 
-inline std::vector<u8> noise(i64 count, int levels = 256) {
-  std::mt19937 random(5);
-  std::vector<u8> values(static_cast<std::size_t>(count));
-  for (u8& value : values) value = static_cast<u8>(random() % levels);
+template <class T = u8>
+std::vector<T> random_pixels(i64 count, int levels = 256, unsigned seed = 5) {
+  std::mt19937 random(seed);
+  std::vector<T> values(static_cast<std::size_t>(count));
+  for (T& value : values) value = static_cast<T>(random() % levels);
   return values;
 }

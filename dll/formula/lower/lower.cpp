@@ -307,13 +307,14 @@ class Lowering {
            "for {} in first..last max 1000",
            statement.target);
     }
-    // The difference of far bounds can wrap.
-    const Term span = end - begin,
-               own = select(builder_.mask() & (begin < end), select(span < 0, most, min(span, most)), most.like(0));
     const bool ends_together = begin.is_uniform() && end.is_uniform();
-    block.until = statement.running < 0
-                      ? own
-                      : builder_.variable(ends_together ? builder_.mask() : builder_.mask() & (begin < end), {});
+    const auto entering = [&] { return builder_.mask() & (begin < end); };
+    if (statement.running >= 0) {
+      block.until = builder_.variable(ends_together ? builder_.mask() : entering(), {});
+    } else {
+      const Term span = end - begin;  // which can wrap, if the bounds are far apart
+      block.until = select(entering(), select(span < 0, most, min(span, most)), most.like(0));
+    }
     if (!ends_together) block.end = end;
     open_loop(std::move(block), builder_.integer(0), most);
     Block& loop = blocks_.back();

@@ -131,6 +131,7 @@ struct Pass {
   bool resumes = false;   // its loops are too long for one launch
   bool may_fuse = false;  // products into sums
   bool is_stencil = false;
+  bool has_masked_loop = false;  // one that each element leaves in its own time
   std::vector<Stream> streams;
   std::vector<Gathered> gathered;
   std::vector<int> uniforms;  // places in Plan::setup

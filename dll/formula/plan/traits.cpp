@@ -102,14 +102,12 @@ std::vector<int> regular_bounds_tests(const Pass& pass) {
   return tests;
 }
 
-bool has_masked_loop(const Pass& pass) {
-  return std::ranges::any_of(pass.body, [](const Instruction& it) { return it.op == Op::loop && it.operands[2] >= 0; });
-}
-
 void note_traits(Pass& pass, bool is_alone) {
   measure(pass);
   pass.is_stencil = is_stencil(pass);
-  pass.may_fuse = is_alone && (pass.is_stencil || has_masked_loop(pass));
+  pass.has_masked_loop =
+      std::ranges::any_of(pass.body, [](const Instruction& it) { return it.op == Op::loop && it.operands[2] >= 0; });
+  pass.may_fuse = is_alone && (pass.is_stencil || pass.has_masked_loop);
   pass.key = key_of(pass);
 }
 

@@ -17,6 +17,4 @@ Work work_of(const Plan& plan, const Pass& pass, std::span<const u64> setup);
 // The tests outside all blocks, of whether a place is inside an array, that depend only on indices and numbers.
 std::vector<int> regular_bounds_tests(const Pass& pass);
 
-bool has_masked_loop(const Pass& pass);
-
 }  // namespace graft::formula

@@ -5,7 +5,6 @@
 
 #include "core/lru_cache.h"
 #include "formula/limits.h"
-#include "formula/plan/traits.h"
 #include "gpu/device.h"
 #include "gpu/formulas/kernel.h"
 #include "gpu/formulas/reducers.h"
@@ -61,7 +60,7 @@ i64 most_rounds_of(const BoundPass& bound, const Layout& layout) {
 
 // One block is the least that a launch can be cut to, so long loops get small blocks.
 i64 threads_for(const BoundPass& bound) {
-  if (formula::has_masked_loop(bound.pass)) return bound.work.operations > 1e6 ? 32 : 128;
+  if (bound.pass.has_masked_loop) return bound.work.operations > 1e6 ? 32 : 128;
   return bound.work.operations > 1e5 ? 32 : block_threads;
 }
 
@@ -110,7 +109,7 @@ class PtxFormulas final : public Formulas {
   // A gather that finds its sector in the cache takes far less than a line from memory. A loop that elements leave
   // seldom reaches its bound, so its launches may be four times as long if it does.
   Cost cost_of(const BoundPass& bound, const Layout& layout, i64 threads, f64 rounds = 1) const {
-    const bool is_left_early = formula::has_masked_loop(bound.pass) && !bound.pass.resumes;
+    const bool is_left_early = bound.pass.has_masked_loop && !bound.pass.resumes;
     Cost cost = worst_cost_of(bound, layout, threads, is_left_early ? rounds / 4 : rounds);
     i64 reach = 0;
     for (int at = 0; at < std::ssize(bound.pass.gathered); ++at) {
@@ -183,7 +182,7 @@ class PtxFormulas final : public Formulas {
     const f64 most_fuel = std::clamp(device_.launch_seconds * 1e9 / 2, least_fuel, formula::most_cycles_at_once);
     const f64 fuel = std::min(least_fuel * static_cast<f64>(most_blocks) / static_cast<f64>(blocks), most_fuel);
     const auto most_launches = static_cast<i64>(bound.work.cycles() / fuel) + 1;
-    const bool may_end_early = formula::has_masked_loop(bound.pass);
+    const bool may_end_early = bound.pass.has_masked_loop;
     const Cost each = cost_with(fuel);
     const i64 pitch = 8 * blocks * threads;
     const Buffer states = device_.allocate(pitch * code.saved_fields + 8);

@@ -3,8 +3,6 @@
 #include <bit>
 #include <ranges>
 
-#include "formula/plan/traits.h"
-
 namespace graft::gpu {
 namespace {
 
@@ -20,7 +18,7 @@ bool is_plainly_elementwise(const formula::Pass& pass) {
 
 // Elements whose paths part, or that have long lives of their own, each get a thread.
 bool needs_own_thread(const formula::Pass& pass) {
-  return pass.resumes || has_masked_loop(pass) || pass.has(Op::table) || (pass.regions.size() > 1 && pass.has(Op::put));
+  return pass.resumes || pass.has_masked_loop || pass.has(Op::table) || (pass.regions.size() > 1 && pass.has(Op::put));
 }
 
 // Gathers are best made by neighbouring threads. So where there are enough rows, a thread takes a piece of a column:
