@@ -154,6 +154,7 @@ typedef graft_int32 graft_interpolation;
 #define GRAFT_INTERPOLATION_LINEAR (1) /* From 2 x 2 pixels. The usual choice. */
 #define GRAFT_INTERPOLATION_CUBIC (2) /* From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV. */
 #define GRAFT_INTERPOLATION_AREA (3) /* The mean over the area that the new pixel covers. Only for resizing; the best for shrinking. */
+#define GRAFT_INTERPOLATION_CATMULL_ROM (4) /* From 4 x 4 pixels, by Keys' kernel with a = -0.5. It reads a ramp exactly, so use it to measure. Since 1.1. */
 
 /* A window function, as SciPy defines it. */
 typedef graft_int32 graft_window_function;
@@ -692,6 +693,27 @@ graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created);
  *   created: Of shape (count, the input's other axes...). */
 graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graft_array* created);
 
+/* Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape (rank,
+ * capacity), and -1 past the count.
+ *   input: An array of any type, of rank 1 or more.
+ *   capacity: How many positions the result holds.
+ *   count: An array of rank 0, usually i64, that receives the true count. It may be above the capacity.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nonzero_fixed(graft_array input, graft_int64 capacity, graft_array count, graft_array
+    out, graft_array* created);
+
+/* Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has shape
+ * (capacity, the input's other axes...), and is 0 past the count.
+ *   input: The values.
+ *   mask: Of any type, with the shape of one or more of the input's leading axes.
+ *   capacity: How many the result holds.
+ *   count: An array of rank 0, usually i64, that receives the true count. It may be above the capacity.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_compress_fixed(graft_array input, graft_array mask, graft_int64 capacity, graft_array
+    count, graft_array out, graft_array* created);
+
 /* ---- Histograms ---- */
 
 /* Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside
@@ -932,7 +954,7 @@ graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_
  *   matrix_length: How many values matrix holds.
  *   rows: The result's height.
  *   columns: The result's width.
- *   method: Nearest, linear or cubic.
+ *   method: Any method but area.
  *   border: What lies outside the image; usually constant.
  *   fill: The value outside for a constant border.
  *   out: An array of the result's shape to write, or null.
@@ -941,13 +963,26 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
     rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out,
     graft_array* created);
 
+/* Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may compute it.
+ *   image: An image of any real type.
+ *   matrix: Real, of shape (2, 3) or (3, 3); or (N, 2, 3) or (N, 3, 3), with one for each image of a batch.
+ *   rows: The result's height.
+ *   columns: The result's width.
+ *   method: Any method but area.
+ *   border: What lies outside the image; usually constant.
+ *   fill: The value outside for a constant border.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns,
+    graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
+
 /* Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
  * and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
  * the fill value, whatever the border.
  *   image: An image of any real type.
  *   row_map: For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.
  *   column_map: The column to read, in the same shape.
- *   method: Nearest, linear or cubic.
+ *   method: Any method but area.
  *   border: What lies outside the image; usually constant.
  *   fill: The value outside for a constant border.
  *   out: An array of the result's shape to write, or null.
@@ -1058,7 +1093,7 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
 
 /* Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
  * for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
- * plateau of equal scores counts once, at its first pixel. Waits for the device if count is above 1.
+ * plateau of equal scores counts once, at its first pixel.
  *   scores: An image of any real type with one channel. NaN is never a peak.
  *   count: How many peaks.
  *   radius: A peak has no higher score within this many rows and columns; 1 or more.
@@ -1080,10 +1115,19 @@ graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, 
 graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out,
     graft_array* created);
 
+/* Gives the labels of graft_label, but leaves their count on the device, and so does not wait.
+ *   mask: An image of any real type with one channel.
+ *   count: An array of rank 0, usually i64, that receives the number of blobs.
+ *   connectivity: 4 joins pixels that share a side; 8 also those that share a corner.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, graft_int32 connectivity, graft_array
+    out, graft_array* created);
+
 /* Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1.
  * A label that no pixel has gets area 0 and NaN elsewhere.
  *   labels: An integer image with one channel. Labels outside 1 to count are background.
- *   count: The highest label to measure, as graft_label gives it.
+ *   count: The highest label to measure, as graft_label gives it, or a fixed capacity.
  *   grey: An image of any real type in the same shape; with null the grey levels are NaN.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
@@ -1143,6 +1187,27 @@ graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, gra
 graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows,
     const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array*
     created);
+
+/* As graft_correlate, but takes the weights from the device. One that is not finite spoils the results.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
+ *   weights: Real, of shape (rows, columns).
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weights, graft_border border, double fill,
+    graft_array out, graft_array* created);
+
+/* As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils the results.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
+ *   weights_y: The weights down a column: real, of rank 1.
+ *   weights_x: The weights along a row.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_array weights_y, graft_array
+    weights_x, graft_border border, double fill, graft_array out, graft_array* created);
 
 /* Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
  * more. It is positive where values grow with the index.
@@ -1252,6 +1317,21 @@ graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_i
 graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns,
     graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out,
     graft_array* created);
+
+/* As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0.
+ *   image: (H, W), (H, W, C) or (N, H, W, C), of any real type.
+ *   offset: What is subtracted from the mean: real, of rank 0 or any shape that broadcasts to the image's.
+ *   rows: The window's height; odd.
+ *   columns: The window's width; odd.
+ *   mean: How the window is averaged.
+ *   invert: Whether to swap 0 and 255, and so mark dark objects.
+ *   border: What lies outside the image.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows,
+    graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array
+    out, graft_array* created);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 // Resizing and warping. The source is read through the cache rather than as a texture, whose weights have only 8 bits.
 #include "cuda/geometry.h"
+#include "cuda/kernel.cuh"
 
 namespace graft::cuda {
 namespace {
@@ -20,7 +21,8 @@ __device__ void resize(const ResizeArguments& a) {
   const Strip strip(a.origin, resize_strip);
   if (threadIdx.x < resize_strip) {
     Row& row = rows[threadIdx.x];
-    row.blend = resize_blend<Taps>(strip.row + static_cast<i32>(threadIdx.x), a.source.rows(), a.target.rows());
+    row.blend =
+        resize_blend<Taps>(strip.row + static_cast<i32>(threadIdx.x), a.source.rows(), a.target.rows(), a.keys_a);
     for (int k = 0; k < Taps; ++k)
       row.offsets[k] = clamp_index(row.blend.first + k, a.source.rows()) * a.source.row_stride;
   }
@@ -28,7 +30,7 @@ __device__ void resize(const ResizeArguments& a) {
 
   const i32 channels = a.source.channels;
   if (strip.column >= a.target.columns() * channels) return;
-  const auto across = resize_blend<Taps>(strip.column / channels, a.source.columns(), a.target.columns());
+  const auto across = resize_blend<Taps>(strip.column / channels, a.source.columns(), a.target.columns(), a.keys_a);
   const T* columns[Taps];
   for (int k = 0; k < Taps; ++k) {
     columns[k] = a.source.row<T>(strip.image, 0) +
@@ -79,17 +81,17 @@ __device__ void resize_by_area(const ResizeArguments& a) {
 
 // One channel of an affine strip that lies wholly inside the source.
 template <class T, int Taps>
-__device__ __forceinline__ void warp_inside(const WarpArguments& a, Position position, const T* source, T* target,
-                                            i32 channels) {
+__device__ __forceinline__ void warp_inside(const WarpArguments& a, Position position, Position down, const T* source,
+                                            T* target, i32 channels) {
   constexpr int group = warp_strip / Taps;
 #pragma unroll 1
   for (i32 done = 0; done < warp_strip; done += group) {
     T results[group];
 #pragma unroll
     for (int i = 0; i < group; ++i) {
-      results[i] =
-          Footprint<T, Taps>(position).read_inside(source, static_cast<i32>(a.source.pixels.row_stride), channels);
-      position = {position.row + a.mapping.down.row, position.column + a.mapping.down.column};
+      results[i] = Footprint<T, Taps>(position, a.source.keys_a)
+                       .read_inside(source, static_cast<i32>(a.source.pixels.row_stride), channels);
+      position = {position.row + down.row, position.column + down.column};
     }
 #pragma unroll
     for (int i = 0; i < group; ++i, target += a.target.row_stride) *target = results[i];
@@ -105,24 +107,35 @@ __device__ void warp(const WarpArguments& a) {
   const T* source = a.source.pixels.row<T>(strip.image, 0);
   T* target = a.target.row<T>(strip.image, strip.row) + strip.column * channels;
 
-  if (a.is_affine_and_small != 0 && count == warp_strip) {
-    const Position top = a.mapping.affine_at(strip.row, strip.column);
-    const Position bottom{top.row + (warp_strip - 1) * a.mapping.down.row,
-                          top.column + (warp_strip - 1) * a.mapping.down.column};
-    if (Footprint<T, Taps>(top).is_inside(a.source.pixels) && Footprint<T, Taps>(bottom).is_inside(a.source.pixels)) {
-      if (channels == 1) return warp_inside<T, Taps>(a, top, source, target, 1);
+  const Mapping* const own = a.mappings != nullptr ? a.mappings + strip.image * a.mapping_step : nullptr;
+  const Mapping::Kind kind = own != nullptr ? own->kind : a.mapping.kind;
+  if (kind == Mapping::Kind::affine && a.is_small != 0 && count == warp_strip) {
+    const Position top =
+        own != nullptr ? own->affine_at(strip.row, strip.column) : a.mapping.affine_at(strip.row, strip.column);
+    const Position down{own != nullptr ? own->down.row : a.mapping.down.row,
+                        own != nullptr ? own->down.column : a.mapping.down.column};
+    const Position bottom{top.row + (warp_strip - 1) * down.row, top.column + (warp_strip - 1) * down.column};
+    const auto is_inside = [&](Position at) { return Footprint<T, Taps>(at, 0).is_inside(a.source.pixels); };
+    if (is_inside(top) && is_inside(bottom)) {
+      if (channels == 1) return warp_inside<T, Taps>(a, top, down, source, target, 1);
 #pragma unroll 1
-      for (i32 c = 0; c < channels; ++c) warp_inside<T, Taps>(a, top, source + c, target + c, channels);
+      for (i32 c = 0; c < channels; ++c) warp_inside<T, Taps>(a, top, down, source + c, target + c, channels);
       return;
     }
   }
 #pragma unroll 1
-  for (i32 i = 0; i < count; ++i, target += a.target.row_stride) {
-    sample<T, Taps>(a.source, source, a.mapping.at(strip.row + i, strip.column), target);
+  for (i32 row = strip.row; row < strip.row + count; ++row, target += a.target.row_stride) {
+    sample<T, Taps>(a.source, source, own != nullptr ? own->at(row, strip.column) : a.mapping.at(row, strip.column),
+                    target);
   }
 }
 
 }  // namespace
+
+GRAFT_KERNEL(warp_mappings, MappingArguments, __launch_bounds__(mapping_threads)) {
+  const i64 index = i64{blockIdx.x} * mapping_threads + threadIdx.x;
+  if (index < a.matrices.count) a.mappings[index] = a.matrices.mapping(index, a.target);
+}
 
 GRAFT_STRIP_KERNELS(resize_nearest, ResizeArguments, resize<Pixel, 1>(a))
 GRAFT_STRIP_KERNELS(resize_linear, ResizeArguments, resize<Pixel, 2>(a))

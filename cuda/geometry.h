@@ -15,17 +15,29 @@ struct ResizeArguments {
   StripOrigin origin;
   Image source;
   Image target;
+  f32 keys_a;
+  i32 unused;
 };
-static_assert(sizeof(ResizeArguments) == 160);
+static_assert(sizeof(ResizeArguments) == 168);
 
 struct WarpArguments {
   StripOrigin origin;
   Surface source;
   Image target;
   Mapping mapping;
-  i32 is_affine_and_small;  // Offsets within one source image fit 32 bits.
-  i32 unused;
+  const Mapping* mappings;  // Unless null, these stand for that one.
+  i32 mapping_step;         // From image to image: 0 or 1.
+  i32 is_small;             // Offsets within one source image fit 32 bits.
 };
-static_assert(sizeof(WarpArguments) == 448);
+static_assert(sizeof(WarpArguments) == 464);
+
+constexpr i32 mapping_threads = 64;
+
+struct MappingArguments {
+  WarpMatrices matrices;
+  Image target;
+  Mapping* mappings;
+};
+static_assert(sizeof(MappingArguments) == 104);
 
 }  // namespace graft::cuda

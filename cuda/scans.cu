@@ -308,7 +308,8 @@ __global__ void __launch_bounds__(mask_threads) list_mask(const MaskArguments a)
   __shared__ u16 found[mask_tile];
   const i64 tile = a.first_tile + blockIdx.x;
   const i64 start = tile > 0 ? a.counts[tile - 1] : 0;
-  if (a.counts[tile] == start) return;
+  const i64 end = a.counts[tile] < a.capacity ? a.counts[tile] : a.capacity;
+  if (end <= start) return;
   const MaskPart part(a, tile);
   int next = part.before;
   for (u32 bits = part.bits; bits != 0; bits &= bits - 1) {
@@ -316,7 +317,7 @@ __global__ void __launch_bounds__(mask_threads) list_mask(const MaskArguments a)
   }
   __syncthreads();
   // Another thread may have written to the mask since it was counted.
-  const int count = a.counts[tile] - start;
+  const int count = end - start;
   for (int i = threadIdx.x; i < count; i += mask_threads) {
     a.positions[start + i] = tile * mask_tile + (i < part.total ? found[i] : 0);
   }

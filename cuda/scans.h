@@ -50,9 +50,10 @@ struct MaskArguments {
   const u8* mask;
   i64* counts;  // per tile: count_mask writes them, and list_mask reads their prefix sums
   i64* positions;
+  i64 capacity;
   i64 length;
   i64 first_tile;
 };
-static_assert(sizeof(MaskArguments) == 40);
+static_assert(sizeof(MaskArguments) == 48);
 
 }  // namespace graft::cuda

@@ -37,6 +37,9 @@ class Filters : public Family {
  public:
   virtual void weighted(const FilterPass& pass, Combine combine, std::span<const f32> weights) = 0;
 
+  // A sum, whose weights are in device memory instead.
+  virtual void weighted_by(const FilterPass& pass, const f32* weights) = 0;
+
   // A sum over a short window.
   virtual void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) = 0;
 

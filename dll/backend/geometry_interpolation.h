@@ -2,6 +2,8 @@
 // cubic interpolation.
 #pragma once
 
+#include <cmath>
+
 #include "backend/image.h"
 #include "backend/image_border.h"
 
@@ -20,16 +22,15 @@ struct Blend {
   i32 first;
   f32 weights[Taps];
 
-  // `fraction` of the way from pixel `whole` to the next.
-  GRAFT_ANYWHERE static Blend at(i32 whole, f32 fraction) {
+  // `fraction` of the way from pixel `whole` to the next. `a` is that of Keys' cubic.
+  GRAFT_ANYWHERE static Blend at(i32 whole, f32 fraction, f32 a) {
     const f32 rest = 1 - fraction;
     if constexpr (Taps == 1) {
       return {whole, {1}};
     } else if constexpr (Taps == 2) {
       return {whole, {rest, fraction}};
     } else {
-      constexpr f32 a = -0.75F;
-      const auto inner = [](f32 t) { return ((a + 2) * t - (a + 3)) * t * t + 1; };
+      const auto inner = [a](f32 t) { return ((a + 2) * t - (a + 3)) * t * t + 1; };
       return {whole - 1, {a * fraction * rest * rest, inner(fraction), inner(rest), a * rest * fraction * fraction}};
     }
   }
@@ -50,13 +51,13 @@ struct Blend {
 
 // For pixel `index` of an axis resized from `from` to `to`. It may reach past the ends.
 template <int Taps>
-GRAFT_ANYWHERE Blend<Taps> resize_blend(i32 index, i32 from, i32 to) {
+GRAFT_ANYWHERE Blend<Taps> resize_blend(i32 index, i32 from, i32 to, f32 keys_a) {
   // In steps of 1 / (2 to), counted from pixel -1 so as to be positive.
   const u64 step = 2 * static_cast<u64>(to);
   const u64 centre = (2 * static_cast<u64>(index) + 1) * from + (Taps == 1 ? step : step / 2);
   const u64 whole = centre / step;
   const auto remainder = static_cast<i32>(centre - whole * step);
-  return Blend<Taps>::at(static_cast<i32>(whole) - 1, static_cast<f32>(remainder) / static_cast<f32>(2 * to));
+  return Blend<Taps>::at(static_cast<i32>(whole) - 1, static_cast<f32>(remainder) / static_cast<f32>(2 * to), keys_a);
 }
 
 // The pixels that one pixel of a resized axis covers.
@@ -115,10 +116,10 @@ struct Position {
   }
 
   template <int Taps>
-  GRAFT_ANYWHERE static Blend<Taps> blend(i64 coordinate) {
+  GRAFT_ANYWHERE static Blend<Taps> blend(i64 coordinate, f32 keys_a) {
     if constexpr (Taps == 1) coordinate += i64{1} << 31;
     return Blend<Taps>::at(static_cast<i32>(coordinate >> 32),
-                           static_cast<f32>(static_cast<u32>(coordinate)) * 0x1p-32F);
+                           static_cast<f32>(static_cast<u32>(coordinate)) * 0x1p-32F, keys_a);
   }
 };
 
@@ -134,6 +135,28 @@ struct Mapping {
   f64 matrix[9];
   Image row_map;
   Image column_map;
+
+  // Of a matrix of 6 or 9 values, for a result of this size.
+  GRAFT_ANYWHERE static Mapping of(const f64* values, i32 count, i64 rows, i64 columns) {
+    Mapping mapping{};
+    f64* const m = mapping.matrix;
+    for (i32 k = 0; k < 9; ++k) m[k] = k < count ? values[k] : k == 8 ? 1 : 0;
+    const auto in_range = [&](int first) {
+      return fabs(m[first]) * rows + fabs(m[first + 1]) * columns + fabs(m[first + 2]) < Position::farthest;
+    };
+    // Fixed point must hold every position, with a rounding error that stays below 2^-18 pixel as it adds up.
+    if (!(m[6] == 0 && m[7] == 0 && m[8] == 1 && in_range(0) && in_range(3) && rows + columns <= 1 << 15)) {
+      mapping.kind = Kind::projective;
+      return mapping;
+    }
+    const auto column = [&](int index) {
+      return Position{llround(m[index] * Position::unit), llround(m[index + 3] * Position::unit)};
+    };
+    mapping.down = column(0);
+    mapping.across = column(1);
+    mapping.origin = column(2);
+    return mapping;
+  }
 
   GRAFT_ANYWHERE Position affine_at(i32 row, i32 column) const {
     return {origin.row + row * down.row + column * across.row,
@@ -152,11 +175,25 @@ struct Mapping {
   }
 };
 
-// An image that is not empty, and what surrounds it.
+// A warp's matrices in device memory, packed: one, or one for each image.
+struct WarpMatrices {
+  const f64* values;
+  i64 count;
+  i32 length;  // 6 or 9
+  i32 unused;
+
+  GRAFT_ANYWHERE Mapping mapping(i64 index, const Image& target) const {
+    return Mapping::of(values + index * length, length, target.height, target.width);
+  }
+};
+
+// An image that is not empty, what surrounds it, and what lies between its pixels.
 struct Surface {
   Image pixels;
   Border border;
   f32 fill;  // A value of the pixels' type.
+  f32 keys_a;
+  i32 unused;
 };
 
 // The pixels around one position.
@@ -165,8 +202,8 @@ struct Footprint {
   Blend<Taps> down;
   Blend<Taps> across;
 
-  GRAFT_ANYWHERE explicit Footprint(Position position)
-      : down(Position::blend<Taps>(position.row)), across(Position::blend<Taps>(position.column)) {}
+  GRAFT_ANYWHERE Footprint(Position position, f32 keys_a)
+      : down(Position::blend<Taps>(position.row, keys_a)), across(Position::blend<Taps>(position.column, keys_a)) {}
 
   GRAFT_ANYWHERE bool is_inside(const Image& pixels) const {
     return down.first >= 0 && down.first <= pixels.rows() - Taps && across.first >= 0 &&
@@ -209,7 +246,7 @@ struct Footprint {
 template <class T, int Taps>
 GRAFT_ANYWHERE void sample(const Surface& surface, const T* origin, Position position, T* pixel) {
   const Image& pixels = surface.pixels;
-  const Footprint<T, Taps> footprint(position);
+  const Footprint<T, Taps> footprint(position, surface.keys_a);
   if (footprint.is_inside(pixels)) {
     GRAFT_ROLLED
     for (i32 c = 0; c < pixels.channels; ++c)

@@ -17,8 +17,8 @@ class Scans : public Family {
   // Counts, as i64, the bytes that are not zero in each tile of a mask.
   virtual void count_mask(const View& mask, const View& counts) = 0;
 
-  // Lists their positions as i64, given the cumulative sum of the counts. If another thread has written to the mask
-  // since, each is still a position in it.
+  // Lists as many of their positions as fit, as i64, given the cumulative sum of the counts. If another thread has
+  // written to the mask since, each is still a position in it.
   virtual void list_mask(const View& mask, const View& totals, const View& positions) = 0;
 };
 

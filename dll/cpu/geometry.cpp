@@ -13,9 +13,9 @@ namespace {
 template <class Body>
 void with_type_and_taps(Type type, Interpolation method, Body body) {
   with_pixel_type(type, [&](auto pixel) {
-    switch (method) {
-      case Interpolation::nearest: return body(pixel, std::integral_constant<int, 1>());
-      case Interpolation::cubic: return body(pixel, std::integral_constant<int, 4>());
+    switch (taps_of(method)) {
+      case 1: return body(pixel, std::integral_constant<int, 1>());
+      case 4: return body(pixel, std::integral_constant<int, 4>());
       default: return body(pixel, std::integral_constant<int, 2>());
     }
   });
@@ -30,7 +30,7 @@ struct Band {
 };
 
 template <class T, int Taps>
-void resize_by_taps(const Image& source, i32 width, const Band& band) {
+void resize_by_taps(const Image& source, i32 width, const Band& band, f32 a) {
   struct Column {
     Blend<Taps> blend;
     std::array<i32, Taps> offsets;
@@ -39,12 +39,12 @@ void resize_by_taps(const Image& source, i32 width, const Band& band) {
   const i32 channels = source.channels;
   std::vector<Column> columns(target.columns());
   for (i32 x = band.first; Column & column : columns) {
-    column.blend = resize_blend<Taps>(x++, source.columns(), width);
+    column.blend = resize_blend<Taps>(x++, source.columns(), width, a);
     for (int k = 0; k < Taps; ++k)
       column.offsets[k] = std::clamp(column.blend.first + k, 0, source.columns() - 1) * channels;
   }
   for_each_pixel_row(target, [&](i64 image, i32 row) {
-    const auto down = resize_blend<Taps>(row, source.rows(), target.rows());
+    const auto down = resize_blend<Taps>(row, source.rows(), target.rows(), a);
     for (i32 channel = 0; channel < channels; ++channel) {
       std::array<const T*, Taps> lines;
       for (int k = 0; k < Taps; ++k)
@@ -88,7 +88,7 @@ void warp_row(Surface source, Mapping mapping, const T* origin, i32 row, i32 col
   const bool is_simple = mapping.kind == Mapping::Kind::affine && pixels.channels == 1;
   for (i32 column = 0; column < columns; ++column, out += pixels.channels) {
     if (is_simple) {
-      const Footprint<T, Taps> footprint(mapping.affine_at(row, column));
+      const Footprint<T, Taps> footprint(mapping.affine_at(row, column), source.keys_a);
       if (footprint.is_inside(pixels)) {
         *out = footprint.read_inside(origin, pixels.row_stride, 1);
         continue;
@@ -108,17 +108,30 @@ class CpuGeometry final : public Geometry {
         with_pixel_type(source.type, [&]<class T>(T) { resize_by_area<T>(source, target.columns(), band); });
       } else {
         with_type_and_taps(source.type, method, [&]<class T, class Taps>(T, Taps) {
-          resize_by_taps<T, Taps::value>(source, target.columns(), band);
+          resize_by_taps<T, Taps::value>(source, target.columns(), band, keys_a(method));
         });
       }
     }
   }
 
   void warp(const Surface& source, const Mapping& mapping, const Image& target, Interpolation method) override {
+    warp_each(source, {&mapping, 1}, target, method);
+  }
+
+  void warp_by(const Surface& source, const WarpMatrices& matrices, const Image& target,
+               Interpolation method) override {
+    std::vector<Mapping> mappings(matrices.count);
+    for (i64 index = 0; index < matrices.count; ++index) mappings[index] = matrices.mapping(index, target);
+    warp_each(source, mappings, target, method);
+  }
+
+ private:
+  static void warp_each(const Surface& source, std::span<const Mapping> mappings, const Image& target,
+                        Interpolation method) {
     with_type_and_taps(target.type, method, [&]<class T, class Taps>(T, Taps) {
       for_each_pixel_row(target, [&](i64 image, i32 row) {
-        warp_row<T, Taps::value>(source, mapping, source.pixels.row<T>(image, 0), row, target.columns(),
-                                 target.row<T>(image, row));
+        warp_row<T, Taps::value>(source, mappings[mappings.size() > 1 ? image : 0], source.pixels.row<T>(image, 0), row,
+                                 target.columns(), target.row<T>(image, row));
       });
     });
   }

@@ -88,8 +88,8 @@ class CpuScans final : public Scans {
   void list_mask(const View& mask, const View& totals, const View& positions) override {
     for_each_tile(mask, [&](i64 tile, i64 start, i64 end) {
       const u8* const bytes = mask.as<u8>();
-      i64* next = positions.as<i64>() + (tile > 0 ? totals.as<i64>()[tile - 1] : 0);
-      i64* const last = positions.as<i64>() + totals.as<i64>()[tile];
+      i64* next = positions.as<i64>() + std::min(tile > 0 ? totals.as<i64>()[tile - 1] : 0, positions.size());
+      i64* const last = positions.as<i64>() + std::min(totals.as<i64>()[tile], positions.size());
       // Always writing, and moving on only if the byte is set, leaves no branch to mispredict.
       for (i64 i = start; i < end && next < last; ++i) {
         *next = i;

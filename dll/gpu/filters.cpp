@@ -78,15 +78,11 @@ class GpuFilters final : public Filters {
   explicit GpuFilters(Device& device) : device_(device) {}
 
   void weighted(const FilterPass& pass, Combine combine, std::span<const f32> weights) override {
-    const Buffer uploaded = upload(weights);
-    FilterArguments arguments = arguments_of(pass);
-    arguments.weights = uploaded.as<f32>();
-    const FilterWindow& window = pass.window;
-    launch(kernel("weighted", combine), pass, arguments,
-           {.shared_words = tile_words(window.rows == 1 ? window.columns : window.rows),
-            .operations = 3 * window.area(),
-            .steps = parts_of(window, cuda::filter_part),
-            .saved_words = cuda::filter_run});
+    launch_weighted(pass, combine, upload(weights).as<f32>());
+  }
+
+  void weighted_by(const FilterPass& pass, const f32* weights) override {
+    launch_weighted(pass, Combine::sum, weights);
   }
 
   void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) override {
@@ -164,6 +160,17 @@ class GpuFilters final : public Filters {
  private:
   Kernel kernel(const std::string& method, Combine combine) {
     return device_.kernel(graft_cuda_filters, method + (combine == Combine::sum ? "_sum" : "_minimum"));
+  }
+
+  void launch_weighted(const FilterPass& pass, Combine combine, const f32* weights) {
+    FilterArguments arguments = arguments_of(pass);
+    arguments.weights = weights;
+    const FilterWindow& window = pass.window;
+    launch(kernel("weighted", combine), pass, arguments,
+           {.shared_words = tile_words(window.rows == 1 ? window.columns : window.rows),
+            .operations = 3 * window.area(),
+            .steps = parts_of(window, cuda::filter_part),
+            .saved_words = cuda::filter_run});
   }
 
   Buffer upload(std::span<const f32> weights) {

@@ -9,12 +9,8 @@ namespace graft::gpu {
 namespace {
 
 std::string kernel_name(std::string_view routine, Interpolation method) {
-  constexpr std::array names{"nearest", "linear", "cubic", "area"};
+  constexpr std::array names{"nearest", "linear", "cubic", "area", "cubic"};
   return text("{}_{}", routine, names[static_cast<int>(method)]);
-}
-
-i64 taps_of(Interpolation method) {
-  return method == Interpolation::cubic ? 4 : method == Interpolation::nearest ? 1 : 2;
 }
 
 // For a result that reads some stretches of rows, which may lie anywhere. A thread waits for one row after another.
@@ -37,23 +33,35 @@ class GpuGeometry final : public Geometry {
     const Cost cost = reading(taps(source.height, target.height), taps(source.width, target.width), source.type, strip);
     launch_strips(device_, graft_cuda_geometry, kernel_name("resize", method), source.type,
                   {target.count, target.height, target.width * target.channels, strip, cost},
-                  cuda::ResizeArguments{.source = source, .target = target});
+                  cuda::ResizeArguments{.source = source, .target = target, .keys_a = keys_a(method)});
   }
 
   void warp(const Surface& source, const Mapping& mapping, const Image& target, Interpolation method) override {
-    const bool is_affine = mapping.kind == Mapping::Kind::affine;
-    const bool is_small = std::abs(source.pixels.row_stride) < (i64{1} << 30) / source.pixels.rows();
-    Cost cost = reading(taps_of(method), taps_of(method) * target.channels, target.type, cuda::warp_strip);
-    cost.f64_operations = is_affine ? 0 : 20;
-    cost.serial.f64_operations = cuda::warp_strip * cost.f64_operations;
-    launch_strips(
-        device_, graft_cuda_geometry, kernel_name("warp", method), target.type,
-        {target.count, target.rows(), target.columns(), cuda::warp_strip, cost},
-        cuda::WarpArguments{
-            .source = source, .target = target, .mapping = mapping, .is_affine_and_small = is_affine && is_small});
+    launch_warp({.source = source, .target = target, .mapping = mapping}, method);
+  }
+
+  void warp_by(const Surface& source, const WarpMatrices& matrices, const Image& target,
+               Interpolation method) override {
+    const Buffer mappings = device_.allocate(matrices.count * i64{sizeof(Mapping)});
+    device_.launch(device_.kernel(graft_cuda_geometry, "warp_mappings"),
+                   {.grid = {ceil_div(matrices.count, cuda::mapping_threads)}, .block = {cuda::mapping_threads}},
+                   cuda::MappingArguments{matrices, target, mappings.as<Mapping>()});
+    launch_warp(
+        {.source = source, .target = target, .mappings = mappings.as<Mapping>(), .mapping_step = matrices.count > 1},
+        method);
   }
 
  private:
+  void launch_warp(cuda::WarpArguments arguments, Interpolation method) {
+    const Image &source = arguments.source.pixels, &target = arguments.target;
+    arguments.is_small = std::abs(source.row_stride) < (i64{1} << 30) / source.rows();
+    Cost cost = reading(taps_of(method), i64{taps_of(method)} * target.channels, target.type, cuda::warp_strip);
+    cost.f64_operations = arguments.mappings == nullptr && arguments.mapping.kind == Mapping::Kind::affine ? 0 : 20;
+    cost.serial.f64_operations = cuda::warp_strip * cost.f64_operations;
+    launch_strips(device_, graft_cuda_geometry, kernel_name("warp", method), target.type,
+                  {target.count, target.rows(), target.columns(), cuda::warp_strip, cost}, arguments);
+  }
+
   Device& device_;
 };
 

@@ -26,10 +26,10 @@ class GpuScans final : public Scans {
     }
   }
 
-  void count_mask(const View& mask, const View& counts) override { over_mask("count_mask", mask, counts, nullptr); }
+  void count_mask(const View& mask, const View& counts) override { over_mask("count_mask", mask, counts, nullptr, 0); }
 
   void list_mask(const View& mask, const View& totals, const View& positions) override {
-    over_mask("list_mask", mask, totals, positions.as<i64>());
+    over_mask("list_mask", mask, totals, positions.as<i64>(), positions.size());
   }
 
  private:
@@ -81,11 +81,11 @@ class GpuScans final : public Scans {
     });
   }
 
-  void over_mask(std::string_view name, const View& mask, const View& counts, i64* positions) {
+  void over_mask(std::string_view name, const View& mask, const View& counts, i64* positions, i64 capacity) {
     const Kernel kernel = device_.kernel(graft_cuda_scans, name);
     device_.in_slices(counts.size(), {.bytes = 9 * mask_tile}, [&](i64 first, i64 count) {
       device_.launch(kernel, {{count}, {cuda::mask_threads}},
-                     cuda::MaskArguments{mask.as<u8>(), counts.as<i64>(), positions, mask.size(), first});
+                     cuda::MaskArguments{mask.as<u8>(), counts.as<i64>(), positions, capacity, mask.size(), first});
     });
   }
 

@@ -31,18 +31,28 @@ void check_grey(const Array& grey, const Array& labels) {
 
 }  // namespace
 
-std::tuple<i64, Array> label(const Array& mask, i32 connectivity, const Array* out) {
+Array label_fixed(const Array& mask, const Array& count, i32 connectivity, const Array* out) {
   check_plane(mask, "mask");
   if (connectivity != 4 && connectivity != 8)
     fail(Status::argument, "connectivity is {}, but must be 4 or 8", connectivity);
   Context& context = mask.context();
   const Result result(context, out, Type::i32, mask.shape, {&mask}, Result::Layout::packed_rows);
-  if (mask.empty()) return {0, result.finish()};
-
+  check_out(&count, Type::u32, {}, "count");
+  if (mask.empty()) {
+    array_fill(count, 0);
+    return result.finish();
+  }
   const Array bytes = with_packed_rows(size_of(mask.type) == 1 ? mask : evaluate("mask != 0", {{"mask", mask}}));
-  const Array count(context, Type::u32, {});
-  context.use<Blobs>()->label(image_of(bytes), connectivity == 8, image_of(result.target()), count.as<u32>());
-  Array labels = result.finish();
+  const Result counted(context, &count, Type::u32, {}, {&mask, &result.target()});
+  context.use<Blobs>()->label(image_of(bytes), connectivity == 8, image_of(result.target()),
+                              counted.target().as<u32>());
+  counted.finish();
+  return result.finish();
+}
+
+std::tuple<i64, Array> label(const Array& mask, i32 connectivity, const Array* out) {
+  const Array count(mask.context(), Type::u32, {});
+  Array labels = label_fixed(mask, count, connectivity, out);
   return {download_values<u32>(count)[0], std::move(labels)};
 }
 

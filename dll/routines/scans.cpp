@@ -32,19 +32,63 @@ void sum_along(const Array& input, int axis, const Array& output) {
   }
 }
 
-// i64 positions in row-major order. Waits for the device.
-Array flat_nonzero(const Array& input) {
-  Context& context = input.context();
-  if (input.empty()) return {context, Type::i64, {0}};
-  const Array mask = packed(size_of(input.type) == 1 ? input : evaluate("a != 0", {{"a", input}}));
-  const i64 tiles = ceil_div(mask.size(), Scans::mask_tile);
-  const Array totals(context, Type::i64, {tiles});
-  context.use<Scans>()->count_mask(mask, totals);
-  sum_along(totals, 0, totals);
-  const i64 count = download_values<i64>(totals.with(totals.sliced(0, tiles - 1, 1))).front();
-  Array positions(context, Type::i64, {count});
-  if (count > 0) context.use<Scans>()->list_mask(mask, totals, positions);
-  return positions;
+// The elements that are not zero, counted tile by tile.
+class CountedMask {
+ public:
+  explicit CountedMask(const Array& input)
+      : mask_(packed(size_of(input.type) == 1 ? input : evaluate("a != 0", {{"a", input}}))),
+        totals_(input.context(), Type::i64, {std::max<i64>(1, ceil_div(mask_.size(), Scans::mask_tile))}) {
+    if (mask_.empty()) {
+      array_fill(totals_, 0);
+    } else {
+      input.context().use<Scans>()->count_mask(mask_, totals_);
+      sum_along(totals_, 0, totals_);
+    }
+  }
+
+  Array count() const { return totals_.with(totals_.selected(0, totals_.size() - 1)); }
+
+  // The first of them, as i64 in row-major order. Those past the count are undefined.
+  Array positions(i64 capacity) const {
+    Array listed(mask_.context(), Type::i64, {capacity});
+    if (capacity > 0 && !mask_.empty()) mask_.context().use<Scans>()->list_mask(mask_, totals_, listed);
+    return listed;
+  }
+
+  // Waits for the device.
+  Array all_positions() const { return positions(download_values<i64>(count()).front()); }
+
+ private:
+  Array mask_;
+  Array totals_;
+};
+
+void check_has_axes(const Array& input) {
+  if (input.rank() == 0) fail(Status::shape, "input has no axes, and so no positions: reshape it to (1,)");
+}
+
+void check_capacity(i64 capacity, const Array& count) {
+  if (capacity < 0) fail(Status::argument, "capacity is {}, but must be 0 or more", capacity);
+  check_out(&count, Type::i64, {}, "count");
+}
+
+// With no axis in place of the mask's.
+Dims checked_kept_shape(const Array& input, const Array& mask) {
+  if (mask.rank() == 0 || mask.rank() > input.rank() || mask.shape != input.shape.range(0, mask.rank())) {
+    fail(Status::shape, "mask has shape {}, but must have that of one or more leading axes of input, which is {}",
+         to_text(mask.shape), to_text(input.shape));
+  }
+  return input.shape.range(mask.rank(), input.rank());
+}
+
+// Fills `kept`, which is packed, with the sub-arrays at the positions, and with 0 past the count.
+void gather(const Array& input, i64 choices, const Array& positions, const Array& count, const Array& kept) {
+  if (kept.empty()) return;
+  if (choices == 0) return array_fill(kept, 0);
+  const i64 width = kept.size() / positions.size();
+  const Array rows = reshaped(kept, {positions.size(), width});
+  evaluate("out[i, j] = a[where(i < count, positions[i], -1), j]",
+           {{"a", reshaped(input, {choices, width})}, {"positions", positions}, {"count", count}}, &rows);
 }
 
 }  // namespace
@@ -63,8 +107,8 @@ Array cumulative_sum(const Array& input, i32 axis, const Array* out) {
 }
 
 Array nonzero(const Array& input) {
-  if (input.rank() == 0) fail(Status::shape, "input has no axes, and so no positions: reshape it to (1,)");
-  const Array flat = flat_nonzero(input);
+  check_has_axes(input);
+  const Array flat = CountedMask(input).all_positions();
   if (input.rank() == 1) return flat.with(flat.expanded(0));
   Array positions(input.context(), Type::i64, {input.rank(), flat.size()});
   const Dims steps = packed_strides(input.shape);
@@ -75,21 +119,41 @@ Array nonzero(const Array& input) {
   return positions;
 }
 
-Array compress(const Array& input, const Array& mask) {
-  if (mask.rank() == 0 || mask.rank() > input.rank() || mask.shape != input.shape.range(0, mask.rank())) {
-    fail(Status::shape, "mask has shape {}, but must have that of one or more leading axes of input, which is {}",
-         to_text(mask.shape), to_text(input.shape));
+Array nonzero_fixed(const Array& input, i64 capacity, const Array& count, const Array* out) {
+  check_has_axes(input);
+  check_capacity(capacity, count);
+  const Result result(input.context(), out, Type::i64, {input.rank(), capacity}, {&input}, Result::Layout::any);
+  const CountedMask counted(input);
+  const Array flat = counted.positions(capacity);
+  const Dims steps = packed_strides(input.shape);
+  for (int axis = 0; axis < input.rank(); ++axis) {
+    const Array row = result.target().with(result.target().selected(0, axis));
+    evaluate("out[i] = where(i < count, flat[i] // step % length, -1)",
+             {{"flat", flat}, {"count", counted.count()}, {"step", steps[axis]}, {"length", input.shape[axis]}}, &row);
   }
-  const Array positions = flat_nonzero(mask);
-  Dims shape = input.shape.range(mask.rank(), input.rank());
-  const i64 width = shape.product();
+  copy(counted.count(), count);
+  return result.finish();
+}
+
+Array compress(const Array& input, const Array& mask) {
+  Dims shape = checked_kept_shape(input, mask);
+  const CountedMask counted(mask);
+  const Array positions = counted.all_positions();
   shape.insert(0, positions.size());
   Array kept(input.context(), input.type, shape);
-  if (kept.empty()) return kept;
-  const Array rows = reshaped(kept, {positions.size(), width});
-  evaluate("out[i, j] = a[positions[i], j]", {{"a", reshaped(input, {mask.size(), width})}, {"positions", positions}},
-           &rows);
+  gather(input, mask.size(), positions, counted.count(), kept);
   return kept;
+}
+
+Array compress_fixed(const Array& input, const Array& mask, i64 capacity, const Array& count, const Array* out) {
+  Dims shape = checked_kept_shape(input, mask);
+  check_capacity(capacity, count);
+  shape.insert(0, capacity);
+  const Result result(input.context(), out, input.type, shape, {&input, &mask});
+  const CountedMask counted(mask);
+  gather(input, mask.size(), counted.positions(capacity), counted.count(), result.target());
+  copy(counted.count(), count);
+  return result.finish();
 }
 
 }  // namespace graft::routines

@@ -143,6 +143,7 @@ enum class Interpolation : graft_int32 {
   linear = GRAFT_INTERPOLATION_LINEAR,  // From 2 x 2 pixels. The usual choice.
   cubic = GRAFT_INTERPOLATION_CUBIC,  // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
   area = GRAFT_INTERPOLATION_AREA,  // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+  catmull_rom = GRAFT_INTERPOLATION_CATMULL_ROM,  // From 4 x 4 pixels, by Keys' kernel with a = -0.5. It reads a ramp exactly, so use it to measure. Since 1.1.
 };
 
 // A window function, as SciPy defines it.
@@ -417,6 +418,12 @@ class Array : public detail::Object<graft_array> {
   Array nonzero() const;
   // Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device.
   Array compress(const Array& mask) const;
+  // Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape (rank, capacity),
+  // and -1 past the count.
+  Array nonzero_fixed(graft_int64 capacity, const Array& count, const Array& out = Array()) const;
+  // Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has shape
+  // (capacity, the input's other axes...), and is 0 past the count.
+  Array compress_fixed(const Array& mask, graft_int64 capacity, const Array& count, const Array& out = Array()) const;
   // Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
   // not counted. The result is i64, of shape (the kept axes..., bins).
   Array histogram(graft_int64 bins, double low, double high, graft_int32 kept_axes = 0, const Array& out = Array()) const;
@@ -466,6 +473,8 @@ class Array : public detail::Object<graft_array> {
   // Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A position
   // that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.
   Array warp(const std::vector<double>& matrix, graft_int64 rows, graft_int64 columns, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may compute it.
+  Array warp_by(const Array& matrix, graft_int64 rows, graft_int64 columns, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
   // Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
   // and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
   // the fill value, whatever the border.
@@ -501,12 +510,14 @@ class Array : public detail::Object<graft_array> {
   Array match_template(const Array& pattern, const Array& out = Array()) const;
   // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
   // for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
-  // plateau of equal scores counts once, at its first pixel. Waits for the device if count is above 1.
+  // plateau of equal scores counts once, at its first pixel.
   Array find_peaks(graft_int64 count = 1, graft_int64 radius = 1, const Array& out = Array()) const;
   // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
   // 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
   // device.
   Array label(graft_int64& count, graft_int32 connectivity = 8, const Array& out = Array()) const;
+  // Gives the labels of graft_label, but leaves their count on the device, and so does not wait.
+  Array label_fixed(const Array& count, graft_int32 connectivity = 8, const Array& out = Array()) const;
   // Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1.
   // A label that no pixel has gets area 0 and NaN elsewhere.
   Array blobs(graft_int64 count, const Array& grey = Array(), const Array& out = Array()) const;
@@ -519,6 +530,10 @@ class Array : public detail::Object<graft_array> {
   Array correlate(graft_int32 rows, graft_int32 columns, const std::vector<double>& weights, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Correlates an image with the outer product of two lists of weights, one axis after the other.
   Array correlate_separable(const std::vector<double>& weights_y, const std::vector<double>& weights_x, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // As graft_correlate, but takes the weights from the device. One that is not finite spoils the results.
+  Array correlate_by(const Array& weights, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils the results.
+  Array correlate_separable_by(const Array& weights_y, const Array& weights_x, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
   // more. It is positive where values grow with the index.
   Array sobel(graft_int32 order_y, graft_int32 order_x, graft_int32 size = 3, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
@@ -540,6 +555,8 @@ class Array : public detail::Object<graft_array> {
   // Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
   // mean is rounded to the image's type first.
   Array adaptive_threshold(graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, double offset = 0.0, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0.
+  Array adaptive_threshold_by(const Array& offset, graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
 
  private:
   void check_type(Type given) const {
@@ -1071,6 +1088,18 @@ inline Array Array::compress(const Array& mask) const {
   return Array(created_);
 }
 
+inline Array Array::nonzero_fixed(graft_int64 capacity, const Array& count, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nonzero_fixed(handle(), capacity, count.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::compress_fixed(const Array& mask, graft_int64 capacity, const Array& count, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_compress_fixed(handle(), mask.handle(), capacity, count.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
 inline Array Array::histogram(graft_int64 bins, double low, double high, graft_int32 kept_axes, const Array& out) const {
   graft_array created_ = {};
   check(graft_histogram(handle(), bins, low, high, kept_axes, out.handle(), out ? nullptr : &created_));
@@ -1203,6 +1232,12 @@ inline Array Array::warp(const std::vector<double>& matrix, graft_int64 rows, gr
   return out ? out : Array(created_);
 }
 
+inline Array Array::warp_by(const Array& matrix, graft_int64 rows, graft_int64 columns, Interpolation method, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_warp_by(handle(), matrix.handle(), rows, columns, static_cast<graft_int32>(method), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
 inline Array Array::remap(const Array& row_map, const Array& column_map, Interpolation method, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_remap(handle(), row_map.handle(), column_map.handle(), static_cast<graft_int32>(method), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
@@ -1277,6 +1312,12 @@ inline Array Array::label(graft_int64& count, graft_int32 connectivity, const Ar
   return out ? out : Array(created_);
 }
 
+inline Array Array::label_fixed(const Array& count, graft_int32 connectivity, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_label_fixed(handle(), count.handle(), connectivity, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
 inline Array Array::blobs(graft_int64 count, const Array& grey, const Array& out) const {
   graft_array created_ = {};
   check(graft_blobs(handle(), count, grey.handle(), out.handle(), out ? nullptr : &created_));
@@ -1304,6 +1345,18 @@ inline Array Array::correlate(graft_int32 rows, graft_int32 columns, const std::
 inline Array Array::correlate_separable(const std::vector<double>& weights_y, const std::vector<double>& weights_x, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_correlate_separable(handle(), weights_y.data(), detail::count(weights_y), weights_x.data(), detail::count(weights_x), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::correlate_by(const Array& weights, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_correlate_by(handle(), weights.handle(), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::correlate_separable_by(const Array& weights_y, const Array& weights_x, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_correlate_separable_by(handle(), weights_y.handle(), weights_x.handle(), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 
@@ -1352,6 +1405,12 @@ inline Array Array::close(graft_int32 rows, graft_int32 columns, Bytes mask, Bor
 inline Array Array::adaptive_threshold(graft_int32 rows, graft_int32 columns, LocalMean mean, double offset, bool invert, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_adaptive_threshold(handle(), rows, columns, static_cast<graft_int32>(mean), offset, invert, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::adaptive_threshold_by(const Array& offset, graft_int32 rows, graft_int32 columns, LocalMean mean, bool invert, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_adaptive_threshold_by(handle(), offset.handle(), rows, columns, static_cast<graft_int32>(mean), invert, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

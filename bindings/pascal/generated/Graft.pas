@@ -112,6 +112,7 @@ const
   GRAFT_INTERPOLATION_LINEAR = 1; // From 2 x 2 pixels. The usual choice.
   GRAFT_INTERPOLATION_CUBIC = 2; // From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
   GRAFT_INTERPOLATION_AREA = 3; // The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+  GRAFT_INTERPOLATION_CATMULL_ROM = 4; // From 4 x 4 pixels, by Keys' kernel with a = -0.5. It reads a ramp exactly, so use it to measure. Since 1.1.
 
   // TGraftWindowFunction: A window function, as SciPy defines it.
   GRAFT_WINDOW_BOXCAR = 0; // All ones.
@@ -294,6 +295,13 @@ type
     function Nonzero: IGraftArray;
     // Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the device.
     function Compress(const AMask: IGraftArray): IGraftArray;
+    // Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape (rank,
+    // capacity), and -1 past the count.
+    function NonzeroFixed(ACapacity: Int64; const ACount: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has shape
+    // (capacity, the input's other axes...), and is 0 past the count.
+    function CompressFixed(const AMask: IGraftArray; ACapacity: Int64; const ACount: IGraftArray; const AOut:
+      IGraftArray = nil): IGraftArray;
     // Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside
     // are not counted. The result is i64, of shape (the kept axes..., bins).
     function Histogram(ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer = 0; const AOut: IGraftArray =
@@ -358,6 +366,10 @@ type
     function Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
+    // Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may compute it.
+    function WarpBy(const AMatrix: IGraftArray; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
+      GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
     // Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
     // and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
     // the fill value, whatever the border.
@@ -398,12 +410,15 @@ type
     function MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
     // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count,
     // 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
-    // plateau of equal scores counts once, at its first pixel. Waits for the device if count is above 1.
+    // plateau of equal scores counts once, at its first pixel.
     function FindPeaks(ACount: Int64 = 1; ARadius: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background
     // is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
     // device.
     function LabelBlobs(out ACount: Int64; AConnectivity: Integer = 8; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the labels of graft_label, but leaves their count on the device, and so does not wait.
+    function LabelFixed(const ACount: IGraftArray; AConnectivity: Integer = 8; const AOut: IGraftArray = nil):
+      IGraftArray;
     // Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i +
     // 1. A label that no pixel has gets area 0 and NaN elsewhere.
     function Blobs(ACount: Int64; const AGrey: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
@@ -420,6 +435,12 @@ type
     // Correlates an image with the outer product of two lists of weights, one axis after the other.
     function CorrelateSeparable(const AWeightsY: array of Double; const AWeightsX: array of Double; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // As graft_correlate, but takes the weights from the device. One that is not finite spoils the results.
+    function CorrelateBy(const AWeights: IGraftArray; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils the results.
+    function CorrelateSeparableBy(const AWeightsY: IGraftArray; const AWeightsX: IGraftArray; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     // Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or
     // more. It is positive where values grow with the index.
     function Sobel(AOrderY: Integer; AOrderX: Integer; ASize: Integer = 3; ABorder: TGraftBorder =
@@ -450,6 +471,10 @@ type
     // The mean is rounded to the image's type first.
     function AdaptiveThreshold(ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean = GRAFT_LOCAL_MEAN_BOX;
       AOffset: Double = 0.0; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0.
+    function AdaptiveThresholdBy(const AOffset: IGraftArray; ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean
+      = GRAFT_LOCAL_MEAN_BOX; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
       0.0; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
@@ -630,6 +655,10 @@ var
   graft_cumulative_sum: function(AInput: Pointer; AAxis: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_nonzero: function(AInput: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_compress: function(AInput: Pointer; AMask: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nonzero_fixed: function(AInput: Pointer; ACapacity: Int64; ACount: Pointer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_compress_fixed: function(AInput: Pointer; AMask: Pointer; ACapacity: Int64; ACount: Pointer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_histogram: function(AInput: Pointer; ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer; AOut:
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_histogram_edges: function(AInput: Pointer; AEdges: PDouble; AEdgeCount: Integer; AKeptAxes: Integer; AOut:
@@ -671,6 +700,8 @@ var
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_warp: function(AImage: Pointer; AMatrix: PDouble; AMatrixLength: Integer; ARows: Int64; AColumns: Int64;
     AMethod: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_warp_by: function(AImage: Pointer; AMatrix: Pointer; ARows: Int64; AColumns: Int64; AMethod: Integer; ABorder:
+    Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_remap: function(AImage: Pointer; ARowMap: Pointer; AColumnMap: Pointer; AMethod: Integer; ABorder: Integer;
     AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_window: function(AContext: Pointer; AKind: Integer; ALength: Int64; AParameter: Double; APeriodic: Integer;
@@ -692,6 +723,8 @@ var
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_label: function(AMask: Pointer; AConnectivity: Integer; ACount: PInt64; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_label_fixed: function(AMask: Pointer; ACount: Pointer; AConnectivity: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_blobs: function(ALabels: Pointer; ACount: Int64; AGrey: Pointer; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_gaussian: function(AImage: Pointer; ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer; ARadiusX: Integer;
@@ -702,6 +735,10 @@ var
     Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_correlate_separable: function(AImage: Pointer; AWeightsY: PDouble; ARows: Integer; AWeightsX: PDouble;
     AColumns: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_correlate_by: function(AImage: Pointer; AWeights: Pointer; ABorder: Integer; AFill: Double; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_correlate_separable_by: function(AImage: Pointer; AWeightsY: Pointer; AWeightsX: Pointer; ABorder: Integer;
+    AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_sobel: function(AImage: Pointer; AOrderY: Integer; AOrderX: Integer; ASize: Integer; ABorder: Integer; AFill:
     Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_bilateral: function(AImage: Pointer; ARows: Integer; AColumns: Integer; ASigmaSpace: Double; ASigmaRange:
@@ -718,6 +755,8 @@ var
     ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_adaptive_threshold: function(AImage: Pointer; ARows: Integer; AColumns: Integer; AMean: Integer; AOffset:
     Double; AInvert: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_adaptive_threshold_by: function(AImage: Pointer; AOffset: Pointer; ARows: Integer; AColumns: Integer; AMean:
+    Integer; AInvert: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
 
 implementation
 
@@ -791,6 +830,9 @@ type
     function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
     function Nonzero: IGraftArray;
     function Compress(const AMask: IGraftArray): IGraftArray;
+    function NonzeroFixed(ACapacity: Int64; const ACount: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    function CompressFixed(const AMask: IGraftArray; ACapacity: Int64; const ACount: IGraftArray; const AOut:
+      IGraftArray = nil): IGraftArray;
     function Histogram(ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer = 0; const AOut: IGraftArray =
       nil): IGraftArray;
     function HistogramEdges(const AEdges: array of Double; AKeptAxes: Integer = 0; const AOut: IGraftArray = nil):
@@ -826,6 +868,9 @@ type
     function Warp(const AMatrix: array of Double; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
+    function WarpBy(const AMatrix: IGraftArray; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation =
+      GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
     function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
@@ -842,6 +887,8 @@ type
     function MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
     function FindPeaks(ACount: Int64 = 1; ARadius: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function LabelBlobs(out ACount: Int64; AConnectivity: Integer = 8; const AOut: IGraftArray = nil): IGraftArray;
+    function LabelFixed(const ACount: IGraftArray; AConnectivity: Integer = 8; const AOut: IGraftArray = nil):
+      IGraftArray;
     function Blobs(ACount: Int64; const AGrey: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
     function Gaussian(ASigmaY: Double; ASigmaX: Double; ARadiusY: Integer = -1; ARadiusX: Integer = -1; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
@@ -851,6 +898,10 @@ type
       GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     function CorrelateSeparable(const AWeightsY: array of Double; const AWeightsX: array of Double; ABorder:
       TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function CorrelateBy(const AWeights: IGraftArray; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function CorrelateSeparableBy(const AWeightsY: IGraftArray; const AWeightsX: IGraftArray; ABorder: TGraftBorder =
+      GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     function Sobel(AOrderY: Integer; AOrderX: Integer; ASize: Integer = 3; ABorder: TGraftBorder =
       GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     function Bilateral(ARows: Integer; AColumns: Integer; ASigmaSpace: Double; ASigmaRange: Double; ABorder:
@@ -867,6 +918,9 @@ type
       GRAFT_BORDER_MIRROR; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
     function AdaptiveThreshold(ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean = GRAFT_LOCAL_MEAN_BOX;
       AOffset: Double = 0.0; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function AdaptiveThresholdBy(const AOffset: IGraftArray; ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean
+      = GRAFT_LOCAL_MEAN_BOX; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
       0.0; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
@@ -1057,6 +1111,8 @@ begin
   Bind(graft_cumulative_sum, 'graft_cumulative_sum');
   Bind(graft_nonzero, 'graft_nonzero');
   Bind(graft_compress, 'graft_compress');
+  Bind(graft_nonzero_fixed, 'graft_nonzero_fixed');
+  Bind(graft_compress_fixed, 'graft_compress_fixed');
   Bind(graft_histogram, 'graft_histogram');
   Bind(graft_histogram_edges, 'graft_histogram_edges');
   Bind(graft_sort, 'graft_sort');
@@ -1079,6 +1135,7 @@ begin
   Bind(graft_fft_fast_length, 'graft_fft_fast_length');
   Bind(graft_resize, 'graft_resize');
   Bind(graft_warp, 'graft_warp');
+  Bind(graft_warp_by, 'graft_warp_by');
   Bind(graft_remap, 'graft_remap');
   Bind(graft_window, 'graft_window');
   Bind(graft_convolve_1d, 'graft_convolve_1d');
@@ -1091,11 +1148,14 @@ begin
   Bind(graft_match_template, 'graft_match_template');
   Bind(graft_find_peaks, 'graft_find_peaks');
   Bind(graft_label, 'graft_label');
+  Bind(graft_label_fixed, 'graft_label_fixed');
   Bind(graft_blobs, 'graft_blobs');
   Bind(graft_gaussian, 'graft_gaussian');
   Bind(graft_box, 'graft_box');
   Bind(graft_correlate, 'graft_correlate');
   Bind(graft_correlate_separable, 'graft_correlate_separable');
+  Bind(graft_correlate_by, 'graft_correlate_by');
+  Bind(graft_correlate_separable_by, 'graft_correlate_separable_by');
   Bind(graft_sobel, 'graft_sobel');
   Bind(graft_bilateral, 'graft_bilateral');
   Bind(graft_median, 'graft_median');
@@ -1104,6 +1164,7 @@ begin
   Bind(graft_open, 'graft_open');
   Bind(graft_close, 'graft_close');
   Bind(graft_adaptive_threshold, 'graft_adaptive_threshold');
+  Bind(graft_adaptive_threshold_by, 'graft_adaptive_threshold_by');
   Loaded := True;
 end;
 
@@ -1631,6 +1692,24 @@ begin
   Result := TGraftArray.Create(LCreated);
 end;
 
+function TGraftArray.NonzeroFixed(ACapacity: Int64; const ACount: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nonzero_fixed(FHandle, ACapacity, HandleOf(ACount), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.CompressFixed(const AMask: IGraftArray; ACapacity: Int64; const ACount: IGraftArray; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_compress_fixed(FHandle, HandleOf(AMask), ACapacity, HandleOf(ACount), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
 function TGraftArray.Histogram(ABins: Int64; ALow: Double; AHigh: Double; AKeptAxes: Integer; const AOut:
   IGraftArray): IGraftArray;
 var
@@ -1836,6 +1915,16 @@ begin
   Result := Produced(AOut, LCreated);
 end;
 
+function TGraftArray.WarpBy(const AMatrix: IGraftArray; ARows: Int64; AColumns: Int64; AMethod: TGraftInterpolation;
+  ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_warp_by(FHandle, HandleOf(AMatrix), ARows, AColumns, AMethod, ABorder, AFill, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
 function TGraftArray.Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation;
   ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
 var
@@ -1943,6 +2032,15 @@ begin
   Result := Produced(AOut, LCreated);
 end;
 
+function TGraftArray.LabelFixed(const ACount: IGraftArray; AConnectivity: Integer; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_label_fixed(FHandle, HandleOf(ACount), AConnectivity, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
 function TGraftArray.Blobs(ACount: Int64; const AGrey: IGraftArray; const AOut: IGraftArray): IGraftArray;
 var
   LCreated: Pointer;
@@ -1988,6 +2086,25 @@ begin
   GraftCheck(graft_correlate_separable(FHandle, Elements(@AWeightsY, Length(AWeightsY)), Length(AWeightsY),
     Elements(@AWeightsX, Length(AWeightsX)), Length(AWeightsX), ABorder, AFill, HandleOf(AOut), Place(AOut,
     LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.CorrelateBy(const AWeights: IGraftArray; ABorder: TGraftBorder; AFill: Double; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_correlate_by(FHandle, HandleOf(AWeights), ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.CorrelateSeparableBy(const AWeightsY: IGraftArray; const AWeightsX: IGraftArray; ABorder:
+  TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_correlate_separable_by(FHandle, HandleOf(AWeightsY), HandleOf(AWeightsX), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 
@@ -2066,6 +2183,16 @@ var
 begin
   GraftCheck(graft_adaptive_threshold(FHandle, ARows, AColumns, AMean, AOffset, Ord(AInvert), ABorder, AFill,
     HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.AdaptiveThresholdBy(const AOffset: IGraftArray; ARows: Integer; AColumns: Integer; AMean:
+  TGraftLocalMean; AInvert: Boolean; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_adaptive_threshold_by(FHandle, HandleOf(AOffset), ARows, AColumns, AMean, Ord(AInvert), ABorder,
+    AFill, HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from ._arrays import Operand
 
 __all__ = [
+    "adaptive_threshold",
     "close",
     "correlate",
     "correlate_separable",
@@ -69,6 +70,9 @@ def correlate(
     a: Operand, kernel: Operand, *, border: str = "mirror", fill: float = 0, out: Array | None = None
 ) -> Array:
     """The sum of each pixel's window, weighted by a 2-D kernel that is not flipped."""
+    if isinstance(kernel, Array) and kernel.ndim == 2:
+        image = asarray(a)
+        return routine(_raw.correlate_by, image, asarray(kernel, context=image.context), border, fill, out=out)
     weights = _on_host(kernel, "kernel", 2)
     return routine(_raw.correlate, asarray(a), weights.shape[0], weights.shape[1], weights, border, fill, out=out)
 
@@ -83,6 +87,11 @@ def correlate_separable(
     out: Array | None = None,
 ) -> Array:
     """Correlates with one 1-D kernel down the columns and another along the rows."""
+    if isinstance(kernel_y, Array) or isinstance(kernel_x, Array):
+        image = asarray(a)
+        first, second = (asarray(kernel, context=image.context) for kernel in (kernel_y, kernel_x))
+        if first.ndim == second.ndim == 1:
+            return routine(_raw.correlate_separable_by, image, first, second, border, fill, out=out)
     down, across = _on_host(kernel_y, "kernel_y", 1), _on_host(kernel_x, "kernel_x", 1)
     return routine(_raw.correlate_separable, asarray(a), down, across, border, fill, out=out)
 
@@ -157,3 +166,25 @@ def close(
 ) -> Array:
     """Fills dark details that the rectangle or mask does not fit into."""
     return routine(_raw.close, asarray(a), *_footprint(size, mask), border, fill, out=out)
+
+
+def adaptive_threshold(
+    a: Operand,
+    size: Size,
+    offset: float | Array = 0.0,
+    *,
+    mean: str = "box",
+    invert: bool = False,
+    border: str = "mirror",
+    fill: float = 0.0,
+    out: Array | None = None,
+) -> Array:
+    """A uint8 image that is 255 where a pixel is above the "box" or "gaussian" mean of its window minus `offset`.
+
+    The window's sides are odd, and its mean is rounded to the image's type. An `offset` on the device broadcasts.
+    """
+    image, (rows, columns) = asarray(a), as_pair(size, "size")
+    if isinstance(offset, Array):
+        offsets = asarray(offset, context=image.context)
+        return routine(_raw.adaptive_threshold_by, image, offsets, rows, columns, mean, invert, border, fill, out=out)
+    return routine(_raw.adaptive_threshold, image, rows, columns, mean, offset, invert, border, fill, out=out)

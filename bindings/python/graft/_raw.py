@@ -20,7 +20,7 @@ BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
-INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3}
+INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3, 'catmull_rom': 4}
 WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
 EXTENT = {'full': 0, 'same': 1, 'valid': 2}
 COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4, 'gray': 0}
@@ -96,6 +96,8 @@ library = Library(__version__, STATUS, {
     "graft_cumulative_sum": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_nonzero": [_c.c_void_p, _c.c_void_p],
     "graft_compress": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_nonzero_fixed": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_compress_fixed": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_histogram": [_c.c_void_p, _c.c_int64, _c.c_double, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_histogram_edges": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_sort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
@@ -118,6 +120,7 @@ library = Library(__version__, STATUS, {
     "graft_fft_fast_length": [_c.c_int64, _c.c_void_p],
     "graft_resize": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_warp": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_warp_by": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_remap": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
@@ -130,11 +133,14 @@ library = Library(__version__, STATUS, {
     "graft_match_template": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_find_peaks": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_label": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_label_fixed": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_blobs": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_gaussian": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_box": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_correlate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_correlate_separable": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_by": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_correlate_separable_by": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_sobel": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_bilateral": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_double, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_median": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
@@ -143,6 +149,7 @@ library = Library(__version__, STATUS, {
     "graft_open": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_close": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_adaptive_threshold": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_adaptive_threshold_by": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
 })
 
 
@@ -585,6 +592,22 @@ def compress(input: _m.Keyed, mask: _m.Keyed) -> int:
     return created.value or 0
 
 
+def nonzero_fixed(input: _m.Keyed, capacity: int, count: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape (rank, capacity),
+    and -1 past the count."""
+    created = _c.c_void_p()
+    library.check(library.graft_nonzero_fixed(_m.key(input, "input"), _m.i64(capacity, "capacity"), _m.key(count, "count"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def compress_fixed(input: _m.Keyed, mask: _m.Keyed, capacity: int, count: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has shape
+    (capacity, the input's other axes...), and is 0 past the count."""
+    created = _c.c_void_p()
+    library.check(library.graft_compress_fixed(_m.key(input, "input"), _m.key(mask, "mask"), _m.i64(capacity, "capacity"), _m.key(count, "count"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
 def histogram(input: _m.Keyed, bins: int, low: float, high: float, kept_axes: int, out: _m.Keyed | None) -> int:
     """Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
     not counted. The result is i64, of shape (the kept axes..., bins)."""
@@ -748,6 +771,13 @@ def warp(image: _m.Keyed, matrix: _m.Reals, rows: int, columns: int, method: str
     return created.value or 0
 
 
+def warp_by(image: _m.Keyed, matrix: _m.Keyed, rows: int, columns: int, method: str | int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may compute it."""
+    created = _c.c_void_p()
+    library.check(library.graft_warp_by(_m.key(image, "image"), _m.key(matrix, "matrix"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
 def remap(image: _m.Keyed, row_map: _m.Keyed, column_map: _m.Keyed, method: str | int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height
     and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives the
@@ -836,7 +866,7 @@ def match_template(image: _m.Keyed, pattern: _m.Keyed, out: _m.Keyed | None) -> 
 def find_peaks(scores: _m.Keyed, count: int, radius: int, out: _m.Keyed | None) -> int:
     """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
     for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau
-    of equal scores counts once, at its first pixel. Waits for the device if count is above 1."""
+    of equal scores counts once, at its first pixel."""
     created = _c.c_void_p()
     library.check(library.graft_find_peaks(_m.key(scores, "scores"), _m.i64(count, "count"), _m.i64(radius, "radius"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -850,6 +880,13 @@ def label(mask: _m.Keyed, connectivity: int, out: _m.Keyed | None) -> tuple[int,
     created = _c.c_void_p()
     library.check(library.graft_label(_m.key(mask, "mask"), _m.i32(connectivity, "connectivity"), _c.byref(count), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return count.value, created.value or 0
+
+
+def label_fixed(mask: _m.Keyed, count: _m.Keyed, connectivity: int, out: _m.Keyed | None) -> int:
+    """Gives the labels of graft_label, but leaves their count on the device, and so does not wait."""
+    created = _c.c_void_p()
+    library.check(library.graft_label_fixed(_m.key(mask, "mask"), _m.key(count, "count"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
 
 
 def blobs(labels: _m.Keyed, count: int, grey: _m.Keyed | None, out: _m.Keyed | None) -> int:
@@ -886,6 +923,21 @@ def correlate_separable(image: _m.Keyed, weights_y: _m.Reals, weights_x: _m.Real
     """Correlates an image with the outer product of two lists of weights, one axis after the other."""
     created = _c.c_void_p()
     library.check(library.graft_correlate_separable(_m.key(image, "image"), *_m.f64_list(weights_y, "weights_y"), *_m.f64_list(weights_x, "weights_x"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def correlate_by(image: _m.Keyed, weights: _m.Keyed, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """As graft_correlate, but takes the weights from the device. One that is not finite spoils the results."""
+    created = _c.c_void_p()
+    library.check(library.graft_correlate_by(_m.key(image, "image"), _m.key(weights, "weights"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def correlate_separable_by(image: _m.Keyed, weights_y: _m.Keyed, weights_x: _m.Keyed, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils the
+    results."""
+    created = _c.c_void_p()
+    library.check(library.graft_correlate_separable_by(_m.key(image, "image"), _m.key(weights_y, "weights_y"), _m.key(weights_x, "weights_x"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -948,4 +1000,11 @@ def adaptive_threshold(image: _m.Keyed, rows: int, columns: int, mean: str | int
     mean is rounded to the image's type first."""
     created = _c.c_void_p()
     library.check(library.graft_adaptive_threshold(_m.key(image, "image"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(mean, "mean", LOCAL_MEAN), _m.f64(offset, "offset"), _m.flag(invert, "invert"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def adaptive_threshold_by(image: _m.Keyed, offset: _m.Keyed, rows: int, columns: int, mean: str | int, invert: bool, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0."""
+    created = _c.c_void_p()
+    library.check(library.graft_adaptive_threshold_by(_m.key(image, "image"), _m.key(offset, "offset"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(mean, "mean", LOCAL_MEAN), _m.flag(invert, "invert"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
 from . import _raw
-from ._arrays import Array, asarray, convert, routine
-from ._errors import ShapeError
+from ._arrays import Array, asarray, convert, empty, routine
+from ._errors import ArgumentError, ShapeError
+from ._marshal import i64
 from ._types import checked_axis
 
 if TYPE_CHECKING:
@@ -39,31 +40,86 @@ def _positions(a: Operand) -> Array:
     return Array(_raw.nonzero(array), array.context)
 
 
-def nonzero(a: Operand) -> tuple[Array, ...]:
-    """The positions of the elements that are not zero, as one array for each axis. Waits for the device."""
-    positions = _positions(a)
+def checked_capacity(capacity: int) -> int:
+    if i64(capacity, "capacity") < 0:
+        raise ArgumentError(f"capacity is {capacity}, but must be 0 or more")
+    return capacity
+
+
+def new_count(beside: Array, capacity: int) -> Array:
+    """Where a routine of this fixed capacity leaves its true count."""
+    checked_capacity(capacity)
+    return empty((), np.int64, context=beside.context)
+
+
+def _first_positions(a: Operand, capacity: int) -> tuple[Array, Array]:
+    array = asarray(a)
+    count = new_count(array, capacity)
+    return routine(_raw.nonzero_fixed, array, capacity, count), count
+
+
+def _by_axis(positions: Array) -> tuple[Array, ...]:
     return tuple(positions[axis] for axis in range(positions.shape[0]))
 
 
-def argwhere(a: Operand) -> Array:
-    """The positions of the elements that are not zero, as one row for each. Waits for the device."""
-    return _positions(a).T
+@overload
+def nonzero(a: Operand) -> tuple[Array, ...]: ...
+@overload
+def nonzero(a: Operand, *, capacity: int) -> tuple[tuple[Array, ...], Array]: ...
+def nonzero(a: Operand, *, capacity: int | None = None) -> tuple[Array, ...] | tuple[tuple[Array, ...], Array]:
+    """The positions of the elements that are not zero, as one array for each axis. Waits for the device.
+
+    With a `capacity` it does not wait, and gives that many, padded with -1, and the true count as an array of rank 0.
+    """
+    if capacity is None:
+        return _by_axis(_positions(a))
+    positions, count = _first_positions(a, capacity)
+    return _by_axis(positions), count
 
 
-def flatnonzero(a: Operand) -> Array:
-    """The positions in the flattened array of the elements that are not zero. Waits for the device."""
-    return _positions(asarray(a).ravel())[0]
+@overload
+def argwhere(a: Operand) -> Array: ...
+@overload
+def argwhere(a: Operand, *, capacity: int) -> tuple[Array, Array]: ...
+def argwhere(a: Operand, *, capacity: int | None = None) -> Array | tuple[Array, Array]:
+    """The positions of the elements that are not zero, as one row for each. `capacity` is as for `nonzero`."""
+    if capacity is None:
+        return _positions(a).T
+    positions, count = _first_positions(a, capacity)
+    return positions.T, count
 
 
-def compress(condition: Operand, a: Operand, axis: int | None = None) -> Array:
+@overload
+def flatnonzero(a: Operand) -> Array: ...
+@overload
+def flatnonzero(a: Operand, *, capacity: int) -> tuple[Array, Array]: ...
+def flatnonzero(a: Operand, *, capacity: int | None = None) -> Array | tuple[Array, Array]:
+    """The positions in the flattened array of the elements that are not zero. `capacity` is as for `nonzero`."""
+    if capacity is None:
+        return _positions(asarray(a).ravel())[0]
+    positions, count = _first_positions(asarray(a).ravel(), capacity)
+    return positions[0], count
+
+
+@overload
+def compress(condition: Operand, a: Operand, axis: int | None = None) -> Array: ...
+@overload
+def compress(condition: Operand, a: Operand, axis: int | None = None, *, capacity: int) -> tuple[Array, Array]: ...
+def compress(
+    condition: Operand, a: Operand, axis: int | None = None, *, capacity: int | None = None
+) -> Array | tuple[Array, Array]:
     """The slices along an axis, or the elements of the flattened array, where a 1-D condition holds.
 
-    For a mask of several axes, write `a[mask]`. Both wait for the device.
+    For a mask of several axes, write `a[mask]`. Both wait for the device. With a `capacity` this does not wait, and
+    gives that many, padded with 0, and the true count as an array of rank 0.
     """
     array, axis = along(a, axis)
     mask = asarray(condition, context=array.context)
     if mask.ndim != 1 or mask.size > array.shape[axis]:
         raise ShapeError(f"condition has shape {mask.shape}, but must be one axis of at most {array.shape[axis]}")
     order = [axis, *(other for other in range(array.ndim) if other != axis)]
-    kept = Array(_raw.compress(array.transpose(order)[: mask.size], mask), array.context)
-    return kept.transpose(np.argsort(order).tolist())
+    slices, back = array.transpose(order)[: mask.size], np.argsort(order).tolist()
+    if capacity is None:
+        return Array(_raw.compress(slices, mask), array.context).transpose(back)
+    count = new_count(array, capacity)
+    return routine(_raw.compress_fixed, slices, mask, capacity, count).transpose(back), count

@@ -123,6 +123,7 @@ Public Enum GraftInterpolation
     GRAFT_INTERPOLATION_LINEAR = 1 ' From 2 x 2 pixels. The usual choice.
     GRAFT_INTERPOLATION_CUBIC = 2 ' From 4 x 4 pixels, by Keys' kernel with a = -0.75, as in OpenCV.
     GRAFT_INTERPOLATION_AREA = 3 ' The mean over the area that the new pixel covers. Only for resizing; the best for shrinking.
+    GRAFT_INTERPOLATION_CATMULL_ROM = 4 ' From 4 x 4 pixels, by Keys' kernel with a = -0.5. It reads a ramp exactly, so use it to measure. Since 1.1.
 End Enum
 
 ' A window function, as SciPy defines it.
@@ -272,6 +273,8 @@ Private Declare PtrSafe Function graft_kernel_launch Lib "graft.dll" (ByVal kern
 Private Declare PtrSafe Function graft_cumulative_sum Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_nonzero Lib "graft.dll" (ByVal theInput As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_compress Lib "graft.dll" (ByVal theInput As LongPtr, ByVal mask As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nonzero_fixed Lib "graft.dll" (ByVal theInput As LongPtr, ByVal capacity As Currency, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_compress_fixed Lib "graft.dll" (ByVal theInput As LongPtr, ByVal mask As LongPtr, ByVal capacity As Currency, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_histogram Lib "graft.dll" (ByVal theInput As LongPtr, ByVal bins As Currency, ByVal low As Double, ByVal high As Double, ByVal keptAxes As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_histogram_edges Lib "graft.dll" (ByVal theInput As LongPtr, ByVal edges As LongPtr, ByVal edgeCount As Long, ByVal keptAxes As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_sort Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal descending As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -294,6 +297,7 @@ Private Declare PtrSafe Function graft_irfft Lib "graft.dll" (ByVal theInput As 
 Private Declare PtrSafe Function graft_fft_fast_length Lib "graft.dll" (ByVal length As Currency, ByVal fast As LongPtr) As Long
 Private Declare PtrSafe Function graft_resize Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_warp Lib "graft.dll" (ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal matrixLength As Long, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_warp_by Lib "graft.dll" (ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_remap Lib "graft.dll" (ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVal columnMap As LongPtr, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -306,11 +310,14 @@ Private Declare PtrSafe Function graft_integral Lib "graft.dll" (ByVal image As 
 Private Declare PtrSafe Function graft_match_template Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_find_peaks Lib "graft.dll" (ByVal scores As LongPtr, ByVal count As Currency, ByVal radius As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_label Lib "graft.dll" (ByVal mask As LongPtr, ByVal connectivity As Long, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_label_fixed Lib "graft.dll" (ByVal mask As LongPtr, ByVal count As LongPtr, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_blobs Lib "graft.dll" (ByVal labels As LongPtr, ByVal count As Currency, ByVal grey As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_gaussian Lib "graft.dll" (ByVal image As LongPtr, ByVal sigmaY As Double, ByVal sigmaX As Double, ByVal radiusY As Long, ByVal radiusX As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_box Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal weights As LongPtr, ByVal weightCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate_separable Lib "graft.dll" (ByVal image As LongPtr, ByVal weightsY As LongPtr, ByVal rows As Long, ByVal weightsX As LongPtr, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_correlate_by Lib "graft.dll" (ByVal image As LongPtr, ByVal weights As LongPtr, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_correlate_separable_by Lib "graft.dll" (ByVal image As LongPtr, ByVal weightsY As LongPtr, ByVal weightsX As LongPtr, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_sobel Lib "graft.dll" (ByVal image As LongPtr, ByVal orderY As Long, ByVal orderX As Long, ByVal size As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_bilateral Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal sigmaSpace As Double, ByVal sigmaRange As Double, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_median Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -319,6 +326,7 @@ Private Declare PtrSafe Function graft_dilate Lib "graft.dll" (ByVal image As Lo
 Private Declare PtrSafe Function graft_open Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_close Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_adaptive_threshold Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mean As Long, ByVal offset As Double, ByVal invert As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_adaptive_threshold_by Lib "graft.dll" (ByVal image As LongPtr, ByVal offset As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mean As Long, ByVal invert As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 
 ' Loads the DLL of Office's bitness from the folder that holds win-x86 and win-x64. Calling it again does no harm.
 Public Sub GraftLoad(ByVal folder As String)
@@ -876,6 +884,22 @@ Public Function GraftCompress(ByVal theInput As LongPtr, ByVal mask As LongPtr) 
     GraftCompress = createdRaw
 End Function
 
+' Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape (rank, capacity),
+' and -1 past the count.
+Public Function GraftNonzeroFixed(ByVal theInput As LongPtr, ByVal capacity As Double, ByVal count As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nonzero_fixed(theInput, ToInt64(capacity), count, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNonzeroFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has shape (capacity,
+' the input's other axes...), and is 0 past the count.
+Public Function GraftCompressFixed(ByVal theInput As LongPtr, ByVal mask As LongPtr, ByVal capacity As Double, ByVal count As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_compress_fixed(theInput, mask, ToInt64(capacity), count, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCompressFixed = IIf(into = 0, createdRaw, into)
+End Function
+
 ' Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values outside are
 ' not counted. The result is i64, of shape (the kept axes..., bins).
 Public Function GraftHistogram(ByVal theInput As LongPtr, ByVal bins As Double, ByVal low As Double, ByVal high As Double, Optional ByVal keptAxes As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
@@ -1073,6 +1097,13 @@ Public Function GraftWarp(ByVal image As LongPtr, ByRef matrix As Variant, ByVal
     GraftWarp = IIf(into = 0, createdRaw, into)
 End Function
 
+' Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may compute it.
+Public Function GraftWarpBy(ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal rows As Double, ByVal columns As Double, Optional ByVal method As GraftInterpolation = GRAFT_INTERPOLATION_LINEAR, Optional ByVal border As GraftBorder = GRAFT_BORDER_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_warp_by(image, matrix, ToInt64(rows), ToInt64(columns), method, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftWarpBy = IIf(into = 0, createdRaw, into)
+End Function
+
 ' Reads an image at given positions, as for lens correction or polar unwrapping. The result has the maps' height and
 ' width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives the fill
 ' value, whatever the border.
@@ -1159,7 +1190,7 @@ End Function
 
 ' Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3) for
 ' a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau of
-' equal scores counts once, at its first pixel. Waits for the device if count is above 1.
+' equal scores counts once, at its first pixel.
 Public Function GraftFindPeaks(ByVal scores As LongPtr, Optional ByVal count As Double = 1, Optional ByVal radius As Double = 1, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_find_peaks(scores, ToInt64(count), ToInt64(radius), into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1174,6 +1205,13 @@ Public Function GraftLabel(ByVal mask As LongPtr, ByRef count As Double, Optiona
     Check graft_label(mask, connectivity, VarPtr(countRaw), into, IIf(into = 0, VarPtr(createdRaw), 0))
     count = FromInt64(countRaw)
     GraftLabel = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the labels of graft_label, but leaves their count on the device, and so does not wait.
+Public Function GraftLabelFixed(ByVal mask As LongPtr, ByVal count As LongPtr, Optional ByVal connectivity As Long = 8, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_label_fixed(mask, count, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftLabelFixed = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes label i + 1. A
@@ -1217,6 +1255,20 @@ Public Function GraftCorrelateSeparable(ByVal image As LongPtr, ByRef weightsY A
     Dim createdRaw As LongPtr
     Check graft_correlate_separable(image, VarPtr(weightsYRaw(0)), weightsYCount, VarPtr(weightsXRaw(0)), weightsXCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftCorrelateSeparable = IIf(into = 0, createdRaw, into)
+End Function
+
+' As graft_correlate, but takes the weights from the device. One that is not finite spoils the results.
+Public Function GraftCorrelateBy(ByVal image As LongPtr, ByVal weights As LongPtr, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_correlate_by(image, weights, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCorrelateBy = IIf(into = 0, createdRaw, into)
+End Function
+
+' As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils the results.
+Public Function GraftCorrelateSeparableBy(ByVal image As LongPtr, ByVal weightsY As LongPtr, ByVal weightsX As LongPtr, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_correlate_separable_by(image, weightsY, weightsX, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCorrelateSeparableBy = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32 bits or more.
@@ -1286,6 +1338,13 @@ Public Function GraftAdaptiveThreshold(ByVal image As LongPtr, ByVal rows As Lon
     Dim createdRaw As LongPtr
     Check graft_adaptive_threshold(image, rows, columns, mean, offset, Abs(CLng(invert)), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftAdaptiveThreshold = IIf(into = 0, createdRaw, into)
+End Function
+
+' As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0.
+Public Function GraftAdaptiveThresholdBy(ByVal image As LongPtr, ByVal offset As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByVal mean As GraftLocalMean = GRAFT_LOCAL_MEAN_BOX, Optional ByVal invert As Boolean = False, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_adaptive_threshold_by(image, offset, rows, columns, mean, Abs(CLng(invert)), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftAdaptiveThresholdBy = IIf(into = 0, createdRaw, into)
 End Function
 
 ' VBA keeps its arrays column-major: the first index changes fastest.

@@ -23,6 +23,20 @@ graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, 
   });
 }
 
+graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_label_fixed", [&] {
+    Handles handles(Contexts::one);
+    auto&& mask_ = handles.array(mask, "mask");
+    auto&& count_ = handles.array(count, "count");
+    auto&& connectivity_ = connectivity;
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::label_fixed(mask_, count_, connectivity_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
 graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   return guard("graft_blobs", [&] {
     Handles handles(Contexts::one);

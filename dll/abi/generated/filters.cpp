@@ -76,6 +76,37 @@ graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const doubl
   });
 }
 
+graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_correlate_by", [&] {
+    Handles handles(Contexts::one);
+    auto&& image_ = handles.array(image, "image");
+    auto&& weights_ = handles.array(weights, "weights");
+    auto&& border_ = static_cast<Border>(read_choice(border, "border", {{0, "GRAFT_BORDER_MIRROR"}, {1, "GRAFT_BORDER_REFLECT"}, {2, "GRAFT_BORDER_NEAREST"}, {3, "GRAFT_BORDER_WRAP"}, {4, "GRAFT_BORDER_CONSTANT"}}));
+    auto&& fill_ = fill;
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::correlate_by(image_, weights_, border_, fill_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_correlate_separable_by", [&] {
+    Handles handles(Contexts::one);
+    auto&& image_ = handles.array(image, "image");
+    auto&& weights_y_ = handles.array(weights_y, "weights_y");
+    auto&& weights_x_ = handles.array(weights_x, "weights_x");
+    auto&& border_ = static_cast<Border>(read_choice(border, "border", {{0, "GRAFT_BORDER_MIRROR"}, {1, "GRAFT_BORDER_REFLECT"}, {2, "GRAFT_BORDER_NEAREST"}, {3, "GRAFT_BORDER_WRAP"}, {4, "GRAFT_BORDER_CONSTANT"}}));
+    auto&& fill_ = fill;
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::correlate_separable_by(image_, weights_y_, weights_x_, border_, fill_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
 graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_sobel", [&] {
     Handles handles(Contexts::one);
@@ -210,6 +241,25 @@ graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 
     check_result(out, created);
     handles.take_turn();
     auto created_ = routines::adaptive_threshold(image_, rows_, columns_, mean_, offset_, invert_, border_, fill_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_adaptive_threshold_by", [&] {
+    Handles handles(Contexts::one);
+    auto&& image_ = handles.array(image, "image");
+    auto&& offset_ = handles.array(offset, "offset");
+    auto&& rows_ = rows;
+    auto&& columns_ = columns;
+    auto&& mean_ = static_cast<LocalMean>(read_choice(mean, "mean", {{0, "GRAFT_LOCAL_MEAN_BOX"}, {1, "GRAFT_LOCAL_MEAN_GAUSSIAN"}}));
+    auto&& invert_ = invert != 0;
+    auto&& border_ = static_cast<Border>(read_choice(border, "border", {{0, "GRAFT_BORDER_MIRROR"}, {1, "GRAFT_BORDER_REFLECT"}, {2, "GRAFT_BORDER_NEAREST"}, {3, "GRAFT_BORDER_WRAP"}, {4, "GRAFT_BORDER_CONSTANT"}}));
+    auto&& fill_ = fill;
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::adaptive_threshold_by(image_, offset_, rows_, columns_, mean_, invert_, border_, fill_, out_);
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -15,7 +15,7 @@ graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_
     auto&& image_ = handles.array(image, "image");
     auto&& rows_ = rows;
     auto&& columns_ = columns;
-    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}}));
+    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}, {4, "GRAFT_INTERPOLATION_CATMULL_ROM"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
     handles.take_turn();
@@ -31,7 +31,7 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
     auto&& matrix_ = read_list(matrix, matrix_length, "matrix");
     auto&& rows_ = rows;
     auto&& columns_ = columns;
-    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}}));
+    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}, {4, "GRAFT_INTERPOLATION_CATMULL_ROM"}}));
     auto&& border_ = static_cast<Border>(read_choice(border, "border", {{0, "GRAFT_BORDER_MIRROR"}, {1, "GRAFT_BORDER_REFLECT"}, {2, "GRAFT_BORDER_NEAREST"}, {3, "GRAFT_BORDER_WRAP"}, {4, "GRAFT_BORDER_CONSTANT"}}));
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
@@ -42,13 +42,31 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
   });
 }
 
+graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_warp_by", [&] {
+    Handles handles(Contexts::one);
+    auto&& image_ = handles.array(image, "image");
+    auto&& matrix_ = handles.array(matrix, "matrix");
+    auto&& rows_ = rows;
+    auto&& columns_ = columns;
+    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}, {4, "GRAFT_INTERPOLATION_CATMULL_ROM"}}));
+    auto&& border_ = static_cast<Border>(read_choice(border, "border", {{0, "GRAFT_BORDER_MIRROR"}, {1, "GRAFT_BORDER_REFLECT"}, {2, "GRAFT_BORDER_NEAREST"}, {3, "GRAFT_BORDER_WRAP"}, {4, "GRAFT_BORDER_CONSTANT"}}));
+    auto&& fill_ = fill;
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::warp_by(image_, matrix_, rows_, columns_, method_, border_, fill_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
 graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_remap", [&] {
     Handles handles(Contexts::one);
     auto&& image_ = handles.array(image, "image");
     auto&& row_map_ = handles.array(row_map, "row_map");
     auto&& column_map_ = handles.array(column_map, "column_map");
-    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}}));
+    auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}, {4, "GRAFT_INTERPOLATION_CATMULL_ROM"}}));
     auto&& border_ = static_cast<Border>(read_choice(border, "border", {{0, "GRAFT_BORDER_MIRROR"}, {1, "GRAFT_BORDER_REFLECT"}, {2, "GRAFT_BORDER_NEAREST"}, {3, "GRAFT_BORDER_WRAP"}, {4, "GRAFT_BORDER_CONSTANT"}}));
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");

@@ -44,3 +44,32 @@ graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graf
     write_handle(std::move(created_), created, "array");
   });
 }
+
+graft_status GRAFT_CALL graft_nonzero_fixed(graft_array input, graft_int64 capacity, graft_array count, graft_array out, graft_array* created) {
+  return guard("graft_nonzero_fixed", [&] {
+    Handles handles(Contexts::one);
+    auto&& input_ = handles.array(input, "input");
+    auto&& capacity_ = capacity;
+    auto&& count_ = handles.array(count, "count");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::nonzero_fixed(input_, capacity_, count_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_compress_fixed(graft_array input, graft_array mask, graft_int64 capacity, graft_array count, graft_array out, graft_array* created) {
+  return guard("graft_compress_fixed", [&] {
+    Handles handles(Contexts::one);
+    auto&& input_ = handles.array(input, "input");
+    auto&& mask_ = handles.array(mask, "mask");
+    auto&& capacity_ = capacity;
+    auto&& count_ = handles.array(count, "count");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::compress_fixed(input_, mask_, capacity_, count_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-cecda1dc95a69f56";
+inline constexpr char build_id[] = "graft-build-049812b501c8a271";
 
 enum class Command : long long {
   open_channel,
@@ -81,6 +81,8 @@ enum class Command : long long {
   graft_cumulative_sum,
   graft_nonzero,
   graft_compress,
+  graft_nonzero_fixed,
+  graft_compress_fixed,
   graft_histogram,
   graft_histogram_edges,
   graft_sort,
@@ -103,6 +105,7 @@ enum class Command : long long {
   graft_fft_fast_length,
   graft_resize,
   graft_warp,
+  graft_warp_by,
   graft_remap,
   graft_window,
   graft_convolve_1d,
@@ -115,11 +118,14 @@ enum class Command : long long {
   graft_match_template,
   graft_find_peaks,
   graft_label,
+  graft_label_fixed,
   graft_blobs,
   graft_gaussian,
   graft_box,
   graft_correlate,
   graft_correlate_separable,
+  graft_correlate_by,
+  graft_correlate_separable_by,
   graft_sobel,
   graft_bilateral,
   graft_median,
@@ -128,6 +134,7 @@ enum class Command : long long {
   graft_open,
   graft_close,
   graft_adaptive_threshold,
+  graft_adaptive_threshold_by,
 };
 
 }  // namespace graft::bridge

@@ -474,6 +474,31 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_nonzero_fixed: {
+      const auto input_ = request.take<graft_array>();
+      const auto capacity_ = request.take<graft_int64>();
+      const auto count_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nonzero_fixed(input_, capacity_, count_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_compress_fixed: {
+      const auto input_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto capacity_ = request.take<graft_int64>();
+      const auto count_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_compress_fixed(input_, mask_, capacity_, count_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_histogram: {
       const auto input_ = request.take<graft_array>();
       const auto bins_ = request.take<graft_int64>();
@@ -745,6 +770,22 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_warp_by: {
+      const auto image_ = request.take<graft_array>();
+      const auto matrix_ = request.take<graft_array>();
+      const auto rows_ = request.take<graft_int64>();
+      const auto columns_ = request.take<graft_int64>();
+      const auto method_ = request.take<graft_interpolation>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_warp_by(image_, matrix_, rows_, columns_, method_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_remap: {
       const auto image_ = request.take<graft_array>();
       const auto row_map_ = request.take<graft_array>();
@@ -896,6 +937,18 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_label_fixed: {
+      const auto mask_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_array>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_label_fixed(mask_, count_, connectivity_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_blobs: {
       const auto labels_ = request.take<graft_array>();
       const auto count_ = request.take<graft_int64>();
@@ -964,6 +1017,33 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const bool wants_created_ = request.take<graft_int64>() != 0;
       request.finish();
       succeed(graft_correlate_separable(image_, weights_y_.empty() ? nullptr : weights_y_.data(), static_cast<graft_int32>(weights_y_.size()), weights_x_.empty() ? nullptr : weights_x_.data(), static_cast<graft_int32>(weights_x_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_correlate_by: {
+      const auto image_ = request.take<graft_array>();
+      const auto weights_ = request.take<graft_array>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_correlate_by(image_, weights_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_correlate_separable_by: {
+      const auto image_ = request.take<graft_array>();
+      const auto weights_y_ = request.take<graft_array>();
+      const auto weights_x_ = request.take<graft_array>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_correlate_separable_by(image_, weights_y_, weights_x_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
       return;
     }
@@ -1086,6 +1166,23 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const bool wants_created_ = request.take<graft_int64>() != 0;
       request.finish();
       succeed(graft_adaptive_threshold(image_, rows_, columns_, mean_, offset_, invert_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_adaptive_threshold_by: {
+      const auto image_ = request.take<graft_array>();
+      const auto offset_ = request.take<graft_array>();
+      const auto rows_ = request.take<graft_int32>();
+      const auto columns_ = request.take<graft_int32>();
+      const auto mean_ = request.take<graft_local_mean>();
+      const auto invert_ = request.take<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_adaptive_threshold_by(image_, offset_, rows_, columns_, mean_, invert_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
       return;
     }

@@ -613,6 +613,33 @@ graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graf
   });
 }
 
+graft_status GRAFT_CALL graft_nonzero_fixed(graft_array input, graft_int64 capacity, graft_array count, graft_array out, graft_array* created) {
+  return guard("graft_nonzero_fixed", [&] {
+    Call call(Command::graft_nonzero_fixed);
+    call.put_handle(input);
+    call.request().put(capacity);
+    call.put_handle(count);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_compress_fixed(graft_array input, graft_array mask, graft_int64 capacity, graft_array count, graft_array out, graft_array* created) {
+  return guard("graft_compress_fixed", [&] {
+    Call call(Command::graft_compress_fixed);
+    call.put_handle(input);
+    call.put_handle(mask);
+    call.request().put(capacity);
+    call.put_handle(count);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created) {
   return guard("graft_histogram", [&] {
     Call call(Command::graft_histogram);
@@ -907,6 +934,23 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
   });
 }
 
+graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_warp_by", [&] {
+    Call call(Command::graft_warp_by);
+    call.put_handle(image);
+    call.put_handle(matrix);
+    call.request().put(rows);
+    call.request().put(columns);
+    call.request().put(method);
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_remap", [&] {
     Call call(Command::graft_remap);
@@ -1069,6 +1113,19 @@ graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, 
   });
 }
 
+graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_label_fixed", [&] {
+    Call call(Command::graft_label_fixed);
+    call.put_handle(mask);
+    call.put_handle(count);
+    call.request().put(connectivity);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   return guard("graft_blobs", [&] {
     Call call(Command::graft_blobs);
@@ -1136,6 +1193,35 @@ graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const doubl
     call.put_handle(image);
     call.request().put_list(read_list(weights_y, rows, "weights_y"));
     call.request().put_list(read_list(weights_x, columns, "weights_x"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_correlate_by", [&] {
+    Call call(Command::graft_correlate_by);
+    call.put_handle(image);
+    call.put_handle(weights);
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_correlate_separable_by", [&] {
+    Call call(Command::graft_correlate_separable_by);
+    call.put_handle(image);
+    call.put_handle(weights_y);
+    call.put_handle(weights_x);
     call.request().put(border);
     call.request().put(fill);
     call.put_handle(out);
@@ -1265,6 +1351,24 @@ graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 
     call.request().put(columns);
     call.request().put(mean);
     call.request().put(offset);
+    call.request().put(invert);
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_adaptive_threshold_by", [&] {
+    Call call(Command::graft_adaptive_threshold_by);
+    call.put_handle(image);
+    call.put_handle(offset);
+    call.request().put(rows);
+    call.request().put(columns);
+    call.request().put(mean);
     call.request().put(invert);
     call.request().put(border);
     call.request().put(fill);

@@ -10,6 +10,7 @@ enum class Interpolation : int {
   linear = 1,
   cubic = 2,
   area = 3,
+  catmull_rom = 4,
 };
 
 }  // namespace graft

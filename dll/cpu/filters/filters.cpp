@@ -69,6 +69,10 @@ class CpuFilters final : public Filters {
     });
   }
 
+  void weighted_by(const FilterPass& pass, const f32* weights) override {
+    weighted(pass, Combine::sum, {weights, weights + pass.window.area()});
+  }
+
   void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) override {
     two_passes(context_, pass, Combine::sum, down, across);
   }

@@ -31,6 +31,15 @@ Array local_mean(const Array& image, const FilterWindow& window, LocalMean mean)
                   &local);
 }
 
+Array above_local_mean(const Array& image, const FilterWindow& window, LocalMean mean, const Binding& offset,
+                       bool invert, const Array* out) {
+  const bool wide = is_wide(image.type);
+  return evaluate(
+      text("u8(where(where(local == image, 0, {}) {} {}(offset), 255, 0))",
+           wide ? "f64(local) - f64(image)" : "f32(local - image)", invert ? ">=" : "<", wide ? "f64" : "f32"),
+      {{"image", image}, {"local", local_mean(image, window, mean)}, offset}, out);
+}
+
 }  // namespace
 
 Array adaptive_threshold(const Array& image, i32 rows, i32 columns, LocalMean mean, f64 offset, bool invert,
@@ -38,9 +47,19 @@ Array adaptive_threshold(const Array& image, i32 rows, i32 columns, LocalMean me
   const FilterWindow window = checked_window(image, rows, columns, border, fill, out);
   check_odd(window);
   if (!std::isfinite(offset)) fail(Status::argument, "offset is {}, but must be finite", offset);
-  const char* gap = is_wide(image.type) ? "f64(local) - f64(image)" : "f32(local - image)";
-  return evaluate(text("u8(where(where(local == image, 0, {}) {} offset, 255, 0))", gap, invert ? ">=" : "<"),
-                  {{"image", image}, {"local", local_mean(image, window, mean)}, {"offset", offset}}, out);
+  return above_local_mean(image, window, mean, {"offset", offset}, invert, out);
+}
+
+Array adaptive_threshold_by(const Array& image, const Array& offset, i32 rows, i32 columns, LocalMean mean, bool invert,
+                            Border border, f64 fill, const Array* out) {
+  const FilterWindow window = checked_window(image, rows, columns, border, fill, out);
+  check_odd(window);
+  if (broadcast_shapes(offset.shape, image.shape) != image.shape) {
+    fail(Status::shape, "offset has shape {}, but must broadcast to the image's, {}", to_text(offset.shape),
+         to_text(image.shape));
+  }
+  if (is_complex(offset.type)) fail(Status::type, "offset is {}, but must be real", name_of(offset.type));
+  return above_local_mean(image, window, mean, {"offset", offset}, invert, out);
 }
 
 }  // namespace graft::routines

@@ -11,6 +11,7 @@
 namespace graft::routines {
 
 std::tuple<i64, Array> label(const Array& mask, i32 connectivity, const Array* out = nullptr);
+Array label_fixed(const Array& mask, const Array& count, i32 connectivity, const Array* out = nullptr);
 Array blobs(const Array& labels, i64 count, const Array* grey, const Array* out = nullptr);
 
 }  // namespace graft::routines

@@ -16,6 +16,8 @@ Array gaussian(const Array& image, f64 sigma_y, f64 sigma_x, i32 radius_y, i32 r
 Array box(const Array& image, i32 rows, i32 columns, Border border, f64 fill, const Array* out = nullptr);
 Array correlate(const Array& image, i32 rows, i32 columns, std::span<const f64> weights, Border border, f64 fill, const Array* out = nullptr);
 Array correlate_separable(const Array& image, std::span<const f64> weights_y, std::span<const f64> weights_x, Border border, f64 fill, const Array* out = nullptr);
+Array correlate_by(const Array& image, const Array& weights, Border border, f64 fill, const Array* out = nullptr);
+Array correlate_separable_by(const Array& image, const Array& weights_y, const Array& weights_x, Border border, f64 fill, const Array* out = nullptr);
 Array sobel(const Array& image, i32 order_y, i32 order_x, i32 size, Border border, f64 fill, const Array* out = nullptr);
 Array bilateral(const Array& image, i32 rows, i32 columns, f64 sigma_space, f64 sigma_range, Border border, f64 fill, const Array* out = nullptr);
 Array median(const Array& image, i32 rows, i32 columns, Border border, f64 fill, const Array* out = nullptr);
@@ -24,5 +26,6 @@ Array dilate(const Array& image, i32 rows, i32 columns, std::span<const std::byt
 Array open(const Array& image, i32 rows, i32 columns, std::span<const std::byte> mask, Border border, f64 fill, const Array* out = nullptr);
 Array close(const Array& image, i32 rows, i32 columns, std::span<const std::byte> mask, Border border, f64 fill, const Array* out = nullptr);
 Array adaptive_threshold(const Array& image, i32 rows, i32 columns, LocalMean mean, f64 offset, bool invert, Border border, f64 fill, const Array* out = nullptr);
+Array adaptive_threshold_by(const Array& image, const Array& offset, i32 rows, i32 columns, LocalMean mean, bool invert, Border border, f64 fill, const Array* out = nullptr);
 
 }  // namespace graft::routines

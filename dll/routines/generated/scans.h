@@ -13,5 +13,7 @@ namespace graft::routines {
 Array cumulative_sum(const Array& input, i32 axis, const Array* out = nullptr);
 Array nonzero(const Array& input);
 Array compress(const Array& input, const Array& mask);
+Array nonzero_fixed(const Array& input, i64 capacity, const Array& count, const Array* out = nullptr);
+Array compress_fixed(const Array& input, const Array& mask, i64 capacity, const Array& count, const Array* out = nullptr);
 
 }  // namespace graft::routines

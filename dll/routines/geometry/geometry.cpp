@@ -45,29 +45,9 @@ Array resize_by_area_in_steps(Array image, i64 rows, i64 columns) {
   }
 }
 
-// Whether fixed point holds every position, with a rounding error that stays below 2^-18 pixel as it adds up.
-bool suits_fixed_point(std::span<const f64, 9> m, i64 rows, i64 columns) {
-  const auto in_range = [&](int first) {
-    return std::abs(m[first]) * rows + std::abs(m[first + 1]) * columns + std::abs(m[first + 2]) < Position::farthest;
-  };
-  return m[6] == 0 && m[7] == 0 && m[8] == 1 && in_range(0) && in_range(3) && rows + columns <= 1 << 15;
-}
-
-Mapping mapping_of(std::span<const f64, 9> matrix, i64 rows, i64 columns) {
-  Mapping mapping{.kind = Mapping::Kind::projective};
-  std::ranges::copy(matrix, mapping.matrix);
-  if (suits_fixed_point(matrix, rows, columns)) {
-    const auto column = [&](int index) {
-      return Position{std::llround(matrix[index] * Position::unit), std::llround(matrix[index + 3] * Position::unit)};
-    };
-    mapping = {.kind = Mapping::Kind::affine, .origin = column(2), .down = column(0), .across = column(1)};
-  }
-  return mapping;
-}
-
 void check_warp_method(Interpolation method) {
   if (method == Interpolation::area)
-    fail(Status::argument, "method is area, which only resizes: use nearest, linear or cubic");
+    fail(Status::argument, "method is area, which only resizes: use nearest, linear, cubic or catmull_rom");
 }
 
 // Calls sample(target) unless there is nothing to read or to write.
@@ -80,12 +60,30 @@ Array sample_into(const Result& result, const Array& image, f64 fill, FunctionRe
   return result.finish();
 }
 
+Surface surface_of(const Array& pixels, Type own_type, Interpolation method, Border border, f64 fill) {
+  return {.pixels = image_of(pixels),
+          .border = border,
+          .fill = static_cast<f32>(pixel_value(own_type, fill)),
+          .keys_a = keys_a(method)};
+}
+
 void sample_narrow(const Array& image, const Mapping& mapping, Interpolation method, Border border, f64 fill,
                    const Array& target) {
-  const auto outside = static_cast<f32>(pixel_value(image.type, fill));
   in_pixel_type(image, target, [&](const Array& from, const Array& to) {
-    image.context().use<Geometry>()->warp({image_of(from), border, outside}, mapping, image_of(to), method);
+    image.context().use<Geometry>()->warp(surface_of(from, image.type, method, border, fill), mapping, image_of(to),
+                                          method);
   });
+}
+
+// Packed f64, of shape (1 or N, 2 or 3, 3).
+Array checked_matrices(const Array& matrix, i64 images) {
+  const Dims shape = matrix.rank() == 2 ? matrix.expanded(0).shape : matrix.shape;
+  if (shape.size() != 3 || (shape[0] != 1 && shape[0] != images) || (shape[1] != 2 && shape[1] != 3) || shape[2] != 3) {
+    fail(Status::shape, "matrix has shape {}, but must be (2, 3) or (3, 3), or {} of those: one for each image",
+         to_text(matrix.shape), images);
+  }
+  if (is_complex(matrix.type)) fail(Status::type, "matrix is {}, but must be real", name_of(matrix.type));
+  return array_reshape(packed(matrix, Type::f64), shape);
 }
 
 void check_map(const Array& map, std::string_view argument) {
@@ -124,11 +122,27 @@ Array warp(const Array& image, std::span<const f64> matrix, i64 rows, i64 column
          matrix.size());
   }
   const Result result(image.context(), out, image.type, shape, {&image}, Result::Layout::packed_rows);
-  std::array<f64, 9> full{0, 0, 0, 0, 0, 0, 0, 0, 1};
-  std::ranges::copy(matrix, full.begin());
+  const Mapping mapping = Mapping::of(matrix.data(), static_cast<i32>(matrix.size()), rows, columns);
   return sample_into(result, image, fill, [&](const Array& target) {
-    if (is_wide(image.type)) return sample_wide(image, places_of(full, target), method, border, fill, target);
-    sample_narrow(image, mapping_of(full, rows, columns), method, border, fill, target);
+    if (is_wide(image.type)) return sample_wide(image, places_of(mapping.matrix, target), method, border, fill, target);
+    sample_narrow(image, mapping, method, border, fill, target);
+  });
+}
+
+Array warp_by(const Array& image, const Array& matrix, i64 rows, i64 columns, Interpolation method, Border border,
+              f64 fill, const Array* out) {
+  const Dims shape = checked_result_shape(image, rows, columns);
+  check_warp_method(method);
+  const Array matrices = checked_matrices(matrix, image_of(image).count);
+  const Result result(image.context(), out, image.type, shape, {&image, &matrix}, Result::Layout::packed_rows);
+  return sample_into(result, image, fill, [&](const Array& target) {
+    if (is_wide(image.type)) return sample_wide(image, places_of(matrices, target), method, border, fill, target);
+    const WarpMatrices all{
+        .values = matrices.as<f64>(), .count = matrices.shape[0], .length = static_cast<i32>(3 * matrices.shape[1])};
+    in_pixel_type(image, target, [&](const Array& from, const Array& to) {
+      image.context().use<Geometry>()->warp_by(surface_of(from, image.type, method, border, fill), all, image_of(to),
+                                               method);
+    });
   });
 }
 

@@ -1,5 +1,6 @@
 #include "routines/geometry/wide.h"
 
+#include "backend/geometry.h"
 #include "routines/arrays.h"
 #include "routines/formulas/formula.h"
 #include "routines/geometry/area_mean.graft.h"
@@ -33,19 +34,35 @@ Places places_of(std::span<const f64, 9> matrix, const Array& target) {
   return {coordinate(matrix), coordinate(matrix.subspan(3))};
 }
 
+Places places_of(const Array& matrices, const Array& target) {
+  const Image image = image_of(target);
+  const auto coordinate = [&](int line) {
+    const Array places(target.context(), Type::f64, {matrices.shape[0], image.height, image.width});
+    return evaluate(
+        "let last = m[n, 2, 2] + (size(m, 1) == 2)\n"
+        "places[n, y, x] = (m[n, k, 0] * y + (m[n, k, 1] * x + m[n, k, 2])) / (m[n, 2, 0] * y + (m[n, 2, 1] * x + "
+        "last))",
+        {{"m", matrices}, {"k", line}}, &places);
+  };
+  return {coordinate(0), coordinate(1)};
+}
+
 void sample_wide(const Array& image, const Places& places, Interpolation method, Border border, f64 fill,
                  const Array& target) {
   const Array outside(image.context(), image.type, {});
   array_fill(outside, fill);
   const bool is_nearest = method == Interpolation::nearest;
-  const auto for_all_channels = [](const Array& map) { return map.with(map.expanded(2)); };
+  const auto for_all_channels = [](const Array& map) { return map.with(map.expanded(map.rank())); };
   Formula sample(image.context(), with_border(is_nearest ? embedded::sample_nearest : embedded::sample_between, border),
                  {{"image", as_batch(image)},
                   {"row", for_all_channels(places.rows)},
                   {"column", for_all_channels(places.columns)},
                   {"fill", outside},
                   {"out", as_batch(target)}});
-  if (!is_nearest) sample.set_integer("taps", method == Interpolation::cubic ? 4 : 2);
+  if (!is_nearest) {
+    sample.set_integer("taps", taps_of(method));
+    sample.set_number("a", keys_a(method));
+  }
   sample.run();
 }
 

@@ -1,5 +1,4 @@
 #include "core/error.h"
-#include "core/generated/blobs.h"
 #include "routines/arrays.h"
 #include "routines/formulas/formula.h"
 #include "routines/generated/blobs.h"
@@ -42,19 +41,17 @@ void thin_plateaus(const Array& known, const Array& on_plateau, const Array& pea
   // Labelling rounds the width up, so a narrow image is transposed.
   const int columns = known.shape[2] < std::min<i64>(known.shape[1], 32) ? 1 : 2;
   const auto as_images = [&](const Array& planes) { return planes.with(planes.moved(columns, 2).expanded(3)); };
-  const auto [count, labels] = label(as_images(on_plateau), 8);
-  if (count == 0) return;
-  const Array places(known.context(), Type::f64, known.shape);
-  evaluate(embedded::plateau_places, {{"known", known}, {"peaks", peaks}, {"lowest", lowest}}, &places);
-  const Array greys = as_images(places);
-  const Array table = blobs(labels, count, &greys);
-  const Array kept = as_images(peaks);
-  evaluate("peaks = where(label == 0 || (place >= 0 && place == first[label - 1]), peaks, lowest)",
-           {{"label", labels},
-            {"place", greys},
-            {"first", table.with(table.selected(1, static_cast<i64>(BlobColumn::minimum)))},
-            {"lowest", lowest}},
-           &kept);
+  Context& context = known.context();
+  const Array numbered = label_fixed(as_images(on_plateau), Array(context, Type::u32, {}), 8);
+  const Binding labels{"labels", numbered.with(numbered.selected(3, 0).moved(2, columns))};
+  const i64 most_labels = known.shape[0] * ceil_div(known.shape[1], 2) * ceil_div(known.shape[2], 2);
+  const Array first(context, known.size() < std::numeric_limits<i32>::max() ? Type::i32 : Type::i64, {most_labels});
+  array_fill(first, INFINITY);
+  evaluate(embedded::plateau_places, {{"known", known}, {"peaks", peaks}, labels, {"lowest", lowest}}, &first);
+  evaluate(
+      "let label = labels[n, y, x]\n"
+      "if label > 0 { if first[label - 1] != y * size(labels, 2) + x { peaks[n, y, x] = lowest } }",
+      {labels, {"first", first}, {"lowest", lowest}}, &peaks);
 }
 
 Best best_several(const Array& scores, i64 count, i64 radius) {

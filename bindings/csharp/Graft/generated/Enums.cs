@@ -271,6 +271,10 @@ public enum Interpolation
     /// <summary>The mean over the area that the new pixel covers. Only for resizing; the best for
     /// shrinking.</summary>
     Area = 3,
+
+    /// <summary>From 4 x 4 pixels, by Keys' kernel with a = -0.5. It reads a ramp exactly, so use it to measure.
+    /// Since 1.1.</summary>
+    CatmullRom = 4,
 }
 
 /// <summary>A window function, as SciPy defines it.</summary>

@@ -570,6 +570,44 @@ public sealed unsafe partial class GraftArray
         return new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape
+    /// (rank, capacity), and -1 past the count.</summary>
+    /// <remarks>This array: An array of any type, of rank 1 or more.</remarks>
+    /// <param name="capacity">How many positions the result holds.</param>
+    /// <param name="count">An array of rank 0, usually i64, that receives the true count. It may be above the
+    /// capacity.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NonzeroFixed(long capacity, GraftArray count, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nonzero_fixed(Key, capacity, NotNull(count, nameof(count)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(count);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has
+    /// shape (capacity, the input's other axes...), and is 0 past the count.</summary>
+    /// <remarks>This array: The values.</remarks>
+    /// <param name="mask">Of any type, with the shape of one or more of the input's leading axes.</param>
+    /// <param name="capacity">How many the result holds.</param>
+    /// <param name="count">An array of rank 0, usually i64, that receives the true count. It may be above the
+    /// capacity.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray CompressFixed(GraftArray mask, long capacity, GraftArray count, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_compress_fixed(Key, NotNull(mask, nameof(mask)).Key, capacity, NotNull(count, nameof(count)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(mask);
+        GC.KeepAlive(count);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values
     /// outside are not counted. The result is i64, of shape (the kept axes..., bins).</summary>
     /// <remarks>This array: The values, of any type but a complex one.</remarks>
@@ -910,7 +948,7 @@ public sealed unsafe partial class GraftArray
     /// the image.</param>
     /// <param name="rows">The result's height.</param>
     /// <param name="columns">The result's width.</param>
-    /// <param name="method">Nearest, linear or cubic.</param>
+    /// <param name="method">Any method but area.</param>
     /// <param name="border">What lies outside the image; usually constant.</param>
     /// <param name="fill">The value outside for a constant border.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -925,13 +963,35 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may
+    /// compute it.</summary>
+    /// <remarks>This array: An image of any real type.</remarks>
+    /// <param name="matrix">Real, of shape (2, 3) or (3, 3); or (N, 2, 3) or (N, 3, 3), with one for each image of a
+    /// batch.</param>
+    /// <param name="rows">The result's height.</param>
+    /// <param name="columns">The result's width.</param>
+    /// <param name="method">Any method but area.</param>
+    /// <param name="border">What lies outside the image; usually constant.</param>
+    /// <param name="fill">The value outside for a constant border.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray WarpBy(GraftArray matrix, long rows, long columns, Interpolation method = Interpolation.Linear, BorderMode border = BorderMode.Constant, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_warp_by(Key, NotNull(matrix, nameof(matrix)).Key, rows, columns, method, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(matrix);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
     /// <remarks>This array: An image of any real type.</remarks>
     /// <param name="rowMap">For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.</param>
     /// <param name="columnMap">The column to read, in the same shape.</param>
-    /// <param name="method">Nearest, linear or cubic.</param>
+    /// <param name="method">Any method but area.</param>
     /// <param name="border">What lies outside the image; usually constant.</param>
     /// <param name="fill">The value outside for a constant border.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -1089,8 +1149,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
-    /// are NaN. A plateau of equal scores counts once, at its first pixel. Waits for the device if count is above
-    /// 1.</summary>
+    /// are NaN. A plateau of equal scores counts once, at its first pixel.</summary>
     /// <remarks>This array: An image of any real type with one channel. NaN is never a peak.</remarks>
     /// <param name="count">How many peaks.</param>
     /// <param name="radius">A peak has no higher score within this many rows and columns; 1 or more.</param>
@@ -1124,10 +1183,27 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Gives the labels of graft_label, but leaves their count on the device, and so does not
+    /// wait.</summary>
+    /// <remarks>This array: An image of any real type with one channel.</remarks>
+    /// <param name="count">An array of rank 0, usually i64, that receives the number of blobs.</param>
+    /// <param name="connectivity">4 joins pixels that share a side; 8 also those that share a corner.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray LabelFixed(GraftArray count, int connectivity = 8, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_label_fixed(Key, NotNull(count, nameof(count)).Key, connectivity, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(count);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     /// <remarks>This array: An integer image with one channel. Labels outside 1 to count are background.</remarks>
-    /// <param name="count">The highest label to measure, as graft_label gives it.</param>
+    /// <param name="count">The highest label to measure, as graft_label gives it, or a fixed capacity.</param>
     /// <param name="grey">An image of any real type in the same shape; with null the grey levels are NaN.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray Blobs(long count, GraftArray? grey = null, GraftArray? output = null)
@@ -1215,6 +1291,44 @@ public sealed unsafe partial class GraftArray
         fixed (double* weightsXRaw = NotNull(weightsX, nameof(weightsX)))
             while (call.MustRepeat(Native.graft_correlate_separable(Key, weightsYRaw, weightsY.Length, weightsXRaw, weightsX.Length, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>As graft_correlate, but takes the weights from the device. One that is not finite spoils the
+    /// results.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
+    /// <param name="weights">Real, of shape (rows, columns).</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray CorrelateBy(GraftArray weights, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_correlate_by(Key, NotNull(weights, nameof(weights)).Key, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(weights);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils
+    /// the results.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
+    /// <param name="weightsY">The weights down a column: real, of rank 1.</param>
+    /// <param name="weightsX">The weights along a row.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray CorrelateSeparableBy(GraftArray weightsY, GraftArray weightsX, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_correlate_separable_by(Key, NotNull(weightsY, nameof(weightsY)).Key, NotNull(weightsX, nameof(weightsX)).Key, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(weightsY);
+        GC.KeepAlive(weightsX);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
@@ -1382,6 +1496,29 @@ public sealed unsafe partial class GraftArray
         var call = new Call();
         while (call.MustRepeat(Native.graft_adaptive_threshold(Key, rows, columns ?? rows, mean, offset, invert ? 1 : 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is
+    /// 0.</summary>
+    /// <remarks>This array: (H, W), (H, W, C) or (N, H, W, C), of any real type.</remarks>
+    /// <param name="offset">What is subtracted from the mean: real, of rank 0 or any shape that broadcasts to the
+    /// image's.</param>
+    /// <param name="rows">The window's height; odd.</param>
+    /// <param name="columns">The window's width; odd. By default, rows.</param>
+    /// <param name="mean">How the window is averaged.</param>
+    /// <param name="invert">Whether to swap 0 and 255, and so mark dark objects.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray AdaptiveThresholdBy(GraftArray offset, int rows, int? columns = null, LocalMean mean = LocalMean.Box, bool invert = false, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_adaptive_threshold_by(Key, NotNull(offset, nameof(offset)).Key, rows, columns ?? rows, mean, invert ? 1 : 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(offset);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

@@ -12,7 +12,7 @@ from .._types import as_pair
 if TYPE_CHECKING:
     from .._arrays import Operand
 
-__all__: list[str] = ['adaptive_threshold', 'bilateral', 'box', 'convert_colour', 'demosaic', 'find_peaks', 'integral', 'look_up', 'match_template', 'median', 'otsu', 'remap']
+__all__: list[str] = ['bilateral', 'box', 'convert_colour', 'demosaic', 'find_peaks', 'integral', 'look_up', 'match_template', 'median', 'otsu', 'remap']
 
 
 def remap(a: Operand, rows: Operand, columns: Operand, method: str = 'linear', *, border: str = 'constant', fill: float = 0.0, out: Array | None = None) -> Array:
@@ -23,7 +23,7 @@ def remap(a: Operand, rows: Operand, columns: Operand, method: str = 'linear', *
     a: An image of any real type.
     rows: For each pixel of the result, the row to read. Real, of rank 2; f32 is fastest.
     columns: The column to read, in the same shape.
-    method: Nearest, linear or cubic.
+    method: Any method but area.
     border: What lies outside the image; usually constant.
     fill: The value outside for a constant border.
     """
@@ -106,7 +106,7 @@ def match_template(a: Operand, template: Operand, *, out: Array | None = None) -
 def find_peaks(scores: Operand, count: int = 1, radius: int = 1, *, out: Array | None = None) -> Array:
     """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
     for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau
-    of equal scores counts once, at its first pixel. Waits for the device if count is above 1.
+    of equal scores counts once, at its first pixel.
 
     scores: An image of any real type with one channel. NaN is never a peak.
     count: How many peaks.
@@ -156,19 +156,3 @@ def median(a: Operand, size: int | Sequence[int], *, border: str = 'mirror', fil
     """
     a = asarray(a)
     return routine(_raw.median, a, *as_pair(size, "size"), border, fill, out=out)
-
-
-def adaptive_threshold(a: Operand, size: int | Sequence[int], offset: float = 0.0, *, mean: str = 'box', invert: bool = False, border: str = 'mirror', fill: float = 0.0, out: Array | None = None) -> Array:
-    """Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0 elsewhere. The
-    mean is rounded to the image's type first.
-
-    a: (H, W), (H, W, C) or (N, H, W, C), of any real type.
-    size: One number, or two. The window's height; odd. The window's width; odd.
-    offset: What is subtracted from the mean.
-    mean: How the window is averaged.
-    invert: Whether to swap 0 and 255, and so mark dark objects.
-    border: What lies outside the image.
-    fill: The value outside, if the border is constant.
-    """
-    a = asarray(a)
-    return routine(_raw.adaptive_threshold, a, *as_pair(size, "size"), mean, offset, invert, border, fill, out=out)
