@@ -116,6 +116,109 @@ typedef graft_int32 graft_border;
 #define GRAFT_BORDER_WRAP (3) /* b c d | a b c d | a b c. */
 #define GRAFT_BORDER_CONSTANT (4) /* A fill value. */
 
+/* One of NumPy's element-wise functions, of the operands a, b and c. */
+typedef graft_int32 graft_operation;
+#define GRAFT_OPERATION_ADD (0) /* a + b. */
+#define GRAFT_OPERATION_SUBTRACT (1) /* a - b. */
+#define GRAFT_OPERATION_MULTIPLY (2) /* a * b. */
+#define GRAFT_OPERATION_DIVIDE (3) /* a / b, which is real for integers. */
+#define GRAFT_OPERATION_FLOOR_DIVIDE (4) /* a / b, rounded down. */
+#define GRAFT_OPERATION_REMAINDER (5) /* What is left of a by b, with the sign of b. */
+#define GRAFT_OPERATION_POWER (6) /* a to the power b. */
+#define GRAFT_OPERATION_NEGATIVE (7) /* -a. */
+#define GRAFT_OPERATION_POSITIVE (8) /* A copy of a. */
+#define GRAFT_OPERATION_ABSOLUTE (9) /* The size of a. */
+#define GRAFT_OPERATION_SIGN (10) /* -1, 0 or 1; for a complex a, its direction. */
+#define GRAFT_OPERATION_SQUARE (11) /* a * a. */
+#define GRAFT_OPERATION_RECIPROCAL (12) /* 1 / a, in the type of a. */
+#define GRAFT_OPERATION_CONJUGATE (13) /* The complex conjugate of a. */
+#define GRAFT_OPERATION_ANGLE (14) /* The phase of a, in radians. */
+#define GRAFT_OPERATION_MINIMUM (15) /* The lesser of a and b. NaN propagates. */
+#define GRAFT_OPERATION_MAXIMUM (16) /* The greater of a and b. NaN propagates. */
+#define GRAFT_OPERATION_FMIN (17) /* The lesser of a and b, passing over NaN. */
+#define GRAFT_OPERATION_FMAX (18) /* The greater of a and b, passing over NaN. */
+#define GRAFT_OPERATION_CLIP (19) /* a, but at least b and at most c. */
+#define GRAFT_OPERATION_WHERE (20) /* b where a is not 0, and else c. */
+#define GRAFT_OPERATION_ASTYPE (21) /* a as the type of out. Reals are truncated, and integers wrap around. */
+#define GRAFT_OPERATION_BITWISE_AND (22) /* The bits that are set in both a and b. */
+#define GRAFT_OPERATION_BITWISE_OR (23) /* The bits that are set in a or b. */
+#define GRAFT_OPERATION_BITWISE_XOR (24) /* The bits in which a and b differ. */
+#define GRAFT_OPERATION_INVERT (25) /* a with every bit flipped. */
+#define GRAFT_OPERATION_LEFT_SHIFT (26) /* a, shifted up by b bits. */
+#define GRAFT_OPERATION_RIGHT_SHIFT (27) /* a, shifted down by b bits. */
+#define GRAFT_OPERATION_LESS (28) /* Whether a is less than b. */
+#define GRAFT_OPERATION_LESS_EQUAL (29) /* Whether a is at most b. */
+#define GRAFT_OPERATION_GREATER (30) /* Whether a is greater than b. */
+#define GRAFT_OPERATION_GREATER_EQUAL (31) /* Whether a is at least b. */
+#define GRAFT_OPERATION_EQUAL (32) /* Whether a equals b. */
+#define GRAFT_OPERATION_NOT_EQUAL (33) /* Whether a differs from b. */
+#define GRAFT_OPERATION_LOGICAL_AND (34) /* Whether neither a nor b is 0. */
+#define GRAFT_OPERATION_LOGICAL_OR (35) /* Whether a or b is not 0. */
+#define GRAFT_OPERATION_LOGICAL_XOR (36) /* Whether just one of a and b is 0. */
+#define GRAFT_OPERATION_LOGICAL_NOT (37) /* Whether a is 0. */
+#define GRAFT_OPERATION_ISNAN (38) /* Whether a is NaN. */
+#define GRAFT_OPERATION_ISINF (39) /* Whether a is infinite. */
+#define GRAFT_OPERATION_ISFINITE (40) /* Whether a is neither infinite nor NaN. */
+#define GRAFT_OPERATION_SIGNBIT (41) /* Whether the sign bit of a is set. */
+#define GRAFT_OPERATION_FLOOR (42) /* a, rounded down. */
+#define GRAFT_OPERATION_CEIL (43) /* a, rounded up. */
+#define GRAFT_OPERATION_TRUNC (44) /* a, rounded towards 0. */
+#define GRAFT_OPERATION_RINT (45) /* a, rounded to the nearest whole number; halves go to even. */
+#define GRAFT_OPERATION_COPYSIGN (46) /* The size of a, with the sign of b. */
+#define GRAFT_OPERATION_NEXTAFTER (47) /* The next value after a, towards b. */
+#define GRAFT_OPERATION_SQRT (48) /* The square root of a. */
+#define GRAFT_OPERATION_CBRT (49) /* The cube root of a. */
+#define GRAFT_OPERATION_HYPOT (50) /* The length of (a, b). */
+#define GRAFT_OPERATION_EXP (51) /* e to the power a. */
+#define GRAFT_OPERATION_EXP2 (52) /* 2 to the power a. */
+#define GRAFT_OPERATION_EXPM1 (53) /* exp(a) - 1, accurate near 0. */
+#define GRAFT_OPERATION_LOG (54) /* The natural logarithm of a. */
+#define GRAFT_OPERATION_LOG2 (55) /* The logarithm of a to base 2. */
+#define GRAFT_OPERATION_LOG10 (56) /* The logarithm of a to base 10. */
+#define GRAFT_OPERATION_LOG1P (57) /* log(1 + a), accurate near 0. */
+#define GRAFT_OPERATION_LOGADDEXP (58) /* log(exp(a) + exp(b)), without overflow. */
+#define GRAFT_OPERATION_SIN (59) /* The sine of a. */
+#define GRAFT_OPERATION_COS (60) /* The cosine of a. */
+#define GRAFT_OPERATION_TAN (61) /* The tangent of a. */
+#define GRAFT_OPERATION_ARCSIN (62) /* The inverse sine of a. */
+#define GRAFT_OPERATION_ARCCOS (63) /* The inverse cosine of a. */
+#define GRAFT_OPERATION_ARCTAN (64) /* The inverse tangent of a. */
+#define GRAFT_OPERATION_ARCTAN2 (65) /* The angle of the point whose y is a and whose x is b. */
+#define GRAFT_OPERATION_SINH (66) /* The hyperbolic sine of a. */
+#define GRAFT_OPERATION_COSH (67) /* The hyperbolic cosine of a. */
+#define GRAFT_OPERATION_TANH (68) /* The hyperbolic tangent of a. */
+#define GRAFT_OPERATION_ARCSINH (69) /* The inverse hyperbolic sine of a. */
+#define GRAFT_OPERATION_ARCCOSH (70) /* The inverse hyperbolic cosine of a. */
+#define GRAFT_OPERATION_ARCTANH (71) /* The inverse hyperbolic tangent of a. */
+
+/* What an operand is. A number is weakly typed: u8 with an integer gives u8, and f32 with a real f32. */
+typedef graft_int32 graft_operand_kind;
+#define GRAFT_OPERAND_ARRAY (0) /* The next of the arrays. */
+#define GRAFT_OPERAND_INTEGER (1) /* The next of the integers. */
+#define GRAFT_OPERAND_REAL (2) /* The next of the reals. */
+#define GRAFT_OPERAND_COMPLEX (3) /* The next two of the reals. */
+#define GRAFT_OPERAND_TRUTH (4) /* Whether the next of the integers is not 0. */
+#define GRAFT_OPERAND_UNSIGNED_INTEGER (5) /* The bits of the next of the integers, read as u64. */
+
+/* One of NumPy's reductions. */
+typedef graft_int32 graft_reduction;
+#define GRAFT_REDUCTION_SUM (0) /* The sum. Integers add up in 64 bits. */
+#define GRAFT_REDUCTION_PROD (1) /* The product. */
+#define GRAFT_REDUCTION_MEAN (2) /* The mean. That of integers is f64. */
+#define GRAFT_REDUCTION_VAR (3) /* The variance. */
+#define GRAFT_REDUCTION_STD (4) /* The standard deviation. */
+#define GRAFT_REDUCTION_AMIN (5) /* The least element. NaN propagates. */
+#define GRAFT_REDUCTION_AMAX (6) /* The greatest element. NaN propagates. */
+#define GRAFT_REDUCTION_ARGMIN (7) /* The position of the first least element or NaN, in row-major order over the axes. */
+#define GRAFT_REDUCTION_ARGMAX (8) /* The position of the first greatest element or NaN, in row-major order over the axes. */
+#define GRAFT_REDUCTION_ANY (9) /* Whether any element is not 0. */
+#define GRAFT_REDUCTION_ALL (10) /* Whether no element is 0. */
+#define GRAFT_REDUCTION_COUNT_NONZERO (11) /* How many elements are not 0. */
+#define GRAFT_REDUCTION_NANSUM (12) /* The sum of the elements that are not NaN. */
+#define GRAFT_REDUCTION_NANMEAN (13) /* The mean of the elements that are not NaN. */
+#define GRAFT_REDUCTION_NANMIN (14) /* The least element that is not NaN; NaN if there is none. */
+#define GRAFT_REDUCTION_NANMAX (15) /* The greatest element that is not NaN; NaN if there is none. */
+
 /* A point in a context's queue. */
 typedef struct graft_fence_key* graft_fence;
 
@@ -445,6 +548,56 @@ graft_status GRAFT_CALL graft_array_wrap(graft_context context, void* address, g
 graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft_type* arrays, graft_int32
     array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type*
     operand_type);
+
+/* ---- Element-wise functions and reductions ---- */
+
+/* Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type. Integer
+ * results wrap around. An integer operand must fit the type that it meets, but for a comparison. The type of out
+ * must be of the result's kind, or a higher one.
+ *   arrays: The operands that are arrays; at least one.
+ *   array_count: How many values arrays holds.
+ *   operation: The function.
+ *   kinds: What each operand is; none if all are arrays.
+ *   kind_count: How many values kinds holds.
+ *   integers: Holds the operands that are integers, from its start.
+ *   integer_count: How many values integers holds.
+ *   reals: Holds those that are real or complex, from its start.
+ *   real_count: How many values reals holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_elementwise(const graft_array* arrays, graft_int32 array_count, graft_operation
+    operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_int64* integers, graft_int32
+    integer_count, const double* reals, graft_int32 real_count, graft_array out, graft_array* created);
+
+/* Gives the formula that graft_elementwise runs, for a binding that keeps it and calls graft_formula_apply. Its
+ * inputs are a, b and c. Bind a weak number as the kind of graft_result_type's operand type, once it is known to
+ * fit. A number that has a type of its own may be bound in an array's place. The text may change between releases.
+ *   operation: The function.
+ *   kinds: What each operand is.
+ *   kind_count: How many values kinds holds.
+ *   types: The type of each operand that is an array, and then that of out, if there is one.
+ *   type_count: How many values types holds.
+ *   buffer: The formula.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_elementwise_formula(graft_operation operation, const graft_operand_kind* kinds,
+    graft_int32 kind_count, const graft_type* types, graft_int32 type_count, char* buffer, graft_int32 capacity,
+    graft_int32* length);
+
+/* Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has rank 0.
+ *   input: The array.
+ *   reduction: The reduction.
+ *   axes: The axes; none means all, and negative counts from the last.
+ *   axis_count: How many values axes holds.
+ *   keep_axes: Whether they stay in the result, with size 1.
+ *   correction: A variance or deviation divides by the count less this. For the rest it must be 0.
+ *   types: None; or for a sum, product, mean, variance or deviation, the one type to cast the elements to.
+ *   type_count: How many values types holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_reduce(graft_array input, graft_reduction reduction, const graft_int32* axes,
+    graft_int32 axis_count, graft_int32 keep_axes, double correction, const graft_type* types, graft_int32
+    type_count, graft_array out, graft_array* created);
 
 /* ---- Transfers and fences ---- */
 

@@ -62,6 +62,39 @@ TEST_CASE("C++ formulas bind each kind of value", "[cpp]") {
   CHECK(raw.to_vector<u8>() == std::vector<u8>{11, 21});
 }
 
+TEST_CASE("C++ operators have NumPy's types and values", "[cpp]") {
+  const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
+  const graft::Array pixels = gpu.upload<u8>({10, 200, 250}), reals = gpu.upload<f32>({-4, 9, 1});
+  CHECK((pixels + 10).to_vector<u8>() == std::vector<u8>{20, 210, 4});
+  CHECK((1 - reals * 0.5).to_vector<f32>() == std::vector<f32>{3, -3.5, 0.5});
+  CHECK((pixels / 4U).to_vector<f64>() == std::vector<f64>{2.5, 50, 62.5});
+  CHECK((-reals % 4).to_vector<f32>() == std::vector<f32>{0, 3, 3});
+  CHECK((reals * c128(0, 1)).select(0, 0).to_vector<c64>()[0] == c64(0, -4));
+  CHECK(graft::where((pixels > 100) & reals.not_equal(1), graft::sqrt(reals.abs()), -1).to_vector<f32>() ==
+        std::vector<f32>{-1, 3, -1});
+  CHECK((pixels < 1000).all().scalar<bool>());
+  CHECK((pixels.astype(Type::u64) + (UINT64_MAX - 9)).to_vector<u64>() == std::vector<u64>{0, 190, 240});
+  CHECK(pixels.clip(-5, 220).astype(Type::i8).to_vector<i8>() == std::vector<i8>{10, -56, -36});
+  pixels >>= 1;
+  CHECK(pixels.to_vector<u8>() == std::vector<u8>{5, 100, 125});
+
+  CHECK(status_of([&] { pixels + 256; }, "outside the range of u8") == Status::argument);
+  CHECK(status_of([&] { pixels *= 0.5; }, "does not go into out's u8") == Status::type);
+  CHECK(status_of([&] { pixels.astype(Type::i16).pow(-1); }, "negative integer powers") == Status::argument);
+  CHECK(status_of([&] { graft::add(1, 2); }, "must be an array") == Status::argument);
+}
+
+TEST_CASE("C++ reductions take axes", "[cpp]") {
+  const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
+  const graft::Array a = gpu.upload<f32>({1, 3, 10, 20}, {2, 2});
+  CHECK(((a - a.mean(1, true)) / a.std(1, true)).to_vector<f32>() == std::vector<f32>{-1, 1, -1, 1});
+  CHECK(a.sum(0).to_vector<f32>() == std::vector<f32>{11, 23});
+  CHECK(a.max({0, 1}, true).shape() == Shape{1, 1});
+  CHECK(a.var(-1, false, 1).to_vector<f32>() == std::vector<f32>{2, 50});
+  CHECK(a.argmax().scalar<i64>() == 3);
+  CHECK(status_of([&] { a.sum(2); }, "axes") != Status::ok);
+}
+
 TEST_CASE("C++ objects free their handle with the last copy", "[cpp]") {
   const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
   graft::Array kept;

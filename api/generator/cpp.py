@@ -2,6 +2,7 @@
 
 import textwrap
 
+from . import operators
 from .c_header import C_TYPES, c_type, fill_template
 from .description import RESULT, Api, Argument, Enum, camel
 from .engine import KEYWORDS
@@ -128,6 +129,8 @@ def outputs(api: Api) -> dict[str, str]:
         forward="\n".join(f"class {camel(name)};" for name in api.handles),
         other_classes="\n\n".join(_class(api, name) for name in api.handles if name not in IN_TEMPLATE),
         functions=_declarations(api, ""),
+        operators=operators.cpp_members(api),
+        elementwise_functions=operators.cpp_functions(api),
         definitions="\n\n".join(_definition(api, method) for method in methods(api)),
         **{name: _declarations(api, name) for name in IN_TEMPLATE},
         **{f"{name}_about": api.handles[name].about for name in IN_TEMPLATE},

@@ -4,6 +4,7 @@ from .description import Api, Argument, Family, Function, camel
 from .engine import HEAD
 
 VALUES = {"flag": "bool", "pointer": "void*", "string": "std::string_view", "bytes": "std::byte", "array": "Array"}
+VALUES |= {"text": "std::string"}
 
 
 def _type(api: Api, argument: Argument) -> str:

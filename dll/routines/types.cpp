@@ -95,13 +95,13 @@ struct Rule {
 };
 
 constexpr Rule rules[] = {
-    {" result_type add multiply minimum maximum fmin fmax clip where min max ", common},
+    {" result_type add multiply minimum maximum fmin fmax clip where astype min max ", common},
     {" subtract negative positive sign ", common, same, is_number},
     {" absolute ", common, part_of},
     {" floor ceil trunc ", common, same, is_ordered},
     {" bitwise_and bitwise_or bitwise_xor invert ", common, same, is_integer},
     {" isnan isinf isfinite ", common, boolean},
-    {" square power conjugate ", numeric},
+    {" square power reciprocal conjugate ", numeric},
     {" floor_divide remainder ", numeric, same, is_ordered},
     {" left_shift right_shift ", numeric, same, is_integer},
     {" divide mean ", fractional},
@@ -109,7 +109,9 @@ constexpr Rule rules[] = {
     {" fft ", fractional, complex_of},
     {" rint sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan ", floating},
     {" sinh cosh tanh arcsinh arccosh arctanh ", floating},
-    {" cbrt hypot copysign arctan2 ", floating, same, is_ordered},
+    {" cbrt hypot copysign nextafter logaddexp arctan2 ", floating, same, is_ordered},
+    {" angle ", floating, part_of},
+    {" signbit ", common, boolean, is_ordered},
     {" less less_equal greater greater_equal equal not_equal ", compared, boolean},
     {" logical_and logical_or logical_xor logical_not any all ", truth},
     {" sum prod cumsum ", summed},

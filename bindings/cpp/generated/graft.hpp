@@ -114,6 +114,112 @@ enum class Border : graft_int32 {
   constant = GRAFT_BORDER_CONSTANT,  // A fill value.
 };
 
+// One of NumPy's element-wise functions, of the operands a, b and c.
+enum class Operation : graft_int32 {
+  add = GRAFT_OPERATION_ADD,  // a + b.
+  subtract = GRAFT_OPERATION_SUBTRACT,  // a - b.
+  multiply = GRAFT_OPERATION_MULTIPLY,  // a * b.
+  divide = GRAFT_OPERATION_DIVIDE,  // a / b, which is real for integers.
+  floor_divide = GRAFT_OPERATION_FLOOR_DIVIDE,  // a / b, rounded down.
+  remainder = GRAFT_OPERATION_REMAINDER,  // What is left of a by b, with the sign of b.
+  power = GRAFT_OPERATION_POWER,  // a to the power b.
+  negative = GRAFT_OPERATION_NEGATIVE,  // -a.
+  positive = GRAFT_OPERATION_POSITIVE,  // A copy of a.
+  absolute = GRAFT_OPERATION_ABSOLUTE,  // The size of a.
+  sign = GRAFT_OPERATION_SIGN,  // -1, 0 or 1; for a complex a, its direction.
+  square = GRAFT_OPERATION_SQUARE,  // a * a.
+  reciprocal = GRAFT_OPERATION_RECIPROCAL,  // 1 / a, in the type of a.
+  conjugate = GRAFT_OPERATION_CONJUGATE,  // The complex conjugate of a.
+  angle = GRAFT_OPERATION_ANGLE,  // The phase of a, in radians.
+  minimum = GRAFT_OPERATION_MINIMUM,  // The lesser of a and b. NaN propagates.
+  maximum = GRAFT_OPERATION_MAXIMUM,  // The greater of a and b. NaN propagates.
+  fmin = GRAFT_OPERATION_FMIN,  // The lesser of a and b, passing over NaN.
+  fmax = GRAFT_OPERATION_FMAX,  // The greater of a and b, passing over NaN.
+  clip = GRAFT_OPERATION_CLIP,  // a, but at least b and at most c.
+  where = GRAFT_OPERATION_WHERE,  // b where a is not 0, and else c.
+  astype = GRAFT_OPERATION_ASTYPE,  // a as the type of out. Reals are truncated, and integers wrap around.
+  bitwise_and = GRAFT_OPERATION_BITWISE_AND,  // The bits that are set in both a and b.
+  bitwise_or = GRAFT_OPERATION_BITWISE_OR,  // The bits that are set in a or b.
+  bitwise_xor = GRAFT_OPERATION_BITWISE_XOR,  // The bits in which a and b differ.
+  invert = GRAFT_OPERATION_INVERT,  // a with every bit flipped.
+  left_shift = GRAFT_OPERATION_LEFT_SHIFT,  // a, shifted up by b bits.
+  right_shift = GRAFT_OPERATION_RIGHT_SHIFT,  // a, shifted down by b bits.
+  less = GRAFT_OPERATION_LESS,  // Whether a is less than b.
+  less_equal = GRAFT_OPERATION_LESS_EQUAL,  // Whether a is at most b.
+  greater = GRAFT_OPERATION_GREATER,  // Whether a is greater than b.
+  greater_equal = GRAFT_OPERATION_GREATER_EQUAL,  // Whether a is at least b.
+  equal = GRAFT_OPERATION_EQUAL,  // Whether a equals b.
+  not_equal = GRAFT_OPERATION_NOT_EQUAL,  // Whether a differs from b.
+  logical_and = GRAFT_OPERATION_LOGICAL_AND,  // Whether neither a nor b is 0.
+  logical_or = GRAFT_OPERATION_LOGICAL_OR,  // Whether a or b is not 0.
+  logical_xor = GRAFT_OPERATION_LOGICAL_XOR,  // Whether just one of a and b is 0.
+  logical_not = GRAFT_OPERATION_LOGICAL_NOT,  // Whether a is 0.
+  isnan = GRAFT_OPERATION_ISNAN,  // Whether a is NaN.
+  isinf = GRAFT_OPERATION_ISINF,  // Whether a is infinite.
+  isfinite = GRAFT_OPERATION_ISFINITE,  // Whether a is neither infinite nor NaN.
+  signbit = GRAFT_OPERATION_SIGNBIT,  // Whether the sign bit of a is set.
+  floor = GRAFT_OPERATION_FLOOR,  // a, rounded down.
+  ceil = GRAFT_OPERATION_CEIL,  // a, rounded up.
+  trunc = GRAFT_OPERATION_TRUNC,  // a, rounded towards 0.
+  rint = GRAFT_OPERATION_RINT,  // a, rounded to the nearest whole number; halves go to even.
+  copysign = GRAFT_OPERATION_COPYSIGN,  // The size of a, with the sign of b.
+  nextafter = GRAFT_OPERATION_NEXTAFTER,  // The next value after a, towards b.
+  sqrt = GRAFT_OPERATION_SQRT,  // The square root of a.
+  cbrt = GRAFT_OPERATION_CBRT,  // The cube root of a.
+  hypot = GRAFT_OPERATION_HYPOT,  // The length of (a, b).
+  exp = GRAFT_OPERATION_EXP,  // e to the power a.
+  exp2 = GRAFT_OPERATION_EXP2,  // 2 to the power a.
+  expm1 = GRAFT_OPERATION_EXPM1,  // exp(a) - 1, accurate near 0.
+  log = GRAFT_OPERATION_LOG,  // The natural logarithm of a.
+  log2 = GRAFT_OPERATION_LOG2,  // The logarithm of a to base 2.
+  log10 = GRAFT_OPERATION_LOG10,  // The logarithm of a to base 10.
+  log1p = GRAFT_OPERATION_LOG1P,  // log(1 + a), accurate near 0.
+  logaddexp = GRAFT_OPERATION_LOGADDEXP,  // log(exp(a) + exp(b)), without overflow.
+  sin = GRAFT_OPERATION_SIN,  // The sine of a.
+  cos = GRAFT_OPERATION_COS,  // The cosine of a.
+  tan = GRAFT_OPERATION_TAN,  // The tangent of a.
+  arcsin = GRAFT_OPERATION_ARCSIN,  // The inverse sine of a.
+  arccos = GRAFT_OPERATION_ARCCOS,  // The inverse cosine of a.
+  arctan = GRAFT_OPERATION_ARCTAN,  // The inverse tangent of a.
+  arctan2 = GRAFT_OPERATION_ARCTAN2,  // The angle of the point whose y is a and whose x is b.
+  sinh = GRAFT_OPERATION_SINH,  // The hyperbolic sine of a.
+  cosh = GRAFT_OPERATION_COSH,  // The hyperbolic cosine of a.
+  tanh = GRAFT_OPERATION_TANH,  // The hyperbolic tangent of a.
+  arcsinh = GRAFT_OPERATION_ARCSINH,  // The inverse hyperbolic sine of a.
+  arccosh = GRAFT_OPERATION_ARCCOSH,  // The inverse hyperbolic cosine of a.
+  arctanh = GRAFT_OPERATION_ARCTANH,  // The inverse hyperbolic tangent of a.
+};
+
+// What an operand is. A number is weakly typed: u8 with an integer gives u8, and f32 with a real f32.
+enum class OperandKind : graft_int32 {
+  array = GRAFT_OPERAND_ARRAY,  // The next of the arrays.
+  integer = GRAFT_OPERAND_INTEGER,  // The next of the integers.
+  real = GRAFT_OPERAND_REAL,  // The next of the reals.
+  complex = GRAFT_OPERAND_COMPLEX,  // The next two of the reals.
+  truth = GRAFT_OPERAND_TRUTH,  // Whether the next of the integers is not 0.
+  unsigned_integer = GRAFT_OPERAND_UNSIGNED_INTEGER,  // The bits of the next of the integers, read as u64.
+};
+
+// One of NumPy's reductions.
+enum class Reduction : graft_int32 {
+  sum = GRAFT_REDUCTION_SUM,  // The sum. Integers add up in 64 bits.
+  prod = GRAFT_REDUCTION_PROD,  // The product.
+  mean = GRAFT_REDUCTION_MEAN,  // The mean. That of integers is f64.
+  var = GRAFT_REDUCTION_VAR,  // The variance.
+  std = GRAFT_REDUCTION_STD,  // The standard deviation.
+  amin = GRAFT_REDUCTION_AMIN,  // The least element. NaN propagates.
+  amax = GRAFT_REDUCTION_AMAX,  // The greatest element. NaN propagates.
+  argmin = GRAFT_REDUCTION_ARGMIN,  // The position of the first least element or NaN, in row-major order over the axes.
+  argmax = GRAFT_REDUCTION_ARGMAX,  // The position of the first greatest element or NaN, in row-major order over the axes.
+  any = GRAFT_REDUCTION_ANY,  // Whether any element is not 0.
+  all = GRAFT_REDUCTION_ALL,  // Whether no element is 0.
+  count_nonzero = GRAFT_REDUCTION_COUNT_NONZERO,  // How many elements are not 0.
+  nansum = GRAFT_REDUCTION_NANSUM,  // The sum of the elements that are not NaN.
+  nanmean = GRAFT_REDUCTION_NANMEAN,  // The mean of the elements that are not NaN.
+  nanmin = GRAFT_REDUCTION_NANMIN,  // The least element that is not NaN; NaN if there is none.
+  nanmax = GRAFT_REDUCTION_NANMAX,  // The greatest element that is not NaN; NaN if there is none.
+};
+
 // What a quantile is when it falls between two of the sorted values.
 enum class QuantileMethod : graft_int32 {
   linear = GRAFT_QUANTILE_LINEAR,  // Interpolated between them. The usual choice.
@@ -330,6 +436,41 @@ class Module;
 class Kernel;
 class Binding;
 
+// An array or a number, as an argument of an operator or an element-wise function. It does not keep an array alive.
+// A number is weakly typed, as Python's are: f32 times 0.5 is f32.
+class Operand {
+ public:
+  Operand(const detail::Object<graft_array>& array) : kind_(OperandKind::array), array_(array.handle()) {}
+  // NOLINTNEXTLINE(readability-redundant-typename): C++11 needs it.
+  template <class T, typename std::enable_if<std::is_integral<T>::value, int>::type = 0>
+  Operand(T value)
+      : kind_(std::is_same<T, bool>::value ? OperandKind::truth
+              : std::is_signed<T>::value   ? OperandKind::integer
+                                           : OperandKind::unsigned_integer),
+        integer_(static_cast<graft_int64>(value)) {}
+  Operand(double value) : kind_(OperandKind::real), number_(value) {}
+  template <class T>
+  Operand(std::complex<T> value) : kind_(OperandKind::complex), number_(value) {}
+
+  static Array apply(Operation operation, std::initializer_list<Operand> operands, const Array& out);
+
+ private:
+  OperandKind kind_;
+  graft_array array_ = nullptr;
+  graft_int64 integer_ = 0;
+  std::complex<double> number_;
+};
+
+// The axes of a reduction: one, several as {0, 2}, or all as {}.
+struct Axes {
+  Axes() = default;
+  Axes(graft_int32 axis) : list(1, axis) {}
+  Axes(std::initializer_list<graft_int32> axes) : list(axes) {}
+  Axes(std::vector<graft_int32> axes) : list(std::move(axes)) {}
+
+  std::vector<graft_int32> list;
+};
+
 // A typed, strided view of a context's memory, of rank 0 to 8.
 class Array : public detail::Object<graft_array> {
  public:
@@ -377,6 +518,9 @@ class Array : public detail::Object<graft_array> {
     return value;
   }
 
+  // A copy as another type, as in NumPy: reals are truncated, and integers wrap around. See also convert.
+  Array astype(Type target) const;
+
   // Gives an array's element type.
   Type type() const;
   // Gives an array's sizes and rank.
@@ -405,6 +549,8 @@ class Array : public detail::Object<graft_array> {
   Array convert(Type type, const Array& out = Array()) const;
   // Gives the device address of an array's first element. Use it in the order of the context's stream.
   void* address() const;
+  // Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has rank 0.
+  Array reduce(Reduction reduction, const std::vector<graft_int32>& axes = {}, bool keep_axes = false, double correction = 0.0, const std::vector<Type>& types = {}, const Array& out = Array()) const;
   // Queues a copy, broadcasting the source and converting it to the destination's type. The two may be in different
   // contexts, and the copy is then ordered in both queues. To or from a host array it runs in the background.
   void copy_to(const Array& destination) const;
@@ -557,6 +703,155 @@ class Array : public detail::Object<graft_array> {
   Array adaptive_threshold(graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, double offset = 0.0, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0.
   Array adaptive_threshold_by(const Array& offset, graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+
+  // The element-wise functions, with this array as a.
+  Array add(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::add, {*this, b}, out); }
+  Array subtract(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::subtract, {*this, b}, out); }
+  Array multiply(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::multiply, {*this, b}, out); }
+  Array divide(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::divide, {*this, b}, out); }
+  Array floor_divide(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::floor_divide, {*this, b}, out); }
+  Array remainder(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::remainder, {*this, b}, out); }
+  Array power(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::power, {*this, b}, out); }
+  Array pow(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::power, {*this, b}, out); }
+  Array negative(const Array& out = Array()) const { return Operand::apply(Operation::negative, {*this}, out); }
+  Array positive(const Array& out = Array()) const { return Operand::apply(Operation::positive, {*this}, out); }
+  Array absolute(const Array& out = Array()) const { return Operand::apply(Operation::absolute, {*this}, out); }
+  Array abs(const Array& out = Array()) const { return Operand::apply(Operation::absolute, {*this}, out); }
+  Array sign(const Array& out = Array()) const { return Operand::apply(Operation::sign, {*this}, out); }
+  Array square(const Array& out = Array()) const { return Operand::apply(Operation::square, {*this}, out); }
+  Array reciprocal(const Array& out = Array()) const { return Operand::apply(Operation::reciprocal, {*this}, out); }
+  Array conjugate(const Array& out = Array()) const { return Operand::apply(Operation::conjugate, {*this}, out); }
+  Array conj(const Array& out = Array()) const { return Operand::apply(Operation::conjugate, {*this}, out); }
+  Array angle(const Array& out = Array()) const { return Operand::apply(Operation::angle, {*this}, out); }
+  Array minimum(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::minimum, {*this, b}, out); }
+  Array maximum(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::maximum, {*this, b}, out); }
+  Array fmin(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::fmin, {*this, b}, out); }
+  Array fmax(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::fmax, {*this, b}, out); }
+  Array clip(const Operand& b, const Operand& c, const Array& out = Array()) const { return Operand::apply(Operation::clip, {*this, b, c}, out); }
+  Array where(const Operand& b, const Operand& c, const Array& out = Array()) const { return Operand::apply(Operation::where, {*this, b, c}, out); }
+  Array bitwise_and(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::bitwise_and, {*this, b}, out); }
+  Array bitwise_or(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::bitwise_or, {*this, b}, out); }
+  Array bitwise_xor(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::bitwise_xor, {*this, b}, out); }
+  Array invert(const Array& out = Array()) const { return Operand::apply(Operation::invert, {*this}, out); }
+  Array left_shift(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::left_shift, {*this, b}, out); }
+  Array right_shift(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::right_shift, {*this, b}, out); }
+  Array less(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::less, {*this, b}, out); }
+  Array less_equal(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::less_equal, {*this, b}, out); }
+  Array greater(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::greater, {*this, b}, out); }
+  Array greater_equal(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::greater_equal, {*this, b}, out); }
+  Array equal(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::equal, {*this, b}, out); }
+  Array not_equal(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::not_equal, {*this, b}, out); }
+  Array logical_and(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::logical_and, {*this, b}, out); }
+  Array logical_or(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::logical_or, {*this, b}, out); }
+  Array logical_xor(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::logical_xor, {*this, b}, out); }
+  Array logical_not(const Array& out = Array()) const { return Operand::apply(Operation::logical_not, {*this}, out); }
+  Array isnan(const Array& out = Array()) const { return Operand::apply(Operation::isnan, {*this}, out); }
+  Array isinf(const Array& out = Array()) const { return Operand::apply(Operation::isinf, {*this}, out); }
+  Array isfinite(const Array& out = Array()) const { return Operand::apply(Operation::isfinite, {*this}, out); }
+  Array signbit(const Array& out = Array()) const { return Operand::apply(Operation::signbit, {*this}, out); }
+  Array floor(const Array& out = Array()) const { return Operand::apply(Operation::floor, {*this}, out); }
+  Array ceil(const Array& out = Array()) const { return Operand::apply(Operation::ceil, {*this}, out); }
+  Array trunc(const Array& out = Array()) const { return Operand::apply(Operation::trunc, {*this}, out); }
+  Array rint(const Array& out = Array()) const { return Operand::apply(Operation::rint, {*this}, out); }
+  Array copysign(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::copysign, {*this, b}, out); }
+  Array nextafter(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::nextafter, {*this, b}, out); }
+  Array sqrt(const Array& out = Array()) const { return Operand::apply(Operation::sqrt, {*this}, out); }
+  Array cbrt(const Array& out = Array()) const { return Operand::apply(Operation::cbrt, {*this}, out); }
+  Array hypot(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::hypot, {*this, b}, out); }
+  Array exp(const Array& out = Array()) const { return Operand::apply(Operation::exp, {*this}, out); }
+  Array exp2(const Array& out = Array()) const { return Operand::apply(Operation::exp2, {*this}, out); }
+  Array expm1(const Array& out = Array()) const { return Operand::apply(Operation::expm1, {*this}, out); }
+  Array log(const Array& out = Array()) const { return Operand::apply(Operation::log, {*this}, out); }
+  Array log2(const Array& out = Array()) const { return Operand::apply(Operation::log2, {*this}, out); }
+  Array log10(const Array& out = Array()) const { return Operand::apply(Operation::log10, {*this}, out); }
+  Array log1p(const Array& out = Array()) const { return Operand::apply(Operation::log1p, {*this}, out); }
+  Array logaddexp(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::logaddexp, {*this, b}, out); }
+  Array sin(const Array& out = Array()) const { return Operand::apply(Operation::sin, {*this}, out); }
+  Array cos(const Array& out = Array()) const { return Operand::apply(Operation::cos, {*this}, out); }
+  Array tan(const Array& out = Array()) const { return Operand::apply(Operation::tan, {*this}, out); }
+  Array arcsin(const Array& out = Array()) const { return Operand::apply(Operation::arcsin, {*this}, out); }
+  Array asin(const Array& out = Array()) const { return Operand::apply(Operation::arcsin, {*this}, out); }
+  Array arccos(const Array& out = Array()) const { return Operand::apply(Operation::arccos, {*this}, out); }
+  Array acos(const Array& out = Array()) const { return Operand::apply(Operation::arccos, {*this}, out); }
+  Array arctan(const Array& out = Array()) const { return Operand::apply(Operation::arctan, {*this}, out); }
+  Array atan(const Array& out = Array()) const { return Operand::apply(Operation::arctan, {*this}, out); }
+  Array arctan2(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::arctan2, {*this, b}, out); }
+  Array atan2(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::arctan2, {*this, b}, out); }
+  Array sinh(const Array& out = Array()) const { return Operand::apply(Operation::sinh, {*this}, out); }
+  Array cosh(const Array& out = Array()) const { return Operand::apply(Operation::cosh, {*this}, out); }
+  Array tanh(const Array& out = Array()) const { return Operand::apply(Operation::tanh, {*this}, out); }
+  Array arcsinh(const Array& out = Array()) const { return Operand::apply(Operation::arcsinh, {*this}, out); }
+  Array asinh(const Array& out = Array()) const { return Operand::apply(Operation::arcsinh, {*this}, out); }
+  Array arccosh(const Array& out = Array()) const { return Operand::apply(Operation::arccosh, {*this}, out); }
+  Array acosh(const Array& out = Array()) const { return Operand::apply(Operation::arccosh, {*this}, out); }
+  Array arctanh(const Array& out = Array()) const { return Operand::apply(Operation::arctanh, {*this}, out); }
+  Array atanh(const Array& out = Array()) const { return Operand::apply(Operation::arctanh, {*this}, out); }
+
+  // The sum. Integers add up in 64 bits.
+  Array sum(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::sum, axes.list, keep_axes, 0, {}, out); }
+  // The product.
+  Array prod(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::prod, axes.list, keep_axes, 0, {}, out); }
+  // The mean. That of integers is f64.
+  Array mean(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::mean, axes.list, keep_axes, 0, {}, out); }
+  // The variance.
+  Array var(const Axes& axes = Axes(), bool keep_axes = false, double correction = 0, const Array& out = Array()) const { return reduce(Reduction::var, axes.list, keep_axes, correction, {}, out); }
+  // The standard deviation.
+  Array std(const Axes& axes = Axes(), bool keep_axes = false, double correction = 0, const Array& out = Array()) const { return reduce(Reduction::std, axes.list, keep_axes, correction, {}, out); }
+  // The least element. NaN propagates.
+  Array amin(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::amin, axes.list, keep_axes, 0, {}, out); }
+  // The least element. NaN propagates.
+  Array (min)(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::amin, axes.list, keep_axes, 0, {}, out); }
+  // The greatest element. NaN propagates.
+  Array amax(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::amax, axes.list, keep_axes, 0, {}, out); }
+  // The greatest element. NaN propagates.
+  Array (max)(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::amax, axes.list, keep_axes, 0, {}, out); }
+  // The position of the first least element or NaN, in row-major order over the axes.
+  Array argmin(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::argmin, axes.list, keep_axes, 0, {}, out); }
+  // The position of the first greatest element or NaN, in row-major order over the axes.
+  Array argmax(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::argmax, axes.list, keep_axes, 0, {}, out); }
+  // Whether any element is not 0.
+  Array any(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::any, axes.list, keep_axes, 0, {}, out); }
+  // Whether no element is 0.
+  Array all(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::all, axes.list, keep_axes, 0, {}, out); }
+  // How many elements are not 0.
+  Array count_nonzero(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::count_nonzero, axes.list, keep_axes, 0, {}, out); }
+  // The sum of the elements that are not NaN.
+  Array nansum(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::nansum, axes.list, keep_axes, 0, {}, out); }
+  // The mean of the elements that are not NaN.
+  Array nanmean(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::nanmean, axes.list, keep_axes, 0, {}, out); }
+  // The least element that is not NaN; NaN if there is none.
+  Array nanmin(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::nanmin, axes.list, keep_axes, 0, {}, out); }
+  // The greatest element that is not NaN; NaN if there is none.
+  Array nanmax(const Axes& axes = Axes(), bool keep_axes = false, const Array& out = Array()) const { return reduce(Reduction::nanmax, axes.list, keep_axes, 0, {}, out); }
+
+  friend Array operator+(const Operand& a, const Operand& b) { return Operand::apply(Operation::add, {a, b}, Array()); }
+  friend Array operator-(const Operand& a, const Operand& b) { return Operand::apply(Operation::subtract, {a, b}, Array()); }
+  friend Array operator*(const Operand& a, const Operand& b) { return Operand::apply(Operation::multiply, {a, b}, Array()); }
+  friend Array operator/(const Operand& a, const Operand& b) { return Operand::apply(Operation::divide, {a, b}, Array()); }
+  friend Array operator%(const Operand& a, const Operand& b) { return Operand::apply(Operation::remainder, {a, b}, Array()); }
+  friend Array operator<<(const Operand& a, const Operand& b) { return Operand::apply(Operation::left_shift, {a, b}, Array()); }
+  friend Array operator>>(const Operand& a, const Operand& b) { return Operand::apply(Operation::right_shift, {a, b}, Array()); }
+  friend Array operator&(const Operand& a, const Operand& b) { return Operand::apply(Operation::bitwise_and, {a, b}, Array()); }
+  friend Array operator|(const Operand& a, const Operand& b) { return Operand::apply(Operation::bitwise_or, {a, b}, Array()); }
+  friend Array operator^(const Operand& a, const Operand& b) { return Operand::apply(Operation::bitwise_xor, {a, b}, Array()); }
+  friend Array operator<(const Operand& a, const Operand& b) { return Operand::apply(Operation::less, {a, b}, Array()); }
+  friend Array operator<=(const Operand& a, const Operand& b) { return Operand::apply(Operation::less_equal, {a, b}, Array()); }
+  friend Array operator>(const Operand& a, const Operand& b) { return Operand::apply(Operation::greater, {a, b}, Array()); }
+  friend Array operator>=(const Operand& a, const Operand& b) { return Operand::apply(Operation::greater_equal, {a, b}, Array()); }
+  Array operator-() const { return negative(); }
+  Array operator+() const { return positive(); }
+  Array operator~() const { return invert(); }
+  // These write the elements, which every copy and view of this object shares.
+  const Array& operator+=(const Operand& b) const { add(b, *this); return *this; }
+  const Array& operator-=(const Operand& b) const { subtract(b, *this); return *this; }
+  const Array& operator*=(const Operand& b) const { multiply(b, *this); return *this; }
+  const Array& operator/=(const Operand& b) const { divide(b, *this); return *this; }
+  const Array& operator%=(const Operand& b) const { remainder(b, *this); return *this; }
+  const Array& operator<<=(const Operand& b) const { left_shift(b, *this); return *this; }
+  const Array& operator>>=(const Operand& b) const { right_shift(b, *this); return *this; }
+  const Array& operator&=(const Operand& b) const { bitwise_and(b, *this); return *this; }
+  const Array& operator|=(const Operand& b) const { bitwise_or(b, *this); return *this; }
+  const Array& operator^=(const Operand& b) const { bitwise_xor(b, *this); return *this; }
 
  private:
   void check_type(Type given) const {
@@ -763,10 +1058,214 @@ inline graft_int64 device_property(Device device, Property property);
 // operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives f32. Formulas
 // have rules of their own.
 inline Type result_type(const std::string& function_name, const std::vector<Type>& arrays, Type& operand_type, const std::vector<Type>& numbers = {});
+// Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type. Integer
+// results wrap around. An integer operand must fit the type that it meets, but for a comparison. The type of out must
+// be of the result's kind, or a higher one.
+inline Array elementwise(const std::vector<Array>& arrays, Operation operation, const std::vector<OperandKind>& kinds = {}, const std::vector<graft_int64>& integers = {}, const std::vector<double>& reals = {}, const Array& out = Array());
+// Gives the formula that graft_elementwise runs, for a binding that keeps it and calls graft_formula_apply. Its
+// inputs are a, b and c. Bind a weak number as the kind of graft_result_type's operand type, once it is known to fit.
+// A number that has a type of its own may be bound in an array's place. The text may change between releases.
+inline std::string elementwise_formula(Operation operation, const std::vector<OperandKind>& kinds, const std::vector<Type>& types);
 // Joins arrays end to end along one axis.
 inline Array concatenate(const std::vector<Array>& inputs, graft_int32 axis = 0, const Array& out = Array());
 // Gives a length to pad to: the least one, not below the given one, with no prime factor above 7.
 inline graft_int64 fft_fast_length(graft_int64 length);
+
+// a + b.
+inline Array add(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::add, {a, b}, out); }
+// a - b.
+inline Array subtract(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::subtract, {a, b}, out); }
+// a * b.
+inline Array multiply(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::multiply, {a, b}, out); }
+// a / b, which is real for integers.
+inline Array divide(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::divide, {a, b}, out); }
+// a / b, rounded down.
+inline Array floor_divide(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::floor_divide, {a, b}, out); }
+// What is left of a by b, with the sign of b.
+inline Array remainder(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::remainder, {a, b}, out); }
+// a to the power b.
+inline Array power(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::power, {a, b}, out); }
+// a to the power b.
+inline Array pow(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::power, {a, b}, out); }
+// -a.
+inline Array negative(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::negative, {a}, out); }
+// A copy of a.
+inline Array positive(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::positive, {a}, out); }
+// The size of a.
+inline Array absolute(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::absolute, {a}, out); }
+// The size of a.
+inline Array abs(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::absolute, {a}, out); }
+// -1, 0 or 1; for a complex a, its direction.
+inline Array sign(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::sign, {a}, out); }
+// a * a.
+inline Array square(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::square, {a}, out); }
+// 1 / a, in the type of a.
+inline Array reciprocal(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::reciprocal, {a}, out); }
+// The complex conjugate of a.
+inline Array conjugate(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::conjugate, {a}, out); }
+// The complex conjugate of a.
+inline Array conj(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::conjugate, {a}, out); }
+// The phase of a, in radians.
+inline Array angle(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::angle, {a}, out); }
+// The lesser of a and b. NaN propagates.
+inline Array minimum(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::minimum, {a, b}, out); }
+// The greater of a and b. NaN propagates.
+inline Array maximum(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::maximum, {a, b}, out); }
+// The lesser of a and b, passing over NaN.
+inline Array fmin(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::fmin, {a, b}, out); }
+// The greater of a and b, passing over NaN.
+inline Array fmax(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::fmax, {a, b}, out); }
+// a, but at least b and at most c.
+inline Array clip(const Operand& a, const Operand& b, const Operand& c, const Array& out = Array()) { return Operand::apply(Operation::clip, {a, b, c}, out); }
+// b where a is not 0, and else c.
+inline Array where(const Operand& a, const Operand& b, const Operand& c, const Array& out = Array()) { return Operand::apply(Operation::where, {a, b, c}, out); }
+// The bits that are set in both a and b.
+inline Array bitwise_and(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::bitwise_and, {a, b}, out); }
+// The bits that are set in a or b.
+inline Array bitwise_or(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::bitwise_or, {a, b}, out); }
+// The bits in which a and b differ.
+inline Array bitwise_xor(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::bitwise_xor, {a, b}, out); }
+// a with every bit flipped.
+inline Array invert(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::invert, {a}, out); }
+// a, shifted up by b bits.
+inline Array left_shift(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::left_shift, {a, b}, out); }
+// a, shifted down by b bits.
+inline Array right_shift(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::right_shift, {a, b}, out); }
+// Whether a is less than b.
+inline Array less(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::less, {a, b}, out); }
+// Whether a is at most b.
+inline Array less_equal(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::less_equal, {a, b}, out); }
+// Whether a is greater than b.
+inline Array greater(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::greater, {a, b}, out); }
+// Whether a is at least b.
+inline Array greater_equal(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::greater_equal, {a, b}, out); }
+// Whether a equals b.
+inline Array equal(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::equal, {a, b}, out); }
+// Whether a differs from b.
+inline Array not_equal(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::not_equal, {a, b}, out); }
+// Whether neither a nor b is 0.
+inline Array logical_and(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::logical_and, {a, b}, out); }
+// Whether a or b is not 0.
+inline Array logical_or(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::logical_or, {a, b}, out); }
+// Whether just one of a and b is 0.
+inline Array logical_xor(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::logical_xor, {a, b}, out); }
+// Whether a is 0.
+inline Array logical_not(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::logical_not, {a}, out); }
+// Whether a is NaN.
+inline Array isnan(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::isnan, {a}, out); }
+// Whether a is infinite.
+inline Array isinf(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::isinf, {a}, out); }
+// Whether a is neither infinite nor NaN.
+inline Array isfinite(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::isfinite, {a}, out); }
+// Whether the sign bit of a is set.
+inline Array signbit(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::signbit, {a}, out); }
+// a, rounded down.
+inline Array floor(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::floor, {a}, out); }
+// a, rounded up.
+inline Array ceil(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::ceil, {a}, out); }
+// a, rounded towards 0.
+inline Array trunc(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::trunc, {a}, out); }
+// a, rounded to the nearest whole number; halves go to even.
+inline Array rint(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::rint, {a}, out); }
+// The size of a, with the sign of b.
+inline Array copysign(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::copysign, {a, b}, out); }
+// The next value after a, towards b.
+inline Array nextafter(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::nextafter, {a, b}, out); }
+// The square root of a.
+inline Array sqrt(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::sqrt, {a}, out); }
+// The cube root of a.
+inline Array cbrt(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::cbrt, {a}, out); }
+// The length of (a, b).
+inline Array hypot(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::hypot, {a, b}, out); }
+// e to the power a.
+inline Array exp(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::exp, {a}, out); }
+// 2 to the power a.
+inline Array exp2(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::exp2, {a}, out); }
+// exp(a) - 1, accurate near 0.
+inline Array expm1(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::expm1, {a}, out); }
+// The natural logarithm of a.
+inline Array log(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::log, {a}, out); }
+// The logarithm of a to base 2.
+inline Array log2(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::log2, {a}, out); }
+// The logarithm of a to base 10.
+inline Array log10(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::log10, {a}, out); }
+// log(1 + a), accurate near 0.
+inline Array log1p(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::log1p, {a}, out); }
+// log(exp(a) + exp(b)), without overflow.
+inline Array logaddexp(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::logaddexp, {a, b}, out); }
+// The sine of a.
+inline Array sin(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::sin, {a}, out); }
+// The cosine of a.
+inline Array cos(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::cos, {a}, out); }
+// The tangent of a.
+inline Array tan(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::tan, {a}, out); }
+// The inverse sine of a.
+inline Array arcsin(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arcsin, {a}, out); }
+// The inverse sine of a.
+inline Array asin(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arcsin, {a}, out); }
+// The inverse cosine of a.
+inline Array arccos(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arccos, {a}, out); }
+// The inverse cosine of a.
+inline Array acos(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arccos, {a}, out); }
+// The inverse tangent of a.
+inline Array arctan(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arctan, {a}, out); }
+// The inverse tangent of a.
+inline Array atan(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arctan, {a}, out); }
+// The angle of the point whose y is a and whose x is b.
+inline Array arctan2(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::arctan2, {a, b}, out); }
+// The angle of the point whose y is a and whose x is b.
+inline Array atan2(const Operand& a, const Operand& b, const Array& out = Array()) { return Operand::apply(Operation::arctan2, {a, b}, out); }
+// The hyperbolic sine of a.
+inline Array sinh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::sinh, {a}, out); }
+// The hyperbolic cosine of a.
+inline Array cosh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::cosh, {a}, out); }
+// The hyperbolic tangent of a.
+inline Array tanh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::tanh, {a}, out); }
+// The inverse hyperbolic sine of a.
+inline Array arcsinh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arcsinh, {a}, out); }
+// The inverse hyperbolic sine of a.
+inline Array asinh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arcsinh, {a}, out); }
+// The inverse hyperbolic cosine of a.
+inline Array arccosh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arccosh, {a}, out); }
+// The inverse hyperbolic cosine of a.
+inline Array acosh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arccosh, {a}, out); }
+// The inverse hyperbolic tangent of a.
+inline Array arctanh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arctanh, {a}, out); }
+// The inverse hyperbolic tangent of a.
+inline Array atanh(const Array& a, const Array& out = Array()) { return Operand::apply(Operation::arctanh, {a}, out); }
+
+inline Array Operand::apply(Operation operation, std::initializer_list<Operand> operands, const Array& out) {
+  std::vector<graft_array> arrays;
+  std::vector<graft_int32> kinds;
+  std::vector<graft_int64> integers;
+  std::vector<double> reals;
+  for (const Operand& operand : operands) {
+    kinds.push_back(static_cast<graft_int32>(operand.kind_));
+    if (operand.kind_ == OperandKind::array) {
+      arrays.push_back(operand.array_);
+    } else if (operand.kind_ == OperandKind::real || operand.kind_ == OperandKind::complex) {
+      reals.push_back(operand.number_.real());
+      if (operand.kind_ == OperandKind::complex) reals.push_back(operand.number_.imag());
+    } else {
+      integers.push_back(operand.integer_);
+    }
+  }
+  graft_array created = nullptr;
+  check(graft_elementwise(arrays.data(), detail::count(arrays), static_cast<graft_int32>(operation), kinds.data(),
+                          detail::count(kinds), integers.data(), detail::count(integers), reals.data(),
+                          detail::count(reals), out.handle(), out ? nullptr : &created));
+  return out ? out : Array(created);
+}
+
+inline Array Array::astype(Type target) const {
+  graft_context owner = nullptr;
+  check(graft_array_context(handle(), &owner));
+  const std::shared_ptr<void> releases(owner, graft_release);
+  const std::vector<graft_int64> sizes = shape();
+  graft_array created = nullptr;
+  check(graft_array_create(owner, static_cast<graft_int32>(target), sizes.data(), detail::count(sizes), &created));
+  return Operand::apply(Operation::astype, {*this}, Array(created));
+}
 
 inline void shutdown() {
   check(graft_shutdown());
@@ -924,6 +1423,24 @@ inline Type result_type(const std::string& function_name, const std::vector<Type
   check(graft_result_type(detail::text(function_name), reinterpret_cast<const graft_int32*>(arrays.data()), detail::count(arrays), reinterpret_cast<const graft_int32*>(numbers.data()), detail::count(numbers), &result_type_, &operand_type_));
   operand_type = static_cast<Type>(operand_type_);
   return static_cast<Type>(result_type_);
+}
+
+inline Array elementwise(const std::vector<Array>& arrays, Operation operation, const std::vector<OperandKind>& kinds, const std::vector<graft_int64>& integers, const std::vector<double>& reals, const Array& out) {
+  graft_array created_ = {};
+  check(graft_elementwise(detail::handles(arrays).data(), detail::count(arrays), static_cast<graft_int32>(operation), reinterpret_cast<const graft_int32*>(kinds.data()), detail::count(kinds), integers.data(), detail::count(integers), reals.data(), detail::count(reals), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline std::string elementwise_formula(Operation operation, const std::vector<OperandKind>& kinds, const std::vector<Type>& types) {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_elementwise_formula(static_cast<graft_int32>(operation), reinterpret_cast<const graft_int32*>(kinds.data()), detail::count(kinds), reinterpret_cast<const graft_int32*>(types.data()), detail::count(types), room, capacity, length);
+  });
+}
+
+inline Array Array::reduce(Reduction reduction, const std::vector<graft_int32>& axes, bool keep_axes, double correction, const std::vector<Type>& types, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_reduce(handle(), static_cast<graft_int32>(reduction), axes.data(), detail::count(axes), keep_axes, correction, reinterpret_cast<const graft_int32*>(types.data()), detail::count(types), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
 }
 
 inline void Array::copy_to(const Array& destination) const {

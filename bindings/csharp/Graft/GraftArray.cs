@@ -21,6 +21,12 @@ public sealed partial class GraftArray : GraftObject
     /// <summary>Makes a view with the axes in reverse order.</summary>
     public GraftArray Transpose() => Permute(Enumerable.Range(0, Rank).Reverse().ToArray());
 
+    /// <summary>Copies it as another type, as in NumPy: reals are truncated, and integers wrap around.</summary>
+    /// <remarks><see cref="Convert"/> rounds and saturates instead.</remarks>
+    /// <param name="type">The new type.</param>
+    public GraftArray AsType(ElementType type) =>
+        Context.CreateArray(type, Shape).Initialised(output => Operand.Apply(Operation.Astype, output, this));
+
     /// <summary>Gives the type and the shape, such as F32 (480, 640).</summary>
     public override string ToString() => Handle.IsClosed || Context.Handle.IsClosed
         ? "disposed"

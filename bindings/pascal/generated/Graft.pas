@@ -90,6 +90,107 @@ const
   GRAFT_BORDER_WRAP = 3; // b c d | a b c d | a b c.
   GRAFT_BORDER_CONSTANT = 4; // A fill value.
 
+  // TGraftOperation: One of NumPy's element-wise functions, of the operands a, b and c.
+  GRAFT_OPERATION_ADD = 0; // a + b.
+  GRAFT_OPERATION_SUBTRACT = 1; // a - b.
+  GRAFT_OPERATION_MULTIPLY = 2; // a * b.
+  GRAFT_OPERATION_DIVIDE = 3; // a / b, which is real for integers.
+  GRAFT_OPERATION_FLOOR_DIVIDE = 4; // a / b, rounded down.
+  GRAFT_OPERATION_REMAINDER = 5; // What is left of a by b, with the sign of b.
+  GRAFT_OPERATION_POWER = 6; // a to the power b.
+  GRAFT_OPERATION_NEGATIVE = 7; // -a.
+  GRAFT_OPERATION_POSITIVE = 8; // A copy of a.
+  GRAFT_OPERATION_ABSOLUTE = 9; // The size of a.
+  GRAFT_OPERATION_SIGN = 10; // -1, 0 or 1; for a complex a, its direction.
+  GRAFT_OPERATION_SQUARE = 11; // a * a.
+  GRAFT_OPERATION_RECIPROCAL = 12; // 1 / a, in the type of a.
+  GRAFT_OPERATION_CONJUGATE = 13; // The complex conjugate of a.
+  GRAFT_OPERATION_ANGLE = 14; // The phase of a, in radians.
+  GRAFT_OPERATION_MINIMUM = 15; // The lesser of a and b. NaN propagates.
+  GRAFT_OPERATION_MAXIMUM = 16; // The greater of a and b. NaN propagates.
+  GRAFT_OPERATION_FMIN = 17; // The lesser of a and b, passing over NaN.
+  GRAFT_OPERATION_FMAX = 18; // The greater of a and b, passing over NaN.
+  GRAFT_OPERATION_CLIP = 19; // a, but at least b and at most c.
+  GRAFT_OPERATION_WHERE = 20; // b where a is not 0, and else c.
+  GRAFT_OPERATION_ASTYPE = 21; // a as the type of out. Reals are truncated, and integers wrap around.
+  GRAFT_OPERATION_BITWISE_AND = 22; // The bits that are set in both a and b.
+  GRAFT_OPERATION_BITWISE_OR = 23; // The bits that are set in a or b.
+  GRAFT_OPERATION_BITWISE_XOR = 24; // The bits in which a and b differ.
+  GRAFT_OPERATION_INVERT = 25; // a with every bit flipped.
+  GRAFT_OPERATION_LEFT_SHIFT = 26; // a, shifted up by b bits.
+  GRAFT_OPERATION_RIGHT_SHIFT = 27; // a, shifted down by b bits.
+  GRAFT_OPERATION_LESS = 28; // Whether a is less than b.
+  GRAFT_OPERATION_LESS_EQUAL = 29; // Whether a is at most b.
+  GRAFT_OPERATION_GREATER = 30; // Whether a is greater than b.
+  GRAFT_OPERATION_GREATER_EQUAL = 31; // Whether a is at least b.
+  GRAFT_OPERATION_EQUAL = 32; // Whether a equals b.
+  GRAFT_OPERATION_NOT_EQUAL = 33; // Whether a differs from b.
+  GRAFT_OPERATION_LOGICAL_AND = 34; // Whether neither a nor b is 0.
+  GRAFT_OPERATION_LOGICAL_OR = 35; // Whether a or b is not 0.
+  GRAFT_OPERATION_LOGICAL_XOR = 36; // Whether just one of a and b is 0.
+  GRAFT_OPERATION_LOGICAL_NOT = 37; // Whether a is 0.
+  GRAFT_OPERATION_ISNAN = 38; // Whether a is NaN.
+  GRAFT_OPERATION_ISINF = 39; // Whether a is infinite.
+  GRAFT_OPERATION_ISFINITE = 40; // Whether a is neither infinite nor NaN.
+  GRAFT_OPERATION_SIGNBIT = 41; // Whether the sign bit of a is set.
+  GRAFT_OPERATION_FLOOR = 42; // a, rounded down.
+  GRAFT_OPERATION_CEIL = 43; // a, rounded up.
+  GRAFT_OPERATION_TRUNC = 44; // a, rounded towards 0.
+  GRAFT_OPERATION_RINT = 45; // a, rounded to the nearest whole number; halves go to even.
+  GRAFT_OPERATION_COPYSIGN = 46; // The size of a, with the sign of b.
+  GRAFT_OPERATION_NEXTAFTER = 47; // The next value after a, towards b.
+  GRAFT_OPERATION_SQRT = 48; // The square root of a.
+  GRAFT_OPERATION_CBRT = 49; // The cube root of a.
+  GRAFT_OPERATION_HYPOT = 50; // The length of (a, b).
+  GRAFT_OPERATION_EXP = 51; // e to the power a.
+  GRAFT_OPERATION_EXP2 = 52; // 2 to the power a.
+  GRAFT_OPERATION_EXPM1 = 53; // exp(a) - 1, accurate near 0.
+  GRAFT_OPERATION_LOG = 54; // The natural logarithm of a.
+  GRAFT_OPERATION_LOG2 = 55; // The logarithm of a to base 2.
+  GRAFT_OPERATION_LOG10 = 56; // The logarithm of a to base 10.
+  GRAFT_OPERATION_LOG1P = 57; // log(1 + a), accurate near 0.
+  GRAFT_OPERATION_LOGADDEXP = 58; // log(exp(a) + exp(b)), without overflow.
+  GRAFT_OPERATION_SIN = 59; // The sine of a.
+  GRAFT_OPERATION_COS = 60; // The cosine of a.
+  GRAFT_OPERATION_TAN = 61; // The tangent of a.
+  GRAFT_OPERATION_ARCSIN = 62; // The inverse sine of a.
+  GRAFT_OPERATION_ARCCOS = 63; // The inverse cosine of a.
+  GRAFT_OPERATION_ARCTAN = 64; // The inverse tangent of a.
+  GRAFT_OPERATION_ARCTAN2 = 65; // The angle of the point whose y is a and whose x is b.
+  GRAFT_OPERATION_SINH = 66; // The hyperbolic sine of a.
+  GRAFT_OPERATION_COSH = 67; // The hyperbolic cosine of a.
+  GRAFT_OPERATION_TANH = 68; // The hyperbolic tangent of a.
+  GRAFT_OPERATION_ARCSINH = 69; // The inverse hyperbolic sine of a.
+  GRAFT_OPERATION_ARCCOSH = 70; // The inverse hyperbolic cosine of a.
+  GRAFT_OPERATION_ARCTANH = 71; // The inverse hyperbolic tangent of a.
+
+  // TGraftOperandKind: What an operand is. A number is weakly typed: u8 with an integer gives u8, and f32 with a real
+  // f32.
+  GRAFT_OPERAND_ARRAY = 0; // The next of the arrays.
+  GRAFT_OPERAND_INTEGER = 1; // The next of the integers.
+  GRAFT_OPERAND_REAL = 2; // The next of the reals.
+  GRAFT_OPERAND_COMPLEX = 3; // The next two of the reals.
+  GRAFT_OPERAND_TRUTH = 4; // Whether the next of the integers is not 0.
+  GRAFT_OPERAND_UNSIGNED_INTEGER = 5; // The bits of the next of the integers, read as u64.
+
+  // TGraftReduction: One of NumPy's reductions.
+  GRAFT_REDUCTION_SUM = 0; // The sum. Integers add up in 64 bits.
+  GRAFT_REDUCTION_PROD = 1; // The product.
+  GRAFT_REDUCTION_MEAN = 2; // The mean. That of integers is f64.
+  GRAFT_REDUCTION_VAR = 3; // The variance.
+  GRAFT_REDUCTION_STD = 4; // The standard deviation.
+  GRAFT_REDUCTION_AMIN = 5; // The least element. NaN propagates.
+  GRAFT_REDUCTION_AMAX = 6; // The greatest element. NaN propagates.
+  GRAFT_REDUCTION_ARGMIN = 7; // The position of the first least element or NaN, in row-major order over the axes.
+  GRAFT_REDUCTION_ARGMAX = 8; // The position of the first greatest element or NaN, in row-major order over the axes.
+  GRAFT_REDUCTION_ANY = 9; // Whether any element is not 0.
+  GRAFT_REDUCTION_ALL = 10; // Whether no element is 0.
+  GRAFT_REDUCTION_COUNT_NONZERO = 11; // How many elements are not 0.
+  GRAFT_REDUCTION_NANSUM = 12; // The sum of the elements that are not NaN.
+  GRAFT_REDUCTION_NANMEAN = 13; // The mean of the elements that are not NaN.
+  GRAFT_REDUCTION_NANMIN = 14; // The least element that is not NaN; NaN if there is none.
+  GRAFT_REDUCTION_NANMAX = 15; // The greatest element that is not NaN; NaN if there is none.
+
   // TGraftQuantileMethod: What a quantile is when it falls between two of the sorted values.
   GRAFT_QUANTILE_LINEAR = 0; // Interpolated between them. The usual choice.
   GRAFT_QUANTILE_LOWER = 1; // The lower one.
@@ -170,6 +271,9 @@ type
   TGraftUsage = Integer;
   TGraftType = Integer;
   TGraftBorder = Integer;
+  TGraftOperation = Integer;
+  TGraftOperandKind = Integer;
+  TGraftReduction = Integer;
   TGraftQuantileMethod = Integer;
   TGraftIndexing = Integer;
   TGraftScaling = Integer;
@@ -281,6 +385,9 @@ type
     function Convert(AType: TGraftType; const AOut: IGraftArray = nil): IGraftArray;
     // Gives the device address of an array's first element. Use it in the order of the context's stream.
     function Address: Pointer;
+    // Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has rank 0.
+    function Reduce(AReduction: TGraftReduction; const AAxes: array of Integer; AKeepAxes: Boolean; ACorrection:
+      Double; const ATypes: array of TGraftType; const AOut: IGraftArray = nil): IGraftArray;
     // Queues a copy, broadcasting the source and converting it to the destination's type. The two may be in different
     // contexts, and the copy is then ordered in both queues. To or from a host array it runs in the background.
     procedure CopyTo(const ADestination: IGraftArray);
@@ -562,6 +669,17 @@ function GraftDeviceProperty(ADevice: TGraftDevice; AProperty: TGraftProperty): 
 // have rules of their own.
 function GraftResultType(const AFunctionName: string; const AArrays: array of TGraftType; const ANumbers: array of
   TGraftType; out AOperandType: TGraftType): TGraftType;
+// Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type. Integer
+// results wrap around. An integer operand must fit the type that it meets, but for a comparison. The type of out must
+// be of the result's kind, or a higher one.
+function GraftElementwise(const AArrays: array of IGraftArray; AOperation: TGraftOperation; const AKinds: array of
+  TGraftOperandKind; const AIntegers: array of Int64; const AReals: array of Double; const AOut: IGraftArray = nil):
+  IGraftArray;
+// Gives the formula that graft_elementwise runs, for a binding that keeps it and calls graft_formula_apply. Its
+// inputs are a, b and c. Bind a weak number as the kind of graft_result_type's operand type, once it is known to fit.
+// A number that has a type of its own may be bound in an array's place. The text may change between releases.
+function GraftElementwiseFormula(AOperation: TGraftOperation; const AKinds: array of TGraftOperandKind; const ATypes:
+  array of TGraftType): string;
 // Joins arrays end to end along one axis.
 function GraftConcatenate(const AInputs: array of IGraftArray; AAxis: Integer = 0; const AOut: IGraftArray = nil):
   IGraftArray;
@@ -609,6 +727,14 @@ var
     AStrides: PInt64; AStrideCount: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_result_type: function(AFunctionName: PAnsiChar; AArrays: PInteger; AArrayCount: Integer; ANumbers: PInteger;
     ANumberCount: Integer; AResultType: PInteger; AOperandType: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_elementwise: function(AArrays: PPointer; AArrayCount: Integer; AOperation: Integer; AKinds: PInteger;
+    AKindCount: Integer; AIntegers: PInt64; AIntegerCount: Integer; AReals: PDouble; ARealCount: Integer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_elementwise_formula: function(AOperation: Integer; AKinds: PInteger; AKindCount: Integer; ATypes: PInteger;
+    ATypeCount: Integer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_reduce: function(AInput: Pointer; AReduction: Integer; AAxes: PInteger; AAxisCount: Integer; AKeepAxes:
+    Integer; ACorrection: Double; ATypes: PInteger; ATypeCount: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_upload: function(AArray: Pointer; AData: Pointer; AByteCount: Int64; AStrides: PInt64; AStrideCount:
     Integer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_download: function(AArray: Pointer; AData: Pointer; AByteCount: Int64; AStrides: PInt64; AStrideCount:
@@ -825,6 +951,8 @@ type
     procedure Fill(AValue: Double);
     function Convert(AType: TGraftType; const AOut: IGraftArray = nil): IGraftArray;
     function Address: Pointer;
+    function Reduce(AReduction: TGraftReduction; const AAxes: array of Integer; AKeepAxes: Boolean; ACorrection:
+      Double; const ATypes: array of TGraftType; const AOut: IGraftArray = nil): IGraftArray;
     procedure CopyTo(const ADestination: IGraftArray);
     function Map: Pointer;
     function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
@@ -1078,6 +1206,9 @@ begin
   Bind(graft_array_address, 'graft_array_address');
   Bind(graft_array_wrap, 'graft_array_wrap');
   Bind(graft_result_type, 'graft_result_type');
+  Bind(graft_elementwise, 'graft_elementwise');
+  Bind(graft_elementwise_formula, 'graft_elementwise_formula');
+  Bind(graft_reduce, 'graft_reduce');
   Bind(graft_array_upload, 'graft_array_upload');
   Bind(graft_array_download, 'graft_array_download');
   Bind(graft_copy, 'graft_copy');
@@ -1467,6 +1598,42 @@ begin
     Length(AArrays), Elements(@ANumbers, Length(ANumbers)), Length(ANumbers), @LResultType, @LOperandType));
   AOperandType := LOperandType;
   Result := LResultType;
+end;
+
+function GraftElementwise(const AArrays: array of IGraftArray; AOperation: TGraftOperation; const AKinds: array of
+  TGraftOperandKind; const AIntegers: array of Int64; const AReals: array of Double; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftLoad;
+  GraftCheck(graft_elementwise(Pointer(HandlesOf(AArrays)), Length(AArrays), AOperation, Elements(@AKinds,
+    Length(AKinds)), Length(AKinds), Elements(@AIntegers, Length(AIntegers)), Length(AIntegers), Elements(@AReals,
+    Length(AReals)), Length(AReals), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function GraftElementwiseFormula(AOperation: TGraftOperation; const AKinds: array of TGraftOperandKind; const ATypes:
+  array of TGraftType): string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+begin
+  GraftLoad;
+  SetLength(LBuffer, TextRoom);
+  GraftCheck(graft_elementwise_formula(AOperation, Elements(@AKinds, Length(AKinds)), Length(AKinds),
+    Elements(@ATypes, Length(ATypes)), Length(ATypes), Pointer(LBuffer), Length(LBuffer), @Count));
+  Result := Decoded(LBuffer, Count);
+end;
+
+function TGraftArray.Reduce(AReduction: TGraftReduction; const AAxes: array of Integer; AKeepAxes: Boolean;
+  ACorrection: Double; const ATypes: array of TGraftType; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_reduce(FHandle, AReduction, Elements(@AAxes, Length(AAxes)), Length(AAxes), Ord(AKeepAxes),
+    ACorrection, Elements(@ATypes, Length(ATypes)), Length(ATypes), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
 end;
 
 procedure TGraftArray.CopyTo(const ADestination: IGraftArray);

@@ -5,6 +5,7 @@
 array([ 5., 13.])
 """
 
+from . import _picture as _picture
 from . import _raw
 from . import _subscripts as _subscripts
 from . import fft as fft

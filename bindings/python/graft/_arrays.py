@@ -208,6 +208,10 @@ class Array(View):
     def __complex__(self) -> complex:
         return complex(self.item())
 
+    def _repr_png_(self) -> bytes | None:
+        """Jupyter shows an image array as a picture."""
+        return graft._picture.as_png(self)
+
     def __str__(self) -> str:
         return str(self.numpy())
 

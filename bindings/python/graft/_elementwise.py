@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from . import _raw
 from ._arrays import Array, asarray
 from ._errors import ArgumentError
 from ._marshal import i32
 from ._plan import apply_text
-from ._types import element_type
-from ._ufunc import Ufunc, cast
+from ._types import element_type, type_code
+from ._ufunc import Ufunc
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from ._arrays import Operand
+    from ._types import DType
 
 __all__ = [
     "abs",
@@ -65,6 +68,7 @@ __all__ = [
     "log1p",
     "log2",
     "log10",
+    "logaddexp",
     "logical_and",
     "logical_not",
     "logical_or",
@@ -74,14 +78,17 @@ __all__ = [
     "mod",
     "multiply",
     "negative",
+    "nextafter",
     "not_equal",
     "positive",
     "power",
+    "reciprocal",
     "remainder",
     "right_shift",
     "rint",
     "round",
     "sign",
+    "signbit",
     "sin",
     "sinh",
     "sqrt",
@@ -93,92 +100,81 @@ __all__ = [
     "where",
 ]  # fmt: skip
 
-# As in NumPy, small whole powers are multiplied out: by way of a logarithm, (-2)**3 would not be -8.
-_COMPLEX_POWER = """
-let base = {a}
-let exponent = {b}
-let size = abs(real(exponent))
-let is_whole = imag(exponent) == 0 && size == trunc(size) && size > 0 && size < 100 && base != 0
-let bits = u8(size)
-let factor = base
-let product = base
-for bit in 0..7 {{
-  let lower_bits = bits & ((1 << bit) - 1)
-  product = where((bits >> bit) & 1, where(lower_bits, product * factor, factor), product)
-  factor = factor * factor
-}};
-where(is_whole, where(real(exponent) < 0, 1 / product, product), base ** exponent)"""
+add = Ufunc("add", 2)
+subtract = Ufunc("subtract", 2)
+multiply = Ufunc("multiply", 2)
+divide = Ufunc("divide", 2)
+floor_divide = Ufunc("floor_divide", 2)
+remainder = Ufunc("remainder", 2)
+negative = Ufunc("negative")
+positive = Ufunc("positive")
+absolute = Ufunc("absolute")
+sign = Ufunc("sign")
+square = Ufunc("square")
+conjugate = Ufunc("conjugate")
+minimum = Ufunc("minimum", 2)
+maximum = Ufunc("maximum", 2)
+fmin = Ufunc("fmin", 2)
+fmax = Ufunc("fmax", 2)
+_power = Ufunc("power", 2)
 
-add = Ufunc("add", "{a} + {b}", b="{a} || {b}")
-subtract = Ufunc("subtract", "{a} - {b}")
-multiply = Ufunc("multiply", "{a} * {b}", b="{a} && {b}")
-divide = Ufunc("divide", "{a} / {b}")
-floor_divide = Ufunc("floor_divide", "{a} // {b}")
-remainder = Ufunc("remainder", "{a} % {b}")
-negative = Ufunc("negative", "-{a}")
-positive = Ufunc("positive", "{a}")
-absolute = Ufunc("absolute", "abs({a})", bu="{a}")
-sign = Ufunc("sign", "sign({a})")
-square = Ufunc("square", "{a} * {a}")
-conjugate = Ufunc("conjugate", "{a}", c="conj({a})")
-minimum = Ufunc("minimum", "min({a}, {b})")
-maximum = Ufunc("maximum", "max({a}, {b})")
-fmin = Ufunc("fmin", "min({a}, {b})", f="fmin({a}, {b})")
-fmax = Ufunc("fmax", "max({a}, {b})", f="fmax({a}, {b})")
-_power = Ufunc("power", "{a} ** {b}", c=_COMPLEX_POWER)
+bitwise_and = Ufunc("bitwise_and", 2)
+bitwise_or = Ufunc("bitwise_or", 2)
+bitwise_xor = Ufunc("bitwise_xor", 2)
+invert = Ufunc("invert")
+left_shift = Ufunc("left_shift", 2)
+right_shift = Ufunc("right_shift", 2)
 
-bitwise_and = Ufunc("bitwise_and", "{a} & {b}")
-bitwise_or = Ufunc("bitwise_or", "{a} | {b}")
-bitwise_xor = Ufunc("bitwise_xor", "xor({a}, {b})")
-invert = Ufunc("invert", "~{a}", b="!{a}")
-left_shift = Ufunc("left_shift", "{a} << {b}")
-right_shift = Ufunc("right_shift", "{a} >> {b}")
+less = Ufunc("less", 2)
+less_equal = Ufunc("less_equal", 2)
+greater = Ufunc("greater", 2)
+greater_equal = Ufunc("greater_equal", 2)
+equal = Ufunc("equal", 2)
+not_equal = Ufunc("not_equal", 2)
+logical_and = Ufunc("logical_and", 2)
+logical_or = Ufunc("logical_or", 2)
+logical_xor = Ufunc("logical_xor", 2)
+logical_not = Ufunc("logical_not")
+isnan = Ufunc("isnan")
+isinf = Ufunc("isinf")
+isfinite = Ufunc("isfinite")
 
-less = Ufunc("less", "{a} < {b}")
-less_equal = Ufunc("less_equal", "{a} <= {b}")
-greater = Ufunc("greater", "{a} > {b}")
-greater_equal = Ufunc("greater_equal", "{a} >= {b}")
-equal = Ufunc("equal", "{a} == {b}")
-not_equal = Ufunc("not_equal", "{a} != {b}")
-logical_and = Ufunc("logical_and", "{a} != 0 && {b} != 0")
-logical_or = Ufunc("logical_or", "{a} != 0 || {b} != 0")
-logical_xor = Ufunc("logical_xor", "({a} != 0) != ({b} != 0)")
-logical_not = Ufunc("logical_not", "{a} == 0")
-isnan = Ufunc("isnan", "{a} != {a}")
-isinf = Ufunc("isinf", "isinf({a})", c="isinf(real({a})) || isinf(imag({a}))")
-isfinite = Ufunc("isfinite", "{a} - {a} == 0")
+floor = Ufunc("floor")
+ceil = Ufunc("ceil")
+trunc = Ufunc("trunc")
+signbit = Ufunc("signbit")
+nextafter = Ufunc("nextafter", 2)
+logaddexp = Ufunc("logaddexp", 2)
+reciprocal = Ufunc("reciprocal")
+angle = Ufunc("angle")
+rint = Ufunc("rint")
+sqrt = Ufunc("sqrt")
+cbrt = Ufunc("cbrt")
+hypot = Ufunc("hypot", 2)
+copysign = Ufunc("copysign", 2)
+exp = Ufunc("exp")
+exp2 = Ufunc("exp2")
+expm1 = Ufunc("expm1")
+log = Ufunc("log")
+log2 = Ufunc("log2")
+log10 = Ufunc("log10")
+log1p = Ufunc("log1p")
+sin = Ufunc("sin")
+cos = Ufunc("cos")
+tan = Ufunc("tan")
+arcsin = Ufunc("arcsin")
+arccos = Ufunc("arccos")
+arctan = Ufunc("arctan")
+arctan2 = Ufunc("arctan2", 2)
+sinh = Ufunc("sinh")
+cosh = Ufunc("cosh")
+tanh = Ufunc("tanh")
+arcsinh = Ufunc("arcsinh")
+arccosh = Ufunc("arccosh")
+arctanh = Ufunc("arctanh")
 
-floor = Ufunc("floor", "floor({a})", biu="{a}")
-ceil = Ufunc("ceil", "ceil({a})", biu="{a}")
-trunc = Ufunc("trunc", "trunc({a})", biu="{a}")
-rint = Ufunc("rint", "rint({a})")
-sqrt = Ufunc("sqrt", "sqrt({a})")
-cbrt = Ufunc("cbrt", "cbrt({a})")
-hypot = Ufunc("hypot", "hypot({a}, {b})")
-copysign = Ufunc("copysign", "copysign({a}, {b})")
-exp = Ufunc("exp", "exp({a})")
-exp2 = Ufunc("exp2", "exp2({a})")
-expm1 = Ufunc("expm1", "expm1({a})")
-log = Ufunc("log", "log({a})")
-log2 = Ufunc("log2", "log2({a})")
-log10 = Ufunc("log10", "log10({a})")
-log1p = Ufunc("log1p", "log1p({a})")
-sin = Ufunc("sin", "sin({a})")
-cos = Ufunc("cos", "cos({a})")
-tan = Ufunc("tan", "tan({a})")
-arcsin = Ufunc("arcsin", "asin({a})")
-arccos = Ufunc("arccos", "acos({a})")
-arctan = Ufunc("arctan", "atan({a})")
-arctan2 = Ufunc("arctan2", "atan2({a}, {b})")
-sinh = Ufunc("sinh", "sinh({a})")
-cosh = Ufunc("cosh", "cosh({a})")
-tanh = Ufunc("tanh", "tanh({a})")
-arcsinh = Ufunc("arcsinh", "asinh({a})")
-arccosh = Ufunc("arccosh", "acosh({a})")
-arctanh = Ufunc("arctanh", "atanh({a})")
-
-where = Ufunc("where", "where({a} != 0, {b}, {c})")
-_clip = Ufunc("clip", "min(max({a}, {b}), {c})")
+where = Ufunc("where", 3)
+_clip = Ufunc("clip", 3)
 
 abs, conj, mod = absolute, conjugate, remainder
 
@@ -219,15 +215,14 @@ def round(array: Operand, decimals: int = 0, out: Array | None = None) -> Array:
     return positive(astype(down(rint(up(array, scale)), scale), array.dtype, copy=False), out=out)
 
 
-def angle(array: Operand, *, out: Array | None = None) -> Array:
-    """The phase of complex numbers, in radians."""
-    array = asarray(array)
-    return arctan2(array.imag, array.real, out=out)
-
-
 def astype(array: Operand, dtype: DTypeLike, *, copy: bool = True) -> Array:
     """A copy as another type, as in NumPy: reals are truncated and integers wrap around. See also `convert`."""
     array, target = asarray(array), element_type(dtype)
     if target == array.dtype:
         return array.copy() if copy else array
-    return apply_text(cast("a", array.dtype, target), array)
+    return apply_text(_cast_text(array.dtype, target), array)
+
+
+@functools.cache
+def _cast_text(source: DType, target: DType) -> str:
+    return _raw.elementwise_formula("astype", ["array"], [type_code(source), type_code(target)])

@@ -17,6 +17,9 @@ PROPERTY = {'memory': 0, 'processors': 1, 'compute_capability': 2, 'driver_versi
 USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3, 'compilations': 4, 'launches': 5, 'budget': 6}
 TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13, 'f16': 14}
 BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
+OPERATION = {'add': 0, 'subtract': 1, 'multiply': 2, 'divide': 3, 'floor_divide': 4, 'remainder': 5, 'power': 6, 'negative': 7, 'positive': 8, 'absolute': 9, 'sign': 10, 'square': 11, 'reciprocal': 12, 'conjugate': 13, 'angle': 14, 'minimum': 15, 'maximum': 16, 'fmin': 17, 'fmax': 18, 'clip': 19, 'where': 20, 'astype': 21, 'bitwise_and': 22, 'bitwise_or': 23, 'bitwise_xor': 24, 'invert': 25, 'left_shift': 26, 'right_shift': 27, 'less': 28, 'less_equal': 29, 'greater': 30, 'greater_equal': 31, 'equal': 32, 'not_equal': 33, 'logical_and': 34, 'logical_or': 35, 'logical_xor': 36, 'logical_not': 37, 'isnan': 38, 'isinf': 39, 'isfinite': 40, 'signbit': 41, 'floor': 42, 'ceil': 43, 'trunc': 44, 'rint': 45, 'copysign': 46, 'nextafter': 47, 'sqrt': 48, 'cbrt': 49, 'hypot': 50, 'exp': 51, 'exp2': 52, 'expm1': 53, 'log': 54, 'log2': 55, 'log10': 56, 'log1p': 57, 'logaddexp': 58, 'sin': 59, 'cos': 60, 'tan': 61, 'arcsin': 62, 'arccos': 63, 'arctan': 64, 'arctan2': 65, 'sinh': 66, 'cosh': 67, 'tanh': 68, 'arcsinh': 69, 'arccosh': 70, 'arctanh': 71, 'pow': 6, 'abs': 9, 'conj': 13, 'asin': 62, 'acos': 63, 'atan': 64, 'atan2': 65, 'asinh': 69, 'acosh': 70, 'atanh': 71}
+OPERAND_KIND = {'array': 0, 'integer': 1, 'real': 2, 'complex': 3, 'truth': 4, 'unsigned_integer': 5}
+REDUCTION = {'sum': 0, 'prod': 1, 'mean': 2, 'var': 3, 'std': 4, 'amin': 5, 'amax': 6, 'argmin': 7, 'argmax': 8, 'any': 9, 'all': 10, 'count_nonzero': 11, 'nansum': 12, 'nanmean': 13, 'nanmin': 14, 'nanmax': 15, 'min': 5, 'max': 6}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
@@ -63,6 +66,9 @@ library = Library(__version__, STATUS, {
     "graft_array_address": [_c.c_void_p, _c.c_void_p],
     "graft_array_wrap": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_result_type": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_elementwise": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_elementwise_formula": [_c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_reduce": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_array_upload": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32],
     "graft_array_download": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32],
     "graft_copy": [_c.c_void_p, _c.c_void_p],
@@ -381,6 +387,30 @@ def result_type(function_name: str, arrays: Iterable[int], numbers: Iterable[int
     operand_type = _c.c_int32()
     library.check(library.graft_result_type(_m.string(function_name, "function_name"), *_m.choice_list(arrays, "arrays", TYPE), *_m.choice_list(numbers, "numbers", TYPE), _c.byref(result_type), _c.byref(operand_type)))
     return result_type.value, operand_type.value
+
+
+def elementwise(arrays: Iterable[_m.Keyed], operation: str | int, kinds: Iterable[str | int], integers: Iterable[int], reals: _m.Reals, out: _m.Keyed | None) -> int:
+    """Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type. Integer
+    results wrap around. An integer operand must fit the type that it meets, but for a comparison. The type of out must
+    be of the result's kind, or a higher one."""
+    created = _c.c_void_p()
+    library.check(library.graft_elementwise(*_m.key_list(arrays, "arrays"), _m.choice(operation, "operation", OPERATION), *_m.choice_list(kinds, "kinds", OPERAND_KIND), *_m.i64_list(integers, "integers"), *_m.f64_list(reals, "reals"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def elementwise_formula(operation: str | int, kinds: Iterable[str | int], types: Iterable[int]) -> str:
+    """Gives the formula that graft_elementwise runs, for a binding that keeps it and calls graft_formula_apply. Its
+    inputs are a, b and c. Bind a weak number as the kind of graft_result_type's operand type, once it is known to fit.
+    A number that has a type of its own may be bound in an array's place. The text may change between releases."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_elementwise_formula(_m.choice(operation, "operation", OPERATION), *_m.choice_list(kinds, "kinds", OPERAND_KIND), *_m.choice_list(types, "types", TYPE), *_room))
+    return bytes(buffer).decode(errors="replace")
+
+
+def reduce(input: _m.Keyed, reduction: str | int, axes: Iterable[int], keep_axes: bool, correction: float, types: Iterable[int], out: _m.Keyed | None) -> int:
+    """Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has rank 0."""
+    created = _c.c_void_p()
+    library.check(library.graft_reduce(_m.key(input, "input"), _m.choice(reduction, "reduction", REDUCTION), *_m.i32_list(axes, "axes"), _m.flag(keep_axes, "keep_axes"), _m.f64(correction, "correction"), *_m.choice_list(types, "types", TYPE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
 
 
 def array_upload(array: _m.Keyed, data: _m.Bytes, strides: Iterable[int]) -> None:

@@ -16,9 +16,9 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 EXACT = """add subtract multiply floor_divide remainder minimum maximum fmin fmax bitwise_and bitwise_or bitwise_xor
 left_shift right_shift less less_equal greater greater_equal equal not_equal logical_and logical_or logical_xor negative
 positive sign square conjugate invert logical_not isnan isinf isfinite floor ceil trunc rint
-copysign""".split()  # noqa: SIM905
+copysign nextafter signbit""".split()  # noqa: SIM905
 ROUNDED = """divide power absolute sqrt cbrt hypot exp exp2 expm1 log log2 log10 log1p sin cos tan arcsin arccos arctan
-arctan2 sinh cosh tanh arcsinh arccosh arctanh""".split()  # noqa: SIM905
+arctan2 sinh cosh tanh arcsinh arccosh arctanh logaddexp""".split()  # noqa: SIM905
 FOR_COMPLEX = """add subtract multiply divide equal not_equal negative positive square conjugate absolute isnan isinf
 isfinite logical_and logical_or logical_xor logical_not exp log sqrt""".split()  # noqa: SIM905
 SCALARS = [True, 0, 3, -2, 200, 2**63 + 5, 2.5, 1 - 2j, np.uint8(200), np.int64(-3), np.float32(0.1), np.float64(0.1)]

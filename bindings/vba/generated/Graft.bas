@@ -94,6 +94,112 @@ Public Enum GraftBorder
     GRAFT_BORDER_CONSTANT = 4 ' A fill value.
 End Enum
 
+' One of NumPy's element-wise functions, of the operands a, b and c.
+Public Enum GraftOperation
+    GRAFT_OPERATION_ADD = 0 ' a + b.
+    GRAFT_OPERATION_SUBTRACT = 1 ' a - b.
+    GRAFT_OPERATION_MULTIPLY = 2 ' a * b.
+    GRAFT_OPERATION_DIVIDE = 3 ' a / b, which is real for integers.
+    GRAFT_OPERATION_FLOOR_DIVIDE = 4 ' a / b, rounded down.
+    GRAFT_OPERATION_REMAINDER = 5 ' What is left of a by b, with the sign of b.
+    GRAFT_OPERATION_POWER = 6 ' a to the power b.
+    GRAFT_OPERATION_NEGATIVE = 7 ' -a.
+    GRAFT_OPERATION_POSITIVE = 8 ' A copy of a.
+    GRAFT_OPERATION_ABSOLUTE = 9 ' The size of a.
+    GRAFT_OPERATION_SIGN = 10 ' -1, 0 or 1; for a complex a, its direction.
+    GRAFT_OPERATION_SQUARE = 11 ' a * a.
+    GRAFT_OPERATION_RECIPROCAL = 12 ' 1 / a, in the type of a.
+    GRAFT_OPERATION_CONJUGATE = 13 ' The complex conjugate of a.
+    GRAFT_OPERATION_ANGLE = 14 ' The phase of a, in radians.
+    GRAFT_OPERATION_MINIMUM = 15 ' The lesser of a and b. NaN propagates.
+    GRAFT_OPERATION_MAXIMUM = 16 ' The greater of a and b. NaN propagates.
+    GRAFT_OPERATION_FMIN = 17 ' The lesser of a and b, passing over NaN.
+    GRAFT_OPERATION_FMAX = 18 ' The greater of a and b, passing over NaN.
+    GRAFT_OPERATION_CLIP = 19 ' a, but at least b and at most c.
+    GRAFT_OPERATION_WHERE = 20 ' b where a is not 0, and else c.
+    GRAFT_OPERATION_ASTYPE = 21 ' a as the type of out. Reals are truncated, and integers wrap around.
+    GRAFT_OPERATION_BITWISE_AND = 22 ' The bits that are set in both a and b.
+    GRAFT_OPERATION_BITWISE_OR = 23 ' The bits that are set in a or b.
+    GRAFT_OPERATION_BITWISE_XOR = 24 ' The bits in which a and b differ.
+    GRAFT_OPERATION_INVERT = 25 ' a with every bit flipped.
+    GRAFT_OPERATION_LEFT_SHIFT = 26 ' a, shifted up by b bits.
+    GRAFT_OPERATION_RIGHT_SHIFT = 27 ' a, shifted down by b bits.
+    GRAFT_OPERATION_LESS = 28 ' Whether a is less than b.
+    GRAFT_OPERATION_LESS_EQUAL = 29 ' Whether a is at most b.
+    GRAFT_OPERATION_GREATER = 30 ' Whether a is greater than b.
+    GRAFT_OPERATION_GREATER_EQUAL = 31 ' Whether a is at least b.
+    GRAFT_OPERATION_EQUAL = 32 ' Whether a equals b.
+    GRAFT_OPERATION_NOT_EQUAL = 33 ' Whether a differs from b.
+    GRAFT_OPERATION_LOGICAL_AND = 34 ' Whether neither a nor b is 0.
+    GRAFT_OPERATION_LOGICAL_OR = 35 ' Whether a or b is not 0.
+    GRAFT_OPERATION_LOGICAL_XOR = 36 ' Whether just one of a and b is 0.
+    GRAFT_OPERATION_LOGICAL_NOT = 37 ' Whether a is 0.
+    GRAFT_OPERATION_ISNAN = 38 ' Whether a is NaN.
+    GRAFT_OPERATION_ISINF = 39 ' Whether a is infinite.
+    GRAFT_OPERATION_ISFINITE = 40 ' Whether a is neither infinite nor NaN.
+    GRAFT_OPERATION_SIGNBIT = 41 ' Whether the sign bit of a is set.
+    GRAFT_OPERATION_FLOOR = 42 ' a, rounded down.
+    GRAFT_OPERATION_CEIL = 43 ' a, rounded up.
+    GRAFT_OPERATION_TRUNC = 44 ' a, rounded towards 0.
+    GRAFT_OPERATION_RINT = 45 ' a, rounded to the nearest whole number; halves go to even.
+    GRAFT_OPERATION_COPYSIGN = 46 ' The size of a, with the sign of b.
+    GRAFT_OPERATION_NEXTAFTER = 47 ' The next value after a, towards b.
+    GRAFT_OPERATION_SQRT = 48 ' The square root of a.
+    GRAFT_OPERATION_CBRT = 49 ' The cube root of a.
+    GRAFT_OPERATION_HYPOT = 50 ' The length of (a, b).
+    GRAFT_OPERATION_EXP = 51 ' e to the power a.
+    GRAFT_OPERATION_EXP2 = 52 ' 2 to the power a.
+    GRAFT_OPERATION_EXPM1 = 53 ' exp(a) - 1, accurate near 0.
+    GRAFT_OPERATION_LOG = 54 ' The natural logarithm of a.
+    GRAFT_OPERATION_LOG2 = 55 ' The logarithm of a to base 2.
+    GRAFT_OPERATION_LOG10 = 56 ' The logarithm of a to base 10.
+    GRAFT_OPERATION_LOG1P = 57 ' log(1 + a), accurate near 0.
+    GRAFT_OPERATION_LOGADDEXP = 58 ' log(exp(a) + exp(b)), without overflow.
+    GRAFT_OPERATION_SIN = 59 ' The sine of a.
+    GRAFT_OPERATION_COS = 60 ' The cosine of a.
+    GRAFT_OPERATION_TAN = 61 ' The tangent of a.
+    GRAFT_OPERATION_ARCSIN = 62 ' The inverse sine of a.
+    GRAFT_OPERATION_ARCCOS = 63 ' The inverse cosine of a.
+    GRAFT_OPERATION_ARCTAN = 64 ' The inverse tangent of a.
+    GRAFT_OPERATION_ARCTAN2 = 65 ' The angle of the point whose y is a and whose x is b.
+    GRAFT_OPERATION_SINH = 66 ' The hyperbolic sine of a.
+    GRAFT_OPERATION_COSH = 67 ' The hyperbolic cosine of a.
+    GRAFT_OPERATION_TANH = 68 ' The hyperbolic tangent of a.
+    GRAFT_OPERATION_ARCSINH = 69 ' The inverse hyperbolic sine of a.
+    GRAFT_OPERATION_ARCCOSH = 70 ' The inverse hyperbolic cosine of a.
+    GRAFT_OPERATION_ARCTANH = 71 ' The inverse hyperbolic tangent of a.
+End Enum
+
+' What an operand is. A number is weakly typed: u8 with an integer gives u8, and f32 with a real f32.
+Public Enum GraftOperandKind
+    GRAFT_OPERAND_ARRAY = 0 ' The next of the arrays.
+    GRAFT_OPERAND_INTEGER = 1 ' The next of the integers.
+    GRAFT_OPERAND_REAL = 2 ' The next of the reals.
+    GRAFT_OPERAND_COMPLEX = 3 ' The next two of the reals.
+    GRAFT_OPERAND_TRUTH = 4 ' Whether the next of the integers is not 0.
+    GRAFT_OPERAND_UNSIGNED_INTEGER = 5 ' The bits of the next of the integers, read as u64.
+End Enum
+
+' One of NumPy's reductions.
+Public Enum GraftReduction
+    GRAFT_REDUCTION_SUM = 0 ' The sum. Integers add up in 64 bits.
+    GRAFT_REDUCTION_PROD = 1 ' The product.
+    GRAFT_REDUCTION_MEAN = 2 ' The mean. That of integers is f64.
+    GRAFT_REDUCTION_VAR = 3 ' The variance.
+    GRAFT_REDUCTION_STD = 4 ' The standard deviation.
+    GRAFT_REDUCTION_AMIN = 5 ' The least element. NaN propagates.
+    GRAFT_REDUCTION_AMAX = 6 ' The greatest element. NaN propagates.
+    GRAFT_REDUCTION_ARGMIN = 7 ' The position of the first least element or NaN, in row-major order over the axes.
+    GRAFT_REDUCTION_ARGMAX = 8 ' The position of the first greatest element or NaN, in row-major order over the axes.
+    GRAFT_REDUCTION_ANY = 9 ' Whether any element is not 0.
+    GRAFT_REDUCTION_ALL = 10 ' Whether no element is 0.
+    GRAFT_REDUCTION_COUNT_NONZERO = 11 ' How many elements are not 0.
+    GRAFT_REDUCTION_NANSUM = 12 ' The sum of the elements that are not NaN.
+    GRAFT_REDUCTION_NANMEAN = 13 ' The mean of the elements that are not NaN.
+    GRAFT_REDUCTION_NANMIN = 14 ' The least element that is not NaN; NaN if there is none.
+    GRAFT_REDUCTION_NANMAX = 15 ' The greatest element that is not NaN; NaN if there is none.
+End Enum
+
 ' What a quantile is when it falls between two of the sorted values.
 Public Enum GraftQuantileMethod
     GRAFT_QUANTILE_LINEAR = 0 ' Interpolated between them. The usual choice.
@@ -240,6 +346,9 @@ Private Declare PtrSafe Function graft_convert Lib "graft.dll" (ByVal theInput A
 Private Declare PtrSafe Function graft_array_address Lib "graft.dll" (ByVal theArray As LongPtr, ByVal address As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_wrap Lib "graft.dll" (ByVal context As LongPtr, ByVal address As LongPtr, ByVal theType As Long, ByVal shape As LongPtr, ByVal rank As Long, ByVal strides As LongPtr, ByVal strideCount As Long, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_result_type Lib "graft.dll" (ByVal functionName As LongPtr, ByVal arrays As LongPtr, ByVal arrayCount As Long, ByVal numbers As LongPtr, ByVal numberCount As Long, ByVal resultType As LongPtr, ByVal operandType As LongPtr) As Long
+Private Declare PtrSafe Function graft_elementwise Lib "graft.dll" (ByVal arrays As LongPtr, ByVal arrayCount As Long, ByVal operation As Long, ByVal kinds As LongPtr, ByVal kindCount As Long, ByVal integers As LongPtr, ByVal integerCount As Long, ByVal reals As LongPtr, ByVal realCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_elementwise_formula Lib "graft.dll" (ByVal operation As Long, ByVal kinds As LongPtr, ByVal kindCount As Long, ByVal types As LongPtr, ByVal typeCount As Long, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
+Private Declare PtrSafe Function graft_reduce Lib "graft.dll" (ByVal theInput As LongPtr, ByVal reduction As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal keepAxes As Long, ByVal correction As Double, ByVal types As LongPtr, ByVal typeCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_upload Lib "graft.dll" (ByVal theArray As LongPtr, ByVal data As LongPtr, ByVal byteCount As Currency, ByVal strides As LongPtr, ByVal strideCount As Long) As Long
 Private Declare PtrSafe Function graft_array_download Lib "graft.dll" (ByVal theArray As LongPtr, ByVal data As LongPtr, ByVal byteCount As Currency, ByVal strides As LongPtr, ByVal strideCount As Long) As Long
 Private Declare PtrSafe Function graft_copy Lib "graft.dll" (ByVal source As LongPtr, ByVal destination As LongPtr) As Long
@@ -650,6 +759,48 @@ Public Function GraftResultType(ByVal functionName As String, ByRef arrays As Va
     Check graft_result_type(VarPtr(functionNameRaw(0)), VarPtr(arraysRaw(0)), arraysCount, VarPtr(numbersRaw(0)), numbersCount, VarPtr(resultTypeRaw), VarPtr(operandTypeRaw))
     operandType = operandTypeRaw
     GraftResultType = resultTypeRaw
+End Function
+
+' Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type. Integer
+' results wrap around. An integer operand must fit the type that it meets, but for a comparison. The type of out must
+' be of the result's kind, or a higher one.
+Public Function GraftElementwise(ByRef arrays As Variant, ByVal operation As GraftOperation, Optional ByRef kinds As Variant, Optional ByRef integers As Variant, Optional ByRef reals As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim arraysRaw() As LongPtr, arraysCount As Long
+    arraysCount = ListOfLongPtr(arrays, arraysRaw)
+    Dim kindsRaw() As Long, kindsCount As Long
+    kindsCount = ListOfLong(kinds, kindsRaw)
+    Dim integersRaw() As Currency, integersCount As Long
+    integersCount = ListOfCurrency(integers, integersRaw)
+    Dim realsRaw() As Double, realsCount As Long
+    realsCount = ListOfDouble(reals, realsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_elementwise(VarPtr(arraysRaw(0)), arraysCount, operation, VarPtr(kindsRaw(0)), kindsCount, VarPtr(integersRaw(0)), integersCount, VarPtr(realsRaw(0)), realsCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftElementwise = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the formula that graft_elementwise runs, for a binding that keeps it and calls graft_formula_apply. Its inputs
+' are a, b and c. Bind a weak number as the kind of graft_result_type's operand type, once it is known to fit. A
+' number that has a type of its own may be bound in an array's place. The text may change between releases.
+Public Function GraftElementwiseFormula(ByVal operation As GraftOperation, ByRef kinds As Variant, ByRef types As Variant) As String
+    Dim kindsRaw() As Long, kindsCount As Long
+    kindsCount = ListOfLong(kinds, kindsRaw)
+    Dim typesRaw() As Long, typesCount As Long
+    typesCount = ListOfLong(types, typesRaw)
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_elementwise_formula(operation, VarPtr(kindsRaw(0)), kindsCount, VarPtr(typesRaw(0)), typesCount, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftElementwiseFormula = Decoded(bufferRaw, total)
+End Function
+
+' Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has rank 0.
+Public Function GraftReduce(ByVal theInput As LongPtr, ByVal reduction As GraftReduction, Optional ByRef axes As Variant, Optional ByVal keepAxes As Boolean = False, Optional ByVal correction As Double = 0.0, Optional ByRef types As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim typesRaw() As Long, typesCount As Long
+    typesCount = ListOfLong(types, typesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_reduce(theInput, reduction, VarPtr(axesRaw(0)), axesCount, Abs(CLng(keepAxes)), correction, VarPtr(typesRaw(0)), typesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftReduce = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Queues a copy, broadcasting the source and converting it to the destination's type. The two may be in different

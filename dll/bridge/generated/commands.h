@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-049812b501c8a271";
+inline constexpr char build_id[] = "graft-build-502e06087f3a6e3b";
 
 enum class Command : long long {
   open_channel,
@@ -48,6 +48,9 @@ enum class Command : long long {
   graft_array_address,
   graft_array_wrap,
   graft_result_type,
+  graft_elementwise,
+  graft_elementwise_formula,
+  graft_reduce,
   graft_array_upload,
   graft_array_download,
   graft_copy,

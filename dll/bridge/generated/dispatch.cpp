@@ -237,6 +237,45 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(operand_type_);
       return;
     }
+    case Command::graft_elementwise: {
+      const auto arrays_ = request.take_list<graft_array>();
+      const auto operation_ = request.take<graft_operation>();
+      const auto kinds_ = request.take_list<graft_operand_kind>();
+      const auto integers_ = request.take_list<graft_int64>();
+      const auto reals_ = request.take_list<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_elementwise(arrays_.empty() ? nullptr : arrays_.data(), static_cast<graft_int32>(arrays_.size()), operation_, kinds_.empty() ? nullptr : kinds_.data(), static_cast<graft_int32>(kinds_.size()), integers_.empty() ? nullptr : integers_.data(), static_cast<graft_int32>(integers_.size()), reals_.empty() ? nullptr : reals_.data(), static_cast<graft_int32>(reals_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_elementwise_formula: {
+      const auto operation_ = request.take<graft_operation>();
+      const auto kinds_ = request.take_list<graft_operand_kind>();
+      const auto types_ = request.take_list<graft_type>();
+      Filled<char> buffer_;
+      request.finish();
+      succeed(graft_elementwise_formula(operation_, kinds_.empty() ? nullptr : kinds_.data(), static_cast<graft_int32>(kinds_.size()), types_.empty() ? nullptr : types_.data(), static_cast<graft_int32>(types_.size()), buffer_.data(), buffer_.capacity(), &buffer_.length));
+      reply.put_text(buffer_.values());
+      return;
+    }
+    case Command::graft_reduce: {
+      const auto input_ = request.take<graft_array>();
+      const auto reduction_ = request.take<graft_reduction>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto keep_axes_ = request.take<graft_int32>();
+      const auto correction_ = request.take<double>();
+      const auto types_ = request.take_list<graft_type>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_reduce(input_, reduction_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), keep_axes_, correction_, types_.empty() ? nullptr : types_.data(), static_cast<graft_int32>(types_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_copy: {
       const auto source_ = request.take<graft_array>();
       const auto destination_ = request.take<graft_array>();

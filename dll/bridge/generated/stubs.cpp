@@ -311,6 +311,49 @@ graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft
   });
 }
 
+graft_status GRAFT_CALL graft_elementwise(const graft_array* arrays, graft_int32 array_count, graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_int64* integers, graft_int32 integer_count, const double* reals, graft_int32 real_count, graft_array out, graft_array* created) {
+  return guard("graft_elementwise", [&] {
+    Call call(Command::graft_elementwise);
+    call.put_handles(read_list(arrays, array_count, "arrays"));
+    call.request().put(operation);
+    call.request().put_list(read_list(kinds, kind_count, "kinds"));
+    call.request().put_list(read_list(integers, integer_count, "integers"));
+    call.request().put_list(read_list(reals, real_count, "reals"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_elementwise_formula(graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_type* types, graft_int32 type_count, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_elementwise_formula", [&] {
+    Call call(Command::graft_elementwise_formula);
+    call.request().put(operation);
+    call.request().put_list(read_list(kinds, kind_count, "kinds"));
+    call.request().put_list(read_list(types, type_count, "types"));
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    write_text(call.reply().take_text(), buffer, capacity, length);
+  });
+}
+
+graft_status GRAFT_CALL graft_reduce(graft_array input, graft_reduction reduction, const graft_int32* axes, graft_int32 axis_count, graft_int32 keep_axes, double correction, const graft_type* types, graft_int32 type_count, graft_array out, graft_array* created) {
+  return guard("graft_reduce", [&] {
+    Call call(Command::graft_reduce);
+    call.put_handle(input);
+    call.request().put(reduction);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put(keep_axes);
+    call.request().put(correction);
+    call.request().put_list(read_list(types, type_count, "types"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_copy(graft_array source, graft_array destination) {
   return guard("graft_copy", [&] {
     Call call(Command::graft_copy);

@@ -211,6 +211,301 @@ public enum BorderMode
     Constant = 4,
 }
 
+/// <summary>One of NumPy's element-wise functions, of the operands a, b and c.</summary>
+public enum Operation
+{
+    /// <summary>a + b.</summary>
+    Add = 0,
+
+    /// <summary>a - b.</summary>
+    Subtract = 1,
+
+    /// <summary>a * b.</summary>
+    Multiply = 2,
+
+    /// <summary>a / b, which is real for integers.</summary>
+    Divide = 3,
+
+    /// <summary>a / b, rounded down.</summary>
+    FloorDivide = 4,
+
+    /// <summary>What is left of a by b, with the sign of b.</summary>
+    Remainder = 5,
+
+    /// <summary>a to the power b.</summary>
+    Power = 6,
+
+    /// <summary>-a.</summary>
+    Negative = 7,
+
+    /// <summary>A copy of a.</summary>
+    Positive = 8,
+
+    /// <summary>The size of a.</summary>
+    Absolute = 9,
+
+    /// <summary>-1, 0 or 1; for a complex a, its direction.</summary>
+    Sign = 10,
+
+    /// <summary>a * a.</summary>
+    Square = 11,
+
+    /// <summary>1 / a, in the type of a.</summary>
+    Reciprocal = 12,
+
+    /// <summary>The complex conjugate of a.</summary>
+    Conjugate = 13,
+
+    /// <summary>The phase of a, in radians.</summary>
+    Angle = 14,
+
+    /// <summary>The lesser of a and b. NaN propagates.</summary>
+    Minimum = 15,
+
+    /// <summary>The greater of a and b. NaN propagates.</summary>
+    Maximum = 16,
+
+    /// <summary>The lesser of a and b, passing over NaN.</summary>
+    Fmin = 17,
+
+    /// <summary>The greater of a and b, passing over NaN.</summary>
+    Fmax = 18,
+
+    /// <summary>a, but at least b and at most c.</summary>
+    Clip = 19,
+
+    /// <summary>b where a is not 0, and else c.</summary>
+    Where = 20,
+
+    /// <summary>a as the type of out. Reals are truncated, and integers wrap around.</summary>
+    Astype = 21,
+
+    /// <summary>The bits that are set in both a and b.</summary>
+    BitwiseAnd = 22,
+
+    /// <summary>The bits that are set in a or b.</summary>
+    BitwiseOr = 23,
+
+    /// <summary>The bits in which a and b differ.</summary>
+    BitwiseXor = 24,
+
+    /// <summary>a with every bit flipped.</summary>
+    Invert = 25,
+
+    /// <summary>a, shifted up by b bits.</summary>
+    LeftShift = 26,
+
+    /// <summary>a, shifted down by b bits.</summary>
+    RightShift = 27,
+
+    /// <summary>Whether a is less than b.</summary>
+    Less = 28,
+
+    /// <summary>Whether a is at most b.</summary>
+    LessEqual = 29,
+
+    /// <summary>Whether a is greater than b.</summary>
+    Greater = 30,
+
+    /// <summary>Whether a is at least b.</summary>
+    GreaterEqual = 31,
+
+    /// <summary>Whether a equals b.</summary>
+    Equal = 32,
+
+    /// <summary>Whether a differs from b.</summary>
+    NotEqual = 33,
+
+    /// <summary>Whether neither a nor b is 0.</summary>
+    LogicalAnd = 34,
+
+    /// <summary>Whether a or b is not 0.</summary>
+    LogicalOr = 35,
+
+    /// <summary>Whether just one of a and b is 0.</summary>
+    LogicalXor = 36,
+
+    /// <summary>Whether a is 0.</summary>
+    LogicalNot = 37,
+
+    /// <summary>Whether a is NaN.</summary>
+    Isnan = 38,
+
+    /// <summary>Whether a is infinite.</summary>
+    Isinf = 39,
+
+    /// <summary>Whether a is neither infinite nor NaN.</summary>
+    Isfinite = 40,
+
+    /// <summary>Whether the sign bit of a is set.</summary>
+    Signbit = 41,
+
+    /// <summary>a, rounded down.</summary>
+    Floor = 42,
+
+    /// <summary>a, rounded up.</summary>
+    Ceil = 43,
+
+    /// <summary>a, rounded towards 0.</summary>
+    Trunc = 44,
+
+    /// <summary>a, rounded to the nearest whole number; halves go to even.</summary>
+    Rint = 45,
+
+    /// <summary>The size of a, with the sign of b.</summary>
+    Copysign = 46,
+
+    /// <summary>The next value after a, towards b.</summary>
+    Nextafter = 47,
+
+    /// <summary>The square root of a.</summary>
+    Sqrt = 48,
+
+    /// <summary>The cube root of a.</summary>
+    Cbrt = 49,
+
+    /// <summary>The length of (a, b).</summary>
+    Hypot = 50,
+
+    /// <summary>e to the power a.</summary>
+    Exp = 51,
+
+    /// <summary>2 to the power a.</summary>
+    Exp2 = 52,
+
+    /// <summary>exp(a) - 1, accurate near 0.</summary>
+    Expm1 = 53,
+
+    /// <summary>The natural logarithm of a.</summary>
+    Log = 54,
+
+    /// <summary>The logarithm of a to base 2.</summary>
+    Log2 = 55,
+
+    /// <summary>The logarithm of a to base 10.</summary>
+    Log10 = 56,
+
+    /// <summary>log(1 + a), accurate near 0.</summary>
+    Log1p = 57,
+
+    /// <summary>log(exp(a) + exp(b)), without overflow.</summary>
+    Logaddexp = 58,
+
+    /// <summary>The sine of a.</summary>
+    Sin = 59,
+
+    /// <summary>The cosine of a.</summary>
+    Cos = 60,
+
+    /// <summary>The tangent of a.</summary>
+    Tan = 61,
+
+    /// <summary>The inverse sine of a.</summary>
+    Arcsin = 62,
+
+    /// <summary>The inverse cosine of a.</summary>
+    Arccos = 63,
+
+    /// <summary>The inverse tangent of a.</summary>
+    Arctan = 64,
+
+    /// <summary>The angle of the point whose y is a and whose x is b.</summary>
+    Arctan2 = 65,
+
+    /// <summary>The hyperbolic sine of a.</summary>
+    Sinh = 66,
+
+    /// <summary>The hyperbolic cosine of a.</summary>
+    Cosh = 67,
+
+    /// <summary>The hyperbolic tangent of a.</summary>
+    Tanh = 68,
+
+    /// <summary>The inverse hyperbolic sine of a.</summary>
+    Arcsinh = 69,
+
+    /// <summary>The inverse hyperbolic cosine of a.</summary>
+    Arccosh = 70,
+
+    /// <summary>The inverse hyperbolic tangent of a.</summary>
+    Arctanh = 71,
+}
+
+/// <summary>What an operand is. A number is weakly typed: u8 with an integer gives u8, and f32 with a real
+/// f32.</summary>
+public enum OperandKind
+{
+    /// <summary>The next of the arrays.</summary>
+    Array = 0,
+
+    /// <summary>The next of the integers.</summary>
+    Integer = 1,
+
+    /// <summary>The next of the reals.</summary>
+    Real = 2,
+
+    /// <summary>The next two of the reals.</summary>
+    Complex = 3,
+
+    /// <summary>Whether the next of the integers is not 0.</summary>
+    Truth = 4,
+
+    /// <summary>The bits of the next of the integers, read as u64.</summary>
+    UnsignedInteger = 5,
+}
+
+/// <summary>One of NumPy's reductions.</summary>
+public enum Reduction
+{
+    /// <summary>The sum. Integers add up in 64 bits.</summary>
+    Sum = 0,
+
+    /// <summary>The product.</summary>
+    Prod = 1,
+
+    /// <summary>The mean. That of integers is f64.</summary>
+    Mean = 2,
+
+    /// <summary>The variance.</summary>
+    Var = 3,
+
+    /// <summary>The standard deviation.</summary>
+    Std = 4,
+
+    /// <summary>The least element. NaN propagates.</summary>
+    Amin = 5,
+
+    /// <summary>The greatest element. NaN propagates.</summary>
+    Amax = 6,
+
+    /// <summary>The position of the first least element or NaN, in row-major order over the axes.</summary>
+    Argmin = 7,
+
+    /// <summary>The position of the first greatest element or NaN, in row-major order over the axes.</summary>
+    Argmax = 8,
+
+    /// <summary>Whether any element is not 0.</summary>
+    Any = 9,
+
+    /// <summary>Whether no element is 0.</summary>
+    All = 10,
+
+    /// <summary>How many elements are not 0.</summary>
+    CountNonzero = 11,
+
+    /// <summary>The sum of the elements that are not NaN.</summary>
+    Nansum = 12,
+
+    /// <summary>The mean of the elements that are not NaN.</summary>
+    Nanmean = 13,
+
+    /// <summary>The least element that is not NaN; NaN if there is none.</summary>
+    Nanmin = 14,
+
+    /// <summary>The greatest element that is not NaN; NaN if there is none.</summary>
+    Nanmax = 15,
+}
+
 /// <summary>What a quantile is when it falls between two of the sorted values.</summary>
 public enum QuantileMethod
 {

@@ -76,6 +76,49 @@ public static unsafe partial class GraftLibrary
         return resultTypeRaw;
     }
 
+    /// <summary>Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type.
+    /// Integer results wrap around. An integer operand must fit the type that it meets, but for a comparison. The
+    /// type of out must be of the result's kind, or a higher one.</summary>
+    /// <param name="arrays">The operands that are arrays; at least one.</param>
+    /// <param name="operation">The function.</param>
+    /// <param name="kinds">What each operand is; none if all are arrays.</param>
+    /// <param name="integers">Holds the operands that are integers, from its start.</param>
+    /// <param name="reals">Holds those that are real or complex, from its start.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public static GraftArray Elementwise(GraftArray[] arrays, Operation operation, OperandKind[]? kinds = null, long[]? integers = null, double[]? reals = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (IntPtr* arraysRaw = KeysOf(NotNull(arrays, nameof(arrays))))
+        fixed (OperandKind* kindsRaw = kinds)
+        fixed (long* integersRaw = integers)
+        fixed (double* realsRaw = reals)
+            while (call.MustRepeat(Native.graft_elementwise(arraysRaw, arrays.Length, operation, kindsRaw, kinds?.Length ?? 0, integersRaw, integers?.Length ?? 0, realsRaw, reals?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(arrays);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(arrays[0].Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the formula that graft_elementwise runs, for a binding that keeps it and calls
+    /// graft_formula_apply. Its inputs are a, b and c. Bind a weak number as the kind of graft_result_type's operand
+    /// type, once it is known to fit. A number that has a type of its own may be bound in an array's place. The text
+    /// may change between releases.</summary>
+    /// <param name="operation">The function.</param>
+    /// <param name="kinds">What each operand is.</param>
+    /// <param name="types">The type of each operand that is an array, and then that of out, if there is one.</param>
+    /// <returns>The formula.</returns>
+    public static string ElementwiseFormula(Operation operation, OperandKind[] kinds, ElementType[] types)
+    {
+        var bufferRaw = new byte[TextRoom];
+        int length = 0;
+        var call = new Call();
+        fixed (OperandKind* kindsRaw = NotNull(kinds, nameof(kinds)))
+        fixed (ElementType* typesRaw = NotNull(types, nameof(types)))
+        fixed (byte* room = bufferRaw)
+            while (call.MustRepeat(Native.graft_elementwise_formula(operation, kindsRaw, kinds.Length, typesRaw, types.Length, room, bufferRaw.Length, &length))) { }
+        return Utf8.Decode(bufferRaw, length);
+    }
+
     /// <summary>Joins arrays end to end along one axis.</summary>
     /// <param name="inputs">One or more arrays of one type, whose other sizes are equal.</param>
     /// <param name="axis">The axis; negative counts from the last.</param>
@@ -498,6 +541,28 @@ public sealed unsafe partial class GraftArray
             GC.KeepAlive(this);
             return addressRaw;
         }
+    }
+
+    /// <summary>Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has
+    /// rank 0.</summary>
+    /// <param name="reduction">The reduction.</param>
+    /// <param name="axes">The axes; none means all, and negative counts from the last.</param>
+    /// <param name="keepAxes">Whether they stay in the result, with size 1.</param>
+    /// <param name="correction">A variance or deviation divides by the count less this. For the rest it must be
+    /// 0.</param>
+    /// <param name="types">None; or for a sum, product, mean, variance or deviation, the one type to cast the
+    /// elements to.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Reduce(Reduction reduction, int[]? axes = null, bool keepAxes = false, double correction = 0.0, ElementType[]? types = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (ElementType* typesRaw = types)
+            while (call.MustRepeat(Native.graft_reduce(Key, reduction, axesRaw, axes?.Length ?? 0, keepAxes ? 1 : 0, correction, typesRaw, types?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
     /// <summary>Queues a copy, broadcasting the source and converting it to the destination's type. The two may be in
