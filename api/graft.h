@@ -239,6 +239,17 @@ typedef graft_int32 graft_quantile_method;
 #define GRAFT_QUANTILE_NEAREST (3) /* The nearer one; half-way, the one at an even position. */
 #define GRAFT_QUANTILE_MIDPOINT (4) /* Their mean. */
 
+/* A norm of a matrix. Each is followed by NumPy's `ord`. */
+typedef graft_int32 graft_matrix_norm_kind;
+#define GRAFT_NORM_FROBENIUS (0) /* The root of the sum of the squared lengths of the elements: fro. Since 1.1. */
+#define GRAFT_NORM_NUCLEAR (1) /* The sum of the singular values: nuc. Since 1.1. */
+#define GRAFT_NORM_LARGEST_SINGULAR (2) /* The largest singular value: 2. Since 1.1. */
+#define GRAFT_NORM_SMALLEST_SINGULAR (3) /* The smallest singular value: -2. Since 1.1. */
+#define GRAFT_NORM_LARGEST_COLUMN (4) /* The largest sum of the lengths of a column's elements: 1. Since 1.1. */
+#define GRAFT_NORM_SMALLEST_COLUMN (5) /* The smallest such sum: -1. Since 1.1. */
+#define GRAFT_NORM_LARGEST_ROW (6) /* The largest sum of the lengths of a row's elements: inf. Since 1.1. */
+#define GRAFT_NORM_SMALLEST_ROW (7) /* The smallest such sum: -inf. Since 1.1. */
+
 /* What an index outside its axis means. */
 typedef graft_int32 graft_indexing;
 #define GRAFT_INDEXING_CHECKED (0) /* -n to -1 count from the end, and any other is an error. Checking waits for the device. */
@@ -937,16 +948,17 @@ graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fraction
 /* ---- Matrices ---- */
 
 /* Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
- * transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+ * transposed ones too. The result has the wider type of the two, and integers wrap around in it.
  *   left: Of shape (..., m, k). A vector is a row, and the result then lacks m.
  *   right: Of shape (..., k, n). A vector is a column, and the result then lacks n.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created);
 
-/* Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
- * singular matrix is no error: its solution is NaN, and its status says so.
- *   matrices: Of shape (..., n, n), with n at most 64.
+/* Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul, but
+ * one type at least must be real or complex. A singular matrix is no error: its solution is NaN, and its status
+ * says so.
+ *   matrices: Of shape (..., n, n), with n at most 8192.
  *   sides: The right-hand sides, of shape (..., n, k), or one vector of n.
  *   statuses: Null, or an array of the result's leading shape. Each receives 0, or the number from 1 of the first
  *     pivot that is zero.
@@ -957,13 +969,110 @@ graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, gra
 
 /* Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
  * positive definite is no error: its factor is NaN, and its status says so.
- *   matrices: Real or complex, of shape (..., n, n), with n at most 64. Only the lower triangles count.
+ *   matrices: Real or complex, of shape (..., n, n), with n at most 8192. Only the lower triangles count.
  *   statuses: Null, or an array of the leading shape. Each receives 0, or the order of the first leading minor
  *     that is not positive.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array*
     created);
+
+/* Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.
+ *   matrices: Of shape (..., n, n), with n at most 8192. Integers give f64.
+ *   statuses: Null, or an array of the leading shape. Each receives 0, or the number from 1 of the first pivot
+ *     that is zero.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_inverse(graft_array matrices, graft_array statuses, graft_array out, graft_array*
+    created);
+
+/* Gives the determinant of each matrix.
+ *   matrices: Of shape (..., n, n), with n at most 8192. Integers give f64.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_determinant(graft_array matrices, graft_array out, graft_array* created);
+
+/* Gives the natural logarithm of the absolute value of each determinant, which does not overflow.
+ *   matrices: Of shape (..., n, n), with n at most 8192. Integers give f64.
+ *   signs: Null, or an array of the leading shape. Each receives the determinant divided by its absolute value, or
+ *     0.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_log_determinant(graft_array matrices, graft_array signs, graft_array out, graft_array*
+    created);
+
+/* Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape (..., k, n).
+ * Q has orthonormal columns. A matrix that is not finite gives NaN.
+ *   matrices: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give f64.
+ *   complete: Whether Q is square. Then m takes the place of k in both shapes.
+ *   q: Null, or an array of shape (..., m, k) that receives Q.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_qr(graft_array matrices, graft_int32 complete, graft_array q, graft_array out,
+    graft_array* created);
+
+/* Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix that is not
+ * finite gives NaN.
+ *   matrices: Of shape (..., n, n), with n at most 1024. Integers give f64.
+ *   upper: Whether the upper triangles are read, or else the lower ones.
+ *   vectors: Null, or an array of the matrices' shape. Its columns receive orthonormal eigenvectors, in the
+ *     values' order.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_eigh(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out,
+    graft_array* created);
+
+/* Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (..., k). The
+ * columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives NaN.
+ *   matrices: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give f64.
+ *   full: Whether U is m x m and Vh is n x n.
+ *   u: Null, or an array of shape (..., m, k) that receives U.
+ *   vh: Null, or an array of shape (..., k, n) that receives Vh.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_svd(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array
+    out, graft_array* created);
+
+/* Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n) for a
+ * vector. Leading axes are broadcast.
+ *   matrices: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give f64.
+ *   sides: The right-hand sides, of shape (..., m, p), or one vector of m, for which p is 1.
+ *   cutoff: Singular values of up to this share of the largest count as zero. If negative, it is 2^-19 in single
+ *     precision, and 2^-52 times the larger of m and n in double.
+ *   residuals: Null, or an array of shape (..., p) that receives the sums of the squared residuals.
+ *   ranks: Null, or an array of the leading shape that receives how many singular values counted.
+ *   singular_values: Null, or an array of shape (..., k) that receives them all, descending.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_least_squares(graft_array matrices, graft_array sides, double cutoff, graft_array
+    residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created);
+
+/* Gives the Moore-Penrose inverses, in the shape (..., n, m).
+ *   matrices: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give f64.
+ *   cutoff: Singular values of up to this share of the largest count as zero. If negative, it is 2^-19 in single
+ *     precision, and 2^-52 times the larger of m and n in double.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_pseudo_inverse(graft_array matrices, double cutoff, graft_array out, graft_array*
+    created);
+
+/* Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.
+ *   input: The values. Integers give f64.
+ *   order: 0 counts the values that are not zero, and the infinities give the largest and the smallest length.
+ *   axes: The axes, or none for all. Negative ones count from the last.
+ *   axis_count: How many values axes holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const graft_int32* axes, graft_int32
+    axis_count, graft_array out, graft_array* created);
+
+/* Gives a norm of each matrix.
+ *   matrices: Of shape (..., m, n). Norms of singular values have the limit of graft_svd. Integers give f64.
+ *   kind: Which norm.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_norm_kind kind, graft_array out,
+    graft_array* created);
 
 /* ---- Padding, joining and picking ---- */
 

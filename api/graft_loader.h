@@ -43,8 +43,8 @@ typedef char graft_path_char;
 #endif
 
 /* One copy serves all of a program's source files. The size is in the name, so that versions cannot mix. */
-#define GRAFT_LOADER_TABLE graft_loader_table_124
-GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[124] = {0};
+#define GRAFT_LOADER_TABLE graft_loader_table_134
+GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[134] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
 GRAFT_LOADER_SHARED volatile int graft_loader_failed_last = 0; /* Whether that is newer than the library's own error. */
 
@@ -94,7 +94,7 @@ static __inline graft_loader_entry graft_loader_find(void* library, const char* 
 
 /* Loads the library from a path, which is wide on Windows. On failure graft_last_error gives the cause. */
 static __inline graft_status graft_load(const graft_path_char* path) {
-  static const char* const names[124] = {
+  static const char* const names[134] = {
     "graft_version",
     "graft_last_error",
     "graft_release",
@@ -176,6 +176,16 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_matmul",
     "graft_solve",
     "graft_cholesky",
+    "graft_inverse",
+    "graft_determinant",
+    "graft_log_determinant",
+    "graft_qr",
+    "graft_eigh",
+    "graft_svd",
+    "graft_least_squares",
+    "graft_pseudo_inverse",
+    "graft_vector_norm",
+    "graft_matrix_norm",
     "graft_pad",
     "graft_roll",
     "graft_fft_shift",
@@ -236,7 +246,7 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   if (!library) return graft_loader_fail("graft_load", dlerror());
 #endif
   if (!graft_loader_find(library, names[0])) return graft_loader_fail("graft_load", "the file is a library, but not Graft");
-  for (slot = 0; slot < 124; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  for (slot = 0; slot < 134; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
   graft_loader_failed_last = 0;
   return GRAFT_OK;
 }
@@ -808,304 +818,374 @@ static __inline graft_status GRAFT_CALL graft_cholesky(graft_array matrices, gra
   return graft_target ? graft_loader_pass(graft_target(matrices, statuses, out, created)) : graft_loader_missing("graft_cholesky");
 }
 
+#define graft_inverse graft_loaded_inverse
+static __inline graft_status GRAFT_CALL graft_inverse(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array statuses, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
+  return graft_target ? graft_loader_pass(graft_target(matrices, statuses, out, created)) : graft_loader_missing("graft_inverse");
+}
+
+#define graft_determinant graft_loaded_determinant
+static __inline graft_status GRAFT_CALL graft_determinant(graft_array matrices, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
+  return graft_target ? graft_loader_pass(graft_target(matrices, out, created)) : graft_loader_missing("graft_determinant");
+}
+
+#define graft_log_determinant graft_loaded_log_determinant
+static __inline graft_status GRAFT_CALL graft_log_determinant(graft_array matrices, graft_array signs, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array signs, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
+  return graft_target ? graft_loader_pass(graft_target(matrices, signs, out, created)) : graft_loader_missing("graft_log_determinant");
+}
+
+#define graft_qr graft_loaded_qr
+static __inline graft_status GRAFT_CALL graft_qr(graft_array matrices, graft_int32 complete, graft_array q, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_int32 complete, graft_array q, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
+  return graft_target ? graft_loader_pass(graft_target(matrices, complete, q, out, created)) : graft_loader_missing("graft_qr");
+}
+
+#define graft_eigh graft_loaded_eigh
+static __inline graft_status GRAFT_CALL graft_eigh(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
+  return graft_target ? graft_loader_pass(graft_target(matrices, upper, vectors, out, created)) : graft_loader_missing("graft_eigh");
+}
+
+#define graft_svd graft_loaded_svd
+static __inline graft_status GRAFT_CALL graft_svd(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
+  return graft_target ? graft_loader_pass(graft_target(matrices, full, u, vh, out, created)) : graft_loader_missing("graft_svd");
+}
+
+#define graft_least_squares graft_loaded_least_squares
+static __inline graft_status GRAFT_CALL graft_least_squares(graft_array matrices, graft_array sides, double cutoff, graft_array residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array sides, double cutoff, graft_array residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
+  return graft_target ? graft_loader_pass(graft_target(matrices, sides, cutoff, residuals, ranks, singular_values, out, created)) : graft_loader_missing("graft_least_squares");
+}
+
+#define graft_pseudo_inverse graft_loaded_pseudo_inverse
+static __inline graft_status GRAFT_CALL graft_pseudo_inverse(graft_array matrices, double cutoff, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, double cutoff, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[88];
+  return graft_target ? graft_loader_pass(graft_target(matrices, cutoff, out, created)) : graft_loader_missing("graft_pseudo_inverse");
+}
+
+#define graft_vector_norm graft_loaded_vector_norm
+static __inline graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, double order, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[89];
+  return graft_target ? graft_loader_pass(graft_target(input, order, axes, axis_count, out, created)) : graft_loader_missing("graft_vector_norm");
+}
+
+#define graft_matrix_norm graft_loaded_matrix_norm
+static __inline graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_norm_kind kind, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_matrix_norm_kind kind, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[90];
+  return graft_target ? graft_loader_pass(graft_target(matrices, kind, out, created)) : graft_loader_missing("graft_matrix_norm");
+}
+
 #define graft_pad graft_loaded_pad
 static __inline graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[91];
   return graft_target ? graft_loader_pass(graft_target(input, widths, width_count, border, fill, out, created)) : graft_loader_missing("graft_pad");
 }
 
 #define graft_roll graft_loaded_roll
 static __inline graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
   return graft_target ? graft_loader_pass(graft_target(input, shifts, shift_count, axes, axis_count, out, created)) : graft_loader_missing("graft_roll");
 }
 
 #define graft_fft_shift graft_loaded_fft_shift
 static __inline graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, out, created)) : graft_loader_missing("graft_fft_shift");
 }
 
 #define graft_ifft_shift graft_loaded_ifft_shift
 static __inline graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, out, created)) : graft_loader_missing("graft_ifft_shift");
 }
 
 #define graft_concatenate graft_loaded_concatenate
 static __inline graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
   return graft_target ? graft_loader_pass(graft_target(inputs, input_count, axis, out, created)) : graft_loader_missing("graft_concatenate");
 }
 
 #define graft_take graft_loaded_take
 static __inline graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
   return graft_target ? graft_loader_pass(graft_target(input, indices, axis, indexing, out, created)) : graft_loader_missing("graft_take");
 }
 
 #define graft_fft graft_loaded_fft
 static __inline graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_fft");
 }
 
 #define graft_ifft graft_loaded_ifft
 static __inline graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[88];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_ifft");
 }
 
 #define graft_rfft graft_loaded_rfft
 static __inline graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[89];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_rfft");
 }
 
 #define graft_irfft graft_loaded_irfft
 static __inline graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[90];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_irfft");
 }
 
 #define graft_fft_fast_length graft_loaded_fft_fast_length
 static __inline graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* fast) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_int64 length, graft_int64* fast);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[91];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
   return graft_target ? graft_loader_pass(graft_target(length, fast)) : graft_loader_missing("graft_fft_fast_length");
 }
 
 #define graft_resize graft_loaded_resize
 static __inline graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, method, out, created)) : graft_loader_missing("graft_resize");
 }
 
 #define graft_warp graft_loaded_warp
 static __inline graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
   return graft_target ? graft_loader_pass(graft_target(image, matrix, matrix_length, rows, columns, method, border, fill, out, created)) : graft_loader_missing("graft_warp");
 }
 
 #define graft_warp_by graft_loaded_warp_by
 static __inline graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
   return graft_target ? graft_loader_pass(graft_target(image, matrix, rows, columns, method, border, fill, out, created)) : graft_loader_missing("graft_warp_by");
 }
 
 #define graft_remap graft_loaded_remap
 static __inline graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
   return graft_target ? graft_loader_pass(graft_target(image, row_map, column_map, method, border, fill, out, created)) : graft_loader_missing("graft_remap");
 }
 
 #define graft_window graft_loaded_window
 static __inline graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[106];
   return graft_target ? graft_loader_pass(graft_target(context, kind, length, parameter, periodic, type, out, created)) : graft_loader_missing("graft_window");
 }
 
 #define graft_convolve_1d graft_loaded_convolve_1d
 static __inline graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[107];
   return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_convolve_1d");
 }
 
 #define graft_correlate_1d graft_loaded_correlate_1d
 static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[108];
   return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_correlate_1d");
 }
 
 #define graft_convert_colour graft_loaded_convert_colour
 static __inline graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[109];
   return graft_target ? graft_loader_pass(graft_target(image, source, target, out, created)) : graft_loader_missing("graft_convert_colour");
 }
 
 #define graft_demosaic graft_loaded_demosaic
 static __inline graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[110];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, target, out, created)) : graft_loader_missing("graft_demosaic");
 }
 
 #define graft_look_up graft_loaded_look_up
 static __inline graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[111];
   return graft_target ? graft_loader_pass(graft_target(image, table, first, out, created)) : graft_loader_missing("graft_look_up");
 }
 
 #define graft_otsu graft_loaded_otsu
 static __inline graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[112];
   return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_otsu");
 }
 
 #define graft_integral graft_loaded_integral
 static __inline graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[113];
   return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_integral");
 }
 
 #define graft_match_template graft_loaded_match_template
 static __inline graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array pattern, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[114];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, out, created)) : graft_loader_missing("graft_match_template");
 }
 
 #define graft_find_peaks graft_loaded_find_peaks
 static __inline graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[115];
   return graft_target ? graft_loader_pass(graft_target(scores, count, radius, out, created)) : graft_loader_missing("graft_find_peaks");
 }
 
 #define graft_label graft_loaded_label
 static __inline graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[106];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[116];
   return graft_target ? graft_loader_pass(graft_target(mask, connectivity, count, out, created)) : graft_loader_missing("graft_label");
 }
 
 #define graft_label_fixed graft_loaded_label_fixed
 static __inline graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[107];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[117];
   return graft_target ? graft_loader_pass(graft_target(mask, count, connectivity, out, created)) : graft_loader_missing("graft_label_fixed");
 }
 
 #define graft_blobs graft_loaded_blobs
 static __inline graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[108];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[118];
   return graft_target ? graft_loader_pass(graft_target(labels, count, grey, out, created)) : graft_loader_missing("graft_blobs");
 }
 
 #define graft_gaussian graft_loaded_gaussian
 static __inline graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[109];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[119];
   return graft_target ? graft_loader_pass(graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created)) : graft_loader_missing("graft_gaussian");
 }
 
 #define graft_box graft_loaded_box
 static __inline graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[110];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[120];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_box");
 }
 
 #define graft_correlate graft_loaded_correlate
 static __inline graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[111];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[121];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, weights, weight_count, border, fill, out, created)) : graft_loader_missing("graft_correlate");
 }
 
 #define graft_correlate_separable graft_loaded_correlate_separable
 static __inline graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[112];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[122];
   return graft_target ? graft_loader_pass(graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable");
 }
 
 #define graft_correlate_by graft_loaded_correlate_by
 static __inline graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[113];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[123];
   return graft_target ? graft_loader_pass(graft_target(image, weights, border, fill, out, created)) : graft_loader_missing("graft_correlate_by");
 }
 
 #define graft_correlate_separable_by graft_loaded_correlate_separable_by
 static __inline graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[114];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[124];
   return graft_target ? graft_loader_pass(graft_target(image, weights_y, weights_x, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable_by");
 }
 
 #define graft_sobel graft_loaded_sobel
 static __inline graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[115];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[125];
   return graft_target ? graft_loader_pass(graft_target(image, order_y, order_x, size, border, fill, out, created)) : graft_loader_missing("graft_sobel");
 }
 
 #define graft_bilateral graft_loaded_bilateral
 static __inline graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[116];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[126];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created)) : graft_loader_missing("graft_bilateral");
 }
 
 #define graft_median graft_loaded_median
 static __inline graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[117];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[127];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_median");
 }
 
 #define graft_erode graft_loaded_erode
 static __inline graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[118];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[128];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_erode");
 }
 
 #define graft_dilate graft_loaded_dilate
 static __inline graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[119];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[129];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_dilate");
 }
 
 #define graft_open graft_loaded_open
 static __inline graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[120];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[130];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_open");
 }
 
 #define graft_close graft_loaded_close
 static __inline graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[121];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[131];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_close");
 }
 
 #define graft_adaptive_threshold graft_loaded_adaptive_threshold
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[122];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[132];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold");
 }
 
 #define graft_adaptive_threshold_by graft_loaded_adaptive_threshold_by
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[123];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[133];
   return graft_target ? graft_loader_pass(graft_target(image, offset, rows, columns, mean, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold_by");
 }
 

@@ -28,7 +28,9 @@ struct LinalgArguments {
   i64 end_job;
   i32 size;
   i32 team;
+  i32 teams;  // in a block
+  i32 is_cholesky;
 };
-static_assert(sizeof(LinalgArguments) == 112 + sizeof(Batch));
+static_assert(sizeof(LinalgArguments) == 120 + sizeof(Batch));
 
 }  // namespace graft::cuda

@@ -170,6 +170,12 @@ struct Slice {
 };
 
 template <typename T>
+__device__ T* result_at(const MatmulArguments& a, i64 matrix, i64 row, i64 column) {
+  return static_cast<T*>(a.result) + matrix * a.result_matrix_stride + row * a.result_row_stride +
+         column * a.result_stride;
+}
+
+template <typename T>
 __device__ void store(const MatmulArguments& a, T* result, T sum) {
   *result = a.sign == 0 ? sum : a.sign > 0 ? *result + sum : *result - sum;
 }
@@ -239,8 +245,7 @@ __device__ void multiply_tile(const MatmulArguments& a) {
   const i64 rows = a.left.lines, columns = a.right.lines;
   const int rows_left = min(rows - top, i64{tile.rows}) - warp_top;
   const int columns_left = min(columns - side, i64{tile.columns}) - warp_side;
-  T* const corner =
-      static_cast<T*>(a.result) + ((number * rows + top + warp_top) * columns + side + warp_side) * a.result_stride;
+  T* const corner = result_at<T>(a, number, top + warp_top, side + warp_side);
   // The sums leave through shared memory, a few rows at a time, so that neighbouring lanes store neighbours.
   constexpr int lane_rows = sizeof part.sums / sizeof part.sums[0], lane_columns = sizeof part.sums[0] / sizeof(T);
   constexpr int group = Part::Left::group, count = warp_lanes * lane_columns;
@@ -256,7 +261,7 @@ __device__ void multiply_tile(const MatmulArguments& a) {
     for (u32 at = lane; at < count; at += warp_lanes) {
       const int row = at / tile.warp_columns * group + Part::Left::place(i), column = at % tile.warp_columns;
       if (row < rows_left && column < columns_left)
-        store(a, corner + (row * columns + column) * a.result_stride, staging[at]);
+        store(a, corner + row * a.result_row_stride + column * a.result_stride, staging[at]);
     }
     __syncwarp();
   }
@@ -264,20 +269,23 @@ __device__ void multiply_tile(const MatmulArguments& a) {
 
 // The lanes that share one result, and each sum some of its terms.
 struct Team {
-  i64 result;
+  i64 matrix, row, column;
   int member;
   bool is_needed;  // spare teams repeat the last result, so that whole warps stay together
 
   __device__ explicit Team(const MatmulArguments& a) : member(threadIdx.x & (a.team - 1)) {
     const i64 number = ((a.first_block + blockIdx.x) * matmul_direct_threads + threadIdx.x) >> (__ffs(a.team) - 1);
     is_needed = number < a.results;
-    result = is_needed ? number : a.results - 1;
+    const i64 result = is_needed ? number : a.results - 1, line = result / a.right.lines;
+    column = result - line * a.right.lines;
+    matrix = line / a.left.lines;
+    row = line - matrix * a.left.lines;
   }
 
   template <typename T, typename Sum>
   __device__ void finish(const MatmulArguments& a, Sum sum) const {
     sum = warp_sum(sum, a.team);
-    if (member == 0 && is_needed) store<T>(a, static_cast<T*>(a.result) + result * a.result_stride, sum);
+    if (member == 0 && is_needed) store<T>(a, result_at<T>(a, matrix, row, column), sum);
   }
 };
 
@@ -285,11 +293,9 @@ struct Team {
 template <typename T>
 __device__ void multiply_directly(const MatmulArguments& a) {
   const Team team(a);
-  const i64 line = team.result / a.right.lines, column = team.result - line * a.right.lines;
-  const i64 number = line / a.left.lines, row = line - number * a.left.lines;
-  const Slice slice(a, number);
-  const T* left = static_cast<const T*>(a.left.data) + slice.left + row * a.left.line_stride;
-  const T* right = static_cast<const T*>(a.right.data) + slice.right + column * a.right.line_stride;
+  const Slice slice(a, team.matrix);
+  const T* left = static_cast<const T*>(a.left.data) + slice.left + team.row * a.left.line_stride;
+  const T* right = static_cast<const T*>(a.right.data) + slice.right + team.column * a.right.line_stride;
   T sum = 0;
 #pragma unroll 4
   for (int k = team.member; k < slice.length; k += a.team) {
@@ -301,8 +307,9 @@ __device__ void multiply_directly(const MatmulArguments& a) {
 template <typename T>
 __device__ void add_slices(const MatmulArguments& a) {
   const Team team(a);
-  const i64 area = a.left.lines * a.right.lines, matrix = team.result / area;
-  const T* terms = static_cast<const T*>(a.left.data) + team.result + matrix * (a.slices - 1) * area;
+  const i64 area = a.left.lines * a.right.lines;
+  const T* terms =
+      static_cast<const T*>(a.left.data) + team.matrix * a.slices * area + team.row * a.right.lines + team.column;
   f64 sum = 0;
 #pragma unroll 4
   for (i64 slice = team.member; slice < a.slices; slice += a.team) sum += terms[slice * area];

@@ -40,12 +40,14 @@ struct MatmulArguments {
   i64 slice_length;
   i64 slices;
   i64 first_block;
-  i64 results;        // how many there are in all
+  i64 results;  // how many there are in all
+  i64 result_matrix_stride;
+  i64 result_row_stride;
   i32 result_stride;  // 2 for one part of a complex result
   i32 sign;           // 0 to store the product, or 1 or -1 to add or subtract it
   i32 team;           // of the direct kernels: lanes that share one result
   i32 unused;
 };
-static_assert(sizeof(MatmulArguments) == 128 + sizeof(Batch));
+static_assert(sizeof(MatmulArguments) == 144 + sizeof(Batch));
 
 }  // namespace graft::cuda

@@ -58,6 +58,18 @@ std::vector<Job> jobs(const graft::Context& gpu) {
        [](const Array& a) {
          a.reshape({-1, 32, 32}).cholesky();
        }},
+      {"determinants", Type::f32, 4, 10,
+       [](const Array& a) {
+         a.reshape({-1, 32, 32}).determinant();
+       }},
+      {"QR", Type::f32, 8, 20,
+       [](const Array& a) {
+         a.reshape({-1, 32, 32}).qr();
+       }},
+      {"eigenvalues", Type::f32, 4, 20,
+       [](const Array& a) {
+         a.reshape({-1, 32, 32}).eigh();
+       }},
       {"Gaussian", Type::f32, 8, 34, [](const Array& a) { a.gaussian(2, 2); }},
       {"long box", Type::f32, 8, 4, [](const Array& a) { a.box(201, 201); }},
       {"correlation", Type::u8, 2, 441, [](const Array& a) { a.correlate(21, 21, std::vector<f64>(441, 1)); }},

@@ -11,11 +11,14 @@ class Linalg : public Family {
  public:
   enum class Update { store = 0, add = 1, subtract = -1 };
 
-  // In f32 or f64, with no empty axis. The result is packed, or is one part of a packed complex array: its last stride
-  // is 1 or 2.
+  static constexpr i64 largest_system = 64;
+
+  // In f32 or f64, with no empty axis. The result's last stride is 1, or 2 for one part of a complex array, and its
+  // leading axes are evenly spaced, as one.
   virtual void multiply(const View& left, const View& right, Update update, const View& result) = 0;
 
-  // In any real or complex type, into packed results and one packed i32 status per matrix. Failures give NaN.
+  // Of sizes up to largest_system, in any real or complex type, into packed results and one packed i32 status per
+  // matrix. Failures give NaN.
   virtual void solve(const View& matrices, const View& sides, const View& result, const View& statuses) = 0;
   virtual void cholesky(const View& matrices, const View& result, const View& statuses) = 0;
 };

@@ -35,5 +35,7 @@ passes "1.0's coins in C++, linked" "$coins_found" env LD_LIBRARY_PATH=graft/lin
 # a reduction inside an expression. One set of random formulas expects a power of numbers to wrap.
 outdated="describes_its_device or (bad_arguments_are_named and f64) or a_kernel_longer_than_the_signal"
 outdated+=" or (mistakes_are_named and (outermost or (formula_rules and mean))) or test_random_formulas[2]"
+# Products of integers, and systems past 64 x 64, were refused.
+outdated+=" or (test_linalg and bad_input) or (a_limit_refuses and solve)"
 cd old
 GRAFT_LIBRARY=$package/linux-x64/libgraft.so pytest -q bindings/python/tests -k "not ($outdated)"

@@ -89,6 +89,7 @@ constexpr Comparison table[] = {
      },
      in_f32},
     {"Cholesky factors", [](In in) { return matrices(in).cholesky(); }, in_f32},
+    {"singular values", [](In in) { return matrices(in).svd(); }, in_f32},
     {"Gaussian", [](In in) { return in.reals.gaussian(3, 3); }, in_f32},
     {"box", [](In in) { return in.grey.box(51, 51); }, one_grey_level},
     {"Sobel", [](In in) { return in.grey.sobel(1, 0); }, in_f32},

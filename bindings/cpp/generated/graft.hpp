@@ -229,6 +229,18 @@ enum class QuantileMethod : graft_int32 {
   midpoint = GRAFT_QUANTILE_MIDPOINT,  // Their mean.
 };
 
+// A norm of a matrix. Each is followed by NumPy's `ord`.
+enum class MatrixNormKind : graft_int32 {
+  frobenius = GRAFT_NORM_FROBENIUS,  // The root of the sum of the squared lengths of the elements: fro. Since 1.1.
+  nuclear = GRAFT_NORM_NUCLEAR,  // The sum of the singular values: nuc. Since 1.1.
+  largest_singular = GRAFT_NORM_LARGEST_SINGULAR,  // The largest singular value: 2. Since 1.1.
+  smallest_singular = GRAFT_NORM_SMALLEST_SINGULAR,  // The smallest singular value: -2. Since 1.1.
+  largest_column = GRAFT_NORM_LARGEST_COLUMN,  // The largest sum of the lengths of a column's elements: 1. Since 1.1.
+  smallest_column = GRAFT_NORM_SMALLEST_COLUMN,  // The smallest such sum: -1. Since 1.1.
+  largest_row = GRAFT_NORM_LARGEST_ROW,  // The largest sum of the lengths of a row's elements: inf. Since 1.1.
+  smallest_row = GRAFT_NORM_SMALLEST_ROW,  // The smallest such sum: -inf. Since 1.1.
+};
+
 // What an index outside its axis means.
 enum class Indexing : graft_int32 {
   checked = GRAFT_INDEXING_CHECKED,  // -n to -1 count from the end, and any other is an error. Checking waits for the device.
@@ -585,14 +597,39 @@ class Array : public detail::Object<graft_array> {
   // The result has the input's type, but is f64 where integers are interpolated.
   Array quantile(const std::vector<double>& fractions, graft_int32 axis = -1, QuantileMethod method = QuantileMethod::linear, const Array& out = Array()) const;
   // Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
-  // transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+  // transposed ones too. The result has the wider type of the two, and integers wrap around in it.
   Array matmul(const Array& right, const Array& out = Array()) const;
-  // Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
-  // singular matrix is no error: its solution is NaN, and its status says so.
+  // Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul, but
+  // one type at least must be real or complex. A singular matrix is no error: its solution is NaN, and its status
+  // says so.
   Array solve(const Array& sides, const Array& statuses = Array(), const Array& out = Array()) const;
   // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
   // positive definite is no error: its factor is NaN, and its status says so.
   Array cholesky(const Array& statuses = Array(), const Array& out = Array()) const;
+  // Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.
+  Array inverse(const Array& statuses = Array(), const Array& out = Array()) const;
+  // Gives the determinant of each matrix.
+  Array determinant(const Array& out = Array()) const;
+  // Gives the natural logarithm of the absolute value of each determinant, which does not overflow.
+  Array log_determinant(const Array& signs = Array(), const Array& out = Array()) const;
+  // Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape (..., k, n). Q
+  // has orthonormal columns. A matrix that is not finite gives NaN.
+  Array qr(bool complete = false, const Array& q = Array(), const Array& out = Array()) const;
+  // Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix that is not
+  // finite gives NaN.
+  Array eigh(bool upper = false, const Array& vectors = Array(), const Array& out = Array()) const;
+  // Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (..., k). The
+  // columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives NaN.
+  Array svd(bool full = false, const Array& u = Array(), const Array& vh = Array(), const Array& out = Array()) const;
+  // Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n) for a
+  // vector. Leading axes are broadcast.
+  Array least_squares(const Array& sides, double cutoff = -1, const Array& residuals = Array(), const Array& ranks = Array(), const Array& singular_values = Array(), const Array& out = Array()) const;
+  // Gives the Moore-Penrose inverses, in the shape (..., n, m).
+  Array pseudo_inverse(double cutoff = -1, const Array& out = Array()) const;
+  // Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.
+  Array vector_norm(double order = 2, const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
+  // Gives a norm of each matrix.
+  Array matrix_norm(MatrixNormKind kind = MatrixNormKind::frobenius, const Array& out = Array()) const;
   // Copies an array with margins around it. A margin may be wider than the array.
   Array pad(const std::vector<graft_int64>& widths, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Moves elements along axes; those that leave one end enter at the other.
@@ -1668,6 +1705,66 @@ inline Array Array::solve(const Array& sides, const Array& statuses, const Array
 inline Array Array::cholesky(const Array& statuses, const Array& out) const {
   graft_array created_ = {};
   check(graft_cholesky(handle(), statuses.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::inverse(const Array& statuses, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_inverse(handle(), statuses.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::determinant(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_determinant(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::log_determinant(const Array& signs, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_log_determinant(handle(), signs.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::qr(bool complete, const Array& q, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_qr(handle(), complete, q.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::eigh(bool upper, const Array& vectors, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_eigh(handle(), upper, vectors.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::svd(bool full, const Array& u, const Array& vh, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_svd(handle(), full, u.handle(), vh.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::least_squares(const Array& sides, double cutoff, const Array& residuals, const Array& ranks, const Array& singular_values, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_least_squares(handle(), sides.handle(), cutoff, residuals.handle(), ranks.handle(), singular_values.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::pseudo_inverse(double cutoff, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_pseudo_inverse(handle(), cutoff, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::vector_norm(double order, const std::vector<graft_int32>& axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_vector_norm(handle(), order, axes.data(), detail::count(axes), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::matrix_norm(MatrixNormKind kind, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_matrix_norm(handle(), static_cast<graft_int32>(kind), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

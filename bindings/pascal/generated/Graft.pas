@@ -198,6 +198,16 @@ const
   GRAFT_QUANTILE_NEAREST = 3; // The nearer one; half-way, the one at an even position.
   GRAFT_QUANTILE_MIDPOINT = 4; // Their mean.
 
+  // TGraftMatrixNormKind: A norm of a matrix. Each is followed by NumPy's `ord`.
+  GRAFT_NORM_FROBENIUS = 0; // The root of the sum of the squared lengths of the elements: fro. Since 1.1.
+  GRAFT_NORM_NUCLEAR = 1; // The sum of the singular values: nuc. Since 1.1.
+  GRAFT_NORM_LARGEST_SINGULAR = 2; // The largest singular value: 2. Since 1.1.
+  GRAFT_NORM_SMALLEST_SINGULAR = 3; // The smallest singular value: -2. Since 1.1.
+  GRAFT_NORM_LARGEST_COLUMN = 4; // The largest sum of the lengths of a column's elements: 1. Since 1.1.
+  GRAFT_NORM_SMALLEST_COLUMN = 5; // The smallest such sum: -1. Since 1.1.
+  GRAFT_NORM_LARGEST_ROW = 6; // The largest sum of the lengths of a row's elements: inf. Since 1.1.
+  GRAFT_NORM_SMALLEST_ROW = 7; // The smallest such sum: -inf. Since 1.1.
+
   // TGraftIndexing: What an index outside its axis means.
   GRAFT_INDEXING_CHECKED = 0; // -n to -1 count from the end, and any other is an error. Checking waits for the device.
   GRAFT_INDEXING_WRAP = 1; // It is taken modulo the size.
@@ -275,6 +285,7 @@ type
   TGraftOperandKind = Integer;
   TGraftReduction = Integer;
   TGraftQuantileMethod = Integer;
+  TGraftMatrixNormKind = Integer;
   TGraftIndexing = Integer;
   TGraftScaling = Integer;
   TGraftInterpolation = Integer;
@@ -428,15 +439,45 @@ type
     function Quantile(const AFractions: array of Double; AAxis: Integer = -1; AMethod: TGraftQuantileMethod =
       GRAFT_QUANTILE_LINEAR; const AOut: IGraftArray = nil): IGraftArray;
     // Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
-    // transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+    // transposed ones too. The result has the wider type of the two, and integers wrap around in it.
     function Matmul(const ARight: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
-    // Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
-    // singular matrix is no error: its solution is NaN, and its status says so.
+    // Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul, but
+    // one type at least must be real or complex. A singular matrix is no error: its solution is NaN, and its status
+    // says so.
     function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
     // Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that is not
     // positive definite is no error: its factor is NaN, and its status says so.
     function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.
+    function Inverse(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the determinant of each matrix.
+    function Determinant(const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the natural logarithm of the absolute value of each determinant, which does not overflow.
+    function LogDeterminant(const ASigns: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape (..., k, n).
+    // Q has orthonormal columns. A matrix that is not finite gives NaN.
+    function Qr(AComplete: Boolean = False; const AQ: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix that is
+    // not finite gives NaN.
+    function Eigh(AUpper: Boolean = False; const AVectors: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (..., k). The
+    // columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives NaN.
+    function Svd(AFull: Boolean = False; const AU: IGraftArray = nil; const AVh: IGraftArray = nil; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n) for a
+    // vector. Leading axes are broadcast.
+    function LeastSquares(const ASides: IGraftArray; ACutoff: Double = -1; const AResiduals: IGraftArray = nil; const
+      ARanks: IGraftArray = nil; const ASingularValues: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Gives the Moore-Penrose inverses, in the shape (..., n, m).
+    function PseudoInverse(ACutoff: Double = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.
+    function VectorNorm(AOrder: Double; const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives a norm of each matrix.
+    function MatrixNorm(AKind: TGraftMatrixNormKind = GRAFT_NORM_FROBENIUS; const AOut: IGraftArray = nil):
+      IGraftArray;
     // Copies an array with margins around it. A margin may be wider than the array.
     function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
       const AOut: IGraftArray = nil): IGraftArray;
@@ -801,6 +842,23 @@ var
   graft_solve: function(AMatrices: Pointer; ASides: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_cholesky: function(AMatrices: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_inverse: function(AMatrices: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_determinant: function(AMatrices: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_log_determinant: function(AMatrices: Pointer; ASigns: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_qr: function(AMatrices: Pointer; AComplete: Integer; AQ: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_eigh: function(AMatrices: Pointer; AUpper: Integer; AVectors: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_svd: function(AMatrices: Pointer; AFull: Integer; AU: Pointer; AVh: Pointer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_least_squares: function(AMatrices: Pointer; ASides: Pointer; ACutoff: Double; AResiduals: Pointer; ARanks:
+    Pointer; ASingularValues: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pseudo_inverse: function(AMatrices: Pointer; ACutoff: Double; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_vector_norm: function(AInput: Pointer; AOrder: Double; AAxes: PInteger; AAxisCount: Integer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_matrix_norm: function(AMatrices: Pointer; AKind: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_pad: function(AInput: Pointer; AWidths: PInt64; AWidthCount: Integer; ABorder: Integer; AFill: Double; AOut:
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_roll: function(AInput: Pointer; AShifts: PInt64; AShiftCount: Integer; AAxes: PInteger; AAxisCount: Integer;
@@ -975,6 +1033,21 @@ type
     function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
     function Cholesky(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Inverse(const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Determinant(const AOut: IGraftArray = nil): IGraftArray;
+    function LogDeterminant(const ASigns: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Qr(AComplete: Boolean = False; const AQ: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Eigh(AUpper: Boolean = False; const AVectors: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function Svd(AFull: Boolean = False; const AU: IGraftArray = nil; const AVh: IGraftArray = nil; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function LeastSquares(const ASides: IGraftArray; ACutoff: Double = -1; const AResiduals: IGraftArray = nil; const
+      ARanks: IGraftArray = nil; const ASingularValues: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function PseudoInverse(ACutoff: Double = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function VectorNorm(AOrder: Double; const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
+    function MatrixNorm(AKind: TGraftMatrixNormKind = GRAFT_NORM_FROBENIUS; const AOut: IGraftArray = nil):
+      IGraftArray;
     function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
       const AOut: IGraftArray = nil): IGraftArray;
     function Roll(const AShifts: array of Int64; const AAxes: array of Integer; const AOut: IGraftArray = nil):
@@ -1253,6 +1326,16 @@ begin
   Bind(graft_matmul, 'graft_matmul');
   Bind(graft_solve, 'graft_solve');
   Bind(graft_cholesky, 'graft_cholesky');
+  Bind(graft_inverse, 'graft_inverse');
+  Bind(graft_determinant, 'graft_determinant');
+  Bind(graft_log_determinant, 'graft_log_determinant');
+  Bind(graft_qr, 'graft_qr');
+  Bind(graft_eigh, 'graft_eigh');
+  Bind(graft_svd, 'graft_svd');
+  Bind(graft_least_squares, 'graft_least_squares');
+  Bind(graft_pseudo_inverse, 'graft_pseudo_inverse');
+  Bind(graft_vector_norm, 'graft_vector_norm');
+  Bind(graft_matrix_norm, 'graft_matrix_norm');
   Bind(graft_pad, 'graft_pad');
   Bind(graft_roll, 'graft_roll');
   Bind(graft_fft_shift, 'graft_fft_shift');
@@ -1954,6 +2037,90 @@ var
   LCreated: Pointer;
 begin
   GraftCheck(graft_cholesky(FHandle, HandleOf(AStatuses), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Inverse(const AStatuses: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_inverse(FHandle, HandleOf(AStatuses), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Determinant(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_determinant(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.LogDeterminant(const ASigns: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_log_determinant(FHandle, HandleOf(ASigns), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Qr(AComplete: Boolean; const AQ: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_qr(FHandle, Ord(AComplete), HandleOf(AQ), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Eigh(AUpper: Boolean; const AVectors: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_eigh(FHandle, Ord(AUpper), HandleOf(AVectors), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Svd(AFull: Boolean; const AU: IGraftArray; const AVh: IGraftArray; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_svd(FHandle, Ord(AFull), HandleOf(AU), HandleOf(AVh), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.LeastSquares(const ASides: IGraftArray; ACutoff: Double; const AResiduals: IGraftArray; const
+  ARanks: IGraftArray; const ASingularValues: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_least_squares(FHandle, HandleOf(ASides), ACutoff, HandleOf(AResiduals), HandleOf(ARanks),
+    HandleOf(ASingularValues), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.PseudoInverse(ACutoff: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_pseudo_inverse(FHandle, ACutoff, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.VectorNorm(AOrder: Double; const AAxes: array of Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_vector_norm(FHandle, AOrder, Elements(@AAxes, Length(AAxes)), Length(AAxes), HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.MatrixNorm(AKind: TGraftMatrixNormKind; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_matrix_norm(FHandle, AKind, HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

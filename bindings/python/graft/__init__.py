@@ -21,13 +21,13 @@ from ._formulas import *
 from ._generated.graft import *
 from ._histograms import *
 from ._host import *
+from ._products import *
 from ._rearrange import *
 from ._reductions import *
 from ._scans import *
 from ._sorts import *
 from ._user_kernels import *
 from ._view import copy as copy
-from .linalg import matmul as matmul
 
 __version__ = _raw.__version__
 

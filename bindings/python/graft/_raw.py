@@ -21,6 +21,7 @@ OPERATION = {'add': 0, 'subtract': 1, 'multiply': 2, 'divide': 3, 'floor_divide'
 OPERAND_KIND = {'array': 0, 'integer': 1, 'real': 2, 'complex': 3, 'truth': 4, 'unsigned_integer': 5}
 REDUCTION = {'sum': 0, 'prod': 1, 'mean': 2, 'var': 3, 'std': 4, 'amin': 5, 'amax': 6, 'argmin': 7, 'argmax': 8, 'any': 9, 'all': 10, 'count_nonzero': 11, 'nansum': 12, 'nanmean': 13, 'nanmin': 14, 'nanmax': 15, 'min': 5, 'max': 6}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
+MATRIX_NORM_KIND = {'frobenius': 0, 'nuclear': 1, 'largest_singular': 2, 'smallest_singular': 3, 'largest_column': 4, 'smallest_column': 5, 'largest_row': 6, 'smallest_row': 7}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
 INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3, 'catmull_rom': 4}
@@ -113,6 +114,16 @@ library = Library(__version__, STATUS, {
     "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_inverse": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_determinant": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_log_determinant": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_qr": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_eigh": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_svd": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_least_squares": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_pseudo_inverse": [_c.c_void_p, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_vector_norm": [_c.c_void_p, _c.c_double, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_matrix_norm": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_pad": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_roll": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_fft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
@@ -684,15 +695,16 @@ def quantile(input: _m.Keyed, fractions: _m.Reals, axis: int, method: str | int,
 
 def matmul(left: _m.Keyed, right: _m.Keyed, out: _m.Keyed | None) -> int:
     """Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
-    transposed ones too. The result has the wider type of the two, of which one at least must be real or complex."""
+    transposed ones too. The result has the wider type of the two, and integers wrap around in it."""
     created = _c.c_void_p()
     library.check(library.graft_matmul(_m.key(left, "left"), _m.key(right, "right"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
 def solve(matrices: _m.Keyed, sides: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None) -> int:
-    """Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
-    singular matrix is no error: its solution is NaN, and its status says so."""
+    """Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul, but
+    one type at least must be real or complex. A singular matrix is no error: its solution is NaN, and its status says
+    so."""
     created = _c.c_void_p()
     library.check(library.graft_solve(_m.key(matrices, "matrices"), _m.key(sides, "sides"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -703,6 +715,80 @@ def cholesky(matrices: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None
     positive definite is no error: its factor is NaN, and its status says so."""
     created = _c.c_void_p()
     library.check(library.graft_cholesky(_m.key(matrices, "matrices"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def inverse(matrices: _m.Keyed, statuses: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so."""
+    created = _c.c_void_p()
+    library.check(library.graft_inverse(_m.key(matrices, "matrices"), _m.optional_key(statuses, "statuses"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def determinant(matrices: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Gives the determinant of each matrix."""
+    created = _c.c_void_p()
+    library.check(library.graft_determinant(_m.key(matrices, "matrices"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def log_determinant(matrices: _m.Keyed, signs: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the natural logarithm of the absolute value of each determinant, which does not overflow."""
+    created = _c.c_void_p()
+    library.check(library.graft_log_determinant(_m.key(matrices, "matrices"), _m.optional_key(signs, "signs"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def qr(matrices: _m.Keyed, complete: bool, q: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape (..., k, n). Q
+    has orthonormal columns. A matrix that is not finite gives NaN."""
+    created = _c.c_void_p()
+    library.check(library.graft_qr(_m.key(matrices, "matrices"), _m.flag(complete, "complete"), _m.optional_key(q, "q"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def eigh(matrices: _m.Keyed, upper: bool, vectors: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix that is not
+    finite gives NaN."""
+    created = _c.c_void_p()
+    library.check(library.graft_eigh(_m.key(matrices, "matrices"), _m.flag(upper, "upper"), _m.optional_key(vectors, "vectors"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def svd(matrices: _m.Keyed, full: bool, u: _m.Keyed | None, vh: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (..., k). The
+    columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives NaN."""
+    created = _c.c_void_p()
+    library.check(library.graft_svd(_m.key(matrices, "matrices"), _m.flag(full, "full"), _m.optional_key(u, "u"), _m.optional_key(vh, "vh"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def least_squares(matrices: _m.Keyed, sides: _m.Keyed, cutoff: float, residuals: _m.Keyed | None, ranks: _m.Keyed | None, singular_values: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n) for a
+    vector. Leading axes are broadcast."""
+    created = _c.c_void_p()
+    library.check(library.graft_least_squares(_m.key(matrices, "matrices"), _m.key(sides, "sides"), _m.f64(cutoff, "cutoff"), _m.optional_key(residuals, "residuals"), _m.optional_key(ranks, "ranks"), _m.optional_key(singular_values, "singular_values"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def pseudo_inverse(matrices: _m.Keyed, cutoff: float, out: _m.Keyed | None) -> int:
+    """Gives the Moore-Penrose inverses, in the shape (..., n, m)."""
+    created = _c.c_void_p()
+    library.check(library.graft_pseudo_inverse(_m.key(matrices, "matrices"), _m.f64(cutoff, "cutoff"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def vector_norm(input: _m.Keyed, order: float, axes: Iterable[int], out: _m.Keyed | None) -> int:
+    """Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks."""
+    created = _c.c_void_p()
+    library.check(library.graft_vector_norm(_m.key(input, "input"), _m.f64(order, "order"), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def matrix_norm(matrices: _m.Keyed, kind: str | int, out: _m.Keyed | None) -> int:
+    """Gives a norm of each matrix."""
+    created = _c.c_void_p()
+    library.check(library.graft_matrix_norm(_m.key(matrices, "matrices"), _m.choice(kind, "kind", MATRIX_NORM_KIND), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

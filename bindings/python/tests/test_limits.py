@@ -18,7 +18,6 @@ PAST_LIMITS: dict[str, Routine] = {
     "operations": lambda a: graft.eval("let s = a; for k in 0..10**12 { s = s + k }; s", a=a),
     "FFT length": lambda a: graft.fft.fft(a, n=2**31),
     "bins": lambda a: graft.histogram(a, bins=2**31, range=(0, 1)),
-    "solve": lambda a: graft.linalg.solve(a, a),
     "sigma": lambda a: graft.image.gaussian(a, 1e7),
     "window side": lambda a: graft.image.box(a, 2**30),
     "window area": lambda a: graft.image.bilateral(a, 4001, 1, 1),

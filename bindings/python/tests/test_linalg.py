@@ -129,7 +129,5 @@ def test_bad_input() -> None:
         graft.matmul(np.ones((2, 3)), np.ones((2, 3)))
     with pytest.raises(graft.ShapeError, match="leading axes"):
         graft.linalg.solve(np.ones((2, 3, 3)), np.ones((4, 3, 1)))
-    with pytest.raises(graft.DTypeError, match="convert it first"):
-        graft.matmul([[1]], [[1]])
-    with pytest.raises(graft.LimitError, match="64 x 64"):
-        graft.linalg.cholesky(np.eye(65))
+    with pytest.raises(graft.LimitError, match="8192 x 8192"):
+        graft.linalg.cholesky(graft.empty((8193, 8193), "f2"))

@@ -209,6 +209,18 @@ Public Enum GraftQuantileMethod
     GRAFT_QUANTILE_MIDPOINT = 4 ' Their mean.
 End Enum
 
+' A norm of a matrix. Each is followed by NumPy's `ord`.
+Public Enum GraftMatrixNormKind
+    GRAFT_NORM_FROBENIUS = 0 ' The root of the sum of the squared lengths of the elements: fro. Since 1.1.
+    GRAFT_NORM_NUCLEAR = 1 ' The sum of the singular values: nuc. Since 1.1.
+    GRAFT_NORM_LARGEST_SINGULAR = 2 ' The largest singular value: 2. Since 1.1.
+    GRAFT_NORM_SMALLEST_SINGULAR = 3 ' The smallest singular value: -2. Since 1.1.
+    GRAFT_NORM_LARGEST_COLUMN = 4 ' The largest sum of the lengths of a column's elements: 1. Since 1.1.
+    GRAFT_NORM_SMALLEST_COLUMN = 5 ' The smallest such sum: -1. Since 1.1.
+    GRAFT_NORM_LARGEST_ROW = 6 ' The largest sum of the lengths of a row's elements: inf. Since 1.1.
+    GRAFT_NORM_SMALLEST_ROW = 7 ' The smallest such sum: -inf. Since 1.1.
+End Enum
+
 ' What an index outside its axis means.
 Public Enum GraftIndexing
     GRAFT_INDEXING_CHECKED = 0 ' -n to -1 count from the end, and any other is an error. Checking waits for the device.
@@ -393,6 +405,16 @@ Private Declare PtrSafe Function graft_quantile Lib "graft.dll" (ByVal theInput 
 Private Declare PtrSafe Function graft_matmul Lib "graft.dll" (ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_solve Lib "graft.dll" (ByVal matrices As LongPtr, ByVal sides As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_cholesky Lib "graft.dll" (ByVal matrices As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_inverse Lib "graft.dll" (ByVal matrices As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_determinant Lib "graft.dll" (ByVal matrices As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_log_determinant Lib "graft.dll" (ByVal matrices As LongPtr, ByVal signs As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_qr Lib "graft.dll" (ByVal matrices As LongPtr, ByVal complete As Long, ByVal q As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_eigh Lib "graft.dll" (ByVal matrices As LongPtr, ByVal upper As Long, ByVal vectors As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_svd Lib "graft.dll" (ByVal matrices As LongPtr, ByVal full As Long, ByVal u As LongPtr, ByVal vh As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_least_squares Lib "graft.dll" (ByVal matrices As LongPtr, ByVal sides As LongPtr, ByVal cutoff As Double, ByVal residuals As LongPtr, ByVal ranks As LongPtr, ByVal singularValues As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_pseudo_inverse Lib "graft.dll" (ByVal matrices As LongPtr, ByVal cutoff As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_vector_norm Lib "graft.dll" (ByVal theInput As LongPtr, ByVal order As Double, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_matrix_norm Lib "graft.dll" (ByVal matrices As LongPtr, ByVal kind As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_pad Lib "graft.dll" (ByVal theInput As LongPtr, ByVal widths As LongPtr, ByVal widthCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_roll Lib "graft.dll" (ByVal theInput As LongPtr, ByVal shifts As LongPtr, ByVal shiftCount As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_fft_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1100,15 +1122,15 @@ Public Function GraftQuantile(ByVal theInput As LongPtr, ByRef fractions As Vari
 End Function
 
 ' Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
-' transposed ones too. The result has the wider type of the two, of which one at least must be real or complex.
+' transposed ones too. The result has the wider type of the two, and integers wrap around in it.
 Public Function GraftMatmul(ByVal left As LongPtr, ByVal right As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_matmul(left, right, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftMatmul = IIf(into = 0, createdRaw, into)
 End Function
 
-' Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul. A
-' singular matrix is no error: its solution is NaN, and its status says so.
+' Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in graft_matmul, but one
+' type at least must be real or complex. A singular matrix is no error: its solution is NaN, and its status says so.
 Public Function GraftSolve(ByVal matrices As LongPtr, ByVal sides As LongPtr, Optional ByVal statuses As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_solve(matrices, sides, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
@@ -1121,6 +1143,82 @@ Public Function GraftCholesky(ByVal matrices As LongPtr, Optional ByVal statuses
     Dim createdRaw As LongPtr
     Check graft_cholesky(matrices, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftCholesky = IIf(into = 0, createdRaw, into)
+End Function
+
+' Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.
+Public Function GraftInverse(ByVal matrices As LongPtr, Optional ByVal statuses As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_inverse(matrices, statuses, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftInverse = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the determinant of each matrix.
+Public Function GraftDeterminant(ByVal matrices As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_determinant(matrices, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftDeterminant = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the natural logarithm of the absolute value of each determinant, which does not overflow.
+Public Function GraftLogDeterminant(ByVal matrices As LongPtr, Optional ByVal signs As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_log_determinant(matrices, signs, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftLogDeterminant = IIf(into = 0, createdRaw, into)
+End Function
+
+' Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape (..., k, n). Q
+' has orthonormal columns. A matrix that is not finite gives NaN.
+Public Function GraftQr(ByVal matrices As LongPtr, Optional ByVal complete As Boolean = False, Optional ByVal q As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_qr(matrices, Abs(CLng(complete)), q, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftQr = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix that is not
+' finite gives NaN.
+Public Function GraftEigh(ByVal matrices As LongPtr, Optional ByVal upper As Boolean = False, Optional ByVal vectors As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_eigh(matrices, Abs(CLng(upper)), vectors, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftEigh = IIf(into = 0, createdRaw, into)
+End Function
+
+' Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (..., k). The
+' columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives NaN.
+Public Function GraftSvd(ByVal matrices As LongPtr, Optional ByVal full As Boolean = False, Optional ByVal u As LongPtr = 0, Optional ByVal vh As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_svd(matrices, Abs(CLng(full)), u, vh, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSvd = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n) for a vector.
+' Leading axes are broadcast.
+Public Function GraftLeastSquares(ByVal matrices As LongPtr, ByVal sides As LongPtr, Optional ByVal cutoff As Double = -1, Optional ByVal residuals As LongPtr = 0, Optional ByVal ranks As LongPtr = 0, Optional ByVal singularValues As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_least_squares(matrices, sides, cutoff, residuals, ranks, singularValues, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftLeastSquares = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the Moore-Penrose inverses, in the shape (..., n, m).
+Public Function GraftPseudoInverse(ByVal matrices As LongPtr, Optional ByVal cutoff As Double = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_pseudo_inverse(matrices, cutoff, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftPseudoInverse = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.
+Public Function GraftVectorNorm(ByVal theInput As LongPtr, Optional ByVal order As Double = 2, Optional ByRef axes As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_vector_norm(theInput, order, VarPtr(axesRaw(0)), axesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftVectorNorm = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives a norm of each matrix.
+Public Function GraftMatrixNorm(ByVal matrices As LongPtr, Optional ByVal kind As GraftMatrixNormKind = GRAFT_NORM_FROBENIUS, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_matrix_norm(matrices, kind, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftMatrixNorm = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Copies an array with margins around it. A margin may be wider than the array.

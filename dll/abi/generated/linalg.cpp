@@ -48,3 +48,141 @@ graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuse
     write_handle(std::move(created_), created, "array");
   });
 }
+
+graft_status GRAFT_CALL graft_inverse(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
+  return guard("graft_inverse", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& statuses_ = handles.optional_array(statuses, "statuses");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::inverse(matrices_, statuses_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_determinant(graft_array matrices, graft_array out, graft_array* created) {
+  return guard("graft_determinant", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::determinant(matrices_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_log_determinant(graft_array matrices, graft_array signs, graft_array out, graft_array* created) {
+  return guard("graft_log_determinant", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& signs_ = handles.optional_array(signs, "signs");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::log_determinant(matrices_, signs_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_qr(graft_array matrices, graft_int32 complete, graft_array q, graft_array out, graft_array* created) {
+  return guard("graft_qr", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& complete_ = complete != 0;
+    auto&& q_ = handles.optional_array(q, "q");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::qr(matrices_, complete_, q_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_eigh(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out, graft_array* created) {
+  return guard("graft_eigh", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& upper_ = upper != 0;
+    auto&& vectors_ = handles.optional_array(vectors, "vectors");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::eigh(matrices_, upper_, vectors_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_svd(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array out, graft_array* created) {
+  return guard("graft_svd", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& full_ = full != 0;
+    auto&& u_ = handles.optional_array(u, "u");
+    auto&& vh_ = handles.optional_array(vh, "vh");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::svd(matrices_, full_, u_, vh_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_least_squares(graft_array matrices, graft_array sides, double cutoff, graft_array residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created) {
+  return guard("graft_least_squares", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& sides_ = handles.array(sides, "sides");
+    auto&& cutoff_ = cutoff;
+    auto&& residuals_ = handles.optional_array(residuals, "residuals");
+    auto&& ranks_ = handles.optional_array(ranks, "ranks");
+    auto&& singular_values_ = handles.optional_array(singular_values, "singular_values");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::least_squares(matrices_, sides_, cutoff_, residuals_, ranks_, singular_values_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_pseudo_inverse(graft_array matrices, double cutoff, graft_array out, graft_array* created) {
+  return guard("graft_pseudo_inverse", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& cutoff_ = cutoff;
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::pseudo_inverse(matrices_, cutoff_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  return guard("graft_vector_norm", [&] {
+    Handles handles(Contexts::one);
+    auto&& input_ = handles.array(input, "input");
+    auto&& order_ = order;
+    auto&& axes_ = read_list(axes, axis_count, "axes");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::vector_norm(input_, order_, axes_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
+graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_norm_kind kind, graft_array out, graft_array* created) {
+  return guard("graft_matrix_norm", [&] {
+    Handles handles(Contexts::one);
+    auto&& matrices_ = handles.array(matrices, "matrices");
+    auto&& kind_ = static_cast<MatrixNormKind>(read_choice(kind, "kind", {{0, "GRAFT_NORM_FROBENIUS"}, {1, "GRAFT_NORM_NUCLEAR"}, {2, "GRAFT_NORM_LARGEST_SINGULAR"}, {3, "GRAFT_NORM_SMALLEST_SINGULAR"}, {4, "GRAFT_NORM_LARGEST_COLUMN"}, {5, "GRAFT_NORM_SMALLEST_COLUMN"}, {6, "GRAFT_NORM_LARGEST_ROW"}, {7, "GRAFT_NORM_SMALLEST_ROW"}}));
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    handles.take_turn();
+    auto created_ = routines::matrix_norm(matrices_, kind_, out_);
+    write_handle(std::move(created_), created, "array");
+  });
+}

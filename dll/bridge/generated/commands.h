@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-502e06087f3a6e3b";
+inline constexpr char build_id[] = "graft-build-d87f5ab250dfa5a4";
 
 enum class Command : long long {
   open_channel,
@@ -95,6 +95,16 @@ enum class Command : long long {
   graft_matmul,
   graft_solve,
   graft_cholesky,
+  graft_inverse,
+  graft_determinant,
+  graft_log_determinant,
+  graft_qr,
+  graft_eigh,
+  graft_svd,
+  graft_least_squares,
+  graft_pseudo_inverse,
+  graft_vector_norm,
+  graft_matrix_norm,
   graft_pad,
   graft_roll,
   graft_fft_shift,

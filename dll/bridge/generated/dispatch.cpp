@@ -649,6 +649,124 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_inverse: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto statuses_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_inverse(matrices_, statuses_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_determinant: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_determinant(matrices_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_log_determinant: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto signs_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_log_determinant(matrices_, signs_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_qr: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto complete_ = request.take<graft_int32>();
+      const auto q_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_qr(matrices_, complete_, q_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_eigh: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto upper_ = request.take<graft_int32>();
+      const auto vectors_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_eigh(matrices_, upper_, vectors_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_svd: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto full_ = request.take<graft_int32>();
+      const auto u_ = request.take<graft_array>();
+      const auto vh_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_svd(matrices_, full_, u_, vh_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_least_squares: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto sides_ = request.take<graft_array>();
+      const auto cutoff_ = request.take<double>();
+      const auto residuals_ = request.take<graft_array>();
+      const auto ranks_ = request.take<graft_array>();
+      const auto singular_values_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_least_squares(matrices_, sides_, cutoff_, residuals_, ranks_, singular_values_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_pseudo_inverse: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto cutoff_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_pseudo_inverse(matrices_, cutoff_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_vector_norm: {
+      const auto input_ = request.take<graft_array>();
+      const auto order_ = request.take<double>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_vector_norm(input_, order_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_matrix_norm: {
+      const auto matrices_ = request.take<graft_array>();
+      const auto kind_ = request.take<graft_matrix_norm_kind>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_matrix_norm(matrices_, kind_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_pad: {
       const auto input_ = request.take<graft_array>();
       const auto widths_ = request.take_list<graft_int64>();

@@ -803,6 +803,134 @@ graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuse
   });
 }
 
+graft_status GRAFT_CALL graft_inverse(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
+  return guard("graft_inverse", [&] {
+    Call call(Command::graft_inverse);
+    call.put_handle(matrices);
+    call.put_handle(statuses);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_determinant(graft_array matrices, graft_array out, graft_array* created) {
+  return guard("graft_determinant", [&] {
+    Call call(Command::graft_determinant);
+    call.put_handle(matrices);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_log_determinant(graft_array matrices, graft_array signs, graft_array out, graft_array* created) {
+  return guard("graft_log_determinant", [&] {
+    Call call(Command::graft_log_determinant);
+    call.put_handle(matrices);
+    call.put_handle(signs);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_qr(graft_array matrices, graft_int32 complete, graft_array q, graft_array out, graft_array* created) {
+  return guard("graft_qr", [&] {
+    Call call(Command::graft_qr);
+    call.put_handle(matrices);
+    call.request().put(complete);
+    call.put_handle(q);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_eigh(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out, graft_array* created) {
+  return guard("graft_eigh", [&] {
+    Call call(Command::graft_eigh);
+    call.put_handle(matrices);
+    call.request().put(upper);
+    call.put_handle(vectors);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_svd(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array out, graft_array* created) {
+  return guard("graft_svd", [&] {
+    Call call(Command::graft_svd);
+    call.put_handle(matrices);
+    call.request().put(full);
+    call.put_handle(u);
+    call.put_handle(vh);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_least_squares(graft_array matrices, graft_array sides, double cutoff, graft_array residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created) {
+  return guard("graft_least_squares", [&] {
+    Call call(Command::graft_least_squares);
+    call.put_handle(matrices);
+    call.put_handle(sides);
+    call.request().put(cutoff);
+    call.put_handle(residuals);
+    call.put_handle(ranks);
+    call.put_handle(singular_values);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_pseudo_inverse(graft_array matrices, double cutoff, graft_array out, graft_array* created) {
+  return guard("graft_pseudo_inverse", [&] {
+    Call call(Command::graft_pseudo_inverse);
+    call.put_handle(matrices);
+    call.request().put(cutoff);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  return guard("graft_vector_norm", [&] {
+    Call call(Command::graft_vector_norm);
+    call.put_handle(input);
+    call.request().put(order);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_norm_kind kind, graft_array out, graft_array* created) {
+  return guard("graft_matrix_norm", [&] {
+    Call call(Command::graft_matrix_norm);
+    call.put_handle(matrices);
+    call.request().put(kind);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_pad", [&] {
     Call call(Command::graft_pad);

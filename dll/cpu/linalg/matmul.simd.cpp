@@ -5,19 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <utility>
-#include <xsimd/xsimd.hpp>
+
+#include "cpu/linalg/vectors.h"
 
 namespace graft::cpu::GRAFT_ISA {
 namespace {
-
-#ifdef __AVX2__
-using Architecture = xsimd::fma3<xsimd::avx2>;
-#else
-using Architecture = xsimd::sse2;
-#endif
-
-template <class T>
-using Vector = xsimd::batch<T, Architecture>;
 
 constexpr i64 panel_rows = 6;
 template <class T>

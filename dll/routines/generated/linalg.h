@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "core/generated/linalg.h"
 #include "routines/arrays.h"
 
 namespace graft::routines {
@@ -13,5 +14,15 @@ namespace graft::routines {
 Array matmul(const Array& left, const Array& right, const Array* out = nullptr);
 Array solve(const Array& matrices, const Array& sides, const Array* statuses, const Array* out = nullptr);
 Array cholesky(const Array& matrices, const Array* statuses, const Array* out = nullptr);
+Array inverse(const Array& matrices, const Array* statuses, const Array* out = nullptr);
+Array determinant(const Array& matrices, const Array* out = nullptr);
+Array log_determinant(const Array& matrices, const Array* signs, const Array* out = nullptr);
+Array qr(const Array& matrices, bool complete, const Array* q, const Array* out = nullptr);
+Array eigh(const Array& matrices, bool upper, const Array* vectors, const Array* out = nullptr);
+Array svd(const Array& matrices, bool full, const Array* u, const Array* vh, const Array* out = nullptr);
+Array least_squares(const Array& matrices, const Array& sides, f64 cutoff, const Array* residuals, const Array* ranks, const Array* singular_values, const Array* out = nullptr);
+Array pseudo_inverse(const Array& matrices, f64 cutoff, const Array* out = nullptr);
+Array vector_norm(const Array& input, f64 order, std::span<const i32> axes, const Array* out = nullptr);
+Array matrix_norm(const Array& matrices, MatrixNormKind kind, const Array* out = nullptr);
 
 }  // namespace graft::routines

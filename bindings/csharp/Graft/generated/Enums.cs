@@ -525,6 +525,34 @@ public enum QuantileMethod
     Midpoint = 4,
 }
 
+/// <summary>A norm of a matrix. Each is followed by NumPy's `ord`.</summary>
+public enum MatrixNormKind
+{
+    /// <summary>The root of the sum of the squared lengths of the elements: fro. Since 1.1.</summary>
+    Frobenius = 0,
+
+    /// <summary>The sum of the singular values: nuc. Since 1.1.</summary>
+    Nuclear = 1,
+
+    /// <summary>The largest singular value: 2. Since 1.1.</summary>
+    LargestSingular = 2,
+
+    /// <summary>The smallest singular value: -2. Since 1.1.</summary>
+    SmallestSingular = 3,
+
+    /// <summary>The largest sum of the lengths of a column's elements: 1. Since 1.1.</summary>
+    LargestColumn = 4,
+
+    /// <summary>The smallest such sum: -1. Since 1.1.</summary>
+    SmallestColumn = 5,
+
+    /// <summary>The largest sum of the lengths of a row's elements: inf. Since 1.1.</summary>
+    LargestRow = 6,
+
+    /// <summary>The smallest such sum: -inf. Since 1.1.</summary>
+    SmallestRow = 7,
+}
+
 /// <summary>What an index outside its axis means.</summary>
 public enum Indexing
 {

@@ -777,8 +777,7 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
-    /// lie, transposed ones too. The result has the wider type of the two, of which one at least must be real or
-    /// complex.</summary>
+    /// lie, transposed ones too. The result has the wider type of the two, and integers wrap around in it.</summary>
     /// <remarks>This array: Of shape (..., m, k). A vector is a row, and the result then lacks m.</remarks>
     /// <param name="right">Of shape (..., k, n). A vector is a column, and the result then lacks n.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
@@ -794,8 +793,9 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in
-    /// graft_matmul. A singular matrix is no error: its solution is NaN, and its status says so.</summary>
-    /// <remarks>This array: Of shape (..., n, n), with n at most 64.</remarks>
+    /// graft_matmul, but one type at least must be real or complex. A singular matrix is no error: its solution is
+    /// NaN, and its status says so.</summary>
+    /// <remarks>This array: Of shape (..., n, n), with n at most 8192.</remarks>
     /// <param name="sides">The right-hand sides, of shape (..., n, k), or one vector of n.</param>
     /// <param name="statuses">Null, or an array of the result's leading shape. Each receives 0, or the number from 1
     /// of the first pivot that is zero.</param>
@@ -814,7 +814,7 @@ public sealed unsafe partial class GraftArray
 
     /// <summary>Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that
     /// is not positive definite is no error: its factor is NaN, and its status says so.</summary>
-    /// <remarks>This array: Real or complex, of shape (..., n, n), with n at most 64. Only the lower triangles
+    /// <remarks>This array: Real or complex, of shape (..., n, n), with n at most 8192. Only the lower triangles
     /// count.</remarks>
     /// <param name="statuses">Null, or an array of the leading shape. Each receives 0, or the order of the first
     /// leading minor that is not positive.</param>
@@ -826,6 +826,184 @@ public sealed unsafe partial class GraftArray
         while (call.MustRepeat(Native.graft_cholesky(Key, statuses?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(statuses);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.</summary>
+    /// <remarks>This array: Of shape (..., n, n), with n at most 8192. Integers give f64.</remarks>
+    /// <param name="statuses">Null, or an array of the leading shape. Each receives 0, or the number from 1 of the
+    /// first pivot that is zero.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Inverse(GraftArray? statuses = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_inverse(Key, statuses?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(statuses);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the determinant of each matrix.</summary>
+    /// <remarks>This array: Of shape (..., n, n), with n at most 8192. Integers give f64.</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Determinant(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_determinant(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the natural logarithm of the absolute value of each determinant, which does not
+    /// overflow.</summary>
+    /// <remarks>This array: Of shape (..., n, n), with n at most 8192. Integers give f64.</remarks>
+    /// <param name="signs">Null, or an array of the leading shape. Each receives the determinant divided by its
+    /// absolute value, or 0.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray LogDeterminant(GraftArray? signs = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_log_determinant(Key, signs?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(signs);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape
+    /// (..., k, n). Q has orthonormal columns. A matrix that is not finite gives NaN.</summary>
+    /// <remarks>This array: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give
+    /// f64.</remarks>
+    /// <param name="complete">Whether Q is square. Then m takes the place of k in both shapes.</param>
+    /// <param name="q">Null, or an array of shape (..., m, k) that receives Q.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Qr(bool complete = false, GraftArray? q = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_qr(Key, complete ? 1 : 0, q?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(q);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix
+    /// that is not finite gives NaN.</summary>
+    /// <remarks>This array: Of shape (..., n, n), with n at most 1024. Integers give f64.</remarks>
+    /// <param name="upper">Whether the upper triangles are read, or else the lower ones.</param>
+    /// <param name="vectors">Null, or an array of the matrices' shape. Its columns receive orthonormal eigenvectors,
+    /// in the values' order.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Eigh(bool upper = false, GraftArray? vectors = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_eigh(Key, upper ? 1 : 0, vectors?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(vectors);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (...,
+    /// k). The columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives
+    /// NaN.</summary>
+    /// <remarks>This array: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give
+    /// f64.</remarks>
+    /// <param name="full">Whether U is m x m and Vh is n x n.</param>
+    /// <param name="u">Null, or an array of shape (..., m, k) that receives U.</param>
+    /// <param name="vh">Null, or an array of shape (..., k, n) that receives Vh.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Svd(bool full = false, GraftArray? u = null, GraftArray? vh = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_svd(Key, full ? 1 : 0, u?.Key ?? default, vh?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(u);
+        GC.KeepAlive(vh);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n)
+    /// for a vector. Leading axes are broadcast.</summary>
+    /// <remarks>This array: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give
+    /// f64.</remarks>
+    /// <param name="sides">The right-hand sides, of shape (..., m, p), or one vector of m, for which p is 1.</param>
+    /// <param name="cutoff">Singular values of up to this share of the largest count as zero. If negative, it is
+    /// 2^-19 in single precision, and 2^-52 times the larger of m and n in double.</param>
+    /// <param name="residuals">Null, or an array of shape (..., p) that receives the sums of the squared
+    /// residuals.</param>
+    /// <param name="ranks">Null, or an array of the leading shape that receives how many singular values
+    /// counted.</param>
+    /// <param name="singularValues">Null, or an array of shape (..., k) that receives them all, descending.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray LeastSquares(GraftArray sides, double cutoff = -1, GraftArray? residuals = null, GraftArray? ranks = null, GraftArray? singularValues = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_least_squares(Key, NotNull(sides, nameof(sides)).Key, cutoff, residuals?.Key ?? default, ranks?.Key ?? default, singularValues?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(sides);
+        GC.KeepAlive(residuals);
+        GC.KeepAlive(ranks);
+        GC.KeepAlive(singularValues);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the Moore-Penrose inverses, in the shape (..., n, m).</summary>
+    /// <remarks>This array: Of shape (..., m, n). The smaller of m and n, k, is at most 1024. Integers give
+    /// f64.</remarks>
+    /// <param name="cutoff">Singular values of up to this share of the largest count as zero. If negative, it is
+    /// 2^-19 in single precision, and 2^-52 times the larger of m and n in double.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray PseudoInverse(double cutoff = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_pseudo_inverse(Key, cutoff, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.</summary>
+    /// <remarks>This array: The values. Integers give f64.</remarks>
+    /// <param name="order">0 counts the values that are not zero, and the infinities give the largest and the
+    /// smallest length.</param>
+    /// <param name="axes">The axes, or none for all. Negative ones count from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray VectorNorm(double order = 2, int[]? axes = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_vector_norm(Key, order, axesRaw, axes?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives a norm of each matrix.</summary>
+    /// <remarks>This array: Of shape (..., m, n). Norms of singular values have the limit of graft_svd. Integers give
+    /// f64.</remarks>
+    /// <param name="kind">Which norm.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray MatrixNorm(MatrixNormKind kind = MatrixNormKind.Frobenius, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_matrix_norm(Key, kind, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

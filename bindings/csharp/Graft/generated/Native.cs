@@ -92,6 +92,16 @@ public static unsafe class Native
         "graft_matmul",
         "graft_solve",
         "graft_cholesky",
+        "graft_inverse",
+        "graft_determinant",
+        "graft_log_determinant",
+        "graft_qr",
+        "graft_eigh",
+        "graft_svd",
+        "graft_least_squares",
+        "graft_pseudo_inverse",
+        "graft_vector_norm",
+        "graft_matrix_norm",
         "graft_pad",
         "graft_roll",
         "graft_fft_shift",
@@ -498,13 +508,13 @@ public static unsafe class Native
         ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, QuantileMethod, IntPtr, IntPtr*, Status>)Loader.Export(77))(input, fractions, fractionCount, axis, method, @out, created);
 
     /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
-    /// lie, transposed ones too. The result has the wider type of the two, of which one at least must be real or
-    /// complex.</summary>
+    /// lie, transposed ones too. The result has the wider type of the two, and integers wrap around in it.</summary>
     public static Status graft_matmul(IntPtr left, IntPtr right, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(78))(left, right, @out, created);
 
     /// <summary>Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in
-    /// graft_matmul. A singular matrix is no error: its solution is NaN, and its status says so.</summary>
+    /// graft_matmul, but one type at least must be real or complex. A singular matrix is no error: its solution is
+    /// NaN, and its status says so.</summary>
     public static Status graft_solve(IntPtr matrices, IntPtr sides, IntPtr statuses, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(79))(matrices, sides, statuses, @out, created);
 
@@ -513,119 +523,165 @@ public static unsafe class Native
     public static Status graft_cholesky(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(80))(matrices, statuses, @out, created);
 
+    /// <summary>Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.</summary>
+    public static Status graft_inverse(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(81))(matrices, statuses, @out, created);
+
+    /// <summary>Gives the determinant of each matrix.</summary>
+    public static Status graft_determinant(IntPtr matrices, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(82))(matrices, @out, created);
+
+    /// <summary>Gives the natural logarithm of the absolute value of each determinant, which does not
+    /// overflow.</summary>
+    public static Status graft_log_determinant(IntPtr matrices, IntPtr signs, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(83))(matrices, signs, @out, created);
+
+    /// <summary>Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape
+    /// (..., k, n). Q has orthonormal columns. A matrix that is not finite gives NaN.</summary>
+    public static Status graft_qr(IntPtr matrices, int complete, IntPtr q, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(84))(matrices, complete, q, @out, created);
+
+    /// <summary>Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix
+    /// that is not finite gives NaN.</summary>
+    public static Status graft_eigh(IntPtr matrices, int upper, IntPtr vectors, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(85))(matrices, upper, vectors, @out, created);
+
+    /// <summary>Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (...,
+    /// k). The columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives
+    /// NaN.</summary>
+    public static Status graft_svd(IntPtr matrices, int full, IntPtr u, IntPtr vh, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(86))(matrices, full, u, vh, @out, created);
+
+    /// <summary>Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n)
+    /// for a vector. Leading axes are broadcast.</summary>
+    public static Status graft_least_squares(IntPtr matrices, IntPtr sides, double cutoff, IntPtr residuals, IntPtr ranks, IntPtr singularValues, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(87))(matrices, sides, cutoff, residuals, ranks, singularValues, @out, created);
+
+    /// <summary>Gives the Moore-Penrose inverses, in the shape (..., n, m).</summary>
+    public static Status graft_pseudo_inverse(IntPtr matrices, double cutoff, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr, IntPtr*, Status>)Loader.Export(88))(matrices, cutoff, @out, created);
+
+    /// <summary>Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.</summary>
+    public static Status graft_vector_norm(IntPtr input, double order, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(89))(input, order, axes, axisCount, @out, created);
+
+    /// <summary>Gives a norm of each matrix.</summary>
+    public static Status graft_matrix_norm(IntPtr matrices, MatrixNormKind kind, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, MatrixNormKind, IntPtr, IntPtr*, Status>)Loader.Export(90))(matrices, kind, @out, created);
+
     /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
     public static Status graft_pad(IntPtr input, long* widths, int widthCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(81))(input, widths, widthCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(91))(input, widths, widthCount, border, fill, @out, created);
 
     /// <summary>Moves elements along axes; those that leave one end enter at the other.</summary>
     public static Status graft_roll(IntPtr input, long* shifts, int shiftCount, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(82))(input, shifts, shiftCount, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(92))(input, shifts, shiftCount, axes, axisCount, @out, created);
 
     /// <summary>Moves a spectrum's zero frequency from position 0 to the centre, n / 2.</summary>
     public static Status graft_fft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(83))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(93))(input, axes, axisCount, @out, created);
 
     /// <summary>Undoes graft_fft_shift, from which it differs at odd sizes.</summary>
     public static Status graft_ifft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(84))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(94))(input, axes, axisCount, @out, created);
 
     /// <summary>Joins arrays end to end along one axis.</summary>
     public static Status graft_concatenate(IntPtr* inputs, int inputCount, int axis, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(85))(inputs, inputCount, axis, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(95))(inputs, inputCount, axis, @out, created);
 
     /// <summary>Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's
     /// place.</summary>
     public static Status graft_take(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(86))(input, indices, axis, indexing, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(96))(input, indices, axis, indexing, @out, created);
 
     /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
     /// c64 for f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
     public static Status graft_fft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(87))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(97))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_fft.</summary>
     public static Status graft_ifft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(88))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(98))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies,
     /// of which the others are conjugates.</summary>
     public static Status graft_rfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(89))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(99))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_rfft. The result is f32 or f64.</summary>
     public static Status graft_irfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(90))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(100))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>Gives a length to pad to: the least one, not below the given one, with no prime factor above
     /// 7.</summary>
     public static Status graft_fft_fast_length(long length, long* fast) =>
-        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(91))(length, fast);
+        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(101))(length, fast);
 
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
     public static Status graft_resize(IntPtr image, long rows, long columns, Interpolation method, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(92))(image, rows, columns, method, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(102))(image, rows, columns, method, @out, created);
 
     /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
     /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_warp(IntPtr image, double* matrix, int matrixLength, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(93))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(103))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may
     /// compute it.</summary>
     public static Status graft_warp_by(IntPtr image, IntPtr matrix, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(94))(image, matrix, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(104))(image, matrix, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_remap(IntPtr image, IntPtr rowMap, IntPtr columnMap, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(95))(image, rowMap, columnMap, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(105))(image, rowMap, columnMap, method, border, fill, @out, created);
 
     /// <summary>Makes a window function, computed in f64.</summary>
     public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(96))(context, kind, length, parameter, periodic, type, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(106))(context, kind, length, parameter, periodic, type, @out, created);
 
     /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
     /// if either array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and
     /// f16 holds the other's type.</summary>
     public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(97))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(107))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
     /// conjugated.</summary>
     public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(98))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(108))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
     /// a real.</summary>
     public static Status graft_convert_colour(IntPtr image, Colour source, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(99))(image, source, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(109))(image, source, target, @out, created);
 
     /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
     /// at the edges.</summary>
     public static Status graft_demosaic(IntPtr image, Bayer pattern, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(100))(image, pattern, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(110))(image, pattern, target, @out, created);
 
     /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
     /// real pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
     /// its channels from the table, which is then a palette.</summary>
     public static Status graft_look_up(IntPtr image, IntPtr table, int first, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(101))(image, table, first, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(111))(image, table, first, @out, created);
 
     /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
     /// integers that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins
     /// between the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and
     /// channel, shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.</summary>
     public static Status graft_otsu(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(102))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(112))(image, @out, created);
 
     /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
     /// c, so the result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else
     /// i64.</summary>
     public static Status graft_integral(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(103))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(113))(image, @out, created);
 
     /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
     /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
@@ -633,100 +689,100 @@ public static unsafe class Native
     /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
     /// bits.</summary>
     public static Status graft_match_template(IntPtr image, IntPtr pattern, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(104))(image, pattern, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(114))(image, pattern, @out, created);
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
     /// are NaN. A plateau of equal scores counts once, at its first pixel.</summary>
     public static Status graft_find_peaks(IntPtr scores, long count, long radius, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(105))(scores, count, radius, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(115))(scores, count, radius, @out, created);
 
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>
     public static Status graft_label(IntPtr mask, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(106))(mask, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(116))(mask, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_label_fixed(IntPtr mask, IntPtr count, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(107))(mask, count, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(117))(mask, count, connectivity, @out, created);
 
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     public static Status graft_blobs(IntPtr labels, long count, IntPtr grey, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(108))(labels, count, grey, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(118))(labels, count, grey, @out, created);
 
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(109))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(119))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(110))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(120))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(111))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(121))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(112))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(122))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>As graft_correlate, but takes the weights from the device. One that is not finite spoils the
     /// results.</summary>
     public static Status graft_correlate_by(IntPtr image, IntPtr weights, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(113))(image, weights, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(image, weights, border, fill, @out, created);
 
     /// <summary>As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils
     /// the results.</summary>
     public static Status graft_correlate_separable_by(IntPtr image, IntPtr weightsY, IntPtr weightsX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(114))(image, weightsY, weightsX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(124))(image, weightsY, weightsX, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32
     /// bits or more. It is positive where values grow with the index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(115))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(125))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(116))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(126))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(117))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(127))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(118))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(128))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(119))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(129))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(120))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(130))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(121))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(131))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(122))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(132))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 
     /// <summary>As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is
     /// 0.</summary>
     public static Status graft_adaptive_threshold_by(IntPtr image, IntPtr offset, int rows, int columns, LocalMean mean, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(133))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
 }

@@ -56,6 +56,8 @@ class Multiplication {
                .result = result.data,
                .inner = left.shape.back(),
                .results = result.size(),
+               .result_matrix_stride = result.rank() > 2 ? result.strides[result.rank() - 3] : 0,
+               .result_row_stride = matrix_row_stride(result),
                .result_stride = static_cast<i32>(result.strides.back()),
                .sign = static_cast<i32>(update)} {}
 
@@ -123,6 +125,8 @@ class Multiplication {
     cuda::MatmulArguments sliced = total;
     sliced.result = products.data();
     sliced.results *= total.slices;
+    sliced.result_matrix_stride = total.left.lines * total.right.lines;
+    sliced.result_row_stride = total.right.lines;
     sliced.result_stride = 1;
     sliced.sign = 0;
     multiply(sliced);
@@ -163,16 +167,15 @@ class GpuLinalg final : public Linalg {
   }
 
   void solve(const View& matrices, const View& sides, const View& result, const View& statuses) override {
-    factor("solve", matrices, sides, result, statuses);
+    factor(false, matrices, sides, result, statuses);
   }
 
   void cholesky(const View& matrices, const View& result, const View& statuses) override {
-    factor("cholesky", matrices, matrices, result, statuses);
+    factor(true, matrices, matrices, result, statuses);
   }
 
  private:
-  void factor(std::string_view name, const View& matrices, const View& sides, const View& result,
-              const View& statuses) {
+  void factor(bool is_cholesky, const View& matrices, const View& sides, const View& result, const View& statuses) {
     const i64 size = matrices.shape.back(), columns = sides.shape.back();
     cuda::LinalgArguments arguments{.matrices = {matrices.data, matrix_row_stride(matrices), matrices.strides.back()},
                                     .sides = {sides.data, matrix_row_stride(sides), sides.strides.back()},
@@ -182,8 +185,9 @@ class GpuLinalg final : public Linalg {
                                     .columns = columns,
                                     .groups = std::max<i64>(ceil_div(columns, cuda::solve_group_columns), 1),
                                     .size = static_cast<i32>(size),
-                                    .team = team_for(std::max(size, columns))};
-    const i64 jobs = statuses.size() * arguments.groups, workspace = (size + 1) * (size | 1) * size_of(result.type);
+                                    .team = team_for(std::max(ceil_div(size, 2), columns)),
+                                    .is_cholesky = is_cholesky};
+    const i64 jobs = statuses.size() * arguments.groups, workspace = (size + 2) * (size | 1) * size_of(result.type);
     const i64 steps = (size + 1) * (size + 1) * (size + std::min<i64>(columns, cuda::solve_group_columns));
     Cost job_cost = arithmetic_cost(result.type, 8 * steps, steps / 8);
     job_cost.operations += arguments.team * locating_operations(arguments.batch);
@@ -199,17 +203,19 @@ class GpuLinalg final : public Linalg {
     // The largest c128 matrices do not fit the shared memory that every GPU has.
     constexpr i64 shared_bytes = 48 << 10, threads = 128;
     const i64 teams = std::clamp<i64>(shared_bytes / workspace, 1, threads / arguments.team);
+    arguments.teams = static_cast<i32>(teams);
     Buffer workspaces;
     if (workspace > shared_bytes) {
       launch_jobs = std::min(launch_jobs, 4 * device_.properties().multiprocessors);
       workspaces = device_.allocate(launch_jobs * workspace);
       arguments.workspaces = workspaces.data();
     }
-    const Kernel kernel = device_.kernel(graft_cuda_linalg, text("{}_{}", name, name_of(result.type)));
+    const Kernel kernel = device_.kernel(graft_cuda_linalg, text("factor_{}", name_of(result.type)));
     for (; arguments.first_job < jobs; arguments.first_job = arguments.end_job) {
       arguments.end_job = std::min(arguments.first_job + launch_jobs, jobs);
       const i64 blocks = ceil_div(arguments.end_job - arguments.first_job, teams);
-      device_.launch(kernel, {{blocks}, {teams * arguments.team}, arguments.workspaces ? 0 : teams * workspace},
+      device_.launch(kernel,
+                     {{blocks}, {round_up(teams * arguments.team, 32)}, arguments.workspaces ? 0 : teams * workspace},
                      arguments);
       device_.end_slice(arguments.end_job - arguments.first_job, job_cost);
     }
