@@ -54,6 +54,8 @@ typedef graft_int32 graft_status;
 #define GRAFT_ERROR_HELPER_MISSING (18) /* graft-helper.exe could not be started. */
 #define GRAFT_ERROR_HELPER_MISMATCH (19) /* graft-helper.exe is from another build than the DLL. */
 #define GRAFT_ERROR_INTERNAL (20) /* A bug in Graft. */
+#define GRAFT_ERROR_RECORDING (21) /* The call cannot be recorded, or no recording or profile is under way. Since 1.1. */
+#define GRAFT_ERROR_CANCELLED (22) /* graft_context_cancel stopped the work. Since 1.1. */
 
 /* One device, one ordered queue of work and one memory cache. Any thread may use it. */
 typedef struct graft_context_key* graft_context;
@@ -87,6 +89,7 @@ typedef graft_int32 graft_usage;
 #define GRAFT_USAGE_COMPILATIONS (4) /* How many kernels the driver has compiled. */
 #define GRAFT_USAGE_LAUNCHES (5) /* How many kernels were launched on the GPU. */
 #define GRAFT_USAGE_BUDGET (6) /* The memory budget in bytes. */
+#define GRAFT_USAGE_SUBMISSIONS (7) /* How many calls to the driver those launches took. A pipeline needs fewer. Since 1.1. */
 
 /* A typed, strided view of a context's memory, of rank 0 to 8. */
 typedef struct graft_array_key* graft_array;
@@ -224,6 +227,12 @@ typedef struct graft_fence_key* graft_fence;
 
 /* A parsed formula with its bindings. For one thread at a time. */
 typedef struct graft_formula_key* graft_formula;
+
+/* Recorded calls, which run again with one call. It keeps alive what it uses. */
+typedef struct graft_pipeline_key* graft_pipeline;
+
+/* What the calls on a context have cost. */
+typedef struct graft_profile_key* graft_profile;
 
 /* The caller's own compiled CUDA code. */
 typedef struct graft_module_key* graft_module;
@@ -421,6 +430,30 @@ graft_status GRAFT_CALL graft_context_set_launch_time(graft_context context, dou
  *   context: A GPU context.
  *   stream: The CUstream, valid while the context lives. */
 graft_status GRAFT_CALL graft_context_stream(graft_context context, void** stream);
+
+/* Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no result.
+ *   context: The context.
+ *   count: 1 or more; or 0 for as many as there are processors. */
+graft_status GRAFT_CALL graft_context_set_threads(graft_context context, graft_int32 count);
+
+/* Stops the work queued so far, from any thread. What it was to write is undefined. The call under way, or else
+ * the next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work, nothing
+ * happens.
+ *   context: The context. */
+graft_status GRAFT_CALL graft_context_cancel(graft_context context);
+
+/* Estimates how much of the queued work is finished. It never waits for another thread's call.
+ *   context: The context.
+ *   share: From 0 to 1; 1 only if there is no work. */
+graft_status GRAFT_CALL graft_context_progress(graft_context context, double* share);
+
+/* Describes a context for a support ticket. The text is for people, and its form may change.
+ *   context: The context.
+ *   buffer: The version, device, driver, memory, live handles and last errors.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_context_report(graft_context context, char* buffer, graft_int32 capacity, graft_int32*
+    length);
 
 /* ---- Arrays and views ---- */
 
@@ -754,6 +787,15 @@ graft_status GRAFT_CALL graft_formula_set_number(graft_formula formula, const ch
 graft_status GRAFT_CALL graft_formula_set_complex(graft_formula formula, const char* name, double real, double
     imaginary);
 
+/* Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one that
+ * graft_pipeline_apply gives anew.
+ *   formula: The formula.
+ *   name: An input's name. UTF-8, ending in a zero.
+ *   index: Its place among the numbers of graft_pipeline_apply, from 0.
+ *   value: Its value for now. */
+graft_status GRAFT_CALL graft_formula_set_parameter(graft_formula formula, const char* name, graft_int32 index,
+    double value);
+
 /* Checks the bindings and compiles for them without running, so that the first run is as quick as the rest.
  *   formula: The formula, with every input bound. */
 graft_status GRAFT_CALL graft_formula_prepare(graft_formula formula);
@@ -776,6 +818,97 @@ graft_status GRAFT_CALL graft_formula_get_array(graft_formula formula, const cha
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_formula_apply(graft_formula formula, const graft_array* inputs, graft_int32
     input_count, graft_array out, graft_array* created);
+
+/* ---- Pipelines and profiles ---- */
+
+/* Starts recording the calling thread's calls on a context. They still run. One that would wait for the device
+ * fails with GRAFT_ERROR_RECORDING, and the recording goes on.
+ *   context: The context. */
+graft_status GRAFT_CALL graft_record_begin(graft_context context);
+
+/* Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it, and those
+ * made during it that are still held. The others are intermediates, which share memory or are fused away.
+ *   context: The context.
+ *   created: The pipeline. */
+graft_status GRAFT_CALL graft_record_end(graft_context context, graft_pipeline* created);
+
+/* Tells whether the calling thread is recording on a context.
+ *   context: The context.
+ *   is_recording: 1 if it is, else 0. */
+graft_status GRAFT_CALL graft_context_is_recording(graft_context context, graft_int32* is_recording);
+
+/* Queues the recorded calls again, with the numbers and the host data that they had. It reads the inputs as they
+ * are now, and overwrites the outputs. After the first run it allocates and compiles nothing.
+ *   pipeline: The pipeline. */
+graft_status GRAFT_CALL graft_pipeline_run(graft_pipeline pipeline);
+
+/* Lets another array stand for an input or an output in later runs. Recorded views of it follow.
+ *   pipeline: The pipeline.
+ *   recorded: The array as it was recorded, whatever has replaced it since.
+ *   replacement: An array of the same type, shape and strides. */
+graft_status GRAFT_CALL graft_pipeline_set_array(graft_pipeline pipeline, graft_array recorded, graft_array
+    replacement);
+
+/* Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may change.
+ *   pipeline: The pipeline.
+ *   buffer: A line of totals, and a line for each step.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_pipeline_explain(graft_pipeline pipeline, char* buffer, graft_int32 capacity,
+    graft_int32* length);
+
+/* Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the pipeline.
+ *   pipeline: The pipeline.
+ *   array: An array, or any view of it.
+ *   is_used: 1 if it does, else 0. */
+graft_status GRAFT_CALL graft_pipeline_uses(graft_pipeline pipeline, graft_array array, graft_int32* is_used);
+
+/* For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what is
+ * recorded through the new handle and its views follows that.
+ *   array: An array of a context on which this thread is recording.
+ *   created: A new handle of the same elements. */
+graft_status GRAFT_CALL graft_record_argument(graft_array array, graft_array* created);
+
+/* For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes. Unless it is
+ * the whole of an array that was made during the recording, that is a packed copy of it.
+ *   array: An array of a context on which this thread is recording.
+ *   created: A new handle of the array, or the copy. */
+graft_status GRAFT_CALL graft_record_result(graft_array array, graft_array* created);
+
+/* Runs a recorded function on other arguments, into other results. It keeps none of them.
+ *   pipeline: The pipeline.
+ *   arrays: One for each graft_record_argument and graft_record_result, in their order, with the same type, shape
+ *     and strides.
+ *   array_count: How many values arrays holds.
+ *   numbers: The values for graft_formula_set_parameter, by index.
+ *   number_count: How many values numbers holds. */
+graft_status GRAFT_CALL graft_pipeline_apply(graft_pipeline pipeline, const graft_array* arrays, graft_int32
+    array_count, const double* numbers, graft_int32 number_count);
+
+/* Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more slowly.
+ *   context: The context. */
+graft_status GRAFT_CALL graft_profile_begin(graft_context context);
+
+/* Stops timing, and waits for the work that was timed.
+ *   context: The context.
+ *   created: The profile. */
+graft_status GRAFT_CALL graft_profile_end(graft_context context, graft_profile* created);
+
+/* Gives a table of each call's host and device time, launches, bytes copied, compilations and waits.
+ *   profile: The profile.
+ *   buffer: A row for each function, and for each step of a pipeline.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_profile_table(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32*
+    length);
+
+/* Gives the first 50,000 calls on a timeline, for Perfetto.
+ *   profile: The profile.
+ *   buffer: JSON in the Trace Event format.
+ *   capacity: The room in buffer; 0 asks only for the length.
+ *   length: Bytes of UTF-8 in the whole text, without its closing zero. May be null. */
+graft_status GRAFT_CALL graft_profile_trace(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32*
+    length);
 
 /* ---- Your own CUDA kernels ---- */
 

@@ -43,8 +43,8 @@ typedef char graft_path_char;
 #endif
 
 /* One copy serves all of a program's source files. The size is in the name, so that versions cannot mix. */
-#define GRAFT_LOADER_TABLE graft_loader_table_134
-GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[134] = {0};
+#define GRAFT_LOADER_TABLE graft_loader_table_153
+GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[153] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
 GRAFT_LOADER_SHARED volatile int graft_loader_failed_last = 0; /* Whether that is newer than the library's own error. */
 
@@ -94,7 +94,7 @@ static __inline graft_loader_entry graft_loader_find(void* library, const char* 
 
 /* Loads the library from a path, which is wide on Windows. On failure graft_last_error gives the cause. */
 static __inline graft_status graft_load(const graft_path_char* path) {
-  static const char* const names[134] = {
+  static const char* const names[153] = {
     "graft_version",
     "graft_last_error",
     "graft_release",
@@ -112,6 +112,10 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_context_set_budget",
     "graft_context_set_launch_time",
     "graft_context_stream",
+    "graft_context_set_threads",
+    "graft_context_cancel",
+    "graft_context_progress",
+    "graft_context_report",
     "graft_array_create",
     "graft_array_context",
     "graft_array_type",
@@ -151,10 +155,25 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_formula_set_integer",
     "graft_formula_set_number",
     "graft_formula_set_complex",
+    "graft_formula_set_parameter",
     "graft_formula_prepare",
     "graft_formula_run",
     "graft_formula_get_array",
     "graft_formula_apply",
+    "graft_record_begin",
+    "graft_record_end",
+    "graft_context_is_recording",
+    "graft_pipeline_run",
+    "graft_pipeline_set_array",
+    "graft_pipeline_explain",
+    "graft_pipeline_uses",
+    "graft_record_argument",
+    "graft_record_result",
+    "graft_pipeline_apply",
+    "graft_profile_begin",
+    "graft_profile_end",
+    "graft_profile_table",
+    "graft_profile_trace",
     "graft_module_load",
     "graft_kernel_create",
     "graft_kernel_set_array",
@@ -246,7 +265,7 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   if (!library) return graft_loader_fail("graft_load", dlerror());
 #endif
   if (!graft_loader_find(library, names[0])) return graft_loader_fail("graft_load", "the file is a library, but not Graft");
-  for (slot = 0; slot < 134; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  for (slot = 0; slot < 153; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
   graft_loader_failed_last = 0;
   return GRAFT_OK;
 }
@@ -370,822 +389,955 @@ static __inline graft_status GRAFT_CALL graft_context_stream(graft_context conte
   return graft_target ? graft_loader_pass(graft_target(context, stream)) : graft_loader_missing("graft_context_stream");
 }
 
+#define graft_context_set_threads graft_loaded_context_set_threads
+static __inline graft_status GRAFT_CALL graft_context_set_threads(graft_context context, graft_int32 count) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_int32 count);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[17];
+  return graft_target ? graft_loader_pass(graft_target(context, count)) : graft_loader_missing("graft_context_set_threads");
+}
+
+#define graft_context_cancel graft_loaded_context_cancel
+static __inline graft_status GRAFT_CALL graft_context_cancel(graft_context context) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[18];
+  return graft_target ? graft_loader_pass(graft_target(context)) : graft_loader_missing("graft_context_cancel");
+}
+
+#define graft_context_progress graft_loaded_context_progress
+static __inline graft_status GRAFT_CALL graft_context_progress(graft_context context, double* share) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, double* share);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[19];
+  return graft_target ? graft_loader_pass(graft_target(context, share)) : graft_loader_missing("graft_context_progress");
+}
+
+#define graft_context_report graft_loaded_context_report
+static __inline graft_status GRAFT_CALL graft_context_report(graft_context context, char* buffer, graft_int32 capacity, graft_int32* length) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, char* buffer, graft_int32 capacity, graft_int32* length);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[20];
+  return graft_target ? graft_loader_pass(graft_target(context, buffer, capacity, length)) : graft_loader_missing("graft_context_report");
+}
+
 #define graft_array_create graft_loaded_array_create
 static __inline graft_status GRAFT_CALL graft_array_create(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[17];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[21];
   return graft_target ? graft_loader_pass(graft_target(context, type, shape, rank, created)) : graft_loader_missing("graft_array_create");
 }
 
 #define graft_array_context graft_loaded_array_context
 static __inline graft_status GRAFT_CALL graft_array_context(graft_array array, graft_context* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_context* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[18];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[22];
   return graft_target ? graft_loader_pass(graft_target(array, created)) : graft_loader_missing("graft_array_context");
 }
 
 #define graft_array_type graft_loaded_array_type
 static __inline graft_status GRAFT_CALL graft_array_type(graft_array array, graft_type* type) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_type* type);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[19];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[23];
   return graft_target ? graft_loader_pass(graft_target(array, type)) : graft_loader_missing("graft_array_type");
 }
 
 #define graft_array_shape graft_loaded_array_shape
 static __inline graft_status GRAFT_CALL graft_array_shape(graft_array array, graft_int64* shape, graft_int32 capacity, graft_int32* rank) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int64* shape, graft_int32 capacity, graft_int32* rank);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[20];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[24];
   return graft_target ? graft_loader_pass(graft_target(array, shape, capacity, rank)) : graft_loader_missing("graft_array_shape");
 }
 
 #define graft_array_strides graft_loaded_array_strides
 static __inline graft_status GRAFT_CALL graft_array_strides(graft_array array, graft_int64* strides, graft_int32 capacity, graft_int32* rank) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int64* strides, graft_int32 capacity, graft_int32* rank);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[21];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[25];
   return graft_target ? graft_loader_pass(graft_target(array, strides, capacity, rank)) : graft_loader_missing("graft_array_strides");
 }
 
 #define graft_array_slice graft_loaded_array_slice
 static __inline graft_status GRAFT_CALL graft_array_slice(graft_array array, graft_int32 axis, graft_int64 start, graft_int64 count, graft_int64 step, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int32 axis, graft_int64 start, graft_int64 count, graft_int64 step, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[22];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[26];
   return graft_target ? graft_loader_pass(graft_target(array, axis, start, count, step, created)) : graft_loader_missing("graft_array_slice");
 }
 
 #define graft_array_select graft_loaded_array_select
 static __inline graft_status GRAFT_CALL graft_array_select(graft_array array, graft_int32 axis, graft_int64 index, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_int32 axis, graft_int64 index, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[23];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[27];
   return graft_target ? graft_loader_pass(graft_target(array, axis, index, created)) : graft_loader_missing("graft_array_select");
 }
 
 #define graft_array_permute graft_loaded_array_permute
 static __inline graft_status GRAFT_CALL graft_array_permute(graft_array array, const graft_int32* axes, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, const graft_int32* axes, graft_int32 rank, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[24];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[28];
   return graft_target ? graft_loader_pass(graft_target(array, axes, rank, created)) : graft_loader_missing("graft_array_permute");
 }
 
 #define graft_array_reshape graft_loaded_array_reshape
 static __inline graft_status GRAFT_CALL graft_array_reshape(graft_array array, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, const graft_int64* shape, graft_int32 rank, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[25];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[29];
   return graft_target ? graft_loader_pass(graft_target(array, shape, rank, created)) : graft_loader_missing("graft_array_reshape");
 }
 
 #define graft_array_reinterpret graft_loaded_array_reinterpret
 static __inline graft_status GRAFT_CALL graft_array_reinterpret(graft_array array, graft_type type, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_type type, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[26];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[30];
   return graft_target ? graft_loader_pass(graft_target(array, type, created)) : graft_loader_missing("graft_array_reinterpret");
 }
 
 #define graft_array_real_part graft_loaded_array_real_part
 static __inline graft_status GRAFT_CALL graft_array_real_part(graft_array array, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[27];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[31];
   return graft_target ? graft_loader_pass(graft_target(array, created)) : graft_loader_missing("graft_array_real_part");
 }
 
 #define graft_array_imaginary_part graft_loaded_array_imaginary_part
 static __inline graft_status GRAFT_CALL graft_array_imaginary_part(graft_array array, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[28];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[32];
   return graft_target ? graft_loader_pass(graft_target(array, created)) : graft_loader_missing("graft_array_imaginary_part");
 }
 
 #define graft_array_fill graft_loaded_array_fill
 static __inline graft_status GRAFT_CALL graft_array_fill(graft_array array, double value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, double value);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[29];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[33];
   return graft_target ? graft_loader_pass(graft_target(array, value)) : graft_loader_missing("graft_array_fill");
 }
 
 #define graft_convert graft_loaded_convert
 static __inline graft_status GRAFT_CALL graft_convert(graft_array input, graft_type type, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_type type, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[30];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[34];
   return graft_target ? graft_loader_pass(graft_target(input, type, out, created)) : graft_loader_missing("graft_convert");
 }
 
 #define graft_array_address graft_loaded_array_address
 static __inline graft_status GRAFT_CALL graft_array_address(graft_array array, void** address) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, void** address);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[31];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[35];
   return graft_target ? graft_loader_pass(graft_target(array, address)) : graft_loader_missing("graft_array_address");
 }
 
 #define graft_array_wrap graft_loaded_array_wrap
 static __inline graft_status GRAFT_CALL graft_array_wrap(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, const graft_int64* strides, graft_int32 stride_count, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, const graft_int64* strides, graft_int32 stride_count, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[32];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[36];
   return graft_target ? graft_loader_pass(graft_target(context, address, type, shape, rank, strides, stride_count, created)) : graft_loader_missing("graft_array_wrap");
 }
 
 #define graft_result_type graft_loaded_result_type
 static __inline graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft_type* arrays, graft_int32 array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type* operand_type) {
   typedef graft_status(GRAFT_CALL* graft_call)(const char* function_name, const graft_type* arrays, graft_int32 array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type* operand_type);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[33];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[37];
   return graft_target ? graft_loader_pass(graft_target(function_name, arrays, array_count, numbers, number_count, result_type, operand_type)) : graft_loader_missing("graft_result_type");
 }
 
 #define graft_elementwise graft_loaded_elementwise
 static __inline graft_status GRAFT_CALL graft_elementwise(const graft_array* arrays, graft_int32 array_count, graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_int64* integers, graft_int32 integer_count, const double* reals, graft_int32 real_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(const graft_array* arrays, graft_int32 array_count, graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_int64* integers, graft_int32 integer_count, const double* reals, graft_int32 real_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[34];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[38];
   return graft_target ? graft_loader_pass(graft_target(arrays, array_count, operation, kinds, kind_count, integers, integer_count, reals, real_count, out, created)) : graft_loader_missing("graft_elementwise");
 }
 
 #define graft_elementwise_formula graft_loaded_elementwise_formula
 static __inline graft_status GRAFT_CALL graft_elementwise_formula(graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_type* types, graft_int32 type_count, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_type* types, graft_int32 type_count, char* buffer, graft_int32 capacity, graft_int32* length);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[35];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[39];
   return graft_target ? graft_loader_pass(graft_target(operation, kinds, kind_count, types, type_count, buffer, capacity, length)) : graft_loader_missing("graft_elementwise_formula");
 }
 
 #define graft_reduce graft_loaded_reduce
 static __inline graft_status GRAFT_CALL graft_reduce(graft_array input, graft_reduction reduction, const graft_int32* axes, graft_int32 axis_count, graft_int32 keep_axes, double correction, const graft_type* types, graft_int32 type_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_reduction reduction, const graft_int32* axes, graft_int32 axis_count, graft_int32 keep_axes, double correction, const graft_type* types, graft_int32 type_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[36];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[40];
   return graft_target ? graft_loader_pass(graft_target(input, reduction, axes, axis_count, keep_axes, correction, types, type_count, out, created)) : graft_loader_missing("graft_reduce");
 }
 
 #define graft_array_upload graft_loaded_array_upload
 static __inline graft_status GRAFT_CALL graft_array_upload(graft_array array, const void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, const void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[37];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[41];
   return graft_target ? graft_loader_pass(graft_target(array, data, byte_count, strides, stride_count)) : graft_loader_missing("graft_array_upload");
 }
 
 #define graft_array_download graft_loaded_array_download
 static __inline graft_status GRAFT_CALL graft_array_download(graft_array array, void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[38];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[42];
   return graft_target ? graft_loader_pass(graft_target(array, data, byte_count, strides, stride_count)) : graft_loader_missing("graft_array_download");
 }
 
 #define graft_copy graft_loaded_copy
 static __inline graft_status GRAFT_CALL graft_copy(graft_array source, graft_array destination) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array source, graft_array destination);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[39];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[43];
   return graft_target ? graft_loader_pass(graft_target(source, destination)) : graft_loader_missing("graft_copy");
 }
 
 #define graft_array_create_host graft_loaded_array_create_host
 static __inline graft_status GRAFT_CALL graft_array_create_host(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[40];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[44];
   return graft_target ? graft_loader_pass(graft_target(context, type, shape, rank, created)) : graft_loader_missing("graft_array_create_host");
 }
 
 #define graft_array_wrap_host graft_loaded_array_wrap_host
 static __inline graft_status GRAFT_CALL graft_array_wrap_host(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, void* address, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[41];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[45];
   return graft_target ? graft_loader_pass(graft_target(context, address, type, shape, rank, created)) : graft_loader_missing("graft_array_wrap_host");
 }
 
 #define graft_array_map graft_loaded_array_map
 static __inline graft_status GRAFT_CALL graft_array_map(graft_array array, void** address) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, void** address);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[42];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[46];
   return graft_target ? graft_loader_pass(graft_target(array, address)) : graft_loader_missing("graft_array_map");
 }
 
 #define graft_fence_create graft_loaded_fence_create
 static __inline graft_status GRAFT_CALL graft_fence_create(graft_context context, graft_fence* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_fence* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[43];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[47];
   return graft_target ? graft_loader_pass(graft_target(context, created)) : graft_loader_missing("graft_fence_create");
 }
 
 #define graft_fence_poll graft_loaded_fence_poll
 static __inline graft_status GRAFT_CALL graft_fence_poll(graft_fence fence, graft_int32* passed) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_fence fence, graft_int32* passed);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[44];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[48];
   return graft_target ? graft_loader_pass(graft_target(fence, passed)) : graft_loader_missing("graft_fence_poll");
 }
 
 #define graft_fence_wait graft_loaded_fence_wait
 static __inline graft_status GRAFT_CALL graft_fence_wait(graft_fence fence, double milliseconds, graft_int32* passed) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_fence fence, double milliseconds, graft_int32* passed);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[45];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[49];
   return graft_target ? graft_loader_pass(graft_target(fence, milliseconds, passed)) : graft_loader_missing("graft_fence_wait");
 }
 
 #define graft_fence_elapsed graft_loaded_fence_elapsed
 static __inline graft_status GRAFT_CALL graft_fence_elapsed(graft_fence start, graft_fence end, double* milliseconds) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_fence start, graft_fence end, double* milliseconds);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[46];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[50];
   return graft_target ? graft_loader_pass(graft_target(start, end, milliseconds)) : graft_loader_missing("graft_fence_elapsed");
 }
 
 #define graft_formula_create graft_loaded_formula_create
 static __inline graft_status GRAFT_CALL graft_formula_create(graft_context context, const char* text, graft_formula* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const char* text, graft_formula* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[47];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[51];
   return graft_target ? graft_loader_pass(graft_target(context, text, created)) : graft_loader_missing("graft_formula_create");
 }
 
 #define graft_formula_inputs graft_loaded_formula_inputs
 static __inline graft_status GRAFT_CALL graft_formula_inputs(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[48];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[52];
   return graft_target ? graft_loader_pass(graft_target(formula, buffer, capacity, length)) : graft_loader_missing("graft_formula_inputs");
 }
 
 #define graft_formula_outputs graft_loaded_formula_outputs
 static __inline graft_status GRAFT_CALL graft_formula_outputs(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[49];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[53];
   return graft_target ? graft_loader_pass(graft_target(formula, buffer, capacity, length)) : graft_loader_missing("graft_formula_outputs");
 }
 
 #define graft_formula_warnings graft_loaded_formula_warnings
 static __inline graft_status GRAFT_CALL graft_formula_warnings(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[50];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[54];
   return graft_target ? graft_loader_pass(graft_target(formula, buffer, capacity, length)) : graft_loader_missing("graft_formula_warnings");
 }
 
 #define graft_formula_explain graft_loaded_formula_explain
 static __inline graft_status GRAFT_CALL graft_formula_explain(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, char* buffer, graft_int32 capacity, graft_int32* length);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[51];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[55];
   return graft_target ? graft_loader_pass(graft_target(formula, buffer, capacity, length)) : graft_loader_missing("graft_formula_explain");
 }
 
 #define graft_formula_set_array graft_loaded_formula_set_array
 static __inline graft_status GRAFT_CALL graft_formula_set_array(graft_formula formula, const char* name, graft_array array) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_array array);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[52];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[56];
   return graft_target ? graft_loader_pass(graft_target(formula, name, array)) : graft_loader_missing("graft_formula_set_array");
 }
 
 #define graft_formula_set_integer graft_loaded_formula_set_integer
 static __inline graft_status GRAFT_CALL graft_formula_set_integer(graft_formula formula, const char* name, graft_int64 value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_int64 value);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[53];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[57];
   return graft_target ? graft_loader_pass(graft_target(formula, name, value)) : graft_loader_missing("graft_formula_set_integer");
 }
 
 #define graft_formula_set_number graft_loaded_formula_set_number
 static __inline graft_status GRAFT_CALL graft_formula_set_number(graft_formula formula, const char* name, double value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, double value);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[54];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[58];
   return graft_target ? graft_loader_pass(graft_target(formula, name, value)) : graft_loader_missing("graft_formula_set_number");
 }
 
 #define graft_formula_set_complex graft_loaded_formula_set_complex
 static __inline graft_status GRAFT_CALL graft_formula_set_complex(graft_formula formula, const char* name, double real, double imaginary) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, double real, double imaginary);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[55];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[59];
   return graft_target ? graft_loader_pass(graft_target(formula, name, real, imaginary)) : graft_loader_missing("graft_formula_set_complex");
+}
+
+#define graft_formula_set_parameter graft_loaded_formula_set_parameter
+static __inline graft_status GRAFT_CALL graft_formula_set_parameter(graft_formula formula, const char* name, graft_int32 index, double value) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_int32 index, double value);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[60];
+  return graft_target ? graft_loader_pass(graft_target(formula, name, index, value)) : graft_loader_missing("graft_formula_set_parameter");
 }
 
 #define graft_formula_prepare graft_loaded_formula_prepare
 static __inline graft_status GRAFT_CALL graft_formula_prepare(graft_formula formula) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[56];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[61];
   return graft_target ? graft_loader_pass(graft_target(formula)) : graft_loader_missing("graft_formula_prepare");
 }
 
 #define graft_formula_run graft_loaded_formula_run
 static __inline graft_status GRAFT_CALL graft_formula_run(graft_formula formula) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[57];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[62];
   return graft_target ? graft_loader_pass(graft_target(formula)) : graft_loader_missing("graft_formula_run");
 }
 
 #define graft_formula_get_array graft_loaded_formula_get_array
 static __inline graft_status GRAFT_CALL graft_formula_get_array(graft_formula formula, const char* name, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const char* name, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[58];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[63];
   return graft_target ? graft_loader_pass(graft_target(formula, name, created)) : graft_loader_missing("graft_formula_get_array");
 }
 
 #define graft_formula_apply graft_loaded_formula_apply
 static __inline graft_status GRAFT_CALL graft_formula_apply(graft_formula formula, const graft_array* inputs, graft_int32 input_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_formula formula, const graft_array* inputs, graft_int32 input_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[59];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[64];
   return graft_target ? graft_loader_pass(graft_target(formula, inputs, input_count, out, created)) : graft_loader_missing("graft_formula_apply");
+}
+
+#define graft_record_begin graft_loaded_record_begin
+static __inline graft_status GRAFT_CALL graft_record_begin(graft_context context) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[65];
+  return graft_target ? graft_loader_pass(graft_target(context)) : graft_loader_missing("graft_record_begin");
+}
+
+#define graft_record_end graft_loaded_record_end
+static __inline graft_status GRAFT_CALL graft_record_end(graft_context context, graft_pipeline* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_pipeline* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[66];
+  return graft_target ? graft_loader_pass(graft_target(context, created)) : graft_loader_missing("graft_record_end");
+}
+
+#define graft_context_is_recording graft_loaded_context_is_recording
+static __inline graft_status GRAFT_CALL graft_context_is_recording(graft_context context, graft_int32* is_recording) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_int32* is_recording);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[67];
+  return graft_target ? graft_loader_pass(graft_target(context, is_recording)) : graft_loader_missing("graft_context_is_recording");
+}
+
+#define graft_pipeline_run graft_loaded_pipeline_run
+static __inline graft_status GRAFT_CALL graft_pipeline_run(graft_pipeline pipeline) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_pipeline pipeline);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[68];
+  return graft_target ? graft_loader_pass(graft_target(pipeline)) : graft_loader_missing("graft_pipeline_run");
+}
+
+#define graft_pipeline_set_array graft_loaded_pipeline_set_array
+static __inline graft_status GRAFT_CALL graft_pipeline_set_array(graft_pipeline pipeline, graft_array recorded, graft_array replacement) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_pipeline pipeline, graft_array recorded, graft_array replacement);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[69];
+  return graft_target ? graft_loader_pass(graft_target(pipeline, recorded, replacement)) : graft_loader_missing("graft_pipeline_set_array");
+}
+
+#define graft_pipeline_explain graft_loaded_pipeline_explain
+static __inline graft_status GRAFT_CALL graft_pipeline_explain(graft_pipeline pipeline, char* buffer, graft_int32 capacity, graft_int32* length) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_pipeline pipeline, char* buffer, graft_int32 capacity, graft_int32* length);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[70];
+  return graft_target ? graft_loader_pass(graft_target(pipeline, buffer, capacity, length)) : graft_loader_missing("graft_pipeline_explain");
+}
+
+#define graft_pipeline_uses graft_loaded_pipeline_uses
+static __inline graft_status GRAFT_CALL graft_pipeline_uses(graft_pipeline pipeline, graft_array array, graft_int32* is_used) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_pipeline pipeline, graft_array array, graft_int32* is_used);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[71];
+  return graft_target ? graft_loader_pass(graft_target(pipeline, array, is_used)) : graft_loader_missing("graft_pipeline_uses");
+}
+
+#define graft_record_argument graft_loaded_record_argument
+static __inline graft_status GRAFT_CALL graft_record_argument(graft_array array, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[72];
+  return graft_target ? graft_loader_pass(graft_target(array, created)) : graft_loader_missing("graft_record_argument");
+}
+
+#define graft_record_result graft_loaded_record_result
+static __inline graft_status GRAFT_CALL graft_record_result(graft_array array, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array array, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[73];
+  return graft_target ? graft_loader_pass(graft_target(array, created)) : graft_loader_missing("graft_record_result");
+}
+
+#define graft_pipeline_apply graft_loaded_pipeline_apply
+static __inline graft_status GRAFT_CALL graft_pipeline_apply(graft_pipeline pipeline, const graft_array* arrays, graft_int32 array_count, const double* numbers, graft_int32 number_count) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_pipeline pipeline, const graft_array* arrays, graft_int32 array_count, const double* numbers, graft_int32 number_count);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[74];
+  return graft_target ? graft_loader_pass(graft_target(pipeline, arrays, array_count, numbers, number_count)) : graft_loader_missing("graft_pipeline_apply");
+}
+
+#define graft_profile_begin graft_loaded_profile_begin
+static __inline graft_status GRAFT_CALL graft_profile_begin(graft_context context) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[75];
+  return graft_target ? graft_loader_pass(graft_target(context)) : graft_loader_missing("graft_profile_begin");
+}
+
+#define graft_profile_end graft_loaded_profile_end
+static __inline graft_status GRAFT_CALL graft_profile_end(graft_context context, graft_profile* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_profile* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[76];
+  return graft_target ? graft_loader_pass(graft_target(context, created)) : graft_loader_missing("graft_profile_end");
+}
+
+#define graft_profile_table graft_loaded_profile_table
+static __inline graft_status GRAFT_CALL graft_profile_table(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32* length) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32* length);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[77];
+  return graft_target ? graft_loader_pass(graft_target(profile, buffer, capacity, length)) : graft_loader_missing("graft_profile_table");
+}
+
+#define graft_profile_trace graft_loaded_profile_trace
+static __inline graft_status GRAFT_CALL graft_profile_trace(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32* length) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32* length);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[78];
+  return graft_target ? graft_loader_pass(graft_target(profile, buffer, capacity, length)) : graft_loader_missing("graft_profile_trace");
 }
 
 #define graft_module_load graft_loaded_module_load
 static __inline graft_status GRAFT_CALL graft_module_load(graft_context context, const void* image, graft_int64 byte_count, graft_module* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const void* image, graft_int64 byte_count, graft_module* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[60];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[79];
   return graft_target ? graft_loader_pass(graft_target(context, image, byte_count, created)) : graft_loader_missing("graft_module_load");
 }
 
 #define graft_kernel_create graft_loaded_kernel_create
 static __inline graft_status GRAFT_CALL graft_kernel_create(graft_module module, const char* name, graft_kernel* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_module module, const char* name, graft_kernel* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[61];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[80];
   return graft_target ? graft_loader_pass(graft_target(module, name, created)) : graft_loader_missing("graft_kernel_create");
 }
 
 #define graft_kernel_set_array graft_loaded_kernel_set_array
 static __inline graft_status GRAFT_CALL graft_kernel_set_array(graft_kernel kernel, graft_int32 index, graft_array array) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, graft_array array);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[62];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
   return graft_target ? graft_loader_pass(graft_target(kernel, index, array)) : graft_loader_missing("graft_kernel_set_array");
 }
 
 #define graft_kernel_set_integer graft_loaded_kernel_set_integer
 static __inline graft_status GRAFT_CALL graft_kernel_set_integer(graft_kernel kernel, graft_int32 index, graft_type type, graft_int64 value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, graft_type type, graft_int64 value);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[63];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
   return graft_target ? graft_loader_pass(graft_target(kernel, index, type, value)) : graft_loader_missing("graft_kernel_set_integer");
 }
 
 #define graft_kernel_set_number graft_loaded_kernel_set_number
 static __inline graft_status GRAFT_CALL graft_kernel_set_number(graft_kernel kernel, graft_int32 index, graft_type type, double value) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, graft_type type, double value);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[64];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
   return graft_target ? graft_loader_pass(graft_target(kernel, index, type, value)) : graft_loader_missing("graft_kernel_set_number");
 }
 
 #define graft_kernel_set_bytes graft_loaded_kernel_set_bytes
 static __inline graft_status GRAFT_CALL graft_kernel_set_bytes(graft_kernel kernel, graft_int32 index, const void* value, graft_int64 byte_count) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, graft_int32 index, const void* value, graft_int64 byte_count);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[65];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
   return graft_target ? graft_loader_pass(graft_target(kernel, index, value, byte_count)) : graft_loader_missing("graft_kernel_set_bytes");
 }
 
 #define graft_kernel_launch graft_loaded_kernel_launch
 static __inline graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank, const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_kernel kernel, const graft_int64* grid, graft_int32 grid_rank, const graft_int64* block, graft_int32 block_rank, graft_int64 shared_bytes);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[66];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
   return graft_target ? graft_loader_pass(graft_target(kernel, grid, grid_rank, block, block_rank, shared_bytes)) : graft_loader_missing("graft_kernel_launch");
 }
 
 #define graft_cumulative_sum graft_loaded_cumulative_sum
 static __inline graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[67];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
   return graft_target ? graft_loader_pass(graft_target(input, axis, out, created)) : graft_loader_missing("graft_cumulative_sum");
 }
 
 #define graft_nonzero graft_loaded_nonzero
 static __inline graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[68];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
   return graft_target ? graft_loader_pass(graft_target(input, created)) : graft_loader_missing("graft_nonzero");
 }
 
 #define graft_compress graft_loaded_compress
 static __inline graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array mask, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[69];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[88];
   return graft_target ? graft_loader_pass(graft_target(input, mask, created)) : graft_loader_missing("graft_compress");
 }
 
 #define graft_nonzero_fixed graft_loaded_nonzero_fixed
 static __inline graft_status GRAFT_CALL graft_nonzero_fixed(graft_array input, graft_int64 capacity, graft_array count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 capacity, graft_array count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[70];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[89];
   return graft_target ? graft_loader_pass(graft_target(input, capacity, count, out, created)) : graft_loader_missing("graft_nonzero_fixed");
 }
 
 #define graft_compress_fixed graft_loaded_compress_fixed
 static __inline graft_status GRAFT_CALL graft_compress_fixed(graft_array input, graft_array mask, graft_int64 capacity, graft_array count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array mask, graft_int64 capacity, graft_array count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[71];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[90];
   return graft_target ? graft_loader_pass(graft_target(input, mask, capacity, count, out, created)) : graft_loader_missing("graft_compress_fixed");
 }
 
 #define graft_histogram graft_loaded_histogram
 static __inline graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[72];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[91];
   return graft_target ? graft_loader_pass(graft_target(input, bins, low, high, kept_axes, out, created)) : graft_loader_missing("graft_histogram");
 }
 
 #define graft_histogram_edges graft_loaded_histogram_edges
 static __inline graft_status GRAFT_CALL graft_histogram_edges(graft_array input, const double* edges, graft_int32 edge_count, graft_int32 kept_axes, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* edges, graft_int32 edge_count, graft_int32 kept_axes, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[73];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
   return graft_target ? graft_loader_pass(graft_target(input, edges, edge_count, kept_axes, out, created)) : graft_loader_missing("graft_histogram_edges");
 }
 
 #define graft_sort graft_loaded_sort
 static __inline graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[74];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
   return graft_target ? graft_loader_pass(graft_target(input, axis, descending, out, created)) : graft_loader_missing("graft_sort");
 }
 
 #define graft_argsort graft_loaded_argsort
 static __inline graft_status GRAFT_CALL graft_argsort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[75];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
   return graft_target ? graft_loader_pass(graft_target(input, axis, descending, out, created)) : graft_loader_missing("graft_argsort");
 }
 
 #define graft_top_k graft_loaded_top_k
 static __inline graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest, graft_array indices, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 k, graft_int32 axis, graft_int32 largest, graft_array indices, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[76];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
   return graft_target ? graft_loader_pass(graft_target(input, k, axis, largest, indices, out, created)) : graft_loader_missing("graft_top_k");
 }
 
 #define graft_quantile graft_loaded_quantile
 static __inline graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fractions, graft_int32 fraction_count, graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* fractions, graft_int32 fraction_count, graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[77];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
   return graft_target ? graft_loader_pass(graft_target(input, fractions, fraction_count, axis, method, out, created)) : graft_loader_missing("graft_quantile");
 }
 
 #define graft_matmul graft_loaded_matmul
 static __inline graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array left, graft_array right, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[78];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
   return graft_target ? graft_loader_pass(graft_target(left, right, out, created)) : graft_loader_missing("graft_matmul");
 }
 
 #define graft_solve graft_loaded_solve
 static __inline graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, graft_array statuses, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array sides, graft_array statuses, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[79];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
   return graft_target ? graft_loader_pass(graft_target(matrices, sides, statuses, out, created)) : graft_loader_missing("graft_solve");
 }
 
 #define graft_cholesky graft_loaded_cholesky
 static __inline graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array statuses, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[80];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
   return graft_target ? graft_loader_pass(graft_target(matrices, statuses, out, created)) : graft_loader_missing("graft_cholesky");
 }
 
 #define graft_inverse graft_loaded_inverse
 static __inline graft_status GRAFT_CALL graft_inverse(graft_array matrices, graft_array statuses, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array statuses, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[81];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
   return graft_target ? graft_loader_pass(graft_target(matrices, statuses, out, created)) : graft_loader_missing("graft_inverse");
 }
 
 #define graft_determinant graft_loaded_determinant
 static __inline graft_status GRAFT_CALL graft_determinant(graft_array matrices, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[82];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
   return graft_target ? graft_loader_pass(graft_target(matrices, out, created)) : graft_loader_missing("graft_determinant");
 }
 
 #define graft_log_determinant graft_loaded_log_determinant
 static __inline graft_status GRAFT_CALL graft_log_determinant(graft_array matrices, graft_array signs, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array signs, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[83];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
   return graft_target ? graft_loader_pass(graft_target(matrices, signs, out, created)) : graft_loader_missing("graft_log_determinant");
 }
 
 #define graft_qr graft_loaded_qr
 static __inline graft_status GRAFT_CALL graft_qr(graft_array matrices, graft_int32 complete, graft_array q, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_int32 complete, graft_array q, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[84];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
   return graft_target ? graft_loader_pass(graft_target(matrices, complete, q, out, created)) : graft_loader_missing("graft_qr");
 }
 
 #define graft_eigh graft_loaded_eigh
 static __inline graft_status GRAFT_CALL graft_eigh(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_int32 upper, graft_array vectors, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[85];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
   return graft_target ? graft_loader_pass(graft_target(matrices, upper, vectors, out, created)) : graft_loader_missing("graft_eigh");
 }
 
 #define graft_svd graft_loaded_svd
 static __inline graft_status GRAFT_CALL graft_svd(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_int32 full, graft_array u, graft_array vh, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[86];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
   return graft_target ? graft_loader_pass(graft_target(matrices, full, u, vh, out, created)) : graft_loader_missing("graft_svd");
 }
 
 #define graft_least_squares graft_loaded_least_squares
 static __inline graft_status GRAFT_CALL graft_least_squares(graft_array matrices, graft_array sides, double cutoff, graft_array residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_array sides, double cutoff, graft_array residuals, graft_array ranks, graft_array singular_values, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[87];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[106];
   return graft_target ? graft_loader_pass(graft_target(matrices, sides, cutoff, residuals, ranks, singular_values, out, created)) : graft_loader_missing("graft_least_squares");
 }
 
 #define graft_pseudo_inverse graft_loaded_pseudo_inverse
 static __inline graft_status GRAFT_CALL graft_pseudo_inverse(graft_array matrices, double cutoff, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, double cutoff, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[88];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[107];
   return graft_target ? graft_loader_pass(graft_target(matrices, cutoff, out, created)) : graft_loader_missing("graft_pseudo_inverse");
 }
 
 #define graft_vector_norm graft_loaded_vector_norm
 static __inline graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, double order, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[89];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[108];
   return graft_target ? graft_loader_pass(graft_target(input, order, axes, axis_count, out, created)) : graft_loader_missing("graft_vector_norm");
 }
 
 #define graft_matrix_norm graft_loaded_matrix_norm
 static __inline graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_norm_kind kind, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array matrices, graft_matrix_norm_kind kind, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[90];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[109];
   return graft_target ? graft_loader_pass(graft_target(matrices, kind, out, created)) : graft_loader_missing("graft_matrix_norm");
 }
 
 #define graft_pad graft_loaded_pad
 static __inline graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[91];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[110];
   return graft_target ? graft_loader_pass(graft_target(input, widths, width_count, border, fill, out, created)) : graft_loader_missing("graft_pad");
 }
 
 #define graft_roll graft_loaded_roll
 static __inline graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* shifts, graft_int32 shift_count, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[92];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[111];
   return graft_target ? graft_loader_pass(graft_target(input, shifts, shift_count, axes, axis_count, out, created)) : graft_loader_missing("graft_roll");
 }
 
 #define graft_fft_shift graft_loaded_fft_shift
 static __inline graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[93];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[112];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, out, created)) : graft_loader_missing("graft_fft_shift");
 }
 
 #define graft_ifft_shift graft_loaded_ifft_shift
 static __inline graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[94];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[113];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, out, created)) : graft_loader_missing("graft_ifft_shift");
 }
 
 #define graft_concatenate graft_loaded_concatenate
 static __inline graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(const graft_array* inputs, graft_int32 input_count, graft_int32 axis, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[95];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[114];
   return graft_target ? graft_loader_pass(graft_target(inputs, input_count, axis, out, created)) : graft_loader_missing("graft_concatenate");
 }
 
 #define graft_take graft_loaded_take
 static __inline graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[96];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[115];
   return graft_target ? graft_loader_pass(graft_target(input, indices, axis, indexing, out, created)) : graft_loader_missing("graft_take");
 }
 
 #define graft_fft graft_loaded_fft
 static __inline graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[97];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[116];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_fft");
 }
 
 #define graft_ifft graft_loaded_ifft
 static __inline graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[98];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[117];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_ifft");
 }
 
 #define graft_rfft graft_loaded_rfft
 static __inline graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[99];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[118];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_rfft");
 }
 
 #define graft_irfft graft_loaded_irfft
 static __inline graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[100];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[119];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, lengths, length_count, scaling, out, created)) : graft_loader_missing("graft_irfft");
 }
 
 #define graft_fft_fast_length graft_loaded_fft_fast_length
 static __inline graft_status GRAFT_CALL graft_fft_fast_length(graft_int64 length, graft_int64* fast) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_int64 length, graft_int64* fast);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[101];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[120];
   return graft_target ? graft_loader_pass(graft_target(length, fast)) : graft_loader_missing("graft_fft_fast_length");
 }
 
 #define graft_resize graft_loaded_resize
 static __inline graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[102];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[121];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, method, out, created)) : graft_loader_missing("graft_resize");
 }
 
 #define graft_warp graft_loaded_warp
 static __inline graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* matrix, graft_int32 matrix_length, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[103];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[122];
   return graft_target ? graft_loader_pass(graft_target(image, matrix, matrix_length, rows, columns, method, border, fill, out, created)) : graft_loader_missing("graft_warp");
 }
 
 #define graft_warp_by graft_loaded_warp_by
 static __inline graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array matrix, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[104];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[123];
   return graft_target ? graft_loader_pass(graft_target(image, matrix, rows, columns, method, border, fill, out, created)) : graft_loader_missing("graft_warp_by");
 }
 
 #define graft_remap graft_loaded_remap
 static __inline graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array row_map, graft_array column_map, graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[105];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[124];
   return graft_target ? graft_loader_pass(graft_target(image, row_map, column_map, method, border, fill, out, created)) : graft_loader_missing("graft_remap");
 }
 
 #define graft_window graft_loaded_window
 static __inline graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[106];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[125];
   return graft_target ? graft_loader_pass(graft_target(context, kind, length, parameter, periodic, type, out, created)) : graft_loader_missing("graft_window");
 }
 
 #define graft_convolve_1d graft_loaded_convolve_1d
 static __inline graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[107];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[126];
   return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_convolve_1d");
 }
 
 #define graft_correlate_1d graft_loaded_correlate_1d
 static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array kernel, graft_int32 axis, graft_extent extent, graft_int64 step, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[108];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[127];
   return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_correlate_1d");
 }
 
 #define graft_convert_colour graft_loaded_convert_colour
 static __inline graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[109];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[128];
   return graft_target ? graft_loader_pass(graft_target(image, source, target, out, created)) : graft_loader_missing("graft_convert_colour");
 }
 
 #define graft_demosaic graft_loaded_demosaic
 static __inline graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[110];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[129];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, target, out, created)) : graft_loader_missing("graft_demosaic");
 }
 
 #define graft_look_up graft_loaded_look_up
 static __inline graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[111];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[130];
   return graft_target ? graft_loader_pass(graft_target(image, table, first, out, created)) : graft_loader_missing("graft_look_up");
 }
 
 #define graft_otsu graft_loaded_otsu
 static __inline graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[112];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[131];
   return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_otsu");
 }
 
 #define graft_integral graft_loaded_integral
 static __inline graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[113];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[132];
   return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_integral");
 }
 
 #define graft_match_template graft_loaded_match_template
 static __inline graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array pattern, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[114];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[133];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, out, created)) : graft_loader_missing("graft_match_template");
 }
 
 #define graft_find_peaks graft_loaded_find_peaks
 static __inline graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[115];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[134];
   return graft_target ? graft_loader_pass(graft_target(scores, count, radius, out, created)) : graft_loader_missing("graft_find_peaks");
 }
 
 #define graft_label graft_loaded_label
 static __inline graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[116];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[135];
   return graft_target ? graft_loader_pass(graft_target(mask, connectivity, count, out, created)) : graft_loader_missing("graft_label");
 }
 
 #define graft_label_fixed graft_loaded_label_fixed
 static __inline graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[117];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[136];
   return graft_target ? graft_loader_pass(graft_target(mask, count, connectivity, out, created)) : graft_loader_missing("graft_label_fixed");
 }
 
 #define graft_blobs graft_loaded_blobs
 static __inline graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[118];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[137];
   return graft_target ? graft_loader_pass(graft_target(labels, count, grey, out, created)) : graft_loader_missing("graft_blobs");
 }
 
 #define graft_gaussian graft_loaded_gaussian
 static __inline graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[119];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[138];
   return graft_target ? graft_loader_pass(graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created)) : graft_loader_missing("graft_gaussian");
 }
 
 #define graft_box graft_loaded_box
 static __inline graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[120];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[139];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_box");
 }
 
 #define graft_correlate graft_loaded_correlate
 static __inline graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[121];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[140];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, weights, weight_count, border, fill, out, created)) : graft_loader_missing("graft_correlate");
 }
 
 #define graft_correlate_separable graft_loaded_correlate_separable
 static __inline graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[122];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[141];
   return graft_target ? graft_loader_pass(graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable");
 }
 
 #define graft_correlate_by graft_loaded_correlate_by
 static __inline graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[123];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[142];
   return graft_target ? graft_loader_pass(graft_target(image, weights, border, fill, out, created)) : graft_loader_missing("graft_correlate_by");
 }
 
 #define graft_correlate_separable_by graft_loaded_correlate_separable_by
 static __inline graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[124];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[143];
   return graft_target ? graft_loader_pass(graft_target(image, weights_y, weights_x, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable_by");
 }
 
 #define graft_sobel graft_loaded_sobel
 static __inline graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[125];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[144];
   return graft_target ? graft_loader_pass(graft_target(image, order_y, order_x, size, border, fill, out, created)) : graft_loader_missing("graft_sobel");
 }
 
 #define graft_bilateral graft_loaded_bilateral
 static __inline graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[126];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[145];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created)) : graft_loader_missing("graft_bilateral");
 }
 
 #define graft_median graft_loaded_median
 static __inline graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[127];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[146];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_median");
 }
 
 #define graft_erode graft_loaded_erode
 static __inline graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[128];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[147];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_erode");
 }
 
 #define graft_dilate graft_loaded_dilate
 static __inline graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[129];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[148];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_dilate");
 }
 
 #define graft_open graft_loaded_open
 static __inline graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[130];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[149];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_open");
 }
 
 #define graft_close graft_loaded_close
 static __inline graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[131];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[150];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_close");
 }
 
 #define graft_adaptive_threshold graft_loaded_adaptive_threshold
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[132];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[151];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold");
 }
 
 #define graft_adaptive_threshold_by graft_loaded_adaptive_threshold_by
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[133];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[152];
   return graft_target ? graft_loader_pass(graft_target(image, offset, rows, columns, mean, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold_by");
 }
 

@@ -4,6 +4,7 @@
 // merge theirs, so a large blob costs one set of atomics per 1,024 pixels. Real greys are summed in fixed point: a
 // first pass finds each blob's area and extremes, and so the finest scale at which its sum cannot overflow.
 #include "cuda/blobs.h"
+#include "cuda/kernel.cuh"
 
 namespace graft::cuda {
 namespace {
@@ -155,7 +156,7 @@ GRAFT_STRIP_KERNEL(blobs_gather, f32, BlobArguments, gather<Pixel>(a))
 GRAFT_STRIP_KERNEL(blobs_gather, f64, BlobArguments, gather<Pixel>(a))
 
 // Chooses each blob's shift from a first pass, and clears its totals for the second.
-extern "C" __global__ void __launch_bounds__(blob_threads) blobs_rescale(const BlobArguments a) {
+GRAFT_KERNEL(blobs_rescale, BlobArguments, __launch_bounds__(blob_threads)) {
   const i64 blob = blob_of_thread();
   if (blob >= a.count) return;
   BlobSums& sums = a.sums[blob];
@@ -165,7 +166,7 @@ extern "C" __global__ void __launch_bounds__(blob_threads) blobs_rescale(const B
   sums = {};
 }
 
-extern "C" __global__ void __launch_bounds__(blob_threads) blobs_table(const BlobArguments a) {
+GRAFT_KERNEL(blobs_table, BlobArguments, __launch_bounds__(blob_threads)) {
   const i64 blob = blob_of_thread();
   if (blob >= a.count) return;
   const BlobSums sums = a.sums[blob];

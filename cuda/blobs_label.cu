@@ -7,6 +7,7 @@
 #include <cub/block/block_scan.cuh>
 
 #include "cuda/blobs_label.h"
+#include "cuda/kernel.cuh"
 
 namespace graft::cuda {
 namespace {
@@ -160,7 +161,7 @@ __device__ u32 word_of_thread(const LabelArguments& a) { return block_of(a) * la
 
 }  // namespace
 
-extern "C" __global__ void __launch_bounds__(label_threads) label_tiles(const LabelArguments a) {
+GRAFT_KERNEL(label_tiles, LabelArguments, __launch_bounds__(label_threads)) {
   __shared__ u32 tile_bits[label_threads];
   __shared__ u32 tile_parents[label_threads * label_word_runs];
   const Forest tile{tile_parents, label_threads};
@@ -210,7 +211,7 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_tiles(const La
   a.roots[word] = roots;
 }
 
-extern "C" __global__ void __launch_bounds__(label_threads) label_seams(const LabelArguments a) {
+GRAFT_KERNEL(label_seams, LabelArguments, __launch_bounds__(label_threads)) {
   const u32 word = word_of_thread(a);
   if (word >= a.words) return;
   const u32 x = word % a.row_words;
@@ -231,7 +232,7 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_seams(const La
 
 // Points each tile's roots straight at their blob's root, which leaves every run two steps from it, and counts the
 // roots that remain.
-extern "C" __global__ void __launch_bounds__(label_threads) label_roots(const LabelArguments a) {
+GRAFT_KERNEL(label_roots, LabelArguments, __launch_bounds__(label_threads)) {
   __shared__ GroupScan::TempStorage storage;
   const Forest forest{a.parents, a.words};
   const u32 word = word_of_thread(a);
@@ -253,7 +254,7 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_roots(const La
 }
 
 // One block: there is only one total for each 8,192 pixels.
-extern "C" __global__ void __launch_bounds__(label_threads) label_totals(const LabelArguments a) {
+GRAFT_KERNEL(label_totals, LabelArguments, __launch_bounds__(label_threads)) {
   __shared__ GroupScan::TempStorage storage;
   const u32 share = (a.groups + label_threads - 1) / label_threads;
   const u32 begin = threadIdx.x * share;
@@ -271,7 +272,7 @@ extern "C" __global__ void __launch_bounds__(label_threads) label_totals(const L
 }
 
 // Each thread looks up the labels of one word's runs; then its warp paints the words one by one, a pixel to a lane.
-extern "C" __global__ void __launch_bounds__(label_threads) label_pixels(const LabelArguments a) {
+GRAFT_KERNEL(label_pixels, LabelArguments, __launch_bounds__(label_threads)) {
   struct __align__(16) Stroke {
     i32* labels;
     u32 bits;

@@ -3,6 +3,7 @@
 
 #include "backend/filters_median_network.h"
 #include "cuda/filters_tiles.cuh"
+#include "cuda/kernel.cuh"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {
@@ -334,7 +335,7 @@ FILTER_KERNEL(median_5, 4) { by_network<5>(a); }
 FILTER_KERNEL(median_7, 2) { by_network<7>(a); }
 FILTER_KERNEL(median_sorting, 3) { by_sorting(a); }
 FILTER_KERNEL(median_bisection, 3) { by_bisection(a); }
-extern "C" __global__ void median_histogram_16(const FilterArguments a) { by_histogram<16>(a); }
-extern "C" __global__ void median_histogram_32(const FilterArguments a) { by_histogram<32>(a); }
+GRAFT_KERNEL(median_histogram_16, FilterArguments, ) { by_histogram<16>(a); }
+GRAFT_KERNEL(median_histogram_32, FilterArguments, ) { by_histogram<32>(a); }
 
 }  // namespace graft::cuda

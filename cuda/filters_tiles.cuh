@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/filters.h"
+#include "cuda/kernel.cuh"
 
 // `blocks` is how many should fit in a multiprocessor's registers. Turing has threads for only four.
 #if __CUDA_ARCH__ == 750
@@ -11,7 +12,7 @@
 #define FILTER_BLOCKS(blocks) (blocks)
 #endif
 #define FILTER_KERNEL(name, blocks) \
-  extern "C" __global__ void __launch_bounds__(filter_threads, FILTER_BLOCKS(blocks)) name(const FilterArguments a)
+  GRAFT_KERNEL(name, FilterArguments, __launch_bounds__(filter_threads, FILTER_BLOCKS(blocks)))
 
 namespace graft::cuda {
 

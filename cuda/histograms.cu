@@ -1,6 +1,7 @@
 // Histograms. A block counts in shared memory, in as many interleaved copies of the bins as fit: with 32 copies each
 // lane has a bank to itself, so that a flat image costs no more than a random one.
 #include "cuda/histograms.h"
+#include "cuda/kernel.cuh"
 #include "cuda/warp.cuh"
 
 namespace graft::cuda {
@@ -129,23 +130,17 @@ __device__ void count_values(const HistogramArguments& a) {
 
 extern "C" {
 
-__global__ void __launch_bounds__(histogram_threads) histogram_u8(const HistogramArguments a) {
+GRAFT_KERNEL(histogram_u8, HistogramArguments, __launch_bounds__(histogram_threads)) {
   count_in_block(
       Piece<u8>(a), 256, warp_lanes, [](u8 value) { return int{value}; },
       [&](int key) { return a.edges ? Bins<f32>(a).find(key) : key; });
 }
 
-__global__ void __launch_bounds__(histogram_threads) histogram_u16(const HistogramArguments a) {
-  count_values<u16, f32>(a);
-}
+GRAFT_KERNEL(histogram_u16, HistogramArguments, __launch_bounds__(histogram_threads)) { count_values<u16, f32>(a); }
 
-__global__ void __launch_bounds__(histogram_threads) histogram_f32(const HistogramArguments a) {
-  count_values<f32, f32>(a);
-}
+GRAFT_KERNEL(histogram_f32, HistogramArguments, __launch_bounds__(histogram_threads)) { count_values<f32, f32>(a); }
 
-__global__ void __launch_bounds__(histogram_threads) histogram_f64(const HistogramArguments a) {
-  count_values<f64, f64>(a);
-}
+GRAFT_KERNEL(histogram_f64, HistogramArguments, __launch_bounds__(histogram_threads)) { count_values<f64, f64>(a); }
 
 }  // extern "C"
 }  // namespace graft::cuda

@@ -3,6 +3,7 @@
 // A block streams slabs of both factors through a ring of stages in shared memory, one element per copy, so one kernel
 // serves every layout and alignment. Each warp keeps its part of the result in registers, and loads the operands of the
 // next step while it multiplies those of this one.
+#include "cuda/kernel.cuh"
 #include "cuda/linalg_matmul.h"
 #include "cuda/warp.cuh"
 
@@ -320,32 +321,32 @@ __device__ void add_slices(const MatmulArguments& a) {
 
 extern "C" {
 
-__global__ void __launch_bounds__(matmul_large_f32.threads(), 2) multiply_large_f32(const MatmulArguments a) {
+GRAFT_KERNEL(multiply_large_f32, MatmulArguments, __launch_bounds__(matmul_large_f32.threads(), 2)) {
   multiply_tile<f32, matmul_large_f32, PlainPart>(a);
 }
 
-__global__ void __launch_bounds__(matmul_large_f64.threads(), 1) multiply_large_f64(const MatmulArguments a) {
+GRAFT_KERNEL(multiply_large_f64, MatmulArguments, __launch_bounds__(matmul_large_f64.threads(), 1)) {
   multiply_tile<f64, matmul_large_f64, F64Part>(a);
 }
 
-__global__ void __launch_bounds__(matmul_small_f32.threads()) multiply_small_f32(const MatmulArguments a) {
+GRAFT_KERNEL(multiply_small_f32, MatmulArguments, __launch_bounds__(matmul_small_f32.threads())) {
   multiply_tile<f32, matmul_small_f32, PlainPart>(a);
 }
 
-__global__ void __launch_bounds__(matmul_small_f64.threads()) multiply_small_f64(const MatmulArguments a) {
+GRAFT_KERNEL(multiply_small_f64, MatmulArguments, __launch_bounds__(matmul_small_f64.threads())) {
   multiply_tile<f64, matmul_small_f64, F64Part>(a);
 }
 
-__global__ void __launch_bounds__(matmul_direct_threads) multiply_direct_f32(const MatmulArguments a) {
+GRAFT_KERNEL(multiply_direct_f32, MatmulArguments, __launch_bounds__(matmul_direct_threads)) {
   multiply_directly<f32>(a);
 }
 
-__global__ void __launch_bounds__(matmul_direct_threads) multiply_direct_f64(const MatmulArguments a) {
+GRAFT_KERNEL(multiply_direct_f64, MatmulArguments, __launch_bounds__(matmul_direct_threads)) {
   multiply_directly<f64>(a);
 }
 
-__global__ void __launch_bounds__(matmul_direct_threads) add_slices_f32(const MatmulArguments a) { add_slices<f32>(a); }
-__global__ void __launch_bounds__(matmul_direct_threads) add_slices_f64(const MatmulArguments a) { add_slices<f64>(a); }
+GRAFT_KERNEL(add_slices_f32, MatmulArguments, __launch_bounds__(matmul_direct_threads)) { add_slices<f32>(a); }
+GRAFT_KERNEL(add_slices_f64, MatmulArguments, __launch_bounds__(matmul_direct_threads)) { add_slices<f64>(a); }
 
 }  // extern "C"
 }  // namespace graft::cuda

@@ -9,6 +9,7 @@
 // Rounding keeps order, so such sums never fall where values are positive, nor rise where they are negative.
 #include <type_traits>
 
+#include "cuda/kernel.cuh"
 #include "cuda/scans.h"
 #include "cuda/warp.cuh"
 
@@ -287,24 +288,22 @@ struct MaskPart {
 
 extern "C" {
 
-#define GRAFT_SCAN_KERNELS(T)                                                                                \
-  __global__ void __launch_bounds__(scan_threads, row_blocks) scan_rows_##T(const ScanRowsArguments a) {     \
-    scan_rows<T>(a);                                                                                         \
-  }                                                                                                          \
-  __global__ void __launch_bounds__(scan_column_threads, 2) scan_columns_##T(const ScanColumnsArguments a) { \
-    scan_columns<T>(a);                                                                                      \
+#define GRAFT_SCAN_KERNELS(T)                                                                                      \
+  GRAFT_KERNEL(scan_rows_##T, ScanRowsArguments, __launch_bounds__(scan_threads, row_blocks)) { scan_rows<T>(a); } \
+  GRAFT_KERNEL(scan_columns_##T, ScanColumnsArguments, __launch_bounds__(scan_column_threads, 2)) {                \
+    scan_columns<T>(a);                                                                                            \
   }
 GRAFT_SCAN_KERNELS(f32)
 GRAFT_SCAN_KERNELS(f64)
 GRAFT_SCAN_KERNELS(u64)
 
-__global__ void __launch_bounds__(mask_threads) count_mask(const MaskArguments a) {
+GRAFT_KERNEL(count_mask, MaskArguments, __launch_bounds__(mask_threads)) {
   const i64 tile = a.first_tile + blockIdx.x;
   const MaskPart part(a, tile);
   if (threadIdx.x == 0) a.counts[tile] = part.total;
 }
 
-__global__ void __launch_bounds__(mask_threads) list_mask(const MaskArguments a) {
+GRAFT_KERNEL(list_mask, MaskArguments, __launch_bounds__(mask_threads)) {
   __shared__ u16 found[mask_tile];
   const i64 tile = a.first_tile + blockIdx.x;
   const i64 start = tile > 0 ? a.counts[tile - 1] : 0;

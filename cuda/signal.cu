@@ -1,4 +1,5 @@
 // A thread sums one output. Neighbours read the same inputs soon after each other, which the cache serves.
+#include "cuda/kernel.cuh"
 #include "cuda/signal.h"
 
 namespace graft::cuda {
@@ -36,9 +37,9 @@ __device__ void convolve(const Convolution& job) {
 
 }  // namespace
 
-extern "C" __global__ void convolve_f32(Convolution job) { convolve<f32>(job); }
-extern "C" __global__ void convolve_f64(Convolution job) { convolve<f64>(job); }
-extern "C" __global__ void convolve_c64(Convolution job) { convolve<float2>(job); }
-extern "C" __global__ void convolve_c128(Convolution job) { convolve<double2>(job); }
+GRAFT_KERNEL(convolve_f32, Convolution, ) { convolve<f32>(a); }
+GRAFT_KERNEL(convolve_f64, Convolution, ) { convolve<f64>(a); }
+GRAFT_KERNEL(convolve_c64, Convolution, ) { convolve<float2>(a); }
+GRAFT_KERNEL(convolve_c128, Convolution, ) { convolve<double2>(a); }
 
 }  // namespace graft::cuda

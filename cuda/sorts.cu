@@ -4,6 +4,7 @@
 // Long rows take the Onesweep radix sort (Adinets and Merrill, 2022): one pass counts every digit, and then each byte
 // of the key takes one pass, in which a tile learns where its values go by looking back at the tiles before it.
 // Short rows take a bitonic network over (key, position) pairs.
+#include "cuda/kernel.cuh"
 #include "cuda/sorts.h"
 #include "cuda/warp.cuh"
 
@@ -354,25 +355,17 @@ __device__ void sort_short(const ShortSortArguments& a) {
 
 }  // namespace
 
-#define GRAFT_SORT_KERNELS(Word)                                                                        \
-  __global__ void __launch_bounds__(short_sort_threads) sort_short_##Word(const ShortSortArguments a) { \
-    sort_short<Word>(a);                                                                                \
-  }                                                                                                     \
-  __global__ void __launch_bounds__(sort_count_threads) sort_count_##Word(const SortCountArguments a) { \
-    count_digits<Word>(a);                                                                              \
-  }                                                                                                     \
-  __global__ void __launch_bounds__(sort_threads, 2) sort_pass_##Word(const SortPassArguments a) {      \
-    sort_pass<Word, false>(a);                                                                          \
-  }                                                                                                     \
-  __global__ void __launch_bounds__(sort_threads, 2) argsort_pass_##Word(const SortPassArguments a) {   \
-    sort_pass<Word, true>(a);                                                                           \
-  }
+#define GRAFT_SORT_KERNELS(Word)                                                                                       \
+  GRAFT_KERNEL(sort_short_##Word, ShortSortArguments, __launch_bounds__(short_sort_threads)) { sort_short<Word>(a); }  \
+  GRAFT_KERNEL(sort_count_##Word, SortCountArguments, __launch_bounds__(sort_count_threads)) {                         \
+    count_digits<Word>(a);                                                                                             \
+  }                                                                                                                    \
+  GRAFT_KERNEL(sort_pass_##Word, SortPassArguments, __launch_bounds__(sort_threads, 2)) { sort_pass<Word, false>(a); } \
+  GRAFT_KERNEL(argsort_pass_##Word, SortPassArguments, __launch_bounds__(sort_threads, 2)) { sort_pass<Word, true>(a); }
 
-extern "C" {
 GRAFT_SORT_KERNELS(u8)
 GRAFT_SORT_KERNELS(u16)
 GRAFT_SORT_KERNELS(u32)
 GRAFT_SORT_KERNELS(u64)
-}
 
 }  // namespace graft::cuda

@@ -3,6 +3,9 @@
 #pragma once
 
 #include "backend/image.h"
+#ifdef __CUDACC__
+#include "cuda/kernel.cuh"
+#endif
 
 namespace graft::cuda {
 
@@ -28,10 +31,10 @@ struct Strip {
 };
 
 // Defines the kernels NAME_u8, NAME_u16, NAME_i16 and NAME_f32, which run a statement that uses `Pixel` and `a`.
-#define GRAFT_STRIP_KERNEL(name, type, Arguments, ...)                                           \
-  extern "C" __global__ void __launch_bounds__(strip_threads) name##_##type(const Arguments a) { \
-    using Pixel = type;                                                                          \
-    __VA_ARGS__;                                                                                 \
+#define GRAFT_STRIP_KERNEL(name, type, Arguments, ...)                       \
+  GRAFT_KERNEL(name##_##type, Arguments, __launch_bounds__(strip_threads)) { \
+    using Pixel = type;                                                      \
+    __VA_ARGS__;                                                             \
   }
 #define GRAFT_STRIP_KERNELS(name, Arguments, ...)       \
   GRAFT_STRIP_KERNEL(name, u8, Arguments, __VA_ARGS__)  \

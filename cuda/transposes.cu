@@ -3,6 +3,7 @@
 // its registers.
 #include <type_traits>
 
+#include "cuda/kernel.cuh"
 #include "cuda/transposes.h"
 
 namespace graft::cuda {
@@ -85,10 +86,8 @@ __device__ void transpose(const Transpose& job) {
 }  // namespace
 
 // Named by the element's bytes.
-#define GRAFT_TRANSPOSE(bytes, T)                                                                    \
-  extern "C" __global__ void __launch_bounds__(transpose_threads) transpose_##bytes(Transpose job) { \
-    transpose<T>(job);                                                                               \
-  }
+#define GRAFT_TRANSPOSE(bytes, T) \
+  GRAFT_KERNEL(transpose_##bytes, Transpose, __launch_bounds__(transpose_threads)) { transpose<T>(a); }
 
 GRAFT_TRANSPOSE(1, u8)
 GRAFT_TRANSPOSE(2, u16)

@@ -46,6 +46,15 @@ class Draw {
   // Earlier calls leave bindings with which it could never run.
   void renew_formula(Rig& rig) { one<graft_formula>() = run(rig, "a + 1", {{"a", 1}}); }
 
+  // A profile, and a pipeline that uses all the ordinary arrays.
+  void renew_recordings(Rig& rig) {
+    graft_profile_begin(rig.context());
+    OK(graft_profile_end(rig.context(), &one<graft_profile>()));
+    OK(graft_record_begin(rig.context()));
+    for (std::size_t at = 1; at + 1 < arrays_.size(); ++at) OK(graft_copy(arrays_[at], arrays_[at]));
+    OK(graft_record_end(rig.context(), &one<graft_pipeline>()));
+  }
+
   // An older driver cannot refuse a wrong index, and the gap before such an argument would fail every launch.
   void renew_kernel() {
     OK(graft_kernel_create(one<graft_module>(), "a", &one<graft_kernel>()));
@@ -137,7 +146,8 @@ class Draw {
 
   std::mt19937 random_;
   vector<graft_array> arrays_;
-  std::tuple<graft_context, graft_formula, graft_fence, graft_module, graft_kernel> others_;
+  std::tuple<graft_context, graft_formula, graft_fence, graft_module, graft_kernel, graft_pipeline, graft_profile>
+      others_;
   graft_array last_array_ = nullptr;
   void* device_memory_ = nullptr;
   void* stale_ = nullptr;
@@ -163,6 +173,22 @@ bool can_succeed(const std::string& name, const Rig& rig) {
   return (rig.is_gpu() || !needs_cuda) && (!is_proxy() || !has_address);
 }
 
+// Some exports succeed only while a recording or a profile is under way, and some only while none is. Every other
+// export is recorded in some of its rounds, and replayed.
+void prepare_for(const std::string& name, const Rig& rig, int round) {
+  graft_pipeline pipeline = nullptr;
+  graft_profile profile = nullptr;
+  if (graft_record_end(rig.context(), &pipeline) == GRAFT_OK) {
+    const graft_status status = graft_pipeline_apply(pipeline, nullptr, 0, nullptr, 0);
+    if (status == GRAFT_ERROR_INTERNAL || status == GRAFT_ERROR_DRIVER) FAIL(last_error());
+    OK(graft_release(pipeline));
+  }
+  if (name.starts_with("graft_profile_") && graft_profile_end(rig.context(), &profile) == GRAFT_OK)
+    OK(graft_release(profile));
+  if (name == "graft_profile_end") OK(graft_profile_begin(rig.context()));
+  if (round % (name.starts_with("graft_record_") ? 2 : 4) == 1) OK(graft_record_begin(rig.context()));
+}
+
 void call_every_export(Rig& rig, int rounds) {
   constexpr int most_rounds = 50'000;
   const char* seed = std::getenv("GRAFT_TEST_SEED");
@@ -171,6 +197,8 @@ void call_every_export(Rig& rig, int rounds) {
     if (name == "graft_shutdown" || name == "graft_context_close") continue;
     OK(graft_context_set_budget(rig.context(), 16 << 20));
     OK(graft_context_set_launch_time(rig.context(), 50));
+    draw.renew_recordings(rig);
+    graft_context_wait(rig.context());  // which reports a cancel
     draw.renew_formula(rig);
     draw.allow_large_sizes(name != "graft_kernel_launch");
     if (name == "graft_kernel_launch" && rig.is_gpu()) draw.renew_kernel();
@@ -178,6 +206,7 @@ void call_every_export(Rig& rig, int rounds) {
     int successes = 0;
     for (int round = 0; round < rounds || (successes < wanted && round < most_rounds); ++round) {
       CAPTURE(name, round);
+      prepare_for(name, rig, round);
       const graft_status status = call(draw);
       successes += status == GRAFT_OK;
       if (status != GRAFT_OK && name != "graft_last_error") {
@@ -188,6 +217,7 @@ void call_every_export(Rig& rig, int rounds) {
       }
       draw.next_call();
     }
+    prepare_for("", rig, 0);
     CAPTURE(name);
     CHECK(successes >= wanted);
   }

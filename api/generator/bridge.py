@@ -6,7 +6,7 @@ from .c_header import C_TYPES, prototype
 from .description import Api, Argument, Function
 from .engine import HEAD, check_place, guarded
 
-PROTOCOL = 1  # Raise it when the hand-written part of the protocol changes.
+PROTOCOL = 2  # Raise it when the hand-written part of the protocol changes.
 OWN_COMMANDS = ("open_channel", "close_channel", "upload_window", "download_window", "share_host_array", "unshare")
 
 
@@ -26,6 +26,8 @@ def _is_dispatched(function: Function) -> bool:
 
 def _put(api: Api, argument: Argument) -> str:
     name = argument.name
+    if argument.type == "text":
+        return "call.put_room(capacity);"
     if argument.is_returned:
         return f"call.request().put({name} != nullptr);" if argument.optional else ""
     if argument.type == "string":
@@ -47,7 +49,7 @@ def _take(api: Api, function: Function, argument: Argument) -> str:
             handle = f"note_view({source.name}, {handle})"
         return f"write_value({handle}, {places});"
     if argument.type == "text":
-        return f"write_text(call.reply().take_text(), {places});"
+        return f"call.take_text({places});"
     if argument.length:
         return f"write_list(call.reply().take_list<{_element(argument)}>(), {places});"
     return f"write_value(call.reply().take<{_element(argument)}>(), {places});"
@@ -68,10 +70,13 @@ def _case(api: Api, function: Function) -> str:
     reads, passed, writes = [], [], []
     for argument in function.arguments:
         name, element = f"{argument.name}_", _element(argument)
-        if argument.is_returned and (argument.length or argument.type == "text"):
+        if argument.type == "text":
+            reads.append("const auto room = request.take<graft_int64>();")
+            passed += ["buffer", "capacity", "length"]
+        elif argument.is_returned and argument.length:
             reads.append(f"Filled<{element}> {name};")
             passed += [f"{name}.data()", f"{name}.capacity()", f"&{name}.length"]
-            writes.append(f"reply.put_{'text' if argument.type == 'text' else 'list'}({name}.values());")
+            writes.append(f"reply.put_list({name}.values());")
         elif argument.is_returned:
             reads.append(f"{element} {name}{{}};")
             if argument.optional:
@@ -87,7 +92,11 @@ def _case(api: Api, function: Function) -> str:
         else:
             reads.append(f"const auto {name} = request.take<{element}>();")
             passed.append(name)
-    lines = [*reads, "request.finish();", f"succeed({function.export}({', '.join(passed)}));", *writes, "return;"]
+    call = f"{function.export}({', '.join(passed)})"
+    made = f"succeed({call});"
+    if any(argument.type == "text" for argument in function.arguments):
+        made = f"reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) {{ return {call}; }});"
+    lines = [*reads, "request.finish();", made, *writes, "return;"]
     return f"    case Command::{function.export}: {{\n" + "".join(f"      {line}\n" for line in lines) + "    }\n"
 
 

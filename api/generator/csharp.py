@@ -26,7 +26,7 @@ PROPERTIES |= {"context_device", "context_fallback_reason", "context_stream", "f
 SEPARATORS = {"formula_inputs": "' '", "formula_outputs": "' '", "formula_warnings": r"'\n'"}
 # These give no storage of their own, so the collector is told of none.
 VIEWS = {f"array_{name}" for name in ("slice", "select", "permute", "reshape", "reinterpret", "wrap", "wrap_host")}
-VIEWS |= {"array_real_part", "array_imaginary_part"}
+VIEWS |= {"array_real_part", "array_imaginary_part", "record_argument"}
 
 
 def _type_name(name: str) -> str:
@@ -150,8 +150,10 @@ class _Body:
 
     def _receive(self, argument: Argument, local: str) -> str:
         element = _raw_type(self.api, argument.parameters[0]).removesuffix("*")
-        if argument.type == "text" or argument.length:
-            self.before.append(f"var {local} = new {element}[{'TextRoom' if argument.type == 'text' else 'MaxRank'}];")
+        if argument.type == "text":
+            return "room, capacity, length"
+        if argument.length:
+            self.before.append(f"var {local} = new {element}[MaxRank];")
             self.before.append("int length = 0;")
             self.pins.append(f"fixed ({element}* room = {local})")
             return f"room, {local}.Length, &length"
@@ -161,9 +163,9 @@ class _Body:
     def _received(self, argument: Argument) -> str:
         local, function = f"{_variable(argument.name).lstrip('@')}Raw", self.method.function
         if function.name in SEPARATORS:
-            return f"Utf8.DecodeList({local}, length, {SEPARATORS[function.name]})"
+            return f"{local}.Split([{SEPARATORS[function.name]}], StringSplitOptions.RemoveEmptyEntries)"
         if argument.type == "text":
-            return f"Utf8.Decode({local}, length)"
+            return local
         if argument.length:
             return f"First({local}, length)"
         if argument.type not in self.api.handles:
@@ -174,8 +176,12 @@ class _Body:
         return f"output ?? {made}" if argument is RESULT[1] else made
 
     def lines(self) -> list[str]:
-        call = f"while (call.MustRepeat(Native.{self.method.function.export}({', '.join(self.values)}))) {{ }}"
+        raw, returned = f"Native.{self.method.function.export}({', '.join(self.values)})", self.method.returned
+        call = f"while (call.MustRepeat({raw})) {{ }}"
         lines = [*self.before, "var call = new Call();", *self.pins, f"    {call}" if self.pins else call]
+        if returned and returned.type == "text":
+            body = " ".join([*self.pins, f"return {raw};"])
+            lines = [f"string {_variable(returned.name)}Raw = Text((room, capacity, length) => {{ {body} }});"]
         lines += [f"GC.KeepAlive({name});" for name in self.alive]
         lines += [f"{_variable(given.name)} = {self._received(given)};" for given in self.method.also_returned]
         return lines + ([f"return {self._received(self.method.returned)};"] if self.method.returned else [])

@@ -1,7 +1,7 @@
 """The library's side: C++ enums, and exports that check their arguments and call one C++ function."""
 
 from .c_header import prototype
-from .description import NOTICE, Api, Argument, Enum, Family, Function, camel
+from .description import NOTICE, RESULT, Api, Argument, Enum, Family, Function, camel
 
 HEAD = f"// {NOTICE}\n// clang-format off\n"
 KEYWORDS = {"bool": "boolean", "auto": "automatic"}
@@ -50,6 +50,44 @@ def _write(api: Api, argument: Argument) -> str:
     return f"write_{writer}({argument.name}_, {places});"
 
 
+def _call(function: Function, values: dict[str, str]) -> str:
+    owner, _, method = function.calls.rpartition(".")
+    listed = ", ".join(value for name, value in values.items() if name != owner)
+    return f"{values[owner]}.{method}({listed});" if owner else f"{method}({listed});"
+
+
+def _recording(api: Api, function: Function) -> list[str]:
+    """The lines that add a call to a recording: its arrays, and a function that makes it again on others."""
+    if function.calls.startswith("formula."):
+        return ["call.record_formula();"]
+    if any(argument.is_returned and argument not in RESULT for argument in function.arguments):
+        raise ValueError(f"{function.export} returns more than a recording can replay: write an array, or say `waits`")
+    arrays: list[str] = []
+    captures, values, notes, more = [], {}, [], ""
+    for argument in sorted(function.arguments, key=lambda each: each.type == "array" and bool(each.length)):
+        name = f"{argument.name}_"
+        if argument is RESULT[1]:
+            continue
+        if argument.type == "array" and argument.length:
+            values[argument.name], more = f"arrays.from({len(arrays)})", f", {name}"
+        elif argument.type == "array":
+            values[argument.name] = f"arrays.optional({len(arrays)})" if argument.optional else f"arrays[{len(arrays)}]"
+            address = "&created_" if argument is RESULT[0] else name if argument.optional else f"&{name}"
+            arrays.append(f"{{{address}, true}}" if argument.writes or argument is RESULT[0] else f"{{{address}}}")
+        elif argument.type in api.handles:
+            captures.append(f"{name} = handles.share({name})")
+            values[argument.name] = f"(*{name})"
+            notes += ["call.note_state();"] * (argument.type != "context")
+        else:
+            captures.append(
+                f"{name} = pipelines::kept({name})" if argument.length or argument.type == "string" else name
+            )
+            values[argument.name] = name
+    again = _call(function, {each.name: values[each.name] for each in function.arguments if each.name in values})
+    replay = f"[{', '.join(captures)}]([[maybe_unused]] pipelines::Operands arrays) {{ {again} }}"
+    return [*notes[:1], f"if (call.is_recorded()) call.record({{{', '.join(arrays)}}}, {replay}{more});"]
+
+
 def _export(api: Api, function: Function) -> str:
     taken = [argument for argument in function.arguments if not argument.is_returned]
     given = [argument for argument in function.arguments if argument.is_returned]
@@ -60,13 +98,17 @@ def _export(api: Api, function: Function) -> str:
     lines += [line for argument in given for line in check_place(argument)]
     if function.result:
         lines.append("check_result(out, created);")
-    if function.result or function.queues:
-        lines.append("handles.take_turn();")
-    owner, _, method = function.calls.rpartition(".")
-    values = ", ".join(f"{argument.name}_" for argument in taken if argument.name != owner)
-    call = f"{owner}_.{method}({values});" if owner else f"{method}({values});"
+    queues = function.result or function.queues
+    if queues or function.waits:
+        turn = "pipelines::Call::Turn::" + ("taken" if queues else "none")
+        lines.append(f'pipelines::Call call("{function.export}", handles.context(), {turn});')
+    if function.waits:
+        lines.append(f'pipelines::refuse_if_recording(*handles.context(), "{function.waits}");')
+    call = _call(function, {argument.name: f"{argument.name}_" for argument in taken})
     names = ", ".join(f"{argument.name}_" for argument in given)
     lines.append(call if not given else f"auto {names if len(given) == 1 else f'[{names}]'} = {call}")
+    if queues and not function.waits:
+        lines += _recording(api, function)
     lines += [_write(api, argument) for argument in given]
     return guarded(function, lines)
 
@@ -84,7 +126,8 @@ def _exports(api: Api, family: Family) -> str:
     headers = sorted({"abi/arguments.h", "abi/guard.h", "abi/handles.h", "graft.h", *declaring})
     includes = "".join(f'#include "{header}"\n' for header in headers)
     functions = "\n".join(_export(api, function) for function in family.functions)
-    return f"{HEAD}{includes}\nusing namespace graft;\nusing namespace graft::abi;\n\n{functions}"
+    usings = "using namespace graft;\nusing namespace graft::abi;\nnamespace pipelines = routines::pipelines;\n"
+    return f"{HEAD}{includes}\n{usings}\n{functions}"
 
 
 def outputs(api: Api) -> dict[str, str]:

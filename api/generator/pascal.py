@@ -124,7 +124,17 @@ def _body(api: Api, method: Method) -> str:
         else:
             variables.append(f"{local}: {_raw_type(api, argument.parameters[0])[1:]};")
     values = ", ".join(_passed(api, method, argument) for argument in function.arguments)
-    lines.append(f"GraftCheck({function.export}({values}));")
+    if method.returned and method.returned.type == "text":
+        local = f"L{camel(method.returned.name)}"
+        variables.append("Outcome: Integer;")
+        lines += ["Count := 0;", "repeat", f"  if Count >= Length({local}) then SetLength({local}, Count + TextRoom);"]
+        lines += [
+            f"  Outcome := {function.export}({values});",
+            f"until Count < Length({local});",
+            "GraftCheck(Outcome);",
+        ]
+    else:
+        lines.append(f"GraftCheck({function.export}({values}));")
     lines += [f"{_name(argument)} := {_received(api, argument)};" for argument in method.also_returned]
     lines += [f"Result := {_received(api, method.returned)};"] if method.returned else []
     head = _head(api, method, f"TGraft{camel(method.owner)}.", with_defaults=False)

@@ -1,12 +1,14 @@
 #include "abi/guard.h"
 
 #include <array>
+#include <mutex>
 #include <new>
 
 #include "core/error.h"
 #include "core/overwriting.h"
 #include "platform/processor.h"
 #include "platform/system.h"
+#include "platform/threads.h"
 
 namespace graft::abi {
 namespace {
@@ -22,6 +24,12 @@ struct Message {
 };
 thread_local Message message;
 
+constinit struct {
+  platform::Mutex mutex;
+  std::array<Message, 8> ring{};
+  std::size_t count = 0;
+} recent;
+
 int report(const char* function, Status status, std::string_view cause, std::string_view note = {}) {
   if (function) {
     message.length = 0;
@@ -29,6 +37,11 @@ int report(const char* function, Status status, std::string_view cause, std::str
     message.append(": ");
     message.append(cause);
     message.append(note);
+  }
+  // Asking with too little room is how a binding learns a text's length.
+  if (function && !cause.starts_with("capacity is ")) {
+    const std::lock_guard lock(recent.mutex);
+    recent.ring[recent.count++ % recent.ring.size()] = message;
   }
   return static_cast<int>(status);
 }
@@ -50,6 +63,16 @@ int guard(const char* function, FunctionRef<void()> body, Status at_exit) noexce
   } catch (...) {
     return report(function, Status::internal, "an unknown exception");
   }
+}
+
+std::vector<std::string> recent_errors() {
+  std::vector<std::string> errors;
+  const std::lock_guard lock(recent.mutex);
+  for (std::size_t at = recent.count - std::min(recent.count, recent.ring.size()); at < recent.count; ++at) {
+    const Message& each = recent.ring[at % recent.ring.size()];
+    errors.emplace_back(each.text.data(), each.length);
+  }
+  return errors;
 }
 
 std::string_view last_error() { return {message.text.data(), message.length}; }

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string_view>
+#include <string>
+#include <vector>
 
 #include "core/function_ref.h"
 #include "core/generated/library.h"
@@ -12,5 +13,8 @@ namespace graft::abi {
 int guard(const char* function, FunctionRef<void()> body, Status at_exit = Status::device_lost) noexcept;
 
 std::string_view last_error();
+
+// The last few of any thread, oldest first.
+std::vector<std::string> recent_errors();
 
 }  // namespace graft::abi

@@ -50,6 +50,15 @@ Entry find_handle(const void* handle, std::string_view kind, std::string_view na
   return found->second;
 }
 
+std::vector<Entry> handles_of(const Context& context) {
+  std::vector<Entry> found;
+  const std::lock_guard lock(table().mutex);
+  for (const auto& [key, entry] : table().entries) {
+    if (entry.context == &context) found.push_back(entry);
+  }
+  return found;
+}
+
 void release(const void* handle) {
   if (!handle) return;
   Entries::node_type released;

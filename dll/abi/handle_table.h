@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <string_view>
+#include <vector>
 
 namespace graft {
 class Context;
@@ -13,13 +14,15 @@ namespace graft::abi {
 struct Entry {
   std::shared_ptr<void> object;
   std::string_view kind;
-  const Context* context;
+  Context* context;
 };
 
 void* insert_handle(Entry entry);
 
 // Fails unless the handle is live and of that kind.
 Entry find_handle(const void* handle, std::string_view kind, std::string_view name);
+
+std::vector<Entry> handles_of(const Context& context);
 
 void release(const void* handle);
 

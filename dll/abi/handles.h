@@ -5,7 +5,7 @@
 
 #include "abi/handle_table.h"
 #include "graft.h"
-#include "routines/array.h"
+#include "routines/pipelines/call.h"
 
 namespace graft::abi {
 
@@ -26,9 +26,13 @@ class Handles {
   const Array* optional_array(graft_array handle, const char* name) { return handle ? &array(handle, name) : nullptr; }
   std::vector<Array> arrays(const graft_array* handles, const char* name, i32 count);
 
-  // Keeps other calls' work out of the context's queue until this call ends.
-  void take_turn() {
-    if (!held_.empty()) turn_ = std::unique_lock(held_.front().context->queue());
+  // That of the first handle; null if there was none.
+  Context* context() const { return held_.empty() ? nullptr : held_.front().context; }
+
+  // A share in one of the objects, for a recording.
+  template <class T>
+  std::shared_ptr<T> share(T& object) const {
+    return {std::ranges::find(held_, &object, [](const Entry& it) { return it.object.get(); })->object, &object};
   }
 
  private:
@@ -37,19 +41,18 @@ class Handles {
   Contexts contexts_;
   const char* first_name_ = nullptr;
   std::vector<Entry> held_;
-  std::unique_lock<Queue> turn_;
 };
 
-inline const Context* context_of(const Context& context) { return &context; }
+inline Context* context_of(Context& context) { return &context; }
 
 template <class T>
-const Context* context_of(const T& object) {
+Context* context_of(const T& object) {
   return &object.context();
 }
 
 template <class T, class Handle>
 void write_handle(std::shared_ptr<T> object, Handle* place, const char* kind) {
-  const Context* context = context_of(*object);
+  Context* context = context_of(*object);
   if (place) *place = static_cast<Handle>(insert_handle({std::move(object), kind, context}));
 }
 

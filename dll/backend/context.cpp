@@ -5,9 +5,10 @@
 
 namespace graft {
 
-Buffer Context::allocate(i64 bytes) {
+Buffer Context::allocate(i64 bytes, Need need) {
   if (bytes == 0) return {};
-  if (Buffer buffer = memory_.try_allocate(bytes); buffer.data()) return buffer;
+  if (Workspace* workspace = Workspace::in_use(*this)) return workspace->allocate(bytes, need);
+  if (Buffer buffer = memory_.try_allocate(bytes); buffer.data() || need == Need::optional) return buffer;
   trim();
   if (Buffer buffer = memory_.try_allocate(bytes); buffer.data()) return buffer;
   if (const MemoryUsage own = memory_.usage(); own.in_use + bytes <= own.budget) memory_.trim_other_contexts();
@@ -17,6 +18,44 @@ Buffer Context::allocate(i64 bytes) {
   fail(Status::out_of_memory, "out of {} memory: {} bytes are needed, and this context uses {} of its budget of {}{}",
        is_gpu() ? "GPU" : "CPU", bytes, usage.in_use, usage.budget,
        others > 0 ? text("; other contexts on the device use {}", others) : "");
+}
+
+std::unique_lock<Queue> Context::begin_work() {
+  std::unique_lock turn(queue_);
+  ++jobs_;
+  return turn;
+}
+
+void Context::upload(std::byte* to, const HostView& from) {
+  const auto turn = begin_work();
+  bytes_copied += from.bytes();
+  send(to, from);
+}
+
+void Context::download(const HostView& to, const std::byte* from) {
+  const auto turn = begin_work();
+  bytes_copied += to.bytes();
+  ++waits;
+  fetch(to, from);
+  Task::check_not_cancelled();
+}
+
+void Context::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
+  const auto turn = begin_work();
+  bytes_copied += bytes;
+  move_bytes(to, from, bytes);
+}
+
+void Context::cancel() {
+  const u64 number = ++controls.cancels;
+  if (!has_queued_work()) return;
+  last_skipping_cancel_ = number;
+  skip_queued_work(number);
+}
+
+void Context::report_cancel() {
+  const u64 last = last_skipping_cancel_;
+  if (last > controls.reported_cancels && last > controls.reported_cancels.exchange(last)) fail_cancelled();
 }
 
 void Context::trim() {

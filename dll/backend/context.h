@@ -9,8 +9,12 @@
 
 #include "backend/memory.h"
 #include "backend/queue.h"
+#include "backend/tape.h"
+#include "backend/workspace.h"
 #include "core/generated/contexts.h"
 #include "core/host_view.h"
+#include "core/scope.h"
+#include "core/task.h"
 
 namespace graft {
 
@@ -61,26 +65,53 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
       Interface* operator->() const { return family; }
     };
     for (const auto& family : families_) {
-      if (auto* found = dynamic_cast<Interface*>(family.get())) return Locked{std::unique_lock(queue_), found};
+      if (auto* found = dynamic_cast<Interface*>(family.get())) return Locked{begin_work(), found};
     }
     throw std::bad_cast();
   }
 
+  // A plan or a kernel from a family's LruCache. Making one is no part of a pipeline, and is never skipped by a cancel.
+  // A pipeline that uses one holds it, so the family's trim() must call drop_unused().
+  template <class Cache, class Key, class Make, class... Weigh>
+  auto cached(Cache& cache, const Key& key, Make make, Weigh... weigh) {
+    const auto make_apart = [&] {
+      const Workspace::Use outside(nullptr);
+      const AtScopeEnd restore([this, was = std::exchange(is_making_plan_, true)] { is_making_plan_ = was; });
+      return make();
+    };
+    auto plan = cache.get(key, make_apart, weigh...);
+    if (Workspace* workspace = Workspace::in_use(*this)) workspace->keep(plan);
+    return plan;
+  }
+
   // If memory is short, trims, then trims the device's other contexts, before it fails.
-  Buffer allocate(i64 bytes);
+  Buffer allocate(i64 bytes, Need need = Need::required);
   void trim();
   MemoryCache& memory() { return memory_; }
 
   // Between the caller's memory and packed device memory, in the queue's order. Only a download waits for the device.
-  virtual void upload(std::byte* to, const HostView& from) = 0;
-  virtual void download(const HostView& to, const std::byte* from) = 0;
+  void upload(std::byte* to, const HostView& from);
+  void download(const HostView& to, const std::byte* from);
 
   // Queues a copy. Either end may be a host array, or belong to another context of the same back end.
-  virtual void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) = 0;
+  void copy_bytes(std::byte* to, const std::byte* from, i64 bytes);
 
   virtual std::shared_ptr<Fence> fence() = 0;    // never waits for a turn
   virtual void queue_after(Context& other) = 0;  // of any back end: later work waits for what that has queued so far
   virtual void wait() = 0;
+
+  // These two never wait for a turn.
+  void cancel();
+  virtual f64 progress() = 0;
+
+  // After a wait on the user's behalf: fails, once, if queued work has been cancelled.
+  void report_cancel();
+
+  // Null on the CPU, where a step is simply called again.
+  virtual std::unique_ptr<Tape> make_tape() { return nullptr; }
+
+  // How often the back end has been given work, as seen in a turn.
+  i64 jobs() const { return jobs_; }
 
   // Memory for background copies, pinned where possible: new, or the caller's for as long as the result lives.
   virtual std::shared_ptr<std::byte> allocate_host(i64 bytes);
@@ -97,6 +128,10 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
   std::atomic<f64> launch_seconds = 0.05;
   std::atomic<i64> compilations = 0;
   std::atomic<i64> launches = 0;
+  std::atomic<i64> submissions = 0;
+  std::atomic<i64> bytes_copied = 0;
+  std::atomic<i64> waits = 0;
+  Controls controls;
 
  protected:
   Context(Device device, std::shared_ptr<DeviceMemory> memory) : device_(device), memory_(*this, std::move(memory)) {}
@@ -107,13 +142,27 @@ class Context : public std::enable_shared_from_this<Context>, protected MemorySo
   void share_device() { memory_.join_device(); }
   void release_resources() noexcept;
 
+  // In a turn.
+  virtual void send(std::byte* to, const HostView& from) = 0;
+  virtual void fetch(const HostView& to, const std::byte* from) = 0;
+  virtual void move_bytes(std::byte* to, const std::byte* from, i64 bytes) = 0;
+  bool is_making_plan() const { return is_making_plan_; }
+
+  // Work that calls have left behind them, and how the cancel of that number is rid of it.
+  virtual bool has_queued_work() { return false; }
+  virtual void skip_queued_work(u64 /*cancel*/) {}
+
  private:
   void give_way() override;
+  std::unique_lock<Queue> begin_work();
 
   Device device_;
   MemoryCache memory_;
   mutable Queue queue_;
   std::vector<std::unique_ptr<Family>> families_;
+  i64 jobs_ = 0;
+  bool is_making_plan_ = false;
+  std::atomic<u64> last_skipping_cancel_ = 0;
 };
 
 }  // namespace graft

@@ -70,12 +70,12 @@ void Fft::perform(const FftJob& job, Action action) {
 }
 
 void Fft::trim() {
-  plans_.clear();
-  large_plans_.clear();
+  plans_.drop_unused();
+  large_plans_.drop_unused();
 }
 
 std::shared_ptr<FftPlan> Fft::plan_for(const FftPlan::Key& key) {
-  return (key.length > large_length ? large_plans_ : plans_).get(key, [&] {
+  return context_.cached(key.length > large_length ? large_plans_ : plans_, key, [&] {
     return std::make_shared<FftPlan>(context_, key, [&](const FftPlan& plan, const View& line) {
       run_plan(plan, {line, line, 0, line.size()}, &Fft::run);
     });

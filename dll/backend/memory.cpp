@@ -16,7 +16,7 @@ i64 block_size(i64 bytes) {
 }  // namespace
 
 Buffer::~Buffer() {
-  if (data_) cache_->recycle(data_, bytes_);
+  if (data_) owner_->recycle(data_, bytes_);
 }
 
 Buffer MemoryCache::try_allocate(i64 bytes) {

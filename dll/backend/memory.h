@@ -12,14 +12,23 @@
 
 namespace graft {
 
-class MemoryCache;
+class BlockOwner {
+ public:
+  virtual void recycle(std::byte* block, i64 bytes) noexcept = 0;
 
-// A block of device memory, aligned to 64 bytes at least, that goes back to its cache. Queued work may still be
+ protected:
+  ~BlockOwner() = default;
+};
+
+// Memory that would only make the work faster is not worth trimming for, and its lack is no failure.
+enum class Need { required, optional };
+
+// A block of device memory, aligned to 64 bytes at least, that goes back to its owner. Queued work may still be
 // using it then: its next user comes later in the same queue.
 class Buffer {
  public:
   Buffer() = default;
-  Buffer(MemoryCache& cache, std::byte* data, i64 bytes) : cache_(&cache), data_(data), bytes_(bytes) {}
+  Buffer(BlockOwner& owner, std::byte* data, i64 bytes) : owner_(&owner), data_(data), bytes_(bytes) {}
   Buffer(Buffer&& other) noexcept { swap(other); }
   Buffer& operator=(Buffer other) noexcept {
     swap(other);
@@ -36,12 +45,12 @@ class Buffer {
 
  private:
   void swap(Buffer& other) noexcept {
-    std::swap(cache_, other.cache_);
+    std::swap(owner_, other.owner_);
     std::swap(data_, other.data_);
     std::swap(bytes_, other.bytes_);
   }
 
-  MemoryCache* cache_ = nullptr;
+  BlockOwner* owner_ = nullptr;
   std::byte* data_ = nullptr;
   i64 bytes_ = 0;
 };
@@ -76,7 +85,7 @@ class DeviceMemory {
 };
 
 // Keeps freed blocks for reuse, so that a repeated frame takes nothing from the driver. Thread-safe.
-class MemoryCache {
+class MemoryCache final : private BlockOwner {
  public:
   MemoryCache(MemorySource& source, std::shared_ptr<DeviceMemory> device)
       : source_(source), device_(std::move(device)), usage_{.budget = device_->budget_} {}
@@ -95,8 +104,7 @@ class MemoryCache {
   i64 bytes_of_other_contexts() const;
 
  private:
-  friend class Buffer;
-  void recycle(std::byte* block, i64 bytes) noexcept;
+  void recycle(std::byte* block, i64 bytes) noexcept override;
   std::byte* acquire(i64 bytes);
   void give_back(std::byte* block, i64 bytes) noexcept;
 

@@ -52,6 +52,11 @@ bool Queue::has_passed(const Mark& mark) {
   return mark->has_value();
 }
 
+bool Queue::is_taken() {
+  const std::lock_guard lock(mutex_);
+  return is_taken_;
+}
+
 Queue::Time Queue::wait_for(const Mark& mark) {
   std::unique_lock lock(mutex_);
   while (!mark->has_value()) ended_.wait(lock);

@@ -1,7 +1,7 @@
 // The one owner of a context's work.
 //
 // - A call takes a turn, from when its arguments are checked until it returns, so the work of two calls never mixes.
-//   abi::Handles::take_turn is where every routine's call passes, and so where a recording of calls would attach.
+//   routines::Call takes it, and is also where a recording and a profile see the call.
 // - A launch is one bounded piece of that work: a kernel from gpu::Device::launch, or a parallel_for on the CPU.
 // - The call's Handles keep its arrays alive during the turn. Work that a GPU has yet to do needs no more than that:
 //   a freed Buffer is reused only later in the same queue, and whatever leaves the context waits for the device first.
@@ -44,6 +44,7 @@ class Queue {
   Mark mark();
   bool has_passed(const Mark& mark);
   Time wait_for(const Mark& mark);
+  bool is_taken();
 
  private:
   void enter() noexcept;

@@ -1,6 +1,6 @@
 // What passes between the proxy and the helper: a sequence of 8-byte words, the same for 32- and 64-bit processes.
-// A list or a text is its length and then its bytes, padded to whole words. A request starts with its Command. A reply
-// starts with a status, and goes on with the results or the error's text.
+// A list or a text is its length and then its bytes, padded to whole words. A request starts with its Command, whose
+// upper half is the calling thread. A reply starts with a status, and goes on with the results or the error's text.
 #pragma once
 
 #include <bit>
@@ -13,6 +13,8 @@
 #include "core/numbers.h"
 
 namespace graft::bridge {
+
+inline constexpr i32 longest_text = 64 << 20;
 
 [[noreturn]] void refuse_malformed();
 

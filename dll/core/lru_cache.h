@@ -9,8 +9,8 @@
 
 namespace graft {
 
-// Keeps the most recently used values, up to a total weight, and always the last. They are shared, so one that is in
-// use survives eviction and clear(). Not thread-safe.
+// Keeps the most recently used values, up to a total weight, and always the last. They are shared, and one that
+// somebody else holds is not evicted. Not thread-safe.
 template <class Key, class Value>
 class LruCache {
  public:
@@ -31,7 +31,14 @@ class LruCache {
     if (std::shared_ptr<Value> found = find(key)) return found;
     std::shared_ptr<Value> value = make();
     const i64 weight = weigh(*value);
-    while (!by_age_.empty() && weight_ + weight > capacity_) drop(entries_.find(*by_age_.front()));
+    for (auto left = by_age_.size(); left > 0 && weight_ + weight > capacity_; --left) {
+      const auto oldest = entries_.find(*by_age_.front());
+      if (oldest->second.value.use_count() == 1) {
+        drop(oldest);
+      } else {
+        by_age_.splice(by_age_.end(), by_age_, by_age_.begin());
+      }
+    }
     std::list<const Key*> newest(1);
     newest.front() = &entries_.emplace(Key(key), Entry{value, weight, newest.begin()}).first->first;
     by_age_.splice(by_age_.end(), newest);

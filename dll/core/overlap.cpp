@@ -79,6 +79,33 @@ bool same_elements(const View& first, const View& second) {
   return true;
 }
 
+// Counts a distance in steps along the whole's axes, the longest first, with the bytes of an element as the last.
+bool is_part_of(const View& part, const View& whole) {
+  std::vector<std::pair<i64, i64>> axes{{1, size_of(whole.type)}};  // stride and size, the shortest first
+  const Dims order = axes_by_stride(whole.strides);
+  for (int at = order.size() - 1; at >= 0; --at) {
+    const auto axis = static_cast<int>(order[at]);
+    const i64 stride = std::abs(whole.strides[axis]) * size_of(whole.type);
+    if (whole.shape[axis] == 1 || stride == 0) continue;
+    if (stride == axes.back().first * axes.back().second) {
+      axes.back().second *= whole.shape[axis];
+    } else {
+      axes.emplace_back(stride, whole.shape[axis]);
+    }
+  }
+  const auto advance = [&](i64 bytes, i64 times) {
+    for (auto axis = axes.rbegin(); axis != axes.rend(); bytes %= axis->first, ++axis)
+      axis->second -= bytes / axis->first * times;
+  };
+  const i64 start =
+      part.data + part.lowest() * size_of(part.type) - (whole.data + whole.lowest() * size_of(whole.type));
+  advance(start, 1);
+  advance(1, size_of(part.type) - 1);
+  for (int axis = 0; axis < part.rank(); ++axis)
+    advance(std::abs(part.strides[axis]) * size_of(part.type), part.shape[axis] - 1);
+  return start >= 0 && std::ranges::all_of(axes, [](const auto& axis) { return axis.second > 0; });
+}
+
 bool overlaps_itself(const Dims& shape, const Dims& strides, i64 element_size) {
   if (shape.product() == 0) return false;
   const Dims order = axes_by_stride(strides);

@@ -8,6 +8,8 @@
 #include <thread>
 #include <vector>
 
+#include "core/scope.h"
+#include "core/task.h"
 #include "platform/processor.h"
 #include "platform/system.h"
 #include "platform/threads.h"
@@ -15,19 +17,39 @@
 namespace graft {
 namespace {
 
+thread_local bool is_in_loop;
+
+int all_threads() {
+  static const int count = [] {
+    const int allowed = platform::allowed_processors();
+    return std::clamp(allowed > 0 ? allowed : static_cast<int>(std::thread::hardware_concurrency()), 1, 64);
+  }();
+  return count;
+}
+
 struct Job {
   i64 count, grain;
   FunctionRef<void(i64, i64)> body;
   int workers_wanted;
+  const Task* task;
+  std::atomic<i64>* done;  // null inside another loop
   std::atomic<int> workers_busy = 0;
   std::atomic<i64> next = 0;
   std::atomic<bool> failed = false;
   std::exception_ptr failure = nullptr;
 
   void work() noexcept {
+    const AtScopeEnd restore([outer = Task::exchange_current(task), was_in_loop = is_in_loop] {
+      Task::exchange_current(outer);
+      is_in_loop = was_in_loop;
+    });
+    is_in_loop |= count > grain;
     try {
-      for (i64 begin = 0; !failed && (begin = next.fetch_add(grain)) < count;)
+      for (i64 begin = 0; !failed && (begin = next.fetch_add(grain)) < count;) {
+        Task::check_not_cancelled();
         body(begin, std::min(count, begin + grain));
+        if (done) *done += std::min(grain, count - begin);
+      }
     } catch (...) {
       if (!failed.exchange(true)) failure = std::current_exception();
     }
@@ -116,7 +138,7 @@ Pool& pool() {
 
 bool spin_until(FunctionRef<bool()> condition, int microseconds) {
   using Clock = std::chrono::steady_clock;
-  const auto patience = std::chrono::microseconds(thread_count() > 1 ? microseconds : 0);
+  const auto patience = std::chrono::microseconds(all_threads() > 1 ? microseconds : 0);
   std::optional<Clock::time_point> start;
   do {
     for (int spin = 0; spin < 100; ++spin) {
@@ -128,20 +150,24 @@ bool spin_until(FunctionRef<bool()> condition, int microseconds) {
   return false;
 }
 
-void expect_parallel_for(int threads) { pool().rouse(threads - 1); }
+void expect_parallel_for(int threads) { pool().rouse(std::min(threads, thread_count()) - 1); }
 
 int thread_count() {
-  static const int count = [] {
-    const int allowed = platform::allowed_processors();
-    return std::clamp(allowed > 0 ? allowed : static_cast<int>(std::thread::hardware_concurrency()), 1, 64);
-  }();
-  return count;
+  const Task* task = Task::current();
+  if (!task || task->most_threads() >= all_threads()) return all_threads();
+  return is_in_loop ? 1 : task->most_threads();
 }
 
 void parallel_for(i64 count, i64 grain, FunctionRef<void(i64, i64)> body, int most_threads) {
   grain = std::max<i64>(grain, 1);
   const auto threads = static_cast<int>(std::min<i64>({ceil_div(count, grain), thread_count(), most_threads}));
-  Job job{count, grain, body, threads - 1};
+  const Task* task = Task::current();
+  const bool shows_progress = task && !is_in_loop && count > grain;
+  if (shows_progress) {
+    task->controls().done = 0;
+    task->controls().items = count;
+  }
+  Job job{count, grain, body, threads - 1, task, shows_progress ? &task->controls().done : nullptr};
   threads > 1 ? pool().run(job) : job.work();
   if (job.failure) std::rethrow_exception(job.failure);
 }

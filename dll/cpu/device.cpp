@@ -51,26 +51,27 @@ Device::Device() : Context(graft::Device::cpu, main_memory()) {
   share_device();
 }
 
-void Device::upload(std::byte* to, const HostView& from) {
-  const Queue::Turn turn(queue());
+void Device::send(std::byte* to, const HostView& from) {
   parallel_for(from.size(), copy_piece / from.element_size,
                [&](i64 begin, i64 end) { from.gather(begin, end - begin, to + begin * from.element_size); });
 }
 
-void Device::download(const HostView& to, const std::byte* from) {
-  const Queue::Turn turn(queue());
+void Device::fetch(const HostView& to, const std::byte* from) {
   parallel_for(to.size(), copy_piece / to.element_size,
                [&](i64 begin, i64 end) { to.scatter(begin, end - begin, from + begin * to.element_size); });
 }
 
-void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
-  upload(to, HostView::of_bytes(from, bytes));
-}
+void Device::move_bytes(std::byte* to, const std::byte* from, i64 bytes) { send(to, HostView::of_bytes(from, bytes)); }
 
 std::shared_ptr<Fence> Device::fence() { return std::make_shared<EndOfTurn>(*this); }
 
 // Another thread's call may be under way.
 void Device::wait() { const Queue::Turn turn(queue()); }
+
+f64 Device::progress() {
+  const f64 of_loop = std::min(static_cast<f64>(controls.done) / static_cast<f64>(controls.items), 1.0);
+  return queue().is_taken() ? std::min(controls.share_before + controls.own_share * of_loop, 0.999) : 1;
+}
 
 std::byte* Device::acquire(i64 bytes) { return platform::allocate_aligned(bytes); }
 

@@ -12,14 +12,15 @@ class Device final : public Context {
   Device();
   ~Device() override { release_resources(); }
 
-  void upload(std::byte* to, const HostView& from) override;
-  void download(const HostView& to, const std::byte* from) override;
-  void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
   std::shared_ptr<Fence> fence() override;
   void queue_after(Context& other) override { other.wait(); }
   void wait() override;
+  f64 progress() override;
 
  private:
+  void send(std::byte* to, const HostView& from) override;
+  void fetch(const HostView& to, const std::byte* from) override;
+  void move_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
   std::byte* acquire(i64 bytes) override;
   void give_back(std::byte* block) noexcept override;
 };

@@ -15,16 +15,19 @@ void parallel_for_with_scratch(Context& context, i64 count, i64 grain, i64 bytes
   std::vector<Buffer> spaces;
   spaces.push_back(context.allocate(bytes));
   while (std::ssize(spaces) < threads) {
-    Buffer space = bytes > 0 ? context.memory().try_allocate(bytes) : Buffer();
+    Buffer space = context.allocate(bytes, Need::optional);
     if (bytes > 0 && !space.data()) break;
     spaces.push_back(std::move(space));
   }
-  std::atomic<i64> next = 0;
-  parallel_for(std::ssize(spaces), 1, [&](i64 own, i64 /*end*/) {
-    for (i64 begin = 0; (begin = next.fetch_add(grain)) < count;) {
-      body(begin, std::min(begin + grain, count), spaces[own].data());
-    }
-  });
+  std::vector<std::atomic<bool>> taken(spaces.size());
+  const auto with_space = [&](i64 begin, i64 end) {
+    // There is one for each thread. A thread tries the same one first each time, which is then in its cache.
+    std::size_t own = calling_thread() % spaces.size();
+    while (taken[own].exchange(true)) own = (own + 1) % spaces.size();
+    const AtScopeEnd give_back([&] { taken[own] = false; });
+    body(begin, end, spaces[own].data());
+  };
+  parallel_for(count, grain, with_space, static_cast<int>(spaces.size()));
 }
 
 }  // namespace graft::cpu

@@ -84,6 +84,8 @@ std::shared_ptr<const Source> Source::of(std::string_view text) {
 
 Source::Source(std::string_view text) : syntax_(syntax_of(text)), length_(text.size()), serial_(++serials) {}
 
+Source::Source(Syntax syntax) : syntax_(std::move(syntax)), length_(0), serial_(++serials) {}
+
 void Source::forget_all() {
   Sources::instance().clear();
   Plans::instance().clear();
@@ -99,6 +101,7 @@ Plan Source::compile(const Signature& signature) const {
   Graph graph;
   lower(syntax_, signature, types, graph);
   differentiate(graph);
+  graph.is_joined = syntax_.joined_over.has_value();
   Plan plan = schedule(graph, signature);
   verify(plan);
   plan.names = described(syntax_, signature, types);

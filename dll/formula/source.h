@@ -14,6 +14,7 @@ class Source {
  public:
   static std::shared_ptr<const Source> of(std::string_view text);
   explicit Source(std::string_view text);
+  explicit Source(Syntax syntax);
 
   // Lets go of all that is shared. What a formula still uses lasts as long as that does.
   static void forget_all();

@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "gpu/driver.h"
 #include "gpu/staging.h"
+#include "gpu/tape.h"
 
 namespace graft::gpu {
 
@@ -88,6 +89,14 @@ Device::~Device() {
   release_resources();
 }
 
+void Device::launch_bytes(Kernel kernel, const Launch& shape, std::span<const std::byte> arguments) {
+  if (shape.grid.x == 0 || shape.grid.y == 0 || shape.grid.z == 0) return;
+  if (is_taping()) return tape_->add(kernel, shape, arguments);
+  const u32* latch = is_making_plan() ? backlog_.never_set() : backlog_.latch();
+  std::array<void*, 2> parameters{const_cast<std::byte*>(arguments.data()), &latch};
+  launch_with(kernel, shape, parameters.data());
+}
+
 void Device::launch_with(Kernel kernel, const Launch& shape, void** parameters) {
   const auto& [grid, block, shared_bytes] = shape;
   if (grid.x == 0 || grid.y == 0 || grid.z == 0) return;
@@ -95,9 +104,11 @@ void Device::launch_with(Kernel kernel, const Launch& shape, void** parameters) 
     fail(Status::internal, "a grid of {} x {} x {} is too large", grid.x, grid.y, grid.z);
   }
   const Card::Current current(*card_);
+  backlog_.before_launch(launch_seconds / 2);
   GRAFT_DRIVER(cuLaunchKernel, kernel, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes, stream_.get(),
                parameters, nullptr);
   ++launches;
+  ++submissions;
 }
 
 i64 Device::resident_blocks(Kernel kernel, i64 threads, i64 shared_bytes) {
@@ -133,6 +144,11 @@ i64 Device::items_per_launch(const Cost& each) const {
 
 void Device::end_slice(i64 items, const Cost& each) {
   const f64 seconds = std::max(static_cast<f64>(items) * seconds_per_item(each), seconds_of(each.serial));
+  is_taping() ? tape_->add_seconds(seconds) : note_queued(seconds);
+}
+
+void Device::note_queued(f64 seconds) {
+  backlog_.add(seconds);
   if (unflushed_seconds_.fetch_add(seconds) + seconds >= launch_seconds / 2) flush();
 }
 
@@ -143,22 +159,26 @@ void Device::flush() {
 }
 
 void Device::set_bytes(std::byte* memory, u8 value, i64 bytes) {
+  if (is_taping()) return tape_->add_bytes(memory, nullptr, value, bytes);
   const Card::Current current(*card_);
   if (bytes > 0) GRAFT_DRIVER(cuMemsetD8Async, address_of(memory), value, bytes, stream_.get());
 }
 
-void Device::upload(std::byte* to, const HostView& from) {
-  const Queue::Turn turn(queue());
-  card_->staging().upload(stream_.get(), to, from);
+void Device::send(std::byte* to, const HostView& from) {
+  if (!is_taping()) return card_->staging().upload(stream_.get(), to, from);
+  std::byte* constant = tape_->constant(from.bytes());
+  card_->staging().upload(stream_.get(), constant, from);
+  tape_->add_bytes(to, constant, 0, from.bytes());
 }
 
-void Device::download(const HostView& to, const std::byte* from) {
-  const Queue::Turn turn(queue());
+void Device::fetch(const HostView& to, const std::byte* from) {
+  if (is_taping()) fail(Status::internal, "a step that waits was put on a tape");
+  backlog_.note_wait();
   card_->staging().download(stream_.get(), queue(), to, from);
 }
 
-void Device::copy_bytes(std::byte* to, const std::byte* from, i64 bytes) {
-  const Queue::Turn turn(queue());
+void Device::move_bytes(std::byte* to, const std::byte* from, i64 bytes) {
+  if (is_taping()) return tape_->add_bytes(to, from, 0, bytes);
   const Card::Current current(*card_);
   for (i64 done = 0; done < bytes; done += longest_copy) {
     if (done > 0) flush();
@@ -185,8 +205,11 @@ void Device::queue_after(Context& other) {
 void Device::wait() {
   const Card::Current current(*card_);
   unflushed_seconds_ = 0;
+  backlog_.note_wait();
   GRAFT_DRIVER(cuStreamSynchronize, stream_.get());
 }
+
+std::unique_ptr<Tape> Device::make_tape() { return std::make_unique<KernelTape>(*this); }
 
 void Device::drain() noexcept {
   const Card::Current current(*card_, std::nothrow);

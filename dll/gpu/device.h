@@ -10,6 +10,7 @@
 
 #include "backend/context.h"
 #include "backend/user_kernels.h"
+#include "gpu/backlog.h"
 #include "gpu/card.h"
 
 #define GRAFT_CUDA_MODULE(name) extern "C" const unsigned long long graft_cuda_##name[]
@@ -17,9 +18,12 @@
 namespace graft::gpu {
 
 class Device;
+class KernelTape;
 
 struct Extent {
   i64 x = 1, y = 1, z = 1;
+
+  bool operator==(const Extent&) const = default;
 };
 
 inline constexpr i64 max_grid_x = 0x7FFFFFFF;
@@ -28,6 +32,8 @@ inline constexpr i64 max_grid_yz = 65535;
 struct Launch {
   Extent grid, block;
   i64 shared_bytes = 0;  // dynamic; up to Properties::shared_per_block
+
+  bool operator==(const Launch&) const = default;
 };
 
 // The work in one item: a row, a tile, a block.
@@ -80,14 +86,21 @@ class Device final : public Context, private KernelLoader {
   // A kernel of an embedded module, which is loaded on first use.
   Kernel kernel(const void* image, std::string_view name) { return card_->kernel(image, name); }
 
-  // Queues a kernel whose one parameter is `arguments`. An empty grid does nothing.
+  // Queues a kernel whose parameters are `arguments` and the latch. An empty grid does nothing.
   template <class Arguments>
   void launch(Kernel kernel, const Launch& shape, const Arguments& arguments) {
     static_assert(std::is_trivially_copyable_v<Arguments>);
-    void* parameter = const_cast<Arguments*>(&arguments);
-    launch_with(kernel, shape, &parameter);
+    launch_bytes(kernel, shape, std::as_bytes(std::span(&arguments, 1)));
   }
+  void launch_bytes(Kernel kernel, const Launch& shape, std::span<const std::byte> arguments);
+
+  // Of a user's kernel, which no tape keeps and no cancel skips.
   void launch_with(Kernel kernel, const Launch& shape, void** parameters);
+
+  // From now on launches, fills, copies and uploads go onto a tape; with null, into the queue again.
+  void divert_to(KernelTape* tape) { tape_ = tape; }
+  bool is_taping() const { return tape_ != nullptr && !is_making_plan(); }
+  Backlog& backlog() { return backlog_; }
 
   // How many blocks of a kernel the whole GPU holds at once; 0 if one does not fit.
   i64 resident_blocks(Kernel kernel, i64 threads, i64 shared_bytes = 0);
@@ -101,6 +114,7 @@ class Device final : public Context, private KernelLoader {
   // Follows each launch that items_per_launch has sized. Windows holds launches back in batches and its watchdog times
   // a whole batch, so this sends them on when they come near the launch time.
   void end_slice(i64 items, const Cost& each);
+  void note_queued(f64 seconds);
 
   // Calls launch(first, count) over [0, items), in slices of that many.
   template <class LaunchSlice>
@@ -115,12 +129,11 @@ class Device final : public Context, private KernelLoader {
 
   void set_bytes(std::byte* memory, u8 value, i64 bytes);
 
-  void upload(std::byte* to, const HostView& from) override;
-  void download(const HostView& to, const std::byte* from) override;
-  void copy_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
   std::shared_ptr<Fence> fence() override;
   void queue_after(Context& other) override;
   void wait() override;
+  f64 progress() override { return backlog_.finished_share(); }
+  std::unique_ptr<Tape> make_tape() override;
   std::shared_ptr<std::byte> allocate_host(i64 bytes) override;
   std::shared_ptr<void> pin(std::byte* memory, i64 bytes) override;
   void check_reachable(const std::byte* memory, i64 bytes) override;
@@ -134,12 +147,19 @@ class Device final : public Context, private KernelLoader {
   f64 seconds_per_item(const Cost& each) const;
   void flush();
 
+  void send(std::byte* to, const HostView& from) override;
+  void fetch(const HostView& to, const std::byte* from) override;
+  void move_bytes(std::byte* to, const std::byte* from, i64 bytes) override;
+  bool has_queued_work() override { return !backlog_.is_empty(); }
+  void skip_queued_work(u64 cancel) override { backlog_.skip(cancel); }
   std::byte* acquire(i64 bytes) override;
   void give_back(std::byte* block) noexcept override;
   std::unique_ptr<LoadedModule> load(std::span<const std::byte> image) override;
 
   std::shared_ptr<Card> card_;
   Stream stream_;
+  Backlog backlog_{*card_, stream_.get(), controls.cancels};
+  KernelTape* tape_ = nullptr;
   std::atomic<f64> unflushed_seconds_ = 0;
 };
 

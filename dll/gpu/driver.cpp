@@ -55,6 +55,10 @@ void start(Driver& calls) {
   GRAFT_DRIVER_FUNCTIONS(GRAFT_BIND)
 #undef GRAFT_BIND
   bind(calls.cuFuncGetParamInfo, "cuFuncGetParamInfo");
+  calls.has_graphs = true;
+#define GRAFT_BIND(name) calls.has_graphs &= bind(calls.name, #name);
+  GRAFT_GRAPH_FUNCTIONS(GRAFT_BIND)
+#undef GRAFT_BIND
 
   const CUresult result = calls.cuInit(0);
   if (result == CUDA_ERROR_NO_DEVICE) {

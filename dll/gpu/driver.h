@@ -18,6 +18,11 @@
   X(cuMemcpyDtoHAsync_v2) X(cuMemsetD8Async) X(cuPointerGetAttribute) X(cuModuleLoadDataEx) X(cuModuleUnload) \
   X(cuModuleGetFunction) X(cuFuncGetAttribute) X(cuFuncSetAttribute) \
   X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel)
+
+// A driver may lack these.
+#define GRAFT_GRAPH_FUNCTIONS(Y) \
+  Y(cuGraphCreate) Y(cuGraphAddKernelNode_v2) Y(cuGraphInstantiateWithFlags) Y(cuGraphExecKernelNodeSetParams_v2) \
+  Y(cuGraphLaunch) Y(cuGraphExecDestroy) Y(cuGraphDestroy)
 // clang-format on
 
 namespace graft::gpu {
@@ -25,8 +30,10 @@ namespace graft::gpu {
 struct Driver {
 #define GRAFT_MEMBER(name) decltype(&::name) name;  // NOLINT(bugprone-macro-parentheses)
   GRAFT_DRIVER_FUNCTIONS(GRAFT_MEMBER)
+  GRAFT_GRAPH_FUNCTIONS(GRAFT_MEMBER)
 #undef GRAFT_MEMBER
   decltype(&::cuFuncGetParamInfo) cuFuncGetParamInfo;  // null before CUDA 12.4
+  bool has_graphs;
   int version;
 };
 

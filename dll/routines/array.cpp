@@ -4,7 +4,9 @@ namespace graft {
 
 Array::Array(Context& context, Type type, const Dims& shape) : storage_(std::make_shared<Storage>()) {
   storage_->context = context.shared_from_this();
-  storage_->buffer = context.allocate(checked_bytes(type, shape));
+  storage_->maker = calling_thread();
+  storage_->bytes = checked_bytes(type, shape);
+  storage_->buffer = context.allocate(storage_->bytes);
   View::operator=(packed(type, storage_->buffer.data(), shape));
 }
 
@@ -15,6 +17,28 @@ Array Array::borrowed(Context& context, const View& view, std::shared_ptr<void> 
   storage->is_borrowed = true;
   storage->is_host = is_host;
   return {view, std::move(storage)};
+}
+
+Array Array::unowned(Context& context, bool is_host) {
+  auto storage = std::make_shared<Storage>();
+  storage->context = context.shared_from_this();
+  storage->is_host = is_host;
+  return {View(), std::move(storage)};
+}
+
+Array Array::alias() const {
+  const Array other = unowned(context(), is_host());
+  other.storage_->keeper = storage_;
+  return other.with(*this);
+}
+
+u64 Array::take_serial() {
+  static std::atomic<u64> serials;
+  return ++serials;
+}
+
+bool Array::is_all_of_its_memory() const {
+  return is_packed() && data == storage_->buffer.data() && bytes() == storage_->bytes;
 }
 
 Array::Storage::~Storage() {

@@ -2,6 +2,7 @@
 
 #include "core/error.h"
 #include "routines/formulas/formula.h"
+#include "routines/pipelines/recording.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 
@@ -42,6 +43,12 @@ Array array_wrap(Context& context, void* address, Type type, Sizes shape, Sizes 
                             (view.highest() - view.lowest() + 1) * size_of(type));
   }
   return Array::borrowed(context, view, nullptr, false);
+}
+
+void* array_address(const Array& array) {
+  if (const std::shared_ptr<pipelines::Recording> recording = pipelines::Recording::of(array.context()))
+    recording->pin(array);
+  return array.data;
 }
 
 Dims array_strides(const Array& array) {

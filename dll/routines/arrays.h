@@ -13,7 +13,7 @@ Array array_wrap(Context& context, void* address, Type type, Sizes shape, Sizes 
 inline std::shared_ptr<Context> array_context(const Array& array) { return array.context().shared_from_this(); }
 inline Type array_type(const Array& array) { return array.type; }
 inline Dims array_shape(const Array& array) { return array.shape; }
-inline void* array_address(const Array& array) { return array.data; }
+void* array_address(const Array& array);
 Dims array_strides(const Array& array);
 
 Array array_slice(const Array& array, i32 axis, i64 start, i64 count, i64 step);

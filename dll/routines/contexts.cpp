@@ -5,6 +5,12 @@
 
 namespace graft::routines {
 
+void context_wait(Context& context) {
+  ++context.waits;
+  context.wait();
+  context.report_cancel();
+}
+
 i64 context_usage(Context& context, Usage usage) {
   const MemoryUsage memory = context.memory().usage();
   switch (usage) {
@@ -14,6 +20,7 @@ i64 context_usage(Context& context, Usage usage) {
     case Usage::allocations: return memory.allocations;
     case Usage::compilations: return context.compilations;
     case Usage::launches: return context.launches;
+    case Usage::submissions: return context.submissions;
     case Usage::budget: break;
   }
   return memory.budget;
@@ -35,6 +42,11 @@ void context_set_launch_time(Context& context, f64 milliseconds) {
     fail(Status::argument, "milliseconds is {}, but must be from 0.001 to 1000", milliseconds);
   }
   context.launch_seconds = milliseconds / 1000;
+}
+
+void context_set_threads(Context& context, i32 count) {
+  if (count < 0) fail(Status::argument, "count is {}, but must be 1 or more, or 0 for all", count);
+  context.controls.most_threads = count == 0 ? Controls::all_threads : count;
 }
 
 }  // namespace graft::routines

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "core/error.h"
+#include "routines/pipelines/recording.h"
 #include "routines/result.h"
 
 namespace graft::routines {
@@ -74,6 +75,11 @@ void array_upload(const Array& array, std::span<const std::byte> data, Sizes str
 
 void array_download(const Array& array, std::span<std::byte> data, Sizes strides) {
   download(array, HostView::checked(data, strides, array.type, array.shape, true));
+  array.context().report_cancel();
+}
+
+void note_wait(const Context& context) {
+  if (const std::shared_ptr<pipelines::Recording> recording = pipelines::Recording::of(context)) recording->note_wait();
 }
 
 Array array_create_host(Context& context, Type type, Sizes shape) {
@@ -91,15 +97,19 @@ void* array_map(const Array& array) {
   return array.data;
 }
 
+bool fence_poll(const Fence& fence) {
+  const bool passed = fence.passed();
+  if (passed) fence.context().report_cancel();
+  return passed;
+}
+
 bool fence_wait(const Fence& fence, f64 milliseconds) {
   if (std::isnan(milliseconds)) fail(Status::argument, "milliseconds is NaN");
-  if (milliseconds < 0) {
-    fence.wait();
-    return true;
-  }
+  ++fence.context().waits;
+  if (milliseconds < 0) fence.wait();
   // The driver has no timed wait. Sleeping is coarse on Windows, so it starts only once the wait has proved long.
   using Clock = std::chrono::steady_clock;
-  for (const Clock::time_point start = Clock::now(); !fence.passed();) {
+  for (const Clock::time_point start = Clock::now(); !fence_poll(fence);) {
     const f64 waited = std::chrono::duration<f64, std::milli>(Clock::now() - start).count();
     if (waited >= milliseconds) return false;
     waited < 20 ? std::this_thread::yield() : std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -109,7 +119,7 @@ bool fence_wait(const Fence& fence, f64 milliseconds) {
 
 f64 fence_elapsed(const Fence& start, const Fence& end) {
   start.wait();
-  end.wait();
+  fence_wait(end, -1);
   return end.milliseconds_since(start);
 }
 

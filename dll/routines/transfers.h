@@ -24,7 +24,7 @@ Array array_wrap_host(Context& context, void* address, Type type, Sizes shape);
 void* array_map(const Array& array);
 
 inline std::shared_ptr<Fence> fence_create(Context& context) { return context.fence(); }
-inline bool fence_poll(const Fence& fence) { return fence.passed(); }
+bool fence_poll(const Fence& fence);
 bool fence_wait(const Fence& fence, f64 milliseconds);
 f64 fence_elapsed(const Fence& start, const Fence& end);
 
@@ -36,9 +36,12 @@ Array upload_values(Context& context, Type type, const Dims& shape, const std::v
   return array;
 }
 
-// Waits for the device.
+void note_wait(const Context& context);
+
+// Waits for the device, and so keeps the call out of a pipeline's graphs.
 template <class T>
 std::vector<T> download_values(const Array& array) {
+  note_wait(array.context());
   std::vector<T> values(array.bytes() / sizeof(T));
   array_download(array, std::as_writable_bytes(std::span(values)));
   return values;

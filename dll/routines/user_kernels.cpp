@@ -3,6 +3,7 @@
 #include "core/error.h"
 #include "core/f16.h"
 #include "routines/arrays.h"
+#include "routines/pipelines/call.h"
 
 namespace graft::routines {
 namespace {
@@ -92,17 +93,38 @@ void UserKernel::launch(std::span<const i64> grid, std::span<const i64> block, i
   const auto blocks = checked_extent(grid, "grid", 0, {0x7FFFFFFF, 65535, 65535});
   const auto threads = checked_extent(block, "block", 1, {1024, 1024, 64});
   if (shared_bytes < 0) fail(Status::argument, "shared_bytes is {}, but must be 0 or more", shared_bytes);
+  pipelines::Call call("graft_kernel_launch", &context(), pipelines::Call::Turn::taken);
   const std::lock_guard lock(mutex_);
-  std::vector<void*> pointers;
-  for (Argument& argument : arguments_) {
-    if (argument.bytes.empty()) fail(Status::kernel, "argument {} of {} has not been set", pointers.size(), name_);
-    // Where the driver cannot tell the sizes, it may read more than was given. Zeros keep that from crashing the host.
-    if (!sizes_) argument.bytes.resize(parameter_space);
-    pointers.push_back(argument.bytes.data());
+  std::vector<std::vector<std::byte>> values;
+  std::vector<pipelines::ArrayUse> arrays;
+  for (const auto& [bytes, array] : arguments_) {
+    if (bytes.empty()) fail(Status::kernel, "argument {} of {} has not been set", values.size(), name_);
+    values.push_back(bytes);
+    arrays.push_back({array ? &*array : nullptr, true});
   }
-  std::vector<std::byte> zeros(sizes_ ? 0 : parameter_space);
-  if (!sizes_) pointers.resize(parameter_space, zeros.data());
-  loaded_->launch(blocks, threads, shared_bytes, pointers);
+  const auto launch_with = [=, module = module_, loaded = loaded_,
+                            knows_sizes = sizes_.has_value()](std::vector<std::vector<std::byte>> given) {
+    // Where the driver cannot tell the sizes, it may read more than was given. Zeros keep that from crashing the host.
+    if (!knows_sizes) given.emplace_back();
+    std::vector<void*> pointers;
+    for (std::vector<std::byte>& bytes : given) {
+      if (!knows_sizes) bytes.resize(parameter_space);
+      pointers.push_back(bytes.data());
+    }
+    if (!knows_sizes) pointers.resize(parameter_space, given.back().data());
+    loaded->launch(blocks, threads, shared_bytes, pointers);
+  };
+  launch_with(values);
+  if (!call.is_recorded()) return;
+  call.note_state();
+  call.note_direct();
+  call.record(arrays, [=](pipelines::Operands now) {
+    std::vector<std::vector<std::byte>> given = values;
+    for (int at = 0; at < std::ssize(given); ++at) {
+      if (now.optional(at)) std::ranges::copy(bytes_of(now[at].data), given[at].begin());
+    }
+    launch_with(std::move(given));
+  });
 }
 
 }  // namespace graft::routines

@@ -42,7 +42,7 @@ class UserKernel {
 
   std::shared_ptr<const UserModule> module_;
   std::string name_;
-  std::unique_ptr<LoadedKernel> loaded_;
+  std::shared_ptr<LoadedKernel> loaded_;
   std::optional<std::vector<i64>> sizes_;
   std::mutex mutex_;
   std::vector<Argument> arguments_;

@@ -37,7 +37,7 @@ void run(const Code& code, const ptx::Launch& launch) {
   }
 }
 
-CUresult queue(CUfunc_st& kernel, ptx::Launch launch, void** parameters, CUstream stream) try {
+CUresult decode(CUfunc_st& kernel, ptx::Launch launch, void** parameters, std::function<void()>& work) try {
   const auto& [text, author] = *kernel.source;
   if (text.empty()) return report({ptx::Fault::invalid_ptx, "no PTX could be had for kernel " + kernel.name});
   if (!kernel.code) kernel.code = std::make_shared<Code>(Code{kernel.source, ptx::parse(text, kernel.name, author)});
@@ -51,16 +51,17 @@ CUresult queue(CUfunc_st& kernel, ptx::Launch launch, void** parameters, CUstrea
     return breach("more shared memory than the GPU has");
   launch.parameters.resize(ptx::end_of(program.parameters));
   for (const auto& [start, size] : program.parameters) std::memcpy(&launch.parameters[start], *parameters++, size);
-  stream->add([code = kernel.code, launch = std::move(launch)] { run(*code, launch); });
+  work = [code = kernel.code, launch = std::move(launch)] { run(*code, launch); };
   return CUDA_SUCCESS;
 } catch (const ptx::Fault& fault) {
   return report(fault);
 }
 
-CUresult launch(CUfunction kernel, const ptx::Launch& shape, void** parameters, CUstream stream) {
+}  // namespace
+
+CUresult prepare_launch(CUfunction kernel, const ptx::Launch& shape, void** parameters, std::function<void()>& work) {
   const std::array<std::int64_t, 3> grid{shape.grid[0], shape.grid[1], shape.grid[2]};
   std::int64_t threads = std::int64_t{shape.block[0]} * shape.block[1] * shape.block[2];
-  if (!is_live(stream)) return breach("a launch on a stream that is not ours");
   if (std::ranges::min(grid) < 1 || grid[0] > 0x7FFFFFFF || std::max(grid[1], grid[2]) > 65535)
     return breach("a grid out of range");
   if (threads < 1 || threads > 1024) return breach("a block out of range");
@@ -71,12 +72,9 @@ CUresult launch(CUfunction kernel, const ptx::Launch& shape, void** parameters, 
   if (control.most_threads > 0 && threads > control.most_threads) return breach("a launch past the work limit");
   ++control.launches;
   control.threads += threads;
-  if (control.skips_kernels == 0) return queue(*kernel, shape, parameters, stream);
-  stream->add([] {});
-  return CUDA_SUCCESS;
+  work = [] {};
+  return control.skips_kernels == 0 ? decode(*kernel, shape, parameters, work) : CUDA_SUCCESS;
 }
-
-}  // namespace
 
 CUresult cuModuleLoadDataEx(CUmodule* module, const void* image, unsigned /*count*/, CUjit_option* /*options*/,
                             void** /*values*/) {
@@ -105,5 +103,11 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
                         unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void** parameters,
                         void** /*extra*/) {
   const ptx::Launch shape{{grid_x, grid_y, grid_z}, {block_x, block_y, block_z}, shared, {}, region_at};
-  STAND_IN(context, return launch(kernel, shape, parameters, stream));
+  return enter(__func__, Needs::context, [&] {
+    if (!is_live(stream)) return breach("a launch on a stream that is not ours");
+    std::function<void()> work;
+    const CUresult result = prepare_launch(kernel, shape, parameters, work);
+    if (result == CUDA_SUCCESS) stream->add(std::move(work));
+    return result;
+  });
 }

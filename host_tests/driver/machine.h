@@ -81,6 +81,9 @@ CUresult breach(const std::string& what, CUresult result = CUDA_ERROR_INVALID_VA
 // The last block of device or pinned memory that starts at or before the address.
 ptx::Region region_at(ptx::u64 address);
 
+// Checks a launch, and gives what it is to do when its turn comes.
+CUresult prepare_launch(CUfunction kernel, const ptx::Launch& shape, void** parameters, std::function<void()>& work);
+
 enum class Needs { nothing, context };
 enum class Frees { no, yes };  // a call that frees does so even when it reports a failure
 

@@ -44,7 +44,11 @@ CUresult cuStreamCreate(CUstream* stream, unsigned flags) {
 }
 
 CUresult cuStreamDestroy(CUstream stream) { STAND_IN_FREES(context, return free_object(stream)); }
-CUresult cuStreamQuery(CUstream stream) { STAND_IN(context, return flush(stream, machine().control.flushes)); }
+
+CUresult cuStreamQuery(CUstream stream) {
+  STAND_IN(context, if (machine().control.holds_work != 0 && !stream->pending.empty()) return CUDA_ERROR_NOT_READY;
+           return flush(stream, machine().control.flushes));
+}
 
 // After a failed wait nothing is left to run, as on a real device.
 CUresult cuStreamSynchronize(CUstream stream) {

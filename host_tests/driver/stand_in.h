@@ -19,11 +19,12 @@ struct StandInControl {
   std::int64_t failing_call, failure, keeps_failing;
   std::int64_t most_threads;   // the work limit of a launch, or 0 for none
   std::int64_t skips_kernels;  // launches are checked and counted, and nothing runs. GRAFT_STAND_IN_SKIP also sets it
+  std::int64_t holds_work;     // asking about a stream no longer runs it
 
   std::int64_t calls;
   std::int64_t live_objects;  // blocks, pins, streams, events, modules and retained contexts
   std::int64_t device_bytes, pinned_bytes;
-  std::int64_t launches, threads;
+  std::int64_t launches, threads, graph_launches;
   std::int64_t synchronisations, flushes;
   std::int64_t contexts_pushed;         // over all threads
   std::int64_t loaded_without_dialogs;  // on Windows

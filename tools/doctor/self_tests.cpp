@@ -103,6 +103,17 @@ constexpr SelfTest tests[] = {
      256 * 200},
     {"template matching", matching, 20 * 80 + 30},
     {"labels and blobs", labels, 16 + 1024},
+    {"pipelines",
+     [](const Context& on) {
+       const Array first = table(on, Type::f32, 8, 8, "1"), second = table(on, Type::f32, 8, 8, "3");
+       Array total;
+       const graft::Pipeline pipeline = on.record([&] { total = ((first + 1).box(3, 3) * 2).sum(); });
+       pipeline.run();
+       pipeline.set_array(first, second);
+       pipeline.run();
+       return total.scalar<double>();
+     },
+     512},
 };
 
 }  // namespace

@@ -52,6 +52,8 @@ enum class Status : graft_int32 {
   helper_missing = GRAFT_ERROR_HELPER_MISSING,  // graft-helper.exe could not be started.
   helper_mismatch = GRAFT_ERROR_HELPER_MISMATCH,  // graft-helper.exe is from another build than the DLL.
   internal = GRAFT_ERROR_INTERNAL,  // A bug in Graft.
+  recording = GRAFT_ERROR_RECORDING,  // The call cannot be recorded, or no recording or profile is under way. Since 1.1.
+  cancelled = GRAFT_ERROR_CANCELLED,  // graft_context_cancel stopped the work. Since 1.1.
 };
 
 // A device: one of these, or a GPU's number from 0.
@@ -85,6 +87,7 @@ enum class Usage : graft_int32 {
   compilations = GRAFT_USAGE_COMPILATIONS,  // How many kernels the driver has compiled.
   launches = GRAFT_USAGE_LAUNCHES,  // How many kernels were launched on the GPU.
   budget = GRAFT_USAGE_BUDGET,  // The memory budget in bytes.
+  submissions = GRAFT_USAGE_SUBMISSIONS,  // How many calls to the driver those launches took. A pipeline needs fewer. Since 1.1.
 };
 
 // An element type.
@@ -411,15 +414,17 @@ inline const char* text(const std::string& whole) {
   return whole.c_str();
 }
 
-// Calls fill(buffer, capacity, length) for the length, and again for the values.
+// Calls fill(buffer, capacity, length) until the buffer is long enough.
 template <class Values, class Fill>
 Values filled(Fill fill) {
-  graft_int32 length = 0;
-  check(fill(nullptr, 0, &length));
-  Values values(static_cast<std::size_t>(length) + 1, 0);
-  check(fill(&values[0], length + 1, &length));
-  values.pop_back();
-  return values;
+  for (Values values(64, 0);;) {
+    graft_int32 length = 0;
+    const graft_status status = fill(&values[0], static_cast<graft_int32>(values.size()), &length);
+    const bool fits = static_cast<std::size_t>(length) < values.size();
+    if (fits) check(status);
+    values.resize(static_cast<std::size_t>(length) + (fits ? 0 : 1024));
+    if (fits) return values;
+  }
 }
 
 inline void check_version() {
@@ -444,6 +449,8 @@ class Context;
 class Array;
 class Fence;
 class Formula;
+class Pipeline;
+class Profile;
 class Module;
 class Kernel;
 class Binding;
@@ -569,6 +576,12 @@ class Array : public detail::Object<graft_array> {
   // Gives the address of a host array's first element. It does not wait: leave the memory alone from a graft_copy
   // until a later fence has passed.
   void* map() const;
+  // For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what is recorded
+  // through the new handle and its views follows that.
+  Array record_argument() const;
+  // For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes. Unless it is the
+  // whole of an array that was made during the recording, that is a packed copy of it.
+  Array record_result() const;
   // Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
   // ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64.
   Array cumulative_sum(graft_int32 axis = -1, const Array& out = Array()) const;
@@ -951,6 +964,9 @@ class Formula : public detail::Object<graft_formula> {
   void set_number(const std::string& name, double value) const;
   // Binds a complex number to an input.
   void set_complex(const std::string& name, double real, double imaginary) const;
+  // Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one that
+  // graft_pipeline_apply gives anew.
+  void set_parameter(const std::string& name, graft_int32 index, double value) const;
   // Checks the bindings and compiles for them without running, so that the first run is as quick as the rest.
   void prepare() const;
   // Queues one run with the present bindings.
@@ -992,6 +1008,10 @@ class Context : public detail::Object<graft_context> {
     return formula.get_array(output);
   }
 
+  // Calls work(), and records what it does on this context. Arrays that outlive the call are the pipeline's outputs.
+  template <class Work>
+  Pipeline record(Work work) const;
+
   // Tells which device a context runs on.
   Device device() const;
   // Tells why GRAFT_DEVICE_AUTO chose the CPU.
@@ -1010,6 +1030,15 @@ class Context : public detail::Object<graft_context> {
   void set_launch_time(double milliseconds) const;
   // Gives a GPU context's CUDA stream, which belongs to the device's primary context.
   void* stream() const;
+  // Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no result.
+  void set_threads(graft_int32 count) const;
+  // Stops the work queued so far, from any thread. What it was to write is undefined. The call under way, or else the
+  // next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work, nothing happens.
+  void cancel() const;
+  // Estimates how much of the queued work is finished. It never waits for another thread's call.
+  double progress() const;
+  // Describes a context for a support ticket. The text is for people, and its form may change.
+  std::string report() const;
   // Makes a packed row-major array. Its elements are undefined until they are written.
   Array create_array(Type type, const std::vector<graft_int64>& shape) const;
   // Makes an array of device memory that the caller owns, with no copy. The memory must outlive the array and its
@@ -1025,6 +1054,18 @@ class Context : public detail::Object<graft_context> {
   Fence create_fence() const;
   // Parses a formula. An error gives the line, the column and the cause.
   Formula create_formula(const std::string& text) const;
+  // Starts recording the calling thread's calls on a context. They still run. One that would wait for the device
+  // fails with GRAFT_ERROR_RECORDING, and the recording goes on.
+  void record_begin() const;
+  // Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it, and those
+  // made during it that are still held. The others are intermediates, which share memory or are fused away.
+  Pipeline record_end() const;
+  // Tells whether the calling thread is recording on a context.
+  bool is_recording() const;
+  // Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more slowly.
+  void begin_profile() const;
+  // Stops timing, and waits for the work that was timed.
+  Profile end_profile() const;
   // Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's log.
   Module load_module(Bytes image) const;
   // Makes a window function, computed in f64.
@@ -1051,6 +1092,37 @@ class Fence : public detail::Object<graft_fence> {
   bool wait(double milliseconds = -1.0) const;
   // Waits for two fences of one context, and gives the device's time between them.
   double elapsed(const Fence& end) const;
+};
+
+// Recorded calls, which run again with one call. It keeps alive what it uses.
+class Pipeline : public detail::Object<graft_pipeline> {
+ public:
+  Pipeline() = default;
+  explicit Pipeline(graft_pipeline owned) : Object(owned) {}
+
+  // Queues the recorded calls again, with the numbers and the host data that they had. It reads the inputs as they
+  // are now, and overwrites the outputs. After the first run it allocates and compiles nothing.
+  void run() const;
+  // Lets another array stand for an input or an output in later runs. Recorded views of it follow.
+  void set_array(const Array& recorded, const Array& replacement) const;
+  // Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may change.
+  std::string explain() const;
+  // Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the pipeline.
+  bool uses(const Array& array) const;
+  // Runs a recorded function on other arguments, into other results. It keeps none of them.
+  void apply(const std::vector<Array>& arrays, const std::vector<double>& numbers = {}) const;
+};
+
+// What the calls on a context have cost.
+class Profile : public detail::Object<graft_profile> {
+ public:
+  Profile() = default;
+  explicit Profile(graft_profile owned) : Object(owned) {}
+
+  // Gives a table of each call's host and device time, launches, bytes copied, compilations and waits.
+  std::string table() const;
+  // Gives the first 50,000 calls on a timeline, for Perfetto.
+  std::string trace() const;
 };
 
 // The caller's own compiled CUDA code.
@@ -1304,6 +1376,20 @@ inline Array Array::astype(Type target) const {
   return Operand::apply(Operation::astype, {*this}, Array(created));
 }
 
+template <class Work>
+Pipeline Context::record(Work work) const {
+  record_begin();
+  try {
+    work();
+  } catch (...) {
+    graft_pipeline unwanted = nullptr;
+    graft_record_end(handle(), &unwanted);
+    graft_release(unwanted);
+    throw;
+  }
+  return record_end();
+}
+
 inline void shutdown() {
   check(graft_shutdown());
 }
@@ -1364,6 +1450,26 @@ inline void* Context::stream() const {
   void* stream_ = {};
   check(graft_context_stream(handle(), &stream_));
   return stream_;
+}
+
+inline void Context::set_threads(graft_int32 count) const {
+  check(graft_context_set_threads(handle(), count));
+}
+
+inline void Context::cancel() const {
+  check(graft_context_cancel(handle()));
+}
+
+inline double Context::progress() const {
+  double share_ = {};
+  check(graft_context_progress(handle(), &share_));
+  return share_;
+}
+
+inline std::string Context::report() const {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_context_report(handle(), room, capacity, length);
+  });
 }
 
 inline Array Context::create_array(Type type, const std::vector<graft_int64>& shape) const {
@@ -1572,6 +1678,10 @@ inline void Formula::set_complex(const std::string& name, double real, double im
   check(graft_formula_set_complex(handle(), detail::text(name), real, imaginary));
 }
 
+inline void Formula::set_parameter(const std::string& name, graft_int32 index, double value) const {
+  check(graft_formula_set_parameter(handle(), detail::text(name), index, value));
+}
+
 inline void Formula::prepare() const {
   check(graft_formula_prepare(handle()));
 }
@@ -1590,6 +1700,80 @@ inline Array Formula::apply(const std::vector<Array>& inputs, const Array& out) 
   graft_array created_ = {};
   check(graft_formula_apply(handle(), detail::handles(inputs).data(), detail::count(inputs), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
+}
+
+inline void Context::record_begin() const {
+  check(graft_record_begin(handle()));
+}
+
+inline Pipeline Context::record_end() const {
+  graft_pipeline created_ = {};
+  check(graft_record_end(handle(), &created_));
+  return Pipeline(created_);
+}
+
+inline bool Context::is_recording() const {
+  graft_int32 is_recording_ = {};
+  check(graft_context_is_recording(handle(), &is_recording_));
+  return is_recording_ != 0;
+}
+
+inline void Pipeline::run() const {
+  check(graft_pipeline_run(handle()));
+}
+
+inline void Pipeline::set_array(const Array& recorded, const Array& replacement) const {
+  check(graft_pipeline_set_array(handle(), recorded.handle(), replacement.handle()));
+}
+
+inline std::string Pipeline::explain() const {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_pipeline_explain(handle(), room, capacity, length);
+  });
+}
+
+inline bool Pipeline::uses(const Array& array) const {
+  graft_int32 is_used_ = {};
+  check(graft_pipeline_uses(handle(), array.handle(), &is_used_));
+  return is_used_ != 0;
+}
+
+inline Array Array::record_argument() const {
+  graft_array created_ = {};
+  check(graft_record_argument(handle(), &created_));
+  return Array(created_);
+}
+
+inline Array Array::record_result() const {
+  graft_array created_ = {};
+  check(graft_record_result(handle(), &created_));
+  return Array(created_);
+}
+
+inline void Pipeline::apply(const std::vector<Array>& arrays, const std::vector<double>& numbers) const {
+  check(graft_pipeline_apply(handle(), detail::handles(arrays).data(), detail::count(arrays), numbers.data(), detail::count(numbers)));
+}
+
+inline void Context::begin_profile() const {
+  check(graft_profile_begin(handle()));
+}
+
+inline Profile Context::end_profile() const {
+  graft_profile created_ = {};
+  check(graft_profile_end(handle(), &created_));
+  return Profile(created_);
+}
+
+inline std::string Profile::table() const {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_profile_table(handle(), room, capacity, length);
+  });
+}
+
+inline std::string Profile::trace() const {
+  return detail::filled<std::string>([&](char* room, graft_int32 capacity, graft_int32* length) {
+    return graft_profile_trace(handle(), room, capacity, length);
+  });
 }
 
 inline Module Context::load_module(Bytes image) const {

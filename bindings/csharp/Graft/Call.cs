@@ -8,15 +8,14 @@ internal unsafe struct Call
 {
     public const int MaxRank = 8;
 
-    // Holds the names of the longest formula.
-    public const int TextRoom = 65537;
-
     private const int MessageRoom = 2048;
 
     // The end of the library's message, when a call that works in place has stopped part of the way.
     private const string DoNotRepeat = "an input that is also an output may have changed";
 
     private bool collected;
+
+    public delegate Status Fill(byte* room, int capacity, int* length);
 
     /// <summary>Throws on failure, unless unreachable arrays may be holding the memory that was lacking.</summary>
     public bool MustRepeat(Status status)
@@ -31,6 +30,20 @@ internal unsafe struct Call
         GC.WaitForPendingFinalizers();
         collected = true;
         return true;
+    }
+
+    /// <summary>Gives the text of a call that takes a buffer, its capacity and a place for the length.</summary>
+    public static string Text(Fill fill)
+    {
+        var call = new Call();
+        for (var text = new byte[MessageRoom]; ;)
+        {
+            int length = 0;
+            Status status;
+            fixed (byte* room = text) status = fill(room, text.Length, &length);
+            if (length >= text.Length) text = new byte[length + MessageRoom];
+            else if (!call.MustRepeat(status)) return Utf8.Decode(text, length);
+        }
     }
 
     public static T NotNull<T>(T? value, string name) where T : class => value ?? throw new ArgumentNullException(name);
@@ -59,7 +72,4 @@ internal static class Utf8
         : throw new ArgumentException("The text holds a zero character, at which it would be cut off", name);
 
     public static string Decode(byte[] text, int length) => Encoding.UTF8.GetString(text, 0, length);
-
-    public static string[] DecodeList(byte[] text, int length, char separator) =>
-        Decode(text, length).Split([separator], StringSplitOptions.RemoveEmptyEntries);
 }

@@ -54,6 +54,14 @@ public sealed partial class Formula : GraftObject
         return this;
     }
 
+    /// <summary>Inside <see cref="GraftContext.Record(Action)"/>, spares it from being disposed of.</summary>
+    /// <returns>This formula.</returns>
+    public Formula Keep()
+    {
+        Temporaries.Of(Context)?.Remove(this);
+        return this;
+    }
+
     /// <summary>Waits for the queue, and gives an output of one element, such as a reduction, converted to T.</summary>
     /// <typeparam name="T">Any element type.</typeparam>
     /// <param name="name">The output's name.</param>

@@ -27,6 +27,14 @@ public sealed partial class GraftArray : GraftObject
     public GraftArray AsType(ElementType type) =>
         Context.CreateArray(type, Shape).Initialised(output => Operand.Apply(Operation.Astype, output, this));
 
+    /// <summary>Inside <see cref="GraftContext.Record(Action)"/>, spares it from being disposed of.</summary>
+    /// <returns>This array.</returns>
+    public GraftArray Keep()
+    {
+        Temporaries.Of(Context)?.Remove(this);
+        return this;
+    }
+
     /// <summary>Gives the type and the shape, such as F32 (480, 640).</summary>
     public override string ToString() => Handle.IsClosed || Context.Handle.IsClosed
         ? "disposed"

@@ -10,6 +10,7 @@ public abstract class GraftObject : IDisposable
     {
         Handle = new GraftHandle(key);
         Context = context ?? (GraftContext)this;
+        if (this is GraftArray or Formula) Temporaries.Of(Context)?.Add(this);
     }
 
     /// <summary>The context that it was made from.</summary>

@@ -39,6 +39,8 @@ const
   GRAFT_ERROR_HELPER_MISSING = 18; // graft-helper.exe could not be started.
   GRAFT_ERROR_HELPER_MISMATCH = 19; // graft-helper.exe is from another build than the DLL.
   GRAFT_ERROR_INTERNAL = 20; // A bug in Graft.
+  GRAFT_ERROR_RECORDING = 21; // The call cannot be recorded, or no recording or profile is under way. Since 1.1.
+  GRAFT_ERROR_CANCELLED = 22; // graft_context_cancel stopped the work. Since 1.1.
 
   // TGraftDevice: A device: one of these, or a GPU's number from 0.
   GRAFT_DEVICE_AUTO = -1; // The best usable GPU, else the CPU. The variable GRAFT_DEVICE=cpu|gpu|N overrides the choice.
@@ -66,6 +68,7 @@ const
   GRAFT_USAGE_COMPILATIONS = 4; // How many kernels the driver has compiled.
   GRAFT_USAGE_LAUNCHES = 5; // How many kernels were launched on the GPU.
   GRAFT_USAGE_BUDGET = 6; // The memory budget in bytes.
+  GRAFT_USAGE_SUBMISSIONS = 7; // How many calls to the driver those launches took. A pipeline needs fewer. Since 1.1.
 
   // TGraftType: An element type.
   GRAFT_BOOL = 1; // One byte; any but 0 is true.
@@ -312,6 +315,8 @@ type
   IGraftArray = interface;
   IGraftFence = interface;
   IGraftFormula = interface;
+  IGraftPipeline = interface;
+  IGraftProfile = interface;
   IGraftModule = interface;
   IGraftKernel = interface;
 
@@ -337,6 +342,16 @@ type
     procedure SetLaunchTime(AMilliseconds: Double);
     // Gives a GPU context's CUDA stream, which belongs to the device's primary context.
     function Stream: Pointer;
+    // Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no result.
+    procedure SetThreads(ACount: Integer);
+    // Stops the work queued so far, from any thread. What it was to write is undefined. The call under way, or else
+    // the next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work, nothing
+    // happens.
+    procedure Cancel;
+    // Estimates how much of the queued work is finished. It never waits for another thread's call.
+    function Progress: Double;
+    // Describes a context for a support ticket. The text is for people, and its form may change.
+    function Report: string;
     // Makes a packed row-major array. Its elements are undefined until they are written.
     function CreateArray(AType: TGraftType; const AShape: array of Int64): IGraftArray;
     // Makes an array of device memory that the caller owns, with no copy. The memory must outlive the array and its
@@ -353,6 +368,18 @@ type
     function CreateFence: IGraftFence;
     // Parses a formula. An error gives the line, the column and the cause.
     function CreateFormula(const AText: string): IGraftFormula;
+    // Starts recording the calling thread's calls on a context. They still run. One that would wait for the device
+    // fails with GRAFT_ERROR_RECORDING, and the recording goes on.
+    procedure RecordBegin;
+    // Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it, and those
+    // made during it that are still held. The others are intermediates, which share memory or are fused away.
+    function RecordEnd: IGraftPipeline;
+    // Tells whether the calling thread is recording on a context.
+    function IsRecording: Boolean;
+    // Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more slowly.
+    procedure BeginProfile;
+    // Stops timing, and waits for the work that was timed.
+    function EndProfile: IGraftProfile;
     // Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's log.
     function LoadModule(const AImage: array of Byte): IGraftModule;
     // Makes a window function, computed in f64.
@@ -405,6 +432,12 @@ type
     // Gives the address of a host array's first element. It does not wait: leave the memory alone from a graft_copy
     // until a later fence has passed.
     function Map: Pointer;
+    // For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what is
+    // recorded through the new handle and its views follows that.
+    function RecordArgument: IGraftArray;
+    // For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes. Unless it is
+    // the whole of an array that was made during the recording, that is a packed copy of it.
+    function RecordResult: IGraftArray;
     // Gives the running total along an axis, each element included. Unsigned integers give u64, and bool and signed
     // ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in f64.
     function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
@@ -655,6 +688,9 @@ type
     procedure SetNumber(const AName: string; AValue: Double);
     // Binds a complex number to an input.
     procedure SetComplex(const AName: string; AReal: Double; AImaginary: Double);
+    // Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one that
+    // graft_pipeline_apply gives anew.
+    procedure SetParameter(const AName: string; AIndex: Integer; AValue: Double);
     // Checks the bindings and compiles for them without running, so that the first run is as quick as the rest.
     procedure Prepare;
     // Queues one run with the present bindings.
@@ -663,6 +699,29 @@ type
     function GetArray(const AName: string): IGraftArray;
     // Runs a formula of one output like a routine, in one call. The formula keeps neither the arrays nor the result.
     function Apply(const AInputs: array of IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+  end;
+
+  // Recorded calls, which run again with one call. It keeps alive what it uses.
+  IGraftPipeline = interface(IGraftObject)
+    // Queues the recorded calls again, with the numbers and the host data that they had. It reads the inputs as they
+    // are now, and overwrites the outputs. After the first run it allocates and compiles nothing.
+    procedure Run;
+    // Lets another array stand for an input or an output in later runs. Recorded views of it follow.
+    procedure SetArray(const ARecorded: IGraftArray; const AReplacement: IGraftArray);
+    // Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may change.
+    function Explain: string;
+    // Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the pipeline.
+    function Uses(const AArray: IGraftArray): Boolean;
+    // Runs a recorded function on other arguments, into other results. It keeps none of them.
+    procedure Apply(const AArrays: array of IGraftArray; const ANumbers: array of Double);
+  end;
+
+  // What the calls on a context have cost.
+  IGraftProfile = interface(IGraftObject)
+    // Gives a table of each call's host and device time, launches, bytes copied, compilations and waits.
+    function Table: string;
+    // Gives the first 50,000 calls on a timeline, for Perfetto.
+    function Trace: string;
   end;
 
   // The caller's own compiled CUDA code.
@@ -747,6 +806,11 @@ var
   graft_context_set_budget: function(AContext: Pointer; ABytes: Int64): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_context_set_launch_time: function(AContext: Pointer; AMilliseconds: Double): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_context_stream: function(AContext: Pointer; AStream: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_context_set_threads: function(AContext: Pointer; ACount: Integer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_context_cancel: function(AContext: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_context_progress: function(AContext: Pointer; AShare: PDouble): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_context_report: function(AContext: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_create: function(AContext: Pointer; AType: Integer; AShape: PInt64; ARank: Integer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_array_context: function(AArray: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
@@ -804,11 +868,31 @@ var
   graft_formula_set_number: function(AFormula: Pointer; AName: PAnsiChar; AValue: Double): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_set_complex: function(AFormula: Pointer; AName: PAnsiChar; AReal: Double; AImaginary: Double):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_formula_set_parameter: function(AFormula: Pointer; AName: PAnsiChar; AIndex: Integer; AValue: Double):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_prepare: function(AFormula: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_run: function(AFormula: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_get_array: function(AFormula: Pointer; AName: PAnsiChar; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_formula_apply: function(AFormula: Pointer; AInputs: PPointer; AInputCount: Integer; AOut: Pointer; ACreated:
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_record_begin: function(AContext: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_record_end: function(AContext: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_context_is_recording: function(AContext: Pointer; AIsRecording: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pipeline_run: function(APipeline: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pipeline_set_array: function(APipeline: Pointer; ARecorded: Pointer; AReplacement: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pipeline_explain: function(APipeline: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pipeline_uses: function(APipeline: Pointer; AArray: Pointer; AIsUsed: PInteger): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_record_argument: function(AArray: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_record_result: function(AArray: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_pipeline_apply: function(APipeline: Pointer; AArrays: PPointer; AArrayCount: Integer; ANumbers: PDouble;
+    ANumberCount: Integer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_profile_begin: function(AContext: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_profile_end: function(AContext: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_profile_table: function(AProfile: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_profile_trace: function(AProfile: Pointer; ABuffer: PAnsiChar; ACapacity: Integer; ALength: PInteger):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_module_load: function(AContext: Pointer; AImage: Pointer; AByteCount: Int64; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_kernel_create: function(AModule: Pointer; AName: PAnsiChar; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
@@ -980,6 +1064,10 @@ type
     procedure SetBudget(ABytes: Int64);
     procedure SetLaunchTime(AMilliseconds: Double);
     function Stream: Pointer;
+    procedure SetThreads(ACount: Integer);
+    procedure Cancel;
+    function Progress: Double;
+    function Report: string;
     function CreateArray(AType: TGraftType; const AShape: array of Int64): IGraftArray;
     function WrapArray(AAddress: Pointer; AType: TGraftType; const AShape: array of Int64; const AStrides: array of
       Int64): IGraftArray;
@@ -987,6 +1075,11 @@ type
     function WrapHostArray(AAddress: Pointer; AType: TGraftType; const AShape: array of Int64): IGraftArray;
     function CreateFence: IGraftFence;
     function CreateFormula(const AText: string): IGraftFormula;
+    procedure RecordBegin;
+    function RecordEnd: IGraftPipeline;
+    function IsRecording: Boolean;
+    procedure BeginProfile;
+    function EndProfile: IGraftProfile;
     function LoadModule(const AImage: array of Byte): IGraftModule;
     function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
       AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
@@ -1013,6 +1106,8 @@ type
       Double; const ATypes: array of TGraftType; const AOut: IGraftArray = nil): IGraftArray;
     procedure CopyTo(const ADestination: IGraftArray);
     function Map: Pointer;
+    function RecordArgument: IGraftArray;
+    function RecordResult: IGraftArray;
     function CumulativeSum(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
     function Nonzero: IGraftArray;
     function Compress(const AMask: IGraftArray): IGraftArray;
@@ -1140,10 +1235,24 @@ type
     procedure SetInteger(const AName: string; AValue: Int64);
     procedure SetNumber(const AName: string; AValue: Double);
     procedure SetComplex(const AName: string; AReal: Double; AImaginary: Double);
+    procedure SetParameter(const AName: string; AIndex: Integer; AValue: Double);
     procedure Prepare;
     procedure Run;
     function GetArray(const AName: string): IGraftArray;
     function Apply(const AInputs: array of IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+  end;
+
+  TGraftPipeline = class(TGraftObject, IGraftPipeline)
+    procedure Run;
+    procedure SetArray(const ARecorded: IGraftArray; const AReplacement: IGraftArray);
+    function Explain: string;
+    function Uses(const AArray: IGraftArray): Boolean;
+    procedure Apply(const AArrays: array of IGraftArray; const ANumbers: array of Double);
+  end;
+
+  TGraftProfile = class(TGraftObject, IGraftProfile)
+    function Table: string;
+    function Trace: string;
   end;
 
   TGraftModule = class(TGraftObject, IGraftModule)
@@ -1262,6 +1371,10 @@ begin
   Bind(graft_context_set_budget, 'graft_context_set_budget');
   Bind(graft_context_set_launch_time, 'graft_context_set_launch_time');
   Bind(graft_context_stream, 'graft_context_stream');
+  Bind(graft_context_set_threads, 'graft_context_set_threads');
+  Bind(graft_context_cancel, 'graft_context_cancel');
+  Bind(graft_context_progress, 'graft_context_progress');
+  Bind(graft_context_report, 'graft_context_report');
   Bind(graft_array_create, 'graft_array_create');
   Bind(graft_array_context, 'graft_array_context');
   Bind(graft_array_type, 'graft_array_type');
@@ -1301,10 +1414,25 @@ begin
   Bind(graft_formula_set_integer, 'graft_formula_set_integer');
   Bind(graft_formula_set_number, 'graft_formula_set_number');
   Bind(graft_formula_set_complex, 'graft_formula_set_complex');
+  Bind(graft_formula_set_parameter, 'graft_formula_set_parameter');
   Bind(graft_formula_prepare, 'graft_formula_prepare');
   Bind(graft_formula_run, 'graft_formula_run');
   Bind(graft_formula_get_array, 'graft_formula_get_array');
   Bind(graft_formula_apply, 'graft_formula_apply');
+  Bind(graft_record_begin, 'graft_record_begin');
+  Bind(graft_record_end, 'graft_record_end');
+  Bind(graft_context_is_recording, 'graft_context_is_recording');
+  Bind(graft_pipeline_run, 'graft_pipeline_run');
+  Bind(graft_pipeline_set_array, 'graft_pipeline_set_array');
+  Bind(graft_pipeline_explain, 'graft_pipeline_explain');
+  Bind(graft_pipeline_uses, 'graft_pipeline_uses');
+  Bind(graft_record_argument, 'graft_record_argument');
+  Bind(graft_record_result, 'graft_record_result');
+  Bind(graft_pipeline_apply, 'graft_pipeline_apply');
+  Bind(graft_profile_begin, 'graft_profile_begin');
+  Bind(graft_profile_end, 'graft_profile_end');
+  Bind(graft_profile_table, 'graft_profile_table');
+  Bind(graft_profile_trace, 'graft_profile_trace');
   Bind(graft_module_load, 'graft_module_load');
   Bind(graft_kernel_create, 'graft_kernel_create');
   Bind(graft_kernel_set_array, 'graft_kernel_set_array');
@@ -1477,10 +1605,16 @@ function GraftDeviceName(ADevice: TGraftDevice): string;
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   GraftLoad;
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_device_name(ADevice, Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_device_name(ADevice, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1505,9 +1639,15 @@ function TGraftContext.FallbackReason: string;
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_context_fallback_reason(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_context_fallback_reason(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1545,6 +1685,40 @@ var
 begin
   GraftCheck(graft_context_stream(FHandle, @LStream));
   Result := LStream;
+end;
+
+procedure TGraftContext.SetThreads(ACount: Integer);
+begin
+  GraftCheck(graft_context_set_threads(FHandle, ACount));
+end;
+
+procedure TGraftContext.Cancel;
+begin
+  GraftCheck(graft_context_cancel(FHandle));
+end;
+
+function TGraftContext.Progress: Double;
+var
+  LShare: Double;
+begin
+  GraftCheck(graft_context_progress(FHandle, @LShare));
+  Result := LShare;
+end;
+
+function TGraftContext.Report: string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+  Outcome: Integer;
+begin
+  SetLength(LBuffer, TextRoom);
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_context_report(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
+  Result := Decoded(LBuffer, Count);
 end;
 
 function TGraftContext.CreateArray(AType: TGraftType; const AShape: array of Int64): IGraftArray;
@@ -1701,11 +1875,17 @@ function GraftElementwiseFormula(AOperation: TGraftOperation; const AKinds: arra
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   GraftLoad;
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_elementwise_formula(AOperation, Elements(@AKinds, Length(AKinds)), Length(AKinds),
-    Elements(@ATypes, Length(ATypes)), Length(ATypes), Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_elementwise_formula(AOperation, Elements(@AKinds, Length(AKinds)), Length(AKinds),
+    Elements(@ATypes, Length(ATypes)), Length(ATypes), Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1793,9 +1973,15 @@ function TGraftFormula.Inputs: string;
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_formula_inputs(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_formula_inputs(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1803,9 +1989,15 @@ function TGraftFormula.Outputs: string;
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_formula_outputs(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_formula_outputs(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1813,9 +2005,15 @@ function TGraftFormula.Warnings: string;
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_formula_warnings(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_formula_warnings(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1823,9 +2021,15 @@ function TGraftFormula.Explain: string;
 var
   LBuffer: UTF8String;
   Count: Integer;
+  Outcome: Integer;
 begin
   SetLength(LBuffer, TextRoom);
-  GraftCheck(graft_formula_explain(FHandle, Pointer(LBuffer), Length(LBuffer), @Count));
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_formula_explain(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
   Result := Decoded(LBuffer, Count);
 end;
 
@@ -1847,6 +2051,11 @@ end;
 procedure TGraftFormula.SetComplex(const AName: string; AReal: Double; AImaginary: Double);
 begin
   GraftCheck(graft_formula_set_complex(FHandle, PAnsiChar(Encoded(AName)), AReal, AImaginary));
+end;
+
+procedure TGraftFormula.SetParameter(const AName: string; AIndex: Integer; AValue: Double);
+begin
+  GraftCheck(graft_formula_set_parameter(FHandle, PAnsiChar(Encoded(AName)), AIndex, AValue));
 end;
 
 procedure TGraftFormula.Prepare;
@@ -1874,6 +2083,128 @@ begin
   GraftCheck(graft_formula_apply(FHandle, Pointer(HandlesOf(AInputs)), Length(AInputs), HandleOf(AOut), Place(AOut,
     LCreated)));
   Result := Produced(AOut, LCreated);
+end;
+
+procedure TGraftContext.RecordBegin;
+begin
+  GraftCheck(graft_record_begin(FHandle));
+end;
+
+function TGraftContext.RecordEnd: IGraftPipeline;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_record_end(FHandle, @LCreated));
+  Result := TGraftPipeline.Create(LCreated);
+end;
+
+function TGraftContext.IsRecording: Boolean;
+var
+  LIsRecording: Integer;
+begin
+  GraftCheck(graft_context_is_recording(FHandle, @LIsRecording));
+  Result := LIsRecording <> 0;
+end;
+
+procedure TGraftPipeline.Run;
+begin
+  GraftCheck(graft_pipeline_run(FHandle));
+end;
+
+procedure TGraftPipeline.SetArray(const ARecorded: IGraftArray; const AReplacement: IGraftArray);
+begin
+  GraftCheck(graft_pipeline_set_array(FHandle, HandleOf(ARecorded), HandleOf(AReplacement)));
+end;
+
+function TGraftPipeline.Explain: string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+  Outcome: Integer;
+begin
+  SetLength(LBuffer, TextRoom);
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_pipeline_explain(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
+  Result := Decoded(LBuffer, Count);
+end;
+
+function TGraftPipeline.Uses(const AArray: IGraftArray): Boolean;
+var
+  LIsUsed: Integer;
+begin
+  GraftCheck(graft_pipeline_uses(FHandle, HandleOf(AArray), @LIsUsed));
+  Result := LIsUsed <> 0;
+end;
+
+function TGraftArray.RecordArgument: IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_record_argument(FHandle, @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.RecordResult: IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_record_result(FHandle, @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+procedure TGraftPipeline.Apply(const AArrays: array of IGraftArray; const ANumbers: array of Double);
+begin
+  GraftCheck(graft_pipeline_apply(FHandle, Pointer(HandlesOf(AArrays)), Length(AArrays), Elements(@ANumbers,
+    Length(ANumbers)), Length(ANumbers)));
+end;
+
+procedure TGraftContext.BeginProfile;
+begin
+  GraftCheck(graft_profile_begin(FHandle));
+end;
+
+function TGraftContext.EndProfile: IGraftProfile;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_profile_end(FHandle, @LCreated));
+  Result := TGraftProfile.Create(LCreated);
+end;
+
+function TGraftProfile.Table: string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+  Outcome: Integer;
+begin
+  SetLength(LBuffer, TextRoom);
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_profile_table(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
+  Result := Decoded(LBuffer, Count);
+end;
+
+function TGraftProfile.Trace: string;
+var
+  LBuffer: UTF8String;
+  Count: Integer;
+  Outcome: Integer;
+begin
+  SetLength(LBuffer, TextRoom);
+  Count := 0;
+  repeat
+    if Count >= Length(LBuffer) then SetLength(LBuffer, Count + TextRoom);
+    Outcome := graft_profile_trace(FHandle, Pointer(LBuffer), Length(LBuffer), @Count);
+  until Count < Length(LBuffer);
+  GraftCheck(Outcome);
+  Result := Decoded(LBuffer, Count);
 end;
 
 function TGraftContext.LoadModule(const AImage: array of Byte): IGraftModule;

@@ -13,6 +13,7 @@ from . import image as image
 from . import linalg as linalg
 from . import signal as signal
 from ._arrays import *
+from ._compile import *
 from ._contexts import *
 from ._dlpack import *
 from ._elementwise import *
@@ -21,6 +22,7 @@ from ._formulas import *
 from ._generated.graft import *
 from ._histograms import *
 from ._host import *
+from ._pipelines import *
 from ._products import *
 from ._rearrange import *
 from ._reductions import *

@@ -84,6 +84,8 @@ def blobs(
     levels = None if grey is None else asarray(grey, context=numbers.context)
     highest = _highest(numbers) if count is None else count
     if capacity is None:
+        if isinstance(highest, Array):
+            numbers.context._refuse_if_recording("counting the blobs waits, so it cannot be recorded: pass capacity=")
         rows = int(highest) if count is None else i64(count, "count")
         return Blobs(routine(_raw.blobs, numbers, rows, levels, out=out))
     table = routine(_raw.blobs, numbers, checked_capacity(capacity), levels, out=out)

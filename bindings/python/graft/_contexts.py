@@ -9,7 +9,7 @@ import weakref
 from typing import Any, NamedTuple
 
 from . import _raw
-from ._errors import ArgumentError
+from ._errors import ArgumentError, RecordingError
 from ._handle import Handle
 from ._marshal import f64
 
@@ -69,13 +69,15 @@ class Context(Handle):
     `device` is "auto" (the best usable GPU, else the CPU), "gpu", "cpu" or a GPU's number.
     """
 
-    __slots__ = ("_device", "_lease", "_plans")
+    __slots__ = ("_borrowers", "_device", "_lease", "_lenders", "_plans")
 
     def __init__(self, device: str | int = "auto") -> None:
         super().__init__(_raw.context_create(device))
         self._device = _raw.context_device(self)
         self._lease: _Lease | None = _Lease()
         self._plans: dict[object, Any] = {}
+        self._lenders: weakref.WeakSet[Any] = weakref.WeakSet()  # of foreign memory
+        self._borrowers: set[Any] = set()  # the pipelines that are being recorded
 
     @property
     def device(self) -> Device:
@@ -121,6 +123,31 @@ class Context(Handle):
     def set_launch_time(self, milliseconds: float) -> None:
         """Sets how long one launch may keep the GPU busy. It starts at 50 ms and changes no result."""
         _raw.context_set_launch_time(self, milliseconds)
+
+    def set_threads(self, count: int) -> None:
+        """Limits the CPU's threads that later calls use; 0 lifts the limit. It changes no result."""
+        _raw.context_set_threads(self, count)
+
+    def cancel(self) -> None:
+        """Stops the work queued so far, from any thread. The call, or else the next wait, raises CancelledError."""
+        _raw.context_cancel(self)
+
+    def progress(self) -> float:
+        """The finished share of the queued work, from 0 to 1. It never waits for another thread's call."""
+        return _raw.context_progress(self)
+
+    def report(self) -> str:
+        """Text for a support ticket: the version, device, driver, memory, live handles and last errors."""
+        return _raw.context_report(self)
+
+    @property
+    def submissions(self) -> int:
+        """How many calls to the driver the launches so far have taken. A pipeline needs fewer than it launches."""
+        return _raw.context_usage(self, "submissions")
+
+    def _refuse_if_recording(self, message: str) -> None:
+        if self._borrowers and _raw.context_is_recording(self):
+            raise RecordingError(message)
 
     def close(self) -> None:
         """Frees the context and all that was made from it, once no other library's array shares its memory."""

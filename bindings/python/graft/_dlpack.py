@@ -18,6 +18,7 @@ from ._errors import ArgumentError, SharingError
 from ._host import Loan
 from ._marshal import warn_of_mask, wrong_type
 from ._types import type_code
+from ._view import Lender
 
 __all__ = ["from_dlpack"]
 
@@ -136,7 +137,8 @@ def from_dlpack(source: Any, *, copy: bool | None = None, context: Context | Non
     except (BufferError, RuntimeError) as error:
         raise SharingError(f"source cannot be shared: {error}") from error
     key = _raw.array_wrap(home, memory.address, type_code(memory.dtype), memory.shape, memory.strides)
-    array = Array(key, home, owner=memory)
+    array = Array(key, home)
+    array._owner = Lender(array, memory)
     is_elsewhere = context is not None and context is not home
     if copy is False and (is_elsewhere or memory.is_read_only):
         raise ArgumentError(f"copy is False, but source is {'on another device' if is_elsewhere else 'read-only'}")

@@ -12,6 +12,7 @@ from ._arrays import Array, asarray
 from ._errors import ArgumentError
 from ._marshal import i32
 from ._plan import apply_text
+from ._tracing import Traced
 from ._types import element_type, type_code
 from ._ufunc import Ufunc
 
@@ -181,6 +182,8 @@ abs, conj, mod = absolute, conjugate, remainder
 
 def power(base: Operand, exponent: Operand, *, out: Array | None = None) -> Array:
     """numpy.power, on the device."""
+    if type(exponent) is Traced and (exponent.equals(2) or exponent.equals(0.5)):
+        exponent = exponent.value
     if isinstance(base, Array) and type(exponent) in (int, float):
         is_integer = base.dtype.kind in "biu"
         if exponent == 2 and base.dtype.kind != "b" and (type(exponent) is int or not is_integer):

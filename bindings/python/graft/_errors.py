@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 __all__ = [
-    "ArgumentError", "DTypeError", "DeviceError", "DeviceLostError", "Error", "FormulaError", "HandleError",
-    "KernelError", "LimitError", "LoadError", "OutOfMemoryError", "RangeError", "ShapeError", "SharingError",
-    "SubscriptError", "UnsupportedError",
+    "ArgumentError", "CancelledError", "DTypeError", "DeviceError", "DeviceLostError", "Error", "FormulaError",
+    "HandleError", "KernelError", "LimitError", "LoadError", "OutOfMemoryError", "RangeError", "RecordingError",
+    "ShapeError", "SharingError", "SubscriptError", "UnsupportedError",
 ]  # fmt: skip
 
 
@@ -92,6 +92,18 @@ class KernelError(Error):
     """Your own CUDA image, kernel or launch is wrong."""
 
     status = "kernel"
+
+
+class RecordingError(Error, RuntimeError):
+    """The call cannot be recorded, or no recording or profile is under way."""
+
+    status = "recording"
+
+
+class CancelledError(Error):
+    """`Context.cancel` stopped the work, so what it was to write is undefined."""
+
+    status = "cancelled"
 
 
 class SharingError(Error, BufferError):

@@ -11,6 +11,7 @@ from ._arrays import Array, asarray, context_of
 from ._contexts import Context, default_context
 from ._handle import Handle
 from ._marshal import i64, warn_caller, wrong_type
+from ._tracing import Traced
 
 if TYPE_CHECKING:
     from ._arrays import Operand
@@ -56,7 +57,9 @@ class Formula(Handle):
         """
         for name, value in values.items():
             array = None
-            if isinstance(value, (int, np.integer, np.bool_)):
+            if type(value) is Traced:
+                value.bind_to(self, name)
+            elif isinstance(value, (int, np.integer, np.bool_)):
                 _raw.formula_set_integer(self, name, i64(int(value), name))
             elif isinstance(value, (float, np.floating)):
                 _raw.formula_set_number(self, name, float(value))

@@ -35,6 +35,8 @@ end = end // 2
 
 def _even_edges(array: Array, bins: int, limits: tuple[float, float] | None, dtype: DTypeLike) -> NDArray[Any]:
     """NumPy lays the edges out, so that values on an edge fall where they do there."""
+    if limits is None:
+        array.context._refuse_if_recording("finding the edges waits, so it cannot be recorded: pass range=")
     extremes = [array.min().item(), array.max().item()] if limits is None and array.size else []
     try:
         return np.histogram_bin_edges(np.array(extremes, dtype), bins, limits)

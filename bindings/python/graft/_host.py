@@ -11,7 +11,7 @@ from ._contexts import Context, default_context
 from ._errors import ArgumentError
 from ._marshal import warn_of_mask, wrong_type
 from ._types import Shape, as_shape, element_type, type_code
-from ._view import View
+from ._view import Lender, View
 
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike, NDArray
@@ -58,4 +58,6 @@ def pin(array: NDArray[Any], *, context: Context | None = None) -> HostArray:
     warn_of_mask(array)
     context = context or default_context()
     key = _raw.array_wrap_host(context, array.ctypes.data, type_code(array.dtype), array.shape)
-    return HostArray(key, context, owner=array)
+    pinned = HostArray(key, context)
+    pinned._owner = Lender(pinned, array)
+    return pinned

@@ -14,6 +14,7 @@ from ._contexts import Context
 from ._handle import Handle
 from ._marshal import key
 from ._raw import library
+from ._tracing import Traced
 
 if TYPE_CHECKING:
     from ._types import DType
@@ -54,6 +55,8 @@ class Plan(Handle):
             for name, number in numbers:
                 if type(number) is float:
                     library.graft_formula_set_number(self._key, name, number)
+                elif type(number) is Traced:
+                    number.bind_to(self, name.decode())
                 elif type(number) is complex:
                     library.graft_formula_set_complex(self._key, name, number.real, number.imag)
                 else:

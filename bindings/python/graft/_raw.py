@@ -11,10 +11,10 @@ from ._library import Library
 
 __version__ = "1.1.0"
 
-STATUS = {'ok': 0, 'argument': 1, 'handle': 2, 'type': 3, 'shape': 4, 'buffer': 5, 'formula': 6, 'limit': 7, 'out_of_memory': 8, 'unsupported': 9, 'no_driver': 10, 'driver_too_old': 11, 'no_gpu': 12, 'gpu_too_old': 13, 'device_lost': 14, 'driver': 15, 'kernel': 16, 'not_loaded': 17, 'helper_missing': 18, 'helper_mismatch': 19, 'internal': 20}
+STATUS = {'ok': 0, 'argument': 1, 'handle': 2, 'type': 3, 'shape': 4, 'buffer': 5, 'formula': 6, 'limit': 7, 'out_of_memory': 8, 'unsupported': 9, 'no_driver': 10, 'driver_too_old': 11, 'no_gpu': 12, 'gpu_too_old': 13, 'device_lost': 14, 'driver': 15, 'kernel': 16, 'not_loaded': 17, 'helper_missing': 18, 'helper_mismatch': 19, 'internal': 20, 'recording': 21, 'cancelled': 22}
 DEVICE = {'auto': -1, 'gpu': -2, 'cpu': -3}
 PROPERTY = {'memory': 0, 'processors': 1, 'compute_capability': 2, 'driver_version': 3, 'clock_khz': 4, 'memory_bandwidth': 5, 'l2_cache': 6, 'shared_memory': 7, 'f64_ratio': 8, 'watchdog': 9, 'tcc': 10}
-USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3, 'compilations': 4, 'launches': 5, 'budget': 6}
+USAGE = {'bytes_in_use': 0, 'bytes_cached': 1, 'peak_bytes': 2, 'allocations': 3, 'compilations': 4, 'launches': 5, 'budget': 6, 'submissions': 7}
 TYPE = {'bool': 1, 'u8': 2, 'i8': 3, 'u16': 4, 'i16': 5, 'u32': 6, 'i32': 7, 'u64': 8, 'i64': 9, 'f32': 10, 'f64': 11, 'c64': 12, 'c128': 13, 'f16': 14}
 BORDER = {'mirror': 0, 'reflect': 1, 'nearest': 2, 'wrap': 3, 'constant': 4}
 OPERATION = {'add': 0, 'subtract': 1, 'multiply': 2, 'divide': 3, 'floor_divide': 4, 'remainder': 5, 'power': 6, 'negative': 7, 'positive': 8, 'absolute': 9, 'sign': 10, 'square': 11, 'reciprocal': 12, 'conjugate': 13, 'angle': 14, 'minimum': 15, 'maximum': 16, 'fmin': 17, 'fmax': 18, 'clip': 19, 'where': 20, 'astype': 21, 'bitwise_and': 22, 'bitwise_or': 23, 'bitwise_xor': 24, 'invert': 25, 'left_shift': 26, 'right_shift': 27, 'less': 28, 'less_equal': 29, 'greater': 30, 'greater_equal': 31, 'equal': 32, 'not_equal': 33, 'logical_and': 34, 'logical_or': 35, 'logical_xor': 36, 'logical_not': 37, 'isnan': 38, 'isinf': 39, 'isfinite': 40, 'signbit': 41, 'floor': 42, 'ceil': 43, 'trunc': 44, 'rint': 45, 'copysign': 46, 'nextafter': 47, 'sqrt': 48, 'cbrt': 49, 'hypot': 50, 'exp': 51, 'exp2': 52, 'expm1': 53, 'log': 54, 'log2': 55, 'log10': 56, 'log1p': 57, 'logaddexp': 58, 'sin': 59, 'cos': 60, 'tan': 61, 'arcsin': 62, 'arccos': 63, 'arctan': 64, 'arctan2': 65, 'sinh': 66, 'cosh': 67, 'tanh': 68, 'arcsinh': 69, 'arccosh': 70, 'arctanh': 71, 'pow': 6, 'abs': 9, 'conj': 13, 'asin': 62, 'acos': 63, 'atan': 64, 'atan2': 65, 'asinh': 69, 'acosh': 70, 'atanh': 71}
@@ -50,6 +50,10 @@ library = Library(__version__, STATUS, {
     "graft_context_set_budget": [_c.c_void_p, _c.c_int64],
     "graft_context_set_launch_time": [_c.c_void_p, _c.c_double],
     "graft_context_stream": [_c.c_void_p, _c.c_void_p],
+    "graft_context_set_threads": [_c.c_void_p, _c.c_int32],
+    "graft_context_cancel": [_c.c_void_p],
+    "graft_context_progress": [_c.c_void_p, _c.c_void_p],
+    "graft_context_report": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_array_create": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_array_context": [_c.c_void_p, _c.c_void_p],
     "graft_array_type": [_c.c_void_p, _c.c_void_p],
@@ -89,10 +93,25 @@ library = Library(__version__, STATUS, {
     "graft_formula_set_integer": [_c.c_void_p, _c.c_void_p, _c.c_int64],
     "graft_formula_set_number": [_c.c_void_p, _c.c_void_p, _c.c_double],
     "graft_formula_set_complex": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_double],
+    "graft_formula_set_parameter": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_double],
     "graft_formula_prepare": [_c.c_void_p],
     "graft_formula_run": [_c.c_void_p],
     "graft_formula_get_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_formula_apply": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_record_begin": [_c.c_void_p],
+    "graft_record_end": [_c.c_void_p, _c.c_void_p],
+    "graft_context_is_recording": [_c.c_void_p, _c.c_void_p],
+    "graft_pipeline_run": [_c.c_void_p],
+    "graft_pipeline_set_array": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_pipeline_explain": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_pipeline_uses": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_record_argument": [_c.c_void_p, _c.c_void_p],
+    "graft_record_result": [_c.c_void_p, _c.c_void_p],
+    "graft_pipeline_apply": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32],
+    "graft_profile_begin": [_c.c_void_p],
+    "graft_profile_end": [_c.c_void_p, _c.c_void_p],
+    "graft_profile_table": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_profile_trace": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
     "graft_module_load": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p],
     "graft_kernel_create": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_kernel_set_array": [_c.c_void_p, _c.c_int32, _c.c_void_p],
@@ -277,6 +296,30 @@ def context_stream(context: _m.Keyed) -> int:
     stream = _c.c_void_p()
     library.check(library.graft_context_stream(_m.key(context, "context"), _c.byref(stream)))
     return stream.value or 0
+
+
+def context_set_threads(context: _m.Keyed, count: int) -> None:
+    """Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no result."""
+    library.check(library.graft_context_set_threads(_m.key(context, "context"), _m.i32(count, "count")))
+
+
+def context_cancel(context: _m.Keyed) -> None:
+    """Stops the work queued so far, from any thread. What it was to write is undefined. The call under way, or else the
+    next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work, nothing happens."""
+    library.check(library.graft_context_cancel(_m.key(context, "context")))
+
+
+def context_progress(context: _m.Keyed) -> float:
+    """Estimates how much of the queued work is finished. It never waits for another thread's call."""
+    share = _c.c_double()
+    library.check(library.graft_context_progress(_m.key(context, "context"), _c.byref(share)))
+    return share.value
+
+
+def context_report(context: _m.Keyed) -> str:
+    """Describes a context for a support ticket. The text is for people, and its form may change."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_context_report(_m.key(context, "context"), *_room))
+    return bytes(buffer).decode(errors="replace")
 
 
 def array_create(context: _m.Keyed, type: int, shape: Iterable[int]) -> int:
@@ -546,6 +589,12 @@ def formula_set_complex(formula: _m.Keyed, name: str, real: float, imaginary: fl
     library.check(library.graft_formula_set_complex(_m.key(formula, "formula"), _m.string(name, "name"), _m.f64(real, "real"), _m.f64(imaginary, "imaginary")))
 
 
+def formula_set_parameter(formula: _m.Keyed, name: str, index: int, value: float) -> None:
+    """Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one that
+    graft_pipeline_apply gives anew."""
+    library.check(library.graft_formula_set_parameter(_m.key(formula, "formula"), _m.string(name, "name"), _m.i32(index, "index"), _m.f64(value, "value")))
+
+
 def formula_prepare(formula: _m.Keyed) -> None:
     """Checks the bindings and compiles for them without running, so that the first run is as quick as the rest."""
     library.check(library.graft_formula_prepare(_m.key(formula, "formula")))
@@ -568,6 +617,96 @@ def formula_apply(formula: _m.Keyed, inputs: Iterable[_m.Keyed], out: _m.Keyed |
     created = _c.c_void_p()
     library.check(library.graft_formula_apply(_m.key(formula, "formula"), *_m.key_list(inputs, "inputs"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
+
+
+def record_begin(context: _m.Keyed) -> None:
+    """Starts recording the calling thread's calls on a context. They still run. One that would wait for the device
+    fails with GRAFT_ERROR_RECORDING, and the recording goes on."""
+    library.check(library.graft_record_begin(_m.key(context, "context")))
+
+
+def record_end(context: _m.Keyed) -> int:
+    """Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it, and those
+    made during it that are still held. The others are intermediates, which share memory or are fused away."""
+    created = _c.c_void_p()
+    library.check(library.graft_record_end(_m.key(context, "context"), _c.byref(created)))
+    return created.value or 0
+
+
+def context_is_recording(context: _m.Keyed) -> bool:
+    """Tells whether the calling thread is recording on a context."""
+    is_recording = _c.c_int32()
+    library.check(library.graft_context_is_recording(_m.key(context, "context"), _c.byref(is_recording)))
+    return is_recording.value != 0
+
+
+def pipeline_run(pipeline: _m.Keyed) -> None:
+    """Queues the recorded calls again, with the numbers and the host data that they had. It reads the inputs as they
+    are now, and overwrites the outputs. After the first run it allocates and compiles nothing."""
+    library.check(library.graft_pipeline_run(_m.key(pipeline, "pipeline")))
+
+
+def pipeline_set_array(pipeline: _m.Keyed, recorded: _m.Keyed, replacement: _m.Keyed) -> None:
+    """Lets another array stand for an input or an output in later runs. Recorded views of it follow."""
+    library.check(library.graft_pipeline_set_array(_m.key(pipeline, "pipeline"), _m.key(recorded, "recorded"), _m.key(replacement, "replacement")))
+
+
+def pipeline_explain(pipeline: _m.Keyed) -> str:
+    """Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may change."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_pipeline_explain(_m.key(pipeline, "pipeline"), *_room))
+    return bytes(buffer).decode(errors="replace")
+
+
+def pipeline_uses(pipeline: _m.Keyed, array: _m.Keyed) -> bool:
+    """Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the pipeline."""
+    is_used = _c.c_int32()
+    library.check(library.graft_pipeline_uses(_m.key(pipeline, "pipeline"), _m.key(array, "array"), _c.byref(is_used)))
+    return is_used.value != 0
+
+
+def record_argument(array: _m.Keyed) -> int:
+    """For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what is recorded
+    through the new handle and its views follows that."""
+    created = _c.c_void_p()
+    library.check(library.graft_record_argument(_m.key(array, "array"), _c.byref(created)))
+    return created.value or 0
+
+
+def record_result(array: _m.Keyed) -> int:
+    """For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes. Unless it is the
+    whole of an array that was made during the recording, that is a packed copy of it."""
+    created = _c.c_void_p()
+    library.check(library.graft_record_result(_m.key(array, "array"), _c.byref(created)))
+    return created.value or 0
+
+
+def pipeline_apply(pipeline: _m.Keyed, arrays: Iterable[_m.Keyed], numbers: _m.Reals) -> None:
+    """Runs a recorded function on other arguments, into other results. It keeps none of them."""
+    library.check(library.graft_pipeline_apply(_m.key(pipeline, "pipeline"), *_m.key_list(arrays, "arrays"), *_m.f64_list(numbers, "numbers")))
+
+
+def profile_begin(context: _m.Keyed) -> None:
+    """Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more slowly."""
+    library.check(library.graft_profile_begin(_m.key(context, "context")))
+
+
+def profile_end(context: _m.Keyed) -> int:
+    """Stops timing, and waits for the work that was timed."""
+    created = _c.c_void_p()
+    library.check(library.graft_profile_end(_m.key(context, "context"), _c.byref(created)))
+    return created.value or 0
+
+
+def profile_table(profile: _m.Keyed) -> str:
+    """Gives a table of each call's host and device time, launches, bytes copied, compilations and waits."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_profile_table(_m.key(profile, "profile"), *_room))
+    return bytes(buffer).decode(errors="replace")
+
+
+def profile_trace(profile: _m.Keyed) -> str:
+    """Gives the first 50,000 calls on a timeline, for Perfetto."""
+    buffer = library.fill(_c.c_char, lambda *_room: library.graft_profile_trace(_m.key(profile, "profile"), *_room))
+    return bytes(buffer).decode(errors="replace")
 
 
 def module_load(context: _m.Keyed, image: _m.Bytes) -> int:

@@ -13,6 +13,7 @@ from ._arrays import Array, asarray, convert, empty, routine
 from ._errors import ArgumentError
 from ._marshal import choice, i64
 from ._scans import along
+from ._tracing import Traced
 from ._types import as_shape, checked_axis, result_types
 
 if TYPE_CHECKING:
@@ -76,7 +77,7 @@ def quantile(
     if choice(method, "method", _raw.QUANTILE_METHOD) in _INTERPOLATING:
         # As in NumPy, a plain number leaves float32 as it is, and an array of float64 does not.
         dtype = result_types("mean", (dtype,))[0]
-        dtype = dtype if type(q) in (int, float) else np.result_type(dtype, np.asarray(q))
+        dtype = dtype if type(q) in (int, float, Traced) else np.result_type(dtype, np.asarray(q))
     table = routine(_raw.quantile, rows, q, 1, method)
     if keepdims:
         kept = [1 if each in axes else size for each, size in enumerate(array.shape)]

@@ -46,6 +46,7 @@ def _statuses_for(matrices: Array) -> Array:
 
 def _checked(result: Array, statuses: Array, failure: str, out: Array | None) -> Array:
     """Raises if any matrix failed, and then leaves `out` as it was."""
+    result.context._refuse_if_recording("raising LinAlgError waits, so it cannot be recorded: pass statuses=")
     failed = np.argwhere(statuses.numpy())
     if len(failed):
         which = f"matrix {', '.join(map(str, failed[0]))}" if statuses.ndim else "the matrix"

@@ -14,6 +14,7 @@ from ._contexts import Context
 from ._errors import DTypeError, RangeError
 from ._marshal import wrong_type
 from ._plan import Plan
+from ._tracing import Traced
 from ._types import result_types, type_code
 
 if TYPE_CHECKING:
@@ -67,7 +68,9 @@ class Ufunc:
             if number_type is int and not lowest <= int(number) <= highest:
                 return self._out_of_range(operands, position, out)
             try:
-                numbers.append((name, number_type(number)))
+                numbers.append(
+                    (name, number if type(number) is Traced and number_type is float else number_type(number))
+                )
             except OverflowError:
                 raise RangeError(f"{self.__name__}: the integer is too large for a real") from None
         return step.apply_with(numbers, context, keys, out) if numbers else step.apply(context, keys, out)

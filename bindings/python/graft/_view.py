@@ -14,6 +14,7 @@ from ._contexts import Context
 from ._errors import ArgumentError, DTypeError, ShapeError, SubscriptError
 from ._handle import Handle
 from ._marshal import wrong_type
+from ._tracing import note_made
 from ._types import DTYPES, Shape, as_shape, checked_axis, type_code
 
 if TYPE_CHECKING:
@@ -57,17 +58,33 @@ def _positions(part: slice, size: int) -> range:
         raise SubscriptError(f"{part} is wrong: {error}") from None
 
 
+class Lender(Handle):
+    """Keeps foreign memory alive, for the views of it and for the pipelines that use it."""
+
+    __slots__ = ("_source",)
+
+    def __init__(self, whole: View, source: object) -> None:
+        super().__init__(_raw.array_permute(whole, range(whole.ndim)))
+        self._source = source
+        whole._context._lenders.add(self)
+        for pipeline in tuple(whole._context._borrowers):
+            pipeline._lenders.add(self)
+
+
 class View(Handle):
     """A typed, strided view of memory that belongs to a context."""
 
-    __slots__ = ("_context", "_dtype", "_owner", "_shape")
+    __slots__ = ("_context", "_dtype", "_owner", "_shape", "_strides")
 
-    def __init__(self, key: int, context: Context, dtype: DType | None = None, owner: object = None) -> None:
+    def __init__(self, key: int, context: Context, dtype: DType | None = None, owner: Lender | None = None) -> None:
         self._key = key
         self._context = context
         self._owner = owner  # of foreign memory
         self._shape: tuple[int, ...] | None = None
         self._dtype = DTYPES[_raw.array_type(self)] if dtype is None else dtype
+        self._strides: tuple[int, ...] | None = None
+        if context._borrowers:
+            note_made(self)
 
     def _derived(self, key: int) -> Self:
         return type(self)(key, self._context, self._dtype, self._owner)
@@ -92,7 +109,9 @@ class View(Handle):
     @property
     def strides(self) -> tuple[int, ...]:
         """The bytes between neighbours along each axis."""
-        return _raw.array_strides(self)
+        if self._strides is None:
+            self._strides = _raw.array_strides(self)
+        return self._strides
 
     @property
     def ndim(self) -> int:
@@ -191,6 +210,10 @@ class View(Handle):
             raise DTypeError(f"out is {out.dtype}, but the array is {self._dtype}: call astype first")
         elif not out.flags.writeable:
             raise ArgumentError("out is read-only")
+        self._context._refuse_if_recording(
+            "an array's value cannot be read while recording, since a later run would not read it again: keep it in "
+            "an array, choose by graft.where, and read it after the run"
+        )
         if self._context.is_gpu:
             self._context.wait()  # Unlike the download's own wait, this one answers Ctrl-C.
         _raw.array_download(self, out, out.strides)

@@ -185,3 +185,13 @@ def test_complex_functions(dtype: str) -> None:
     for name in names:
         assert_same(results[name], getattr(np, name)(z.astype(np.clongdouble)).astype(dtype), name, epsilons=8)
     assert_same(results["power"], (z.astype(np.clongdouble) ** w).astype(dtype), epsilons=16)
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+@pytest.mark.parametrize("name", ["sin", "cos", "exp", "exp2", "tanh", "atan", "log", "log2", "log10"])
+def test_no_result_depends_on_its_neighbours(name, dtype):
+    generator = np.random.default_rng(0)
+    x = np.sort(generator.standard_normal(20_000) * 10.0 ** generator.integers(-3, 5, 20_000)).astype(dtype)
+    order = generator.permutation(len(x))
+    in_order, shuffled = (graft.eval(f"{name}(x)", x=values).numpy() for values in (x, x[order]))
+    np.testing.assert_array_equal(in_order[order], shuffled)

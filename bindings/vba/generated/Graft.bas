@@ -32,6 +32,8 @@ Public Enum GraftStatus
     GRAFT_ERROR_HELPER_MISSING = 18 ' graft-helper.exe could not be started.
     GRAFT_ERROR_HELPER_MISMATCH = 19 ' graft-helper.exe is from another build than the DLL.
     GRAFT_ERROR_INTERNAL = 20 ' A bug in Graft.
+    GRAFT_ERROR_RECORDING = 21 ' The call cannot be recorded, or no recording or profile is under way. Since 1.1.
+    GRAFT_ERROR_CANCELLED = 22 ' graft_context_cancel stopped the work. Since 1.1.
 End Enum
 
 ' A device: one of these, or a GPU's number from 0.
@@ -65,6 +67,7 @@ Public Enum GraftUsage
     GRAFT_USAGE_COMPILATIONS = 4 ' How many kernels the driver has compiled.
     GRAFT_USAGE_LAUNCHES = 5 ' How many kernels were launched on the GPU.
     GRAFT_USAGE_BUDGET = 6 ' The memory budget in bytes.
+    GRAFT_USAGE_SUBMISSIONS = 7 ' How many calls to the driver those launches took. A pipeline needs fewer. Since 1.1.
 End Enum
 
 ' An element type.
@@ -341,6 +344,10 @@ Private Declare PtrSafe Function graft_context_trim Lib "graft.dll" (ByVal conte
 Private Declare PtrSafe Function graft_context_set_budget Lib "graft.dll" (ByVal context As LongPtr, ByVal bytes As Currency) As Long
 Private Declare PtrSafe Function graft_context_set_launch_time Lib "graft.dll" (ByVal context As LongPtr, ByVal milliseconds As Double) As Long
 Private Declare PtrSafe Function graft_context_stream Lib "graft.dll" (ByVal context As LongPtr, ByVal stream As LongPtr) As Long
+Private Declare PtrSafe Function graft_context_set_threads Lib "graft.dll" (ByVal context As LongPtr, ByVal count As Long) As Long
+Private Declare PtrSafe Function graft_context_cancel Lib "graft.dll" (ByVal context As LongPtr) As Long
+Private Declare PtrSafe Function graft_context_progress Lib "graft.dll" (ByVal context As LongPtr, ByVal share As LongPtr) As Long
+Private Declare PtrSafe Function graft_context_report Lib "graft.dll" (ByVal context As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_create Lib "graft.dll" (ByVal context As LongPtr, ByVal theType As Long, ByVal shape As LongPtr, ByVal rank As Long, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_context Lib "graft.dll" (ByVal theArray As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_array_type Lib "graft.dll" (ByVal theArray As LongPtr, ByVal theType As LongPtr) As Long
@@ -380,10 +387,25 @@ Private Declare PtrSafe Function graft_formula_set_array Lib "graft.dll" (ByVal 
 Private Declare PtrSafe Function graft_formula_set_integer Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal value As Currency) As Long
 Private Declare PtrSafe Function graft_formula_set_number Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal value As Double) As Long
 Private Declare PtrSafe Function graft_formula_set_complex Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal real As Double, ByVal imaginary As Double) As Long
+Private Declare PtrSafe Function graft_formula_set_parameter Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal index As Long, ByVal value As Double) As Long
 Private Declare PtrSafe Function graft_formula_prepare Lib "graft.dll" (ByVal formula As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_run Lib "graft.dll" (ByVal formula As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_get_array Lib "graft.dll" (ByVal formula As LongPtr, ByVal theName As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_formula_apply Lib "graft.dll" (ByVal formula As LongPtr, ByVal inputs As LongPtr, ByVal inputCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_record_begin Lib "graft.dll" (ByVal context As LongPtr) As Long
+Private Declare PtrSafe Function graft_record_end Lib "graft.dll" (ByVal context As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_context_is_recording Lib "graft.dll" (ByVal context As LongPtr, ByVal isRecording As LongPtr) As Long
+Private Declare PtrSafe Function graft_pipeline_run Lib "graft.dll" (ByVal pipeline As LongPtr) As Long
+Private Declare PtrSafe Function graft_pipeline_set_array Lib "graft.dll" (ByVal pipeline As LongPtr, ByVal recorded As LongPtr, ByVal replacement As LongPtr) As Long
+Private Declare PtrSafe Function graft_pipeline_explain Lib "graft.dll" (ByVal pipeline As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
+Private Declare PtrSafe Function graft_pipeline_uses Lib "graft.dll" (ByVal pipeline As LongPtr, ByVal theArray As LongPtr, ByVal isUsed As LongPtr) As Long
+Private Declare PtrSafe Function graft_record_argument Lib "graft.dll" (ByVal theArray As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_record_result Lib "graft.dll" (ByVal theArray As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_pipeline_apply Lib "graft.dll" (ByVal pipeline As LongPtr, ByVal arrays As LongPtr, ByVal arrayCount As Long, ByVal numbers As LongPtr, ByVal numberCount As Long) As Long
+Private Declare PtrSafe Function graft_profile_begin Lib "graft.dll" (ByVal context As LongPtr) As Long
+Private Declare PtrSafe Function graft_profile_end Lib "graft.dll" (ByVal context As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_profile_table Lib "graft.dll" (ByVal profile As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
+Private Declare PtrSafe Function graft_profile_trace Lib "graft.dll" (ByVal profile As LongPtr, ByVal buffer As LongPtr, ByVal capacity As Long, ByVal length As LongPtr) As Long
 Private Declare PtrSafe Function graft_module_load Lib "graft.dll" (ByVal context As LongPtr, ByVal image As LongPtr, ByVal byteCount As Currency, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_kernel_create Lib "graft.dll" (ByVal theModule As LongPtr, ByVal theName As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_kernel_set_array Lib "graft.dll" (ByVal kernel As LongPtr, ByVal index As Long, ByVal theArray As LongPtr) As Long
@@ -639,6 +661,32 @@ Public Function GraftContextStream(ByVal context As LongPtr) As LongPtr
     Dim streamRaw As LongPtr
     Check graft_context_stream(context, VarPtr(streamRaw))
     GraftContextStream = streamRaw
+End Function
+
+' Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no result.
+Public Sub GraftContextSetThreads(ByVal context As LongPtr, ByVal count As Long)
+    Check graft_context_set_threads(context, count)
+End Sub
+
+' Stops the work queued so far, from any thread. What it was to write is undefined. The call under way, or else the
+' next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work, nothing happens.
+Public Sub GraftContextCancel(ByVal context As LongPtr)
+    Check graft_context_cancel(context)
+End Sub
+
+' Estimates how much of the queued work is finished. It never waits for another thread's call.
+Public Function GraftContextProgress(ByVal context As LongPtr) As Double
+    Dim shareRaw As Double
+    Check graft_context_progress(context, VarPtr(shareRaw))
+    GraftContextProgress = shareRaw
+End Function
+
+' Describes a context for a support ticket. The text is for people, and its form may change.
+Public Function GraftContextReport(ByVal context As LongPtr) As String
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_context_report(context, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftContextReport = Decoded(bufferRaw, total)
 End Function
 
 ' Makes a packed row-major array. Its elements are undefined until they are written.
@@ -957,6 +1005,14 @@ Public Sub GraftFormulaSetComplex(ByVal formula As LongPtr, ByVal theName As Str
     Check graft_formula_set_complex(formula, VarPtr(theNameRaw(0)), real, imaginary)
 End Sub
 
+' Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one that
+' graft_pipeline_apply gives anew.
+Public Sub GraftFormulaSetParameter(ByVal formula As LongPtr, ByVal theName As String, ByVal index As Long, ByVal value As Double)
+    Dim theNameRaw() As Byte
+    theNameRaw = Encoded(theName)
+    Check graft_formula_set_parameter(formula, VarPtr(theNameRaw(0)), index, value)
+End Sub
+
 ' Checks the bindings and compiles for them without running, so that the first run is as quick as the rest.
 Public Sub GraftFormulaPrepare(ByVal formula As LongPtr)
     Check graft_formula_prepare(formula)
@@ -983,6 +1039,106 @@ Public Function GraftFormulaApply(ByVal formula As LongPtr, ByRef inputs As Vari
     Dim createdRaw As LongPtr
     Check graft_formula_apply(formula, VarPtr(inputsRaw(0)), inputsCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftFormulaApply = IIf(into = 0, createdRaw, into)
+End Function
+
+' Starts recording the calling thread's calls on a context. They still run. One that would wait for the device fails
+' with GRAFT_ERROR_RECORDING, and the recording goes on.
+Public Sub GraftRecordBegin(ByVal context As LongPtr)
+    Check graft_record_begin(context)
+End Sub
+
+' Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it, and those made
+' during it that are still held. The others are intermediates, which share memory or are fused away.
+Public Function GraftRecordEnd(ByVal context As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_record_end(context, VarPtr(createdRaw))
+    GraftRecordEnd = createdRaw
+End Function
+
+' Tells whether the calling thread is recording on a context.
+Public Function GraftContextIsRecording(ByVal context As LongPtr) As Boolean
+    Dim isRecordingRaw As Long
+    Check graft_context_is_recording(context, VarPtr(isRecordingRaw))
+    GraftContextIsRecording = (isRecordingRaw <> 0)
+End Function
+
+' Queues the recorded calls again, with the numbers and the host data that they had. It reads the inputs as they are
+' now, and overwrites the outputs. After the first run it allocates and compiles nothing.
+Public Sub GraftPipelineRun(ByVal pipeline As LongPtr)
+    Check graft_pipeline_run(pipeline)
+End Sub
+
+' Lets another array stand for an input or an output in later runs. Recorded views of it follow.
+Public Sub GraftPipelineSetArray(ByVal pipeline As LongPtr, ByVal recorded As LongPtr, ByVal replacement As LongPtr)
+    Check graft_pipeline_set_array(pipeline, recorded, replacement)
+End Sub
+
+' Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may change.
+Public Function GraftPipelineExplain(ByVal pipeline As LongPtr) As String
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_pipeline_explain(pipeline, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftPipelineExplain = Decoded(bufferRaw, total)
+End Function
+
+' Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the pipeline.
+Public Function GraftPipelineUses(ByVal pipeline As LongPtr, ByVal theArray As LongPtr) As Boolean
+    Dim isUsedRaw As Long
+    Check graft_pipeline_uses(pipeline, theArray, VarPtr(isUsedRaw))
+    GraftPipelineUses = (isUsedRaw <> 0)
+End Function
+
+' For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what is recorded
+' through the new handle and its views follows that.
+Public Function GraftRecordArgument(ByVal theArray As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_record_argument(theArray, VarPtr(createdRaw))
+    GraftRecordArgument = createdRaw
+End Function
+
+' For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes. Unless it is the
+' whole of an array that was made during the recording, that is a packed copy of it.
+Public Function GraftRecordResult(ByVal theArray As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_record_result(theArray, VarPtr(createdRaw))
+    GraftRecordResult = createdRaw
+End Function
+
+' Runs a recorded function on other arguments, into other results. It keeps none of them.
+Public Sub GraftPipelineApply(ByVal pipeline As LongPtr, ByRef arrays As Variant, Optional ByRef numbers As Variant)
+    Dim arraysRaw() As LongPtr, arraysCount As Long
+    arraysCount = ListOfLongPtr(arrays, arraysRaw)
+    Dim numbersRaw() As Double, numbersCount As Long
+    numbersCount = ListOfDouble(numbers, numbersRaw)
+    Check graft_pipeline_apply(pipeline, VarPtr(arraysRaw(0)), arraysCount, VarPtr(numbersRaw(0)), numbersCount)
+End Sub
+
+' Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more slowly.
+Public Sub GraftProfileBegin(ByVal context As LongPtr)
+    Check graft_profile_begin(context)
+End Sub
+
+' Stops timing, and waits for the work that was timed.
+Public Function GraftProfileEnd(ByVal context As LongPtr) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_profile_end(context, VarPtr(createdRaw))
+    GraftProfileEnd = createdRaw
+End Function
+
+' Gives a table of each call's host and device time, launches, bytes copied, compilations and waits.
+Public Function GraftProfileTable(ByVal profile As LongPtr) As String
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_profile_table(profile, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftProfileTable = Decoded(bufferRaw, total)
+End Function
+
+' Gives the first 50,000 calls on a timeline, for Perfetto.
+Public Function GraftProfileTrace(ByVal profile As LongPtr) As String
+    Dim bufferRaw() As Byte, total As Long
+    ReDim bufferRaw(0 To TEXT_ROOM)
+    Check graft_profile_trace(profile, VarPtr(bufferRaw(0)), UBound(bufferRaw), VarPtr(total))
+    GraftProfileTrace = Decoded(bufferRaw, total)
 End Function
 
 ' Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's log.

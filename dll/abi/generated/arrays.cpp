@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_array_create(graft_context context, graft_type type, const graft_int64* shape, graft_int32 rank, graft_array* created) {
   return guard("graft_array_create", [&] {
@@ -145,8 +146,9 @@ graft_status GRAFT_CALL graft_array_fill(graft_array array, double value) {
     Handles handles(Contexts::one);
     auto&& array_ = handles.array(array, "array");
     auto&& value_ = value;
-    handles.take_turn();
+    pipelines::Call call("graft_array_fill", handles.context(), pipelines::Call::Turn::taken);
     routines::array_fill(array_, value_);
+    if (call.is_recorded()) call.record({{&array_, true}}, [value_]([[maybe_unused]] pipelines::Operands arrays) { routines::array_fill(arrays[0], value_); });
   });
 }
 
@@ -157,8 +159,9 @@ graft_status GRAFT_CALL graft_convert(graft_array input, graft_type type, graft_
     auto&& type_ = static_cast<Type>(read_choice(type, "type", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}, {14, "GRAFT_F16"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_convert", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::convert(input_, type_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [type_]([[maybe_unused]] pipelines::Operands arrays) { routines::convert(arrays[0], type_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

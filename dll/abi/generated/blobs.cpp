@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   return guard("graft_label", [&] {
@@ -16,7 +17,8 @@ graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, 
     auto&& connectivity_ = connectivity;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_label", handles.context(), pipelines::Call::Turn::taken);
+    pipelines::refuse_if_recording(*handles.context(), "use graft_label_fixed, which is capacity= in Python");
     auto [count_, created_] = routines::label(mask_, connectivity_, out_);
     write_value(count_, count);
     write_handle(std::move(created_), created, "array");
@@ -31,8 +33,9 @@ graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, g
     auto&& connectivity_ = connectivity;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_label_fixed", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::label_fixed(mask_, count_, connectivity_, out_);
+    if (call.is_recorded()) call.record({{&mask_}, {&count_, true}, {&created_, true}}, [connectivity_]([[maybe_unused]] pipelines::Operands arrays) { routines::label_fixed(arrays[0], arrays[1], connectivity_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -45,8 +48,9 @@ graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft
     auto&& grey_ = handles.optional_array(grey, "grey");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_blobs", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::blobs(labels_, count_, grey_, out_);
+    if (call.is_recorded()) call.record({{&labels_}, {grey_}, {&created_, true}}, [count_]([[maybe_unused]] pipelines::Operands arrays) { routines::blobs(arrays[0], count_, arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created) {
   return guard("graft_convert_colour", [&] {
@@ -17,8 +18,9 @@ graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour sou
     auto&& target_ = static_cast<Colour>(read_choice(target, "target", {{0, "GRAFT_COLOUR_GREY"}, {1, "GRAFT_COLOUR_BGR"}, {2, "GRAFT_COLOUR_BGRA"}, {3, "GRAFT_COLOUR_RGB"}, {4, "GRAFT_COLOUR_RGBA"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_convert_colour", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::convert_colour(image_, source_, target_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [source_, target_]([[maybe_unused]] pipelines::Operands arrays) { routines::convert_colour(arrays[0], source_, target_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -31,8 +33,9 @@ graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, g
     auto&& target_ = static_cast<Colour>(read_choice(target, "target", {{0, "GRAFT_COLOUR_GREY"}, {1, "GRAFT_COLOUR_BGR"}, {2, "GRAFT_COLOUR_BGRA"}, {3, "GRAFT_COLOUR_RGB"}, {4, "GRAFT_COLOUR_RGBA"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_demosaic", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::demosaic(image_, pattern_, target_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [pattern_, target_]([[maybe_unused]] pipelines::Operands arrays) { routines::demosaic(arrays[0], pattern_, target_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -45,8 +48,9 @@ graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graf
     auto&& first_ = first;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_look_up", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::look_up(image_, table_, first_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&table_}, {&created_, true}}, [first_]([[maybe_unused]] pipelines::Operands arrays) { routines::look_up(arrays[0], arrays[1], first_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -57,8 +61,9 @@ graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_arr
     auto&& image_ = handles.array(image, "image");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_otsu", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::otsu(image_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::otsu(arrays[0], arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -69,8 +74,9 @@ graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft
     auto&& image_ = handles.array(image, "image");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_integral", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::integral(image_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::integral(arrays[0], arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -5,11 +5,13 @@
 #include "abi/guard.h"
 #include "abi/handles.h"
 #include "abi/library.h"
+#include "abi/report.h"
 #include "graft.h"
 #include "routines/contexts.h"
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_device_count(graft_int32* count) {
   return guard("graft_device_count", [&] {
@@ -79,6 +81,8 @@ graft_status GRAFT_CALL graft_context_wait(graft_context context) {
   return guard("graft_context_wait", [&] {
     Handles handles(Contexts::one);
     auto&& context_ = handles.object<Context>(context, "context", "context");
+    pipelines::Call call("graft_context_wait", handles.context(), pipelines::Call::Turn::none);
+    pipelines::refuse_if_recording(*handles.context(), "wait after graft_pipeline_run");
     routines::context_wait(context_);
   });
 }
@@ -87,7 +91,7 @@ graft_status GRAFT_CALL graft_context_usage(graft_context context, graft_usage u
   return guard("graft_context_usage", [&] {
     Handles handles(Contexts::one);
     auto&& context_ = handles.object<Context>(context, "context", "context");
-    auto&& usage_ = static_cast<Usage>(read_choice(usage, "usage", {{0, "GRAFT_USAGE_BYTES_IN_USE"}, {1, "GRAFT_USAGE_BYTES_CACHED"}, {2, "GRAFT_USAGE_PEAK_BYTES"}, {3, "GRAFT_USAGE_ALLOCATIONS"}, {4, "GRAFT_USAGE_COMPILATIONS"}, {5, "GRAFT_USAGE_LAUNCHES"}, {6, "GRAFT_USAGE_BUDGET"}}));
+    auto&& usage_ = static_cast<Usage>(read_choice(usage, "usage", {{0, "GRAFT_USAGE_BYTES_IN_USE"}, {1, "GRAFT_USAGE_BYTES_CACHED"}, {2, "GRAFT_USAGE_PEAK_BYTES"}, {3, "GRAFT_USAGE_ALLOCATIONS"}, {4, "GRAFT_USAGE_COMPILATIONS"}, {5, "GRAFT_USAGE_LAUNCHES"}, {6, "GRAFT_USAGE_BUDGET"}, {7, "GRAFT_USAGE_SUBMISSIONS"}}));
     check_place(value, "value");
     auto value_ = routines::context_usage(context_, usage_);
     write_value(value_, value);
@@ -127,5 +131,42 @@ graft_status GRAFT_CALL graft_context_stream(graft_context context, void** strea
     check_place(stream, "stream");
     auto stream_ = routines::context_stream(context_);
     write_value(stream_, stream);
+  });
+}
+
+graft_status GRAFT_CALL graft_context_set_threads(graft_context context, graft_int32 count) {
+  return guard("graft_context_set_threads", [&] {
+    Handles handles(Contexts::one);
+    auto&& context_ = handles.object<Context>(context, "context", "context");
+    auto&& count_ = count;
+    routines::context_set_threads(context_, count_);
+  });
+}
+
+graft_status GRAFT_CALL graft_context_cancel(graft_context context) {
+  return guard("graft_context_cancel", [&] {
+    Handles handles(Contexts::one);
+    auto&& context_ = handles.object<Context>(context, "context", "context");
+    context_.cancel();
+  });
+}
+
+graft_status GRAFT_CALL graft_context_progress(graft_context context, double* share) {
+  return guard("graft_context_progress", [&] {
+    Handles handles(Contexts::one);
+    auto&& context_ = handles.object<Context>(context, "context", "context");
+    check_place(share, "share");
+    auto share_ = context_.progress();
+    write_value(share_, share);
+  });
+}
+
+graft_status GRAFT_CALL graft_context_report(graft_context context, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_context_report", [&] {
+    Handles handles(Contexts::one);
+    auto&& context_ = handles.object<Context>(context, "context", "context");
+    check_room(buffer, capacity, "buffer");
+    auto buffer_ = abi::context_report(context_);
+    write_text(buffer_, buffer, capacity, length);
   });
 }

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_elementwise(const graft_array* arrays, graft_int32 array_count, graft_operation operation, const graft_operand_kind* kinds, graft_int32 kind_count, const graft_int64* integers, graft_int32 integer_count, const double* reals, graft_int32 real_count, graft_array out, graft_array* created) {
   return guard("graft_elementwise", [&] {
@@ -19,8 +20,9 @@ graft_status GRAFT_CALL graft_elementwise(const graft_array* arrays, graft_int32
     auto&& reals_ = read_list(reals, real_count, "reals");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_elementwise", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::elementwise(arrays_, operation_, kinds_, integers_, reals_, out_);
+    if (call.is_recorded()) call.record({{&created_, true}}, [operation_, kinds_ = pipelines::kept(kinds_), integers_ = pipelines::kept(integers_), reals_ = pipelines::kept(reals_)]([[maybe_unused]] pipelines::Operands arrays) { routines::elementwise(arrays.from(1), operation_, kinds_, integers_, reals_, arrays.optional(0)); }, arrays_);
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -47,8 +49,9 @@ graft_status GRAFT_CALL graft_reduce(graft_array input, graft_reduction reductio
     auto&& types_ = read_choices<Type>(types, type_count, "types", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}, {14, "GRAFT_F16"}});
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_reduce", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::reduce(input_, reduction_, axes_, keep_axes_, correction_, types_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [reduction_, axes_ = pipelines::kept(axes_), keep_axes_, correction_, types_ = pipelines::kept(types_)]([[maybe_unused]] pipelines::Operands arrays) { routines::reduce(arrays[0], reduction_, axes_, keep_axes_, correction_, types_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
   return guard("graft_fft", [&] {
@@ -18,8 +19,9 @@ graft_status GRAFT_CALL graft_fft(graft_array input, const graft_int32* axes, gr
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_fft", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::fft(input_, axes_, lengths_, scaling_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axes_ = pipelines::kept(axes_), lengths_ = pipelines::kept(lengths_), scaling_]([[maybe_unused]] pipelines::Operands arrays) { routines::fft(arrays[0], axes_, lengths_, scaling_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -33,8 +35,9 @@ graft_status GRAFT_CALL graft_ifft(graft_array input, const graft_int32* axes, g
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_ifft", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::ifft(input_, axes_, lengths_, scaling_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axes_ = pipelines::kept(axes_), lengths_ = pipelines::kept(lengths_), scaling_]([[maybe_unused]] pipelines::Operands arrays) { routines::ifft(arrays[0], axes_, lengths_, scaling_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -48,8 +51,9 @@ graft_status GRAFT_CALL graft_rfft(graft_array input, const graft_int32* axes, g
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_rfft", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::rfft(input_, axes_, lengths_, scaling_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axes_ = pipelines::kept(axes_), lengths_ = pipelines::kept(lengths_), scaling_]([[maybe_unused]] pipelines::Operands arrays) { routines::rfft(arrays[0], axes_, lengths_, scaling_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -63,8 +67,9 @@ graft_status GRAFT_CALL graft_irfft(graft_array input, const graft_int32* axes, 
     auto&& scaling_ = static_cast<Scaling>(read_choice(scaling, "scaling", {{0, "GRAFT_SCALING_BACKWARD"}, {1, "GRAFT_SCALING_ORTHO"}, {2, "GRAFT_SCALING_FORWARD"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_irfft", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::irfft(input_, axes_, lengths_, scaling_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axes_ = pipelines::kept(axes_), lengths_ = pipelines::kept(lengths_), scaling_]([[maybe_unused]] pipelines::Operands arrays) { routines::irfft(arrays[0], axes_, lengths_, scaling_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_gaussian", [&] {
@@ -21,8 +22,9 @@ graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_gaussian", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::gaussian(image_, sigma_y_, sigma_x_, radius_y_, radius_x_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [sigma_y_, sigma_x_, radius_y_, radius_x_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::gaussian(arrays[0], sigma_y_, sigma_x_, radius_y_, radius_x_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -37,8 +39,9 @@ graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_box", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::box(image_, rows_, columns_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::box(arrays[0], rows_, columns_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -54,8 +57,9 @@ graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, gra
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_correlate", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::correlate(image_, rows_, columns_, weights_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, weights_ = pipelines::kept(weights_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::correlate(arrays[0], rows_, columns_, weights_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -70,8 +74,9 @@ graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const doubl
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_correlate_separable", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::correlate_separable(image_, weights_y_, weights_x_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [weights_y_ = pipelines::kept(weights_y_), weights_x_ = pipelines::kept(weights_x_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::correlate_separable(arrays[0], weights_y_, weights_x_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -85,8 +90,9 @@ graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weight
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_correlate_by", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::correlate_by(image_, weights_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&weights_}, {&created_, true}}, [border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::correlate_by(arrays[0], arrays[1], border_, fill_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -101,8 +107,9 @@ graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_ar
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_correlate_separable_by", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::correlate_separable_by(image_, weights_y_, weights_x_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&weights_y_}, {&weights_x_}, {&created_, true}}, [border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::correlate_separable_by(arrays[0], arrays[1], arrays[2], border_, fill_, arrays.optional(3)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -118,8 +125,9 @@ graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graf
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_sobel", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::sobel(image_, order_y_, order_x_, size_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [order_y_, order_x_, size_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::sobel(arrays[0], order_y_, order_x_, size_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -136,8 +144,9 @@ graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, gra
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_bilateral", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::bilateral(image_, rows_, columns_, sigma_space_, sigma_range_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, sigma_space_, sigma_range_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::bilateral(arrays[0], rows_, columns_, sigma_space_, sigma_range_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -152,8 +161,9 @@ graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_median", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::median(image_, rows_, columns_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::median(arrays[0], rows_, columns_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -169,8 +179,9 @@ graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_i
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_erode", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::erode(image_, rows_, columns_, mask_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, mask_ = pipelines::kept(mask_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::erode(arrays[0], rows_, columns_, mask_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -186,8 +197,9 @@ graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_dilate", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::dilate(image_, rows_, columns_, mask_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, mask_ = pipelines::kept(mask_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::dilate(arrays[0], rows_, columns_, mask_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -203,8 +215,9 @@ graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_in
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_open", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::open(image_, rows_, columns_, mask_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, mask_ = pipelines::kept(mask_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::open(arrays[0], rows_, columns_, mask_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -220,8 +233,9 @@ graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_i
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_close", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::close(image_, rows_, columns_, mask_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, mask_ = pipelines::kept(mask_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::close(arrays[0], rows_, columns_, mask_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -239,8 +253,9 @@ graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_adaptive_threshold", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::adaptive_threshold(image_, rows_, columns_, mean_, offset_, invert_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, mean_, offset_, invert_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::adaptive_threshold(arrays[0], rows_, columns_, mean_, offset_, invert_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -258,8 +273,9 @@ graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_arr
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_adaptive_threshold_by", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::adaptive_threshold_by(image_, offset_, rows_, columns_, mean_, invert_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&offset_}, {&created_, true}}, [rows_, columns_, mean_, invert_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::adaptive_threshold_by(arrays[0], arrays[1], rows_, columns_, mean_, invert_, border_, fill_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }

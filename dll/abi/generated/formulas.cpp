@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_formula_create(graft_context context, const char* text, graft_formula* created) {
   return guard("graft_formula_create", [&] {
@@ -55,8 +56,9 @@ graft_status GRAFT_CALL graft_formula_explain(graft_formula formula, char* buffe
     Handles handles(Contexts::one);
     auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
     check_room(buffer, capacity, "buffer");
-    handles.take_turn();
+    pipelines::Call call("graft_formula_explain", handles.context(), pipelines::Call::Turn::taken);
     auto buffer_ = formula_.explain();
+    call.record_formula();
     write_text(buffer_, buffer, capacity, length);
   });
 }
@@ -102,12 +104,24 @@ graft_status GRAFT_CALL graft_formula_set_complex(graft_formula formula, const c
   });
 }
 
+graft_status GRAFT_CALL graft_formula_set_parameter(graft_formula formula, const char* name, graft_int32 index, double value) {
+  return guard("graft_formula_set_parameter", [&] {
+    Handles handles(Contexts::one);
+    auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
+    auto&& name_ = read_string(name, "name");
+    auto&& index_ = index;
+    auto&& value_ = value;
+    formula_.set_parameter(name_, index_, value_);
+  });
+}
+
 graft_status GRAFT_CALL graft_formula_prepare(graft_formula formula) {
   return guard("graft_formula_prepare", [&] {
     Handles handles(Contexts::one);
     auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
-    handles.take_turn();
+    pipelines::Call call("graft_formula_prepare", handles.context(), pipelines::Call::Turn::taken);
     formula_.prepare();
+    call.record_formula();
   });
 }
 
@@ -115,8 +129,9 @@ graft_status GRAFT_CALL graft_formula_run(graft_formula formula) {
   return guard("graft_formula_run", [&] {
     Handles handles(Contexts::one);
     auto&& formula_ = handles.object<routines::Formula>(formula, "formula", "formula");
-    handles.take_turn();
+    pipelines::Call call("graft_formula_run", handles.context(), pipelines::Call::Turn::taken);
     formula_.run();
+    call.record_formula();
   });
 }
 
@@ -138,8 +153,9 @@ graft_status GRAFT_CALL graft_formula_apply(graft_formula formula, const graft_a
     auto&& inputs_ = handles.arrays(inputs, "inputs", input_count);
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_formula_apply", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = formula_.apply(inputs_, out_);
+    call.record_formula();
     write_handle(std::move(created_), created, "array");
   });
 }

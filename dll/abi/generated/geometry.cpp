@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_int64 columns, graft_interpolation method, graft_array out, graft_array* created) {
   return guard("graft_resize", [&] {
@@ -18,8 +19,9 @@ graft_status GRAFT_CALL graft_resize(graft_array image, graft_int64 rows, graft_
     auto&& method_ = static_cast<Interpolation>(read_choice(method, "method", {{0, "GRAFT_INTERPOLATION_NEAREST"}, {1, "GRAFT_INTERPOLATION_LINEAR"}, {2, "GRAFT_INTERPOLATION_CUBIC"}, {3, "GRAFT_INTERPOLATION_AREA"}, {4, "GRAFT_INTERPOLATION_CATMULL_ROM"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_resize", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::resize(image_, rows_, columns_, method_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [rows_, columns_, method_]([[maybe_unused]] pipelines::Operands arrays) { routines::resize(arrays[0], rows_, columns_, method_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -36,8 +38,9 @@ graft_status GRAFT_CALL graft_warp(graft_array image, const double* matrix, graf
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_warp", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::warp(image_, matrix_, rows_, columns_, method_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&created_, true}}, [matrix_ = pipelines::kept(matrix_), rows_, columns_, method_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::warp(arrays[0], matrix_, rows_, columns_, method_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -54,8 +57,9 @@ graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, gra
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_warp_by", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::warp_by(image_, matrix_, rows_, columns_, method_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&matrix_}, {&created_, true}}, [rows_, columns_, method_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::warp_by(arrays[0], arrays[1], rows_, columns_, method_, border_, fill_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -71,8 +75,9 @@ graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graf
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_remap", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::remap(image_, row_map_, column_map_, method_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&row_map_}, {&column_map_}, {&created_, true}}, [method_, border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::remap(arrays[0], arrays[1], arrays[2], method_, border_, fill_, arrays.optional(3)); });
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, double low, double high, graft_int32 kept_axes, graft_array out, graft_array* created) {
   return guard("graft_histogram", [&] {
@@ -19,8 +20,9 @@ graft_status GRAFT_CALL graft_histogram(graft_array input, graft_int64 bins, dou
     auto&& kept_axes_ = kept_axes;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_histogram", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::histogram(input_, bins_, low_, high_, kept_axes_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [bins_, low_, high_, kept_axes_]([[maybe_unused]] pipelines::Operands arrays) { routines::histogram(arrays[0], bins_, low_, high_, kept_axes_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -33,8 +35,9 @@ graft_status GRAFT_CALL graft_histogram_edges(graft_array input, const double* e
     auto&& kept_axes_ = kept_axes;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_histogram_edges", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::histogram_edges(input_, edges_, kept_axes_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [edges_ = pipelines::kept(edges_), kept_axes_]([[maybe_unused]] pipelines::Operands arrays) { routines::histogram_edges(arrays[0], edges_, kept_axes_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

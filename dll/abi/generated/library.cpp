@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_version(graft_int32* major, graft_int32* minor, graft_int32* patch) {
   return guard("graft_version", [&] {

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created) {
   return guard("graft_matmul", [&] {
@@ -16,8 +17,9 @@ graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_
     auto&& right_ = handles.array(right, "right");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_matmul", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::matmul(left_, right_, out_);
+    if (call.is_recorded()) call.record({{&left_}, {&right_}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::matmul(arrays[0], arrays[1], arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -30,8 +32,9 @@ graft_status GRAFT_CALL graft_solve(graft_array matrices, graft_array sides, gra
     auto&& statuses_ = handles.optional_array(statuses, "statuses");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_solve", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::solve(matrices_, sides_, statuses_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {&sides_}, {statuses_, true}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::solve(arrays[0], arrays[1], arrays.optional(2), arrays.optional(3)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -43,8 +46,9 @@ graft_status GRAFT_CALL graft_cholesky(graft_array matrices, graft_array statuse
     auto&& statuses_ = handles.optional_array(statuses, "statuses");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_cholesky", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::cholesky(matrices_, statuses_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {statuses_, true}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::cholesky(arrays[0], arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -56,8 +60,9 @@ graft_status GRAFT_CALL graft_inverse(graft_array matrices, graft_array statuses
     auto&& statuses_ = handles.optional_array(statuses, "statuses");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_inverse", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::inverse(matrices_, statuses_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {statuses_, true}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::inverse(arrays[0], arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -68,8 +73,9 @@ graft_status GRAFT_CALL graft_determinant(graft_array matrices, graft_array out,
     auto&& matrices_ = handles.array(matrices, "matrices");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_determinant", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::determinant(matrices_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::determinant(arrays[0], arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -81,8 +87,9 @@ graft_status GRAFT_CALL graft_log_determinant(graft_array matrices, graft_array 
     auto&& signs_ = handles.optional_array(signs, "signs");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_log_determinant", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::log_determinant(matrices_, signs_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {signs_, true}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::log_determinant(arrays[0], arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -95,8 +102,9 @@ graft_status GRAFT_CALL graft_qr(graft_array matrices, graft_int32 complete, gra
     auto&& q_ = handles.optional_array(q, "q");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_qr", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::qr(matrices_, complete_, q_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {q_, true}, {&created_, true}}, [complete_]([[maybe_unused]] pipelines::Operands arrays) { routines::qr(arrays[0], complete_, arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -109,8 +117,9 @@ graft_status GRAFT_CALL graft_eigh(graft_array matrices, graft_int32 upper, graf
     auto&& vectors_ = handles.optional_array(vectors, "vectors");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_eigh", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::eigh(matrices_, upper_, vectors_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {vectors_, true}, {&created_, true}}, [upper_]([[maybe_unused]] pipelines::Operands arrays) { routines::eigh(arrays[0], upper_, arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -124,8 +133,9 @@ graft_status GRAFT_CALL graft_svd(graft_array matrices, graft_int32 full, graft_
     auto&& vh_ = handles.optional_array(vh, "vh");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_svd", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::svd(matrices_, full_, u_, vh_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {u_, true}, {vh_, true}, {&created_, true}}, [full_]([[maybe_unused]] pipelines::Operands arrays) { routines::svd(arrays[0], full_, arrays.optional(1), arrays.optional(2), arrays.optional(3)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -141,8 +151,9 @@ graft_status GRAFT_CALL graft_least_squares(graft_array matrices, graft_array si
     auto&& singular_values_ = handles.optional_array(singular_values, "singular_values");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_least_squares", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::least_squares(matrices_, sides_, cutoff_, residuals_, ranks_, singular_values_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {&sides_}, {residuals_, true}, {ranks_, true}, {singular_values_, true}, {&created_, true}}, [cutoff_]([[maybe_unused]] pipelines::Operands arrays) { routines::least_squares(arrays[0], arrays[1], cutoff_, arrays.optional(2), arrays.optional(3), arrays.optional(4), arrays.optional(5)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -154,8 +165,9 @@ graft_status GRAFT_CALL graft_pseudo_inverse(graft_array matrices, double cutoff
     auto&& cutoff_ = cutoff;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_pseudo_inverse", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::pseudo_inverse(matrices_, cutoff_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {&created_, true}}, [cutoff_]([[maybe_unused]] pipelines::Operands arrays) { routines::pseudo_inverse(arrays[0], cutoff_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -168,8 +180,9 @@ graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_vector_norm", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::vector_norm(input_, order_, axes_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [order_, axes_ = pipelines::kept(axes_)]([[maybe_unused]] pipelines::Operands arrays) { routines::vector_norm(arrays[0], order_, axes_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -181,8 +194,9 @@ graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_nor
     auto&& kind_ = static_cast<MatrixNormKind>(read_choice(kind, "kind", {{0, "GRAFT_NORM_FROBENIUS"}, {1, "GRAFT_NORM_NUCLEAR"}, {2, "GRAFT_NORM_LARGEST_SINGULAR"}, {3, "GRAFT_NORM_SMALLEST_SINGULAR"}, {4, "GRAFT_NORM_LARGEST_COLUMN"}, {5, "GRAFT_NORM_SMALLEST_COLUMN"}, {6, "GRAFT_NORM_LARGEST_ROW"}, {7, "GRAFT_NORM_SMALLEST_ROW"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_matrix_norm", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::matrix_norm(matrices_, kind_, out_);
+    if (call.is_recorded()) call.record({{&matrices_}, {&created_, true}}, [kind_]([[maybe_unused]] pipelines::Operands arrays) { routines::matrix_norm(arrays[0], kind_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

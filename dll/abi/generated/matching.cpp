@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
   return guard("graft_match_template", [&] {
@@ -16,8 +17,9 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
     auto&& pattern_ = handles.array(pattern, "pattern");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_match_template", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::match_template(image_, pattern_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&pattern_}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::match_template(arrays[0], arrays[1], arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -30,8 +32,9 @@ graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, 
     auto&& radius_ = radius;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_find_peaks", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::find_peaks(scores_, count_, radius_, out_);
+    if (call.is_recorded()) call.record({{&scores_}, {&created_, true}}, [count_, radius_]([[maybe_unused]] pipelines::Operands arrays) { routines::find_peaks(arrays[0], count_, radius_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

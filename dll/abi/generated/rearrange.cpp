@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_pad", [&] {
@@ -18,8 +19,9 @@ graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, 
     auto&& fill_ = fill;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_pad", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::pad(input_, widths_, border_, fill_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [widths_ = pipelines::kept(widths_), border_, fill_]([[maybe_unused]] pipelines::Operands arrays) { routines::pad(arrays[0], widths_, border_, fill_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -32,8 +34,9 @@ graft_status GRAFT_CALL graft_roll(graft_array input, const graft_int64* shifts,
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_roll", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::roll(input_, shifts_, axes_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [shifts_ = pipelines::kept(shifts_), axes_ = pipelines::kept(axes_)]([[maybe_unused]] pipelines::Operands arrays) { routines::roll(arrays[0], shifts_, axes_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -45,8 +48,9 @@ graft_status GRAFT_CALL graft_fft_shift(graft_array input, const graft_int32* ax
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_fft_shift", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::fft_shift(input_, axes_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axes_ = pipelines::kept(axes_)]([[maybe_unused]] pipelines::Operands arrays) { routines::fft_shift(arrays[0], axes_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -58,8 +62,9 @@ graft_status GRAFT_CALL graft_ifft_shift(graft_array input, const graft_int32* a
     auto&& axes_ = read_list(axes, axis_count, "axes");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_ifft_shift", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::ifft_shift(input_, axes_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axes_ = pipelines::kept(axes_)]([[maybe_unused]] pipelines::Operands arrays) { routines::ifft_shift(arrays[0], axes_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -71,8 +76,9 @@ graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32
     auto&& axis_ = axis;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_concatenate", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::concatenate(inputs_, axis_, out_);
+    if (call.is_recorded()) call.record({{&created_, true}}, [axis_]([[maybe_unused]] pipelines::Operands arrays) { routines::concatenate(arrays.from(1), axis_, arrays.optional(0)); }, inputs_);
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -86,8 +92,9 @@ graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft
     auto&& indexing_ = static_cast<Indexing>(read_choice(indexing, "indexing", {{0, "GRAFT_INDEXING_CHECKED"}, {1, "GRAFT_INDEXING_WRAP"}, {2, "GRAFT_INDEXING_CLIP"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_take", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::take(input_, indices_, axis_, indexing_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&indices_}, {&created_, true}}, [axis_, indexing_]([[maybe_unused]] pipelines::Operands arrays) { routines::take(arrays[0], arrays[1], axis_, indexing_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }

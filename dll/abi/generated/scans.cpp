@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis, graft_array out, graft_array* created) {
   return guard("graft_cumulative_sum", [&] {
@@ -16,8 +17,9 @@ graft_status GRAFT_CALL graft_cumulative_sum(graft_array input, graft_int32 axis
     auto&& axis_ = axis;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_cumulative_sum", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::cumulative_sum(input_, axis_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axis_]([[maybe_unused]] pipelines::Operands arrays) { routines::cumulative_sum(arrays[0], axis_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -27,7 +29,8 @@ graft_status GRAFT_CALL graft_nonzero(graft_array input, graft_array* created) {
     Handles handles(Contexts::one);
     auto&& input_ = handles.array(input, "input");
     check_place(created, "created");
-    handles.take_turn();
+    pipelines::Call call("graft_nonzero", handles.context(), pipelines::Call::Turn::taken);
+    pipelines::refuse_if_recording(*handles.context(), "use graft_nonzero_fixed, which is capacity= in Python");
     auto created_ = routines::nonzero(input_);
     write_handle(std::move(created_), created, "array");
   });
@@ -39,7 +42,8 @@ graft_status GRAFT_CALL graft_compress(graft_array input, graft_array mask, graf
     auto&& input_ = handles.array(input, "input");
     auto&& mask_ = handles.array(mask, "mask");
     check_place(created, "created");
-    handles.take_turn();
+    pipelines::Call call("graft_compress", handles.context(), pipelines::Call::Turn::taken);
+    pipelines::refuse_if_recording(*handles.context(), "use graft_compress_fixed, which is capacity= in Python");
     auto created_ = routines::compress(input_, mask_);
     write_handle(std::move(created_), created, "array");
   });
@@ -53,8 +57,9 @@ graft_status GRAFT_CALL graft_nonzero_fixed(graft_array input, graft_int64 capac
     auto&& count_ = handles.array(count, "count");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_nonzero_fixed", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::nonzero_fixed(input_, capacity_, count_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&count_, true}, {&created_, true}}, [capacity_]([[maybe_unused]] pipelines::Operands arrays) { routines::nonzero_fixed(arrays[0], capacity_, arrays[1], arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -68,8 +73,9 @@ graft_status GRAFT_CALL graft_compress_fixed(graft_array input, graft_array mask
     auto&& count_ = handles.array(count, "count");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_compress_fixed", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::compress_fixed(input_, mask_, capacity_, count_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&mask_}, {&count_, true}, {&created_, true}}, [capacity_]([[maybe_unused]] pipelines::Operands arrays) { routines::compress_fixed(arrays[0], arrays[1], capacity_, arrays[2], arrays.optional(3)); });
     write_handle(std::move(created_), created, "array");
   });
 }

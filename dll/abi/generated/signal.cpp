@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_window(graft_context context, graft_window_function kind, graft_int64 length, double parameter, graft_int32 periodic, graft_type type, graft_array out, graft_array* created) {
   return guard("graft_window", [&] {
@@ -20,8 +21,9 @@ graft_status GRAFT_CALL graft_window(graft_context context, graft_window_functio
     auto&& type_ = static_cast<Type>(read_choice(type, "type", {{1, "GRAFT_BOOL"}, {2, "GRAFT_U8"}, {3, "GRAFT_I8"}, {4, "GRAFT_U16"}, {5, "GRAFT_I16"}, {6, "GRAFT_U32"}, {7, "GRAFT_I32"}, {8, "GRAFT_U64"}, {9, "GRAFT_I64"}, {10, "GRAFT_F32"}, {11, "GRAFT_F64"}, {12, "GRAFT_C64"}, {13, "GRAFT_C128"}, {14, "GRAFT_F16"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_window", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::window(context_, kind_, length_, parameter_, periodic_, type_, out_);
+    if (call.is_recorded()) call.record({{&created_, true}}, [context_ = handles.share(context_), kind_, length_, parameter_, periodic_, type_]([[maybe_unused]] pipelines::Operands arrays) { routines::window((*context_), kind_, length_, parameter_, periodic_, type_, arrays.optional(0)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -36,8 +38,9 @@ graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel,
     auto&& step_ = step;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_convolve_1d", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::convolve_1d(input_, kernel_, axis_, extent_, step_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&kernel_}, {&created_, true}}, [axis_, extent_, step_]([[maybe_unused]] pipelines::Operands arrays) { routines::convolve_1d(arrays[0], arrays[1], axis_, extent_, step_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -52,8 +55,9 @@ graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel
     auto&& step_ = step;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_correlate_1d", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::correlate_1d(input_, kernel_, axis_, extent_, step_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&kernel_}, {&created_, true}}, [axis_, extent_, step_]([[maybe_unused]] pipelines::Operands arrays) { routines::correlate_1d(arrays[0], arrays[1], axis_, extent_, step_, arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }

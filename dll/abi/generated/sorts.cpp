@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_int32 descending, graft_array out, graft_array* created) {
   return guard("graft_sort", [&] {
@@ -17,8 +18,9 @@ graft_status GRAFT_CALL graft_sort(graft_array input, graft_int32 axis, graft_in
     auto&& descending_ = descending != 0;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_sort", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::sort(input_, axis_, descending_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axis_, descending_]([[maybe_unused]] pipelines::Operands arrays) { routines::sort(arrays[0], axis_, descending_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -31,8 +33,9 @@ graft_status GRAFT_CALL graft_argsort(graft_array input, graft_int32 axis, graft
     auto&& descending_ = descending != 0;
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_argsort", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::argsort(input_, axis_, descending_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [axis_, descending_]([[maybe_unused]] pipelines::Operands arrays) { routines::argsort(arrays[0], axis_, descending_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -47,8 +50,9 @@ graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int3
     auto&& indices_ = handles.optional_array(indices, "indices");
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_top_k", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::top_k(input_, k_, axis_, largest_, indices_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {indices_, true}, {&created_, true}}, [k_, axis_, largest_]([[maybe_unused]] pipelines::Operands arrays) { routines::top_k(arrays[0], k_, axis_, largest_, arrays.optional(1), arrays.optional(2)); });
     write_handle(std::move(created_), created, "array");
   });
 }
@@ -62,8 +66,9 @@ graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fraction
     auto&& method_ = static_cast<QuantileMethod>(read_choice(method, "method", {{0, "GRAFT_QUANTILE_LINEAR"}, {1, "GRAFT_QUANTILE_LOWER"}, {2, "GRAFT_QUANTILE_HIGHER"}, {3, "GRAFT_QUANTILE_NEAREST"}, {4, "GRAFT_QUANTILE_MIDPOINT"}}));
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
-    handles.take_turn();
+    pipelines::Call call("graft_quantile", handles.context(), pipelines::Call::Turn::taken);
     auto created_ = routines::quantile(input_, fractions_, axis_, method_, out_);
+    if (call.is_recorded()) call.record({{&input_}, {&created_, true}}, [fractions_ = pipelines::kept(fractions_), axis_, method_]([[maybe_unused]] pipelines::Operands arrays) { routines::quantile(arrays[0], fractions_, axis_, method_, arrays.optional(1)); });
     write_handle(std::move(created_), created, "array");
   });
 }

@@ -4,10 +4,12 @@
 #include "abi/guard.h"
 #include "abi/handles.h"
 #include "graft.h"
+#include "routines/pipelines/copies.h"
 #include "routines/transfers.h"
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_array_upload(graft_array array, const void* data, graft_int64 byte_count, const graft_int64* strides, graft_int32 stride_count) {
   return guard("graft_array_upload", [&] {
@@ -15,7 +17,7 @@ graft_status GRAFT_CALL graft_array_upload(graft_array array, const void* data, 
     auto&& array_ = handles.array(array, "array", Accept::host);
     auto&& data_ = read_bytes(data, byte_count, "data");
     auto&& strides_ = read_list(strides, stride_count, "strides");
-    routines::array_upload(array_, data_, strides_);
+    pipelines::upload_for_user(array_, data_, strides_);
   });
 }
 
@@ -25,6 +27,8 @@ graft_status GRAFT_CALL graft_array_download(graft_array array, void* data, graf
     auto&& array_ = handles.array(array, "array", Accept::host);
     auto&& data_ = read_bytes(data, byte_count, "data");
     auto&& strides_ = read_list(strides, stride_count, "strides");
+    pipelines::Call call("graft_array_download", handles.context(), pipelines::Call::Turn::none);
+    pipelines::refuse_if_recording(*handles.context(), "leave the value in its array and read it after graft_pipeline_run, or graft_copy it to a host array");
     routines::array_download(array_, data_, strides_);
   });
 }
@@ -34,7 +38,7 @@ graft_status GRAFT_CALL graft_copy(graft_array source, graft_array destination) 
     Handles handles(Contexts::any);
     auto&& source_ = handles.array(source, "source", Accept::host);
     auto&& destination_ = handles.array(destination, "destination", Accept::host);
-    routines::copy(source_, destination_);
+    pipelines::copy_for_user(source_, destination_);
   });
 }
 
@@ -78,6 +82,8 @@ graft_status GRAFT_CALL graft_fence_create(graft_context context, graft_fence* c
     Handles handles(Contexts::one);
     auto&& context_ = handles.object<Context>(context, "context", "context");
     check_place(created, "created");
+    pipelines::Call call("graft_fence_create", handles.context(), pipelines::Call::Turn::none);
+    pipelines::refuse_if_recording(*handles.context(), "make a fence, or wait, after graft_pipeline_run");
     auto created_ = routines::fence_create(context_);
     write_handle(std::move(created_), created, "fence");
   });
@@ -98,6 +104,8 @@ graft_status GRAFT_CALL graft_fence_wait(graft_fence fence, double milliseconds,
     Handles handles(Contexts::one);
     auto&& fence_ = handles.object<Fence>(fence, "fence", "fence");
     auto&& milliseconds_ = milliseconds;
+    pipelines::Call call("graft_fence_wait", handles.context(), pipelines::Call::Turn::none);
+    pipelines::refuse_if_recording(*handles.context(), "make a fence, or wait, after graft_pipeline_run");
     auto passed_ = routines::fence_wait(fence_, milliseconds_);
     write_value(passed_, passed);
   });
@@ -109,6 +117,8 @@ graft_status GRAFT_CALL graft_fence_elapsed(graft_fence start, graft_fence end, 
     auto&& start_ = handles.object<Fence>(start, "start", "fence");
     auto&& end_ = handles.object<Fence>(end, "end", "fence");
     check_place(milliseconds, "milliseconds");
+    pipelines::Call call("graft_fence_elapsed", handles.context(), pipelines::Call::Turn::none);
+    pipelines::refuse_if_recording(*handles.context(), "make a fence, or wait, after graft_pipeline_run");
     auto milliseconds_ = routines::fence_elapsed(start_, end_);
     write_value(milliseconds_, milliseconds);
   });

@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_result_type(const char* function_name, const graft_type* arrays, graft_int32 array_count, const graft_type* numbers, graft_int32 number_count, graft_type* result_type, graft_type* operand_type) {
   return guard("graft_result_type", [&] {

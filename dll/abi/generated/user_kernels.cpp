@@ -8,6 +8,7 @@
 
 using namespace graft;
 using namespace graft::abi;
+namespace pipelines = routines::pipelines;
 
 graft_status GRAFT_CALL graft_module_load(graft_context context, const void* image, graft_int64 byte_count, graft_module* created) {
   return guard("graft_module_load", [&] {
@@ -80,7 +81,6 @@ graft_status GRAFT_CALL graft_kernel_launch(graft_kernel kernel, const graft_int
     auto&& grid_ = read_list(grid, grid_rank, "grid");
     auto&& block_ = read_list(block, block_rank, "block");
     auto&& shared_bytes_ = shared_bytes;
-    handles.take_turn();
     kernel_.launch(grid_, block_, shared_bytes_);
   });
 }

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-d87f5ab250dfa5a4";
+inline constexpr char build_id[] = "graft-build-10fe9297e37f5b9d";
 
 enum class Command : long long {
   open_channel,
@@ -31,6 +31,10 @@ enum class Command : long long {
   graft_context_set_budget,
   graft_context_set_launch_time,
   graft_context_stream,
+  graft_context_set_threads,
+  graft_context_cancel,
+  graft_context_progress,
+  graft_context_report,
   graft_array_create,
   graft_array_context,
   graft_array_type,
@@ -70,10 +74,25 @@ enum class Command : long long {
   graft_formula_set_integer,
   graft_formula_set_number,
   graft_formula_set_complex,
+  graft_formula_set_parameter,
   graft_formula_prepare,
   graft_formula_run,
   graft_formula_get_array,
   graft_formula_apply,
+  graft_record_begin,
+  graft_record_end,
+  graft_context_is_recording,
+  graft_pipeline_run,
+  graft_pipeline_set_array,
+  graft_pipeline_explain,
+  graft_pipeline_uses,
+  graft_record_argument,
+  graft_record_result,
+  graft_pipeline_apply,
+  graft_profile_begin,
+  graft_profile_end,
+  graft_profile_table,
+  graft_profile_trace,
   graft_module_load,
   graft_kernel_create,
   graft_kernel_set_array,

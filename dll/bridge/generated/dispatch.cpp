@@ -19,10 +19,9 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
     }
     case Command::graft_device_name: {
       const auto device_ = request.take<graft_device>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_device_name(device_, buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_device_name(device_, buffer, capacity, length); });
       return;
     }
     case Command::graft_device_property: {
@@ -58,10 +57,9 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
     }
     case Command::graft_context_fallback_reason: {
       const auto context_ = request.take<graft_context>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_context_fallback_reason(context_, buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_context_fallback_reason(context_, buffer, capacity, length); });
       return;
     }
     case Command::graft_context_wait: {
@@ -97,6 +95,34 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const auto milliseconds_ = request.take<double>();
       request.finish();
       succeed(graft_context_set_launch_time(context_, milliseconds_));
+      return;
+    }
+    case Command::graft_context_set_threads: {
+      const auto context_ = request.take<graft_context>();
+      const auto count_ = request.take<graft_int32>();
+      request.finish();
+      succeed(graft_context_set_threads(context_, count_));
+      return;
+    }
+    case Command::graft_context_cancel: {
+      const auto context_ = request.take<graft_context>();
+      request.finish();
+      succeed(graft_context_cancel(context_));
+      return;
+    }
+    case Command::graft_context_progress: {
+      const auto context_ = request.take<graft_context>();
+      double share_{};
+      request.finish();
+      succeed(graft_context_progress(context_, &share_));
+      reply.put(share_);
+      return;
+    }
+    case Command::graft_context_report: {
+      const auto context_ = request.take<graft_context>();
+      const auto room = request.take<graft_int64>();
+      request.finish();
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_context_report(context_, buffer, capacity, length); });
       return;
     }
     case Command::graft_array_create: {
@@ -255,10 +281,9 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const auto operation_ = request.take<graft_operation>();
       const auto kinds_ = request.take_list<graft_operand_kind>();
       const auto types_ = request.take_list<graft_type>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_elementwise_formula(operation_, kinds_.empty() ? nullptr : kinds_.data(), static_cast<graft_int32>(kinds_.size()), types_.empty() ? nullptr : types_.data(), static_cast<graft_int32>(types_.size()), buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_elementwise_formula(operation_, kinds_.empty() ? nullptr : kinds_.data(), static_cast<graft_int32>(kinds_.size()), types_.empty() ? nullptr : types_.data(), static_cast<graft_int32>(types_.size()), buffer, capacity, length); });
       return;
     }
     case Command::graft_reduce: {
@@ -329,34 +354,30 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
     }
     case Command::graft_formula_inputs: {
       const auto formula_ = request.take<graft_formula>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_formula_inputs(formula_, buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_formula_inputs(formula_, buffer, capacity, length); });
       return;
     }
     case Command::graft_formula_outputs: {
       const auto formula_ = request.take<graft_formula>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_formula_outputs(formula_, buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_formula_outputs(formula_, buffer, capacity, length); });
       return;
     }
     case Command::graft_formula_warnings: {
       const auto formula_ = request.take<graft_formula>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_formula_warnings(formula_, buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_formula_warnings(formula_, buffer, capacity, length); });
       return;
     }
     case Command::graft_formula_explain: {
       const auto formula_ = request.take<graft_formula>();
-      Filled<char> buffer_;
+      const auto room = request.take<graft_int64>();
       request.finish();
-      succeed(graft_formula_explain(formula_, buffer_.data(), buffer_.capacity(), &buffer_.length));
-      reply.put_text(buffer_.values());
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_formula_explain(formula_, buffer, capacity, length); });
       return;
     }
     case Command::graft_formula_set_array: {
@@ -392,6 +413,15 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       succeed(graft_formula_set_complex(formula_, name_.data(), real_, imaginary_));
       return;
     }
+    case Command::graft_formula_set_parameter: {
+      const auto formula_ = request.take<graft_formula>();
+      const auto name_ = request.take_text();
+      const auto index_ = request.take<graft_int32>();
+      const auto value_ = request.take<double>();
+      request.finish();
+      succeed(graft_formula_set_parameter(formula_, name_.data(), index_, value_));
+      return;
+    }
     case Command::graft_formula_prepare: {
       const auto formula_ = request.take<graft_formula>();
       request.finish();
@@ -422,6 +452,110 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       request.finish();
       succeed(graft_formula_apply(formula_, inputs_.empty() ? nullptr : inputs_.data(), static_cast<graft_int32>(inputs_.size()), out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
+      return;
+    }
+    case Command::graft_record_begin: {
+      const auto context_ = request.take<graft_context>();
+      request.finish();
+      succeed(graft_record_begin(context_));
+      return;
+    }
+    case Command::graft_record_end: {
+      const auto context_ = request.take<graft_context>();
+      graft_pipeline created_{};
+      request.finish();
+      succeed(graft_record_end(context_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_context_is_recording: {
+      const auto context_ = request.take<graft_context>();
+      graft_int32 is_recording_{};
+      request.finish();
+      succeed(graft_context_is_recording(context_, &is_recording_));
+      reply.put(is_recording_);
+      return;
+    }
+    case Command::graft_pipeline_run: {
+      const auto pipeline_ = request.take<graft_pipeline>();
+      request.finish();
+      succeed(graft_pipeline_run(pipeline_));
+      return;
+    }
+    case Command::graft_pipeline_set_array: {
+      const auto pipeline_ = request.take<graft_pipeline>();
+      const auto recorded_ = request.take<graft_array>();
+      const auto replacement_ = request.take<graft_array>();
+      request.finish();
+      succeed(graft_pipeline_set_array(pipeline_, recorded_, replacement_));
+      return;
+    }
+    case Command::graft_pipeline_explain: {
+      const auto pipeline_ = request.take<graft_pipeline>();
+      const auto room = request.take<graft_int64>();
+      request.finish();
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_pipeline_explain(pipeline_, buffer, capacity, length); });
+      return;
+    }
+    case Command::graft_pipeline_uses: {
+      const auto pipeline_ = request.take<graft_pipeline>();
+      const auto array_ = request.take<graft_array>();
+      graft_int32 is_used_{};
+      request.finish();
+      succeed(graft_pipeline_uses(pipeline_, array_, &is_used_));
+      reply.put(is_used_);
+      return;
+    }
+    case Command::graft_record_argument: {
+      const auto array_ = request.take<graft_array>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_record_argument(array_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_record_result: {
+      const auto array_ = request.take<graft_array>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_record_result(array_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_pipeline_apply: {
+      const auto pipeline_ = request.take<graft_pipeline>();
+      const auto arrays_ = request.take_list<graft_array>();
+      const auto numbers_ = request.take_list<double>();
+      request.finish();
+      succeed(graft_pipeline_apply(pipeline_, arrays_.empty() ? nullptr : arrays_.data(), static_cast<graft_int32>(arrays_.size()), numbers_.empty() ? nullptr : numbers_.data(), static_cast<graft_int32>(numbers_.size())));
+      return;
+    }
+    case Command::graft_profile_begin: {
+      const auto context_ = request.take<graft_context>();
+      request.finish();
+      succeed(graft_profile_begin(context_));
+      return;
+    }
+    case Command::graft_profile_end: {
+      const auto context_ = request.take<graft_context>();
+      graft_profile created_{};
+      request.finish();
+      succeed(graft_profile_end(context_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_profile_table: {
+      const auto profile_ = request.take<graft_profile>();
+      const auto room = request.take<graft_int64>();
+      request.finish();
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_profile_table(profile_, buffer, capacity, length); });
+      return;
+    }
+    case Command::graft_profile_trace: {
+      const auto profile_ = request.take<graft_profile>();
+      const auto room = request.take<graft_int64>();
+      request.finish();
+      reply_with_text(reply, room, [&](char* buffer, int capacity, int* length) { return graft_profile_trace(profile_, buffer, capacity, length); });
       return;
     }
     case Command::graft_module_load: {

@@ -23,9 +23,10 @@ graft_status GRAFT_CALL graft_device_name(graft_device device, char* buffer, gra
   return guard("graft_device_name", [&] {
     Call call(Command::graft_device_name);
     call.request().put(with_override(static_cast<Device>(device)));
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -64,9 +65,10 @@ graft_status GRAFT_CALL graft_context_fallback_reason(graft_context context, cha
   return guard("graft_context_fallback_reason", [&] {
     Call call(Command::graft_context_fallback_reason);
     call.put_handle(context);
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -120,6 +122,44 @@ graft_status GRAFT_CALL graft_context_stream(graft_context context, void** strea
     static_cast<void>(context);
     static_cast<void>(stream);
     refuse_in_process();
+  });
+}
+
+graft_status GRAFT_CALL graft_context_set_threads(graft_context context, graft_int32 count) {
+  return guard("graft_context_set_threads", [&] {
+    Call call(Command::graft_context_set_threads);
+    call.put_handle(context);
+    call.request().put(count);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_context_cancel(graft_context context) {
+  return guard("graft_context_cancel", [&] {
+    Call call(Command::graft_context_cancel);
+    call.put_handle(context);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_context_progress(graft_context context, double* share) {
+  return guard("graft_context_progress", [&] {
+    Call call(Command::graft_context_progress);
+    call.put_handle(context);
+    check_place(share, "share");
+    call.run();
+    write_value(call.reply().take<double>(), share);
+  });
+}
+
+graft_status GRAFT_CALL graft_context_report(graft_context context, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_context_report", [&] {
+    Call call(Command::graft_context_report);
+    call.put_handle(context);
+    call.put_room(capacity);
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -332,9 +372,10 @@ graft_status GRAFT_CALL graft_elementwise_formula(graft_operation operation, con
     call.request().put(operation);
     call.request().put_list(read_list(kinds, kind_count, "kinds"));
     call.request().put_list(read_list(types, type_count, "types"));
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -432,9 +473,10 @@ graft_status GRAFT_CALL graft_formula_inputs(graft_formula formula, char* buffer
   return guard("graft_formula_inputs", [&] {
     Call call(Command::graft_formula_inputs);
     call.put_handle(formula);
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -442,9 +484,10 @@ graft_status GRAFT_CALL graft_formula_outputs(graft_formula formula, char* buffe
   return guard("graft_formula_outputs", [&] {
     Call call(Command::graft_formula_outputs);
     call.put_handle(formula);
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -452,9 +495,10 @@ graft_status GRAFT_CALL graft_formula_warnings(graft_formula formula, char* buff
   return guard("graft_formula_warnings", [&] {
     Call call(Command::graft_formula_warnings);
     call.put_handle(formula);
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -462,9 +506,10 @@ graft_status GRAFT_CALL graft_formula_explain(graft_formula formula, char* buffe
   return guard("graft_formula_explain", [&] {
     Call call(Command::graft_formula_explain);
     call.put_handle(formula);
+    call.put_room(capacity);
     check_room(buffer, capacity, "buffer");
     call.run();
-    write_text(call.reply().take_text(), buffer, capacity, length);
+    call.take_text(buffer, capacity, length);
   });
 }
 
@@ -509,6 +554,17 @@ graft_status GRAFT_CALL graft_formula_set_complex(graft_formula formula, const c
   });
 }
 
+graft_status GRAFT_CALL graft_formula_set_parameter(graft_formula formula, const char* name, graft_int32 index, double value) {
+  return guard("graft_formula_set_parameter", [&] {
+    Call call(Command::graft_formula_set_parameter);
+    call.put_handle(formula);
+    call.request().put_text(read_string(name, "name"));
+    call.request().put(index);
+    call.request().put(value);
+    call.run();
+  });
+}
+
 graft_status GRAFT_CALL graft_formula_prepare(graft_formula formula) {
   return guard("graft_formula_prepare", [&] {
     Call call(Command::graft_formula_prepare);
@@ -545,6 +601,144 @@ graft_status GRAFT_CALL graft_formula_apply(graft_formula formula, const graft_a
     call.request().put(created != nullptr);
     call.run();
     write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_record_begin(graft_context context) {
+  return guard("graft_record_begin", [&] {
+    Call call(Command::graft_record_begin);
+    call.put_handle(context);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_record_end(graft_context context, graft_pipeline* created) {
+  return guard("graft_record_end", [&] {
+    Call call(Command::graft_record_end);
+    call.put_handle(context);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_context_is_recording(graft_context context, graft_int32* is_recording) {
+  return guard("graft_context_is_recording", [&] {
+    Call call(Command::graft_context_is_recording);
+    call.put_handle(context);
+    check_place(is_recording, "is_recording");
+    call.run();
+    write_value(call.reply().take<graft_int32>(), is_recording);
+  });
+}
+
+graft_status GRAFT_CALL graft_pipeline_run(graft_pipeline pipeline) {
+  return guard("graft_pipeline_run", [&] {
+    Call call(Command::graft_pipeline_run);
+    call.put_handle(pipeline);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_pipeline_set_array(graft_pipeline pipeline, graft_array recorded, graft_array replacement) {
+  return guard("graft_pipeline_set_array", [&] {
+    Call call(Command::graft_pipeline_set_array);
+    call.put_handle(pipeline);
+    call.put_handle(recorded);
+    call.put_handle(replacement);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_pipeline_explain(graft_pipeline pipeline, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_pipeline_explain", [&] {
+    Call call(Command::graft_pipeline_explain);
+    call.put_handle(pipeline);
+    call.put_room(capacity);
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    call.take_text(buffer, capacity, length);
+  });
+}
+
+graft_status GRAFT_CALL graft_pipeline_uses(graft_pipeline pipeline, graft_array array, graft_int32* is_used) {
+  return guard("graft_pipeline_uses", [&] {
+    Call call(Command::graft_pipeline_uses);
+    call.put_handle(pipeline);
+    call.put_handle(array);
+    check_place(is_used, "is_used");
+    call.run();
+    write_value(call.reply().take<graft_int32>(), is_used);
+  });
+}
+
+graft_status GRAFT_CALL graft_record_argument(graft_array array, graft_array* created) {
+  return guard("graft_record_argument", [&] {
+    Call call(Command::graft_record_argument);
+    call.put_handle(array);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_record_result(graft_array array, graft_array* created) {
+  return guard("graft_record_result", [&] {
+    Call call(Command::graft_record_result);
+    call.put_handle(array);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_pipeline_apply(graft_pipeline pipeline, const graft_array* arrays, graft_int32 array_count, const double* numbers, graft_int32 number_count) {
+  return guard("graft_pipeline_apply", [&] {
+    Call call(Command::graft_pipeline_apply);
+    call.put_handle(pipeline);
+    call.put_handles(read_list(arrays, array_count, "arrays"));
+    call.request().put_list(read_list(numbers, number_count, "numbers"));
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_profile_begin(graft_context context) {
+  return guard("graft_profile_begin", [&] {
+    Call call(Command::graft_profile_begin);
+    call.put_handle(context);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_profile_end(graft_context context, graft_profile* created) {
+  return guard("graft_profile_end", [&] {
+    Call call(Command::graft_profile_end);
+    call.put_handle(context);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_profile_table(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_profile_table", [&] {
+    Call call(Command::graft_profile_table);
+    call.put_handle(profile);
+    call.put_room(capacity);
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    call.take_text(buffer, capacity, length);
+  });
+}
+
+graft_status GRAFT_CALL graft_profile_trace(graft_profile profile, char* buffer, graft_int32 capacity, graft_int32* length) {
+  return guard("graft_profile_trace", [&] {
+    Call call(Command::graft_profile_trace);
+    call.put_handle(profile);
+    call.put_room(capacity);
+    check_room(buffer, capacity, "buffer");
+    call.run();
+    call.take_text(buffer, capacity, length);
   });
 }
 

@@ -18,10 +18,13 @@ void succeed(graft_status status);
 // The reply to a request, whatever that holds.
 Writer answer(Reader request, FunctionRef<void(Command, Reader&, Writer&)> handle);
 
-// Room for a text or a list that a call gives. The proxy cuts it to the caller's capacity.
+// Replies with the length of a call's text, and as much of it as fits the caller's room.
+void reply_with_text(Writer& reply, i64 room, FunctionRef<graft_status(char*, graft_int32, graft_int32*)> fill);
+
+// Room for a list that a call gives. The proxy cuts it to the caller's capacity.
 template <class T>
 struct Filled {
-  static constexpr graft_int32 capacity() { return sizeof(T) == 1 ? 128 << 10 : 1024; }
+  static constexpr graft_int32 capacity() { return 1024; }
   T* data() const { return room.get(); }
   std::span<const T> values() const { return {data(), static_cast<std::size_t>(length)}; }
 

@@ -32,7 +32,9 @@ void Window::transfer(graft_array array, u64 bytes, bool upload) {
   const auto context = created_by<graft_context>([&](auto* created) { return graft_array_context(array, created); });
   graft_device device = GRAFT_DEVICE_CPU;
   succeed(graft_context_device(context.get(), &device));
-  if (device == GRAFT_DEVICE_CPU || length < Channel::ordinary_size) {
+  graft_int32 is_recording = 0;
+  succeed(graft_context_is_recording(context.get(), &is_recording));
+  if (device == GRAFT_DEVICE_CPU || length < Channel::ordinary_size || is_recording != 0) {
     return succeed(upload ? graft_array_upload(array, memory_.data(), length, nullptr, 0)
                           : graft_array_download(array, memory_.data(), length, nullptr, 0));
   }

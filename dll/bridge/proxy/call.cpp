@@ -2,7 +2,9 @@
 
 #include <utility>
 
+#include "abi/arguments.h"
 #include "core/error.h"
+#include "core/task.h"
 #include "platform/system.h"
 
 namespace graft::bridge {
@@ -63,7 +65,9 @@ Helpers& helpers() {
 
 }  // namespace
 
-Call::Call(Command command) : generation_(helpers().running()) { request_.put(command); }
+Call::Call(Command command) : generation_(helpers().running()) {
+  request_.put(static_cast<u64>(command) | u64{calling_thread()} << 32);
+}
 
 void Call::put_handle(const void* handle) {
   const auto key = reinterpret_cast<Key>(handle);
@@ -72,6 +76,19 @@ void Call::put_handle(const void* handle) {
   if (!generation_) fail(Status::handle, "{:#x} is not a live handle: no context is open", key);
   is_bound_ = true;
   request_.put(first_key + distance(generation_->offset, key));
+}
+
+void Call::put_room(i32 capacity) {
+  reply_bytes_ = std::clamp(capacity, 0, longest_text);
+  request_.put(reply_bytes_);
+}
+
+void Call::take_text(char* buffer, i32 capacity, i32* length) {
+  const auto whole = reply_.take<i32>();
+  abi::write_value(whole, length);
+  if (capacity == 0) return;
+  buffer[reply_.take_text().copy(buffer, capacity - 1)] = '\0';
+  abi::check_capacity(i64{whole} + 1, capacity);
 }
 
 void* Call::take_handle() {
@@ -102,8 +119,9 @@ void Call::watching_helper(Work work) {
 
 Channel& Call::channel(bool wants_wide) {
   if (!lease_)
-    watching_helper(
-        [&](Connection& connection) { lease_.emplace(connection, std::ssize(request_.bytes()) + 64, wants_wide); });
+    watching_helper([&](Connection& connection) {
+      lease_.emplace(connection, std::max<i64>(std::ssize(request_.bytes()), reply_bytes_) + 64, wants_wide);
+    });
   return lease_->channel();
 }
 

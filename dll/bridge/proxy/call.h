@@ -28,6 +28,10 @@ class Call {
     for (const Handle handle : handles) put_handle(handle);
   }
 
+  // For a call that gives a text: the caller's room, and then as much as fits it.
+  void put_room(i32 capacity);
+  void take_text(char* buffer, i32 capacity, i32* length);
+
   // For a transfer: takes the channel early, to fill its window.
   Channel& channel(bool wants_wide);
 
@@ -46,6 +50,7 @@ class Call {
   std::shared_ptr<Generation> generation_;
   bool is_bound_ = false;  // to this helper, by its handles or its channel
   Writer request_;
+  i64 reply_bytes_ = 0;
   std::optional<Connection::Lease> lease_;
   Reader reply_;
 };

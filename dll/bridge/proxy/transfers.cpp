@@ -3,6 +3,7 @@
 #include "bridge/proxy/call.h"
 #include "core/host_view.h"
 #include "core/parallel.h"
+#include "core/task.h"
 
 namespace graft::bridge {
 namespace {
@@ -38,7 +39,8 @@ void transfer_in_order(graft_array array, const HostView& host, Direction direct
 void transfer_in_slabs(graft_array array, const HostView& host, Direction direction, i64 bytes) {
   const auto axis =
       static_cast<int>(std::ranges::find_if(host.shape, [](i64 size) { return size > 1; }) - host.shape.begin());
-  const auto transfer_slab = [&](i64 begin, i64 end) {
+  const auto transfer_slab = [&, thread = calling_thread()](i64 begin, i64 end) {
+    const OnBehalfOf caller(thread);
     const Part slab(Command::graft_array_slice, array, [&](Writer& request) {
       for (const i64 argument : {i64{axis}, begin, end - begin, i64{1}}) request.put(argument);
     });

@@ -35,6 +35,7 @@ enum class Usage : int {
   compilations = 4,
   launches = 5,
   budget = 6,
+  submissions = 7,
 };
 
 }  // namespace graft

@@ -27,6 +27,8 @@ enum class Status : int {
   helper_missing = 18,
   helper_mismatch = 19,
   internal = 20,
+  recording = 21,
+  cancelled = 22,
 };
 
 }  // namespace graft

@@ -4,6 +4,7 @@
 
 #include "backend/image_border.h"
 #include "core/parallel.h"
+#include "cpu/scratch.h"
 
 namespace graft::cpu {
 namespace {
@@ -105,20 +106,9 @@ void Tiling::for_each(i64 rooms, FunctionRef<void(const Tile&, f32*)> body) cons
     });
     return;
   }
-  // As many threads as the budget has space for.
-  std::vector<Buffer> spaces;
-  spaces.push_back(context_.allocate(bytes));
-  while (std::ssize(spaces) < std::min<i64>(thread_count(), count())) {
-    Buffer space = context_.memory().try_allocate(bytes);
-    if (space.data() == nullptr) break;
-    spaces.push_back(std::move(space));
-  }
-  std::atomic<i64> taken = 0;
-  parallel_for(std::ssize(spaces), 1, [&](i64 own, i64 /*end*/) {
-    for (i64 number = taken++; number < count(); number = taken++) {
-      std::fill_n(spaces[own].data(), bytes, std::byte{0});
-      body(tile(number), spaces[own].as<f32>());
-    }
+  parallel_for_with_scratch(context_, count(), 1, bytes, [&](i64 number, i64 /*end*/, std::byte* space) {
+    std::fill_n(space, bytes, std::byte{0});
+    body(tile(number), reinterpret_cast<f32*>(space));
   });
 }
 

@@ -31,15 +31,29 @@ ComputeLoop on_vectors(Ordinary /*is_ordinary*/, Function /*function*/) {
       std::array<T, width> padded;
       for (int lane = 0; count < width && lane < width; ++lane) padded[lane] = from[std::min(lane, count - 1)];
       const Vector x = Vector::load_unaligned(count < width ? padded.data() : from);
-      if (xsimd::all(Ordinary{}(x))) {
-        const Vector y = Function{}(x);
-        y.store_unaligned(to);  // A register has room for whole vectors.
-        // Very near a zero, xsimd's reduction of the angle leaves too few digits.
-        if (!periodic || xsimd::all(xsimd::abs(y) >= xsimd::abs(x) * T(1e-12))) continue;
+      auto is_good = Ordinary{}(x);
+      const Vector y = Function{}(xsimd::select(is_good, x, Vector(1)));
+      y.store_unaligned(to);  // A register has room for whole vectors.
+      // Very near a zero, xsimd's reduction of the angle leaves too few digits.
+      if (periodic) is_good = is_good & (xsimd::abs(y) >= xsimd::abs(x) * T(1e-12));
+      if (xsimd::all(is_good)) continue;
+      // Only those lanes, so that no element's bits depend on its neighbours.
+      std::array<T, width> good;
+      xsimd::select(is_good, Vector(1), Vector(0)).store_unaligned(good.data());
+      x.store_unaligned(padded.data());
+      for (int lane = 0; lane < count; ++lane) {
+        if (good[lane] == 0) one_by_one<T>(to + lane, {&padded[lane]}, 1, detail);
       }
-      one_by_one<T>(to, {from}, count, detail);
     }
   };
+}
+
+// xsimd reduces all the angles of a vector in the way that its largest needs, so the near and the far ones go apart.
+template <class Vector, class Function>
+Vector by_distance(const Vector& x, Function function) {
+  const auto is_near = xsimd::abs(x) <= xsimd::constants::twentypi<Vector>();
+  if (xsimd::all(is_near) || !xsimd::any(is_near)) return function(x);
+  return xsimd::select(is_near, function(xsimd::select(is_near, x, Vector(1))), function(x));
 }
 
 template <class T>
@@ -47,15 +61,24 @@ ComputeLoop loop_of(Maths function) {
   using Vector = xsimd::batch<T>;
   using Limits = std::numeric_limits<T>;
   const auto modest = [](const Vector& x) { return xsimd::abs(x) < Vector(80); };
-  const auto angle = [](const Vector& x) { return xsimd::abs(x) < Vector(1e5); };
+  const auto moderate = [](const Vector& x) { return xsimd::abs(x) < Vector(1e5); };
+  // At an eighth of a turn, xsimd's ways for small angles disagree.
+  const auto angle = [](const Vector& x) {
+    const Vector size = xsimd::abs(x);
+    return (size < Vector(sizeof(T) == 4 ? 200 : 1e5)) & (xsimd::abs(size - Vector(T(0.7853982))) > Vector(T(1e-6)));
+  };
   const auto positive = [](const Vector& x) { return (x >= Vector(Limits::min())) & (x <= Vector(Limits::max())); };
   switch (function) {
-    case Maths::sin: return on_vectors<T, true>(angle, [](const Vector& x) { return xsimd::sin(x); });
-    case Maths::cos: return on_vectors<T, true>(angle, [](const Vector& x) { return xsimd::cos(x); });
+    case Maths::sin:
+      return on_vectors<T, true>(
+          angle, [](const Vector& x) { return by_distance(x, [](const Vector& some) { return xsimd::sin(some); }); });
+    case Maths::cos:
+      return on_vectors<T, true>(
+          angle, [](const Vector& x) { return by_distance(x, [](const Vector& some) { return xsimd::cos(some); }); });
     case Maths::exp: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp(x); });
     case Maths::exp2: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::exp2(x); });
     case Maths::tanh: return on_vectors<T>(modest, [](const Vector& x) { return xsimd::tanh(x); });
-    case Maths::atan: return on_vectors<T>(angle, [](const Vector& x) { return xsimd::atan(x); });
+    case Maths::atan: return on_vectors<T>(moderate, [](const Vector& x) { return xsimd::atan(x); });
     case Maths::log: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log(x); });
     case Maths::log2: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log2(x); });
     case Maths::log10: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log10(x); });

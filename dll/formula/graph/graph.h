@@ -46,6 +46,7 @@ struct Graph {
   Builder builder = {};  // while it is made
   Code code = {};        // afterwards
   int names = 0;
+  bool is_joined = false;  // from several formulas, whose roundings it must keep
   std::vector<Stream> streams = {};
   std::vector<Gathered> gathered = {};
   std::vector<StagedReducer> reducers = {};

@@ -7,6 +7,7 @@
 namespace graft::formula {
 
 void Expressions::evaluate(const Statement& statement) {
+  work_.is_single = statement.is_single.value_or(work_.syntax.is_single);
   for (int at = statement.first_node; at < statement.end_node; ++at) {
     Tensor& value = values_[at] = at_place(work_.syntax.nodes[at].place, [&] { return value_of(statement, at); });
     for (Value& item : value.items) item = work_.adopted(item);
@@ -49,6 +50,7 @@ Tensor Expressions::value_of(const Statement& statement, int at) {
     case Node::Kind::size: return size(node);
     case Node::Kind::reduction: return reduction(statement, at);
     case Node::Kind::derivative: return derivative(node);
+    case Node::Kind::stored: return stored(node);
     case Node::Kind::call:
     case Node::Kind::list: break;
     default: return {};
@@ -80,7 +82,7 @@ Tensor Expressions::sampled(const Node& node) {
   Tensor result(places.shape, {});
   result.origin = places.origin | fill.origin;
   for (const std::vector<Value>& coordinates : places.coordinates)
-    result.items.push_back(sample(work_.graph, work_.signature, node, coordinates, fill_value, work_.syntax.is_single));
+    result.items.push_back(sample(work_.graph, work_.signature, node, coordinates, fill_value, work_.is_single));
   if (node.fill < 0) result.origin &= ~origin::open_number;
   return result;
 }
@@ -117,6 +119,16 @@ Tensor Expressions::size(const Node& node) const {
   const Term size = is_array ? size_of_axis(work_.builder(), work_.signature, node.symbol, checked)
                              : work_.builder().integer(shape[checked]);
   return {work_.whole_number(size), origin::open_number | (size.constant() ? origin::compiled_in : 0)};
+}
+
+// An element is never a constant or the host's to compute, and a function that saw one might work in another way.
+Tensor Expressions::stored(const Node& node) const {
+  Builder& builder = work_.builder();
+  const auto as_element = [&](Term part) {
+    return part.instruction().varies ? part : builder.read(builder.variable(part, part.range()));
+  };
+  return {each_part(converted(values_[node.operands[0]].items[0], static_cast<Type>(node.integer)), as_element),
+          origin::axes};
 }
 
 Value Expressions::kept(const Value& value, int stage) const {

@@ -25,6 +25,7 @@ class Expressions {
   Tensor part_of_name(int symbol, const std::vector<int>& subscripts);
   Tensor sampled(const Node& node);
   Tensor fetched(int symbol, const std::vector<int>& subscripts);
+  Tensor stored(const Node& node) const;
   Tensor size(const Node& node) const;
   Tensor reduction(const Statement& statement, int at);
   Value kept(const Value& value, int stage) const;

@@ -77,7 +77,7 @@ void Outputs::finish() {
     const Tensor value = locals_.has(symbol) ? locals_.read(symbol) : zero_of(work_.builder(), types_[symbol]->kind);
     const bool keeps_shape = (value.origin & origin::reduction) != 0 && !name.is_subscripted_output &&
                              !name.is_conditional && !work_.signature.bindings[symbol].is_full;
-    const u32 collapsed = keeps_shape ? work_.all_axes() & ~value.origin : 0;
+    const u32 collapsed = name.collapsed_axes.value_or(keeps_shape ? work_.all_axes() & ~value.origin : 0);
     const Stage stage{.phase = collapsed == 0 ? Stage::Phase::elements : Stage::Phase::kept_shapes,
                       .domain = {-1, collapsed}};
     warn_if_saturated(symbol, value);

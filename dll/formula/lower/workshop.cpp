@@ -12,8 +12,8 @@ Term Workshop::extent(int axis) const {
 Value Workshop::whole_number(Term term) const { return adopted({Kind::of_number(Type::i64), term}); }
 
 Value Workshop::adopted(Value value) const {
-  value.kind.single = syntax.is_single;
-  if (!syntax.is_single || !value.kind.number || is_integer(value.type())) return value;
+  value.kind.single = is_single;
+  if (!is_single || !value.kind.number || is_integer(value.type())) return value;
   return promoted(value, {is_complex(value.type()) ? Type::c64 : Type::f32, true, false, true});
 }
 

@@ -51,6 +51,7 @@ struct Workshop {
   const Syntax& syntax;
   const Signature& signature;
   Graph& graph;
+  mutable bool is_single = syntax.is_single;  // in the statement at hand
 };
 
 // With the kind and the shape of what it is assigned to.

@@ -20,7 +20,7 @@ class Scheduler {
 
   Plan run() {
     const std::map<Stage, std::vector<int>> roots = roots_by_stage();
-    is_alone_ = roots.size() == 1;
+    is_alone_ = roots.size() == 1 && !graph_.is_joined;
     for (const auto& [stage, own] : roots) {
       const bool is_last = &stage == &roots.rbegin()->first;
       if (stage.phase == Phase::elements && goes_with_a_reduction(roots)) continue;

@@ -33,6 +33,7 @@ struct Node {
     user_call,   // (arguments); only until calls are inlined
     returned,    // what the statement `integer`, a call, gives
     alias,       // a name that a call passes on without reading it
+    stored,      // (value): as an array of the type `integer` would give it back; only in a joined formula
   };
 
   Kind kind;
@@ -88,6 +89,7 @@ struct Statement {
   int end = -1;                              // of a loop
   std::vector<int> carried = {};             // the symbols from outside a block that it assigns
   bool worth_unrolling = false;
+  std::optional<bool> is_single = {};  // in a joined formula, where each part has its own precision
 };
 
 struct Body {
@@ -134,7 +136,8 @@ struct Symbol {
   Statement::Update update = Statement::Update::none;  // that all its assignments share; subtracting counts as adding
   bool has_mixed_updates = false;
   int subscript_count = 0;
-  Dims index_axes = {};  // unless it is scattered: its axis for each index
+  Dims index_axes = {};                    // unless it is scattered: its axis for each index
+  std::optional<u32> collapsed_axes = {};  // in a joined formula, where the arrays say so
 };
 
 struct Syntax : Body {
@@ -145,6 +148,7 @@ struct Syntax : Body {
   bool has_reductions = false;
   bool is_single = false;         // precision f32
   bool reads_old_outputs = true;  // as text does that has only the statements of release 1.0
+  std::optional<Dims> joined_over;
   std::vector<Warning> warnings;
 
   std::span<const Symbol> names() const { return std::span(symbols).first(externals); }

@@ -51,7 +51,7 @@ class GpuFft final : public Fft {
 
   void trim() override {
     Fft::trim();
-    programs_.clear();
+    programs_.drop_unused();
   }
 
  private:
@@ -62,7 +62,7 @@ class GpuFft final : public Fft {
 
   std::shared_ptr<Program> program_for(const FftPass& pass) {
     const fft::Variant variant = fft::variant_for(pass);
-    return programs_.get(variant, [&] { return std::make_shared<Program>(device_, variant); });
+    return device_.cached(programs_, variant, [&] { return std::make_shared<Program>(device_, variant); });
   }
 
   void prepare(const FftPass& pass) override { program_for(pass); }

@@ -81,8 +81,8 @@ class PtxFormulas final : public Formulas {
     auto prepared = std::make_unique<Prepared>(bound);
     const Layout& layout = prepared->layout;
     const auto compile = [&] { return std::make_shared<Compiled>(device_, layout, emit_kernel(layout)); };
-    prepared->code =
-        cache_.get(std::pair(bound.pass.key, layout.key()), compile, [](const Compiled& code) { return code.bytes; });
+    prepared->code = device_.cached(cache_, std::pair(bound.pass.key, layout.key()), compile,
+                                    [](const Compiled& code) { return code.bytes; });
     bound.preparation = std::move(prepared);
   }
 
@@ -131,8 +131,7 @@ class PtxFormulas final : public Formulas {
   i64 read_slot(int slot) const { return static_cast<i64>(slots_[slot]); }
 
   void launch_once(const Compiled& code, const Launch& shape) {
-    void* parameter = slots_.data();
-    device_.launch_with(code.kernel, shape, &parameter);
+    device_.launch_bytes(code.kernel, shape, std::as_bytes(std::span(slots_)));
   }
 
   void launch(const Compiled& code, i64 blocks, i64 threads, const Cost& each, i64 first_scale, i64 shared_bytes = 0) {
@@ -169,7 +168,7 @@ class PtxFormulas final : public Formulas {
 
   // Each slice of the elements is launched until all of them are done. Most loops that can be left end long before
   // their bound, so a slice is as large as can be, and this is the one place where a back end waits: now and then, to
-  // ask whether such a loop has ended.
+  // ask whether such a loop has ended. A tape takes all the launches, and the later ones leave at once.
   void run_resuming(const BoundPass& bound, const Layout& layout, const Compiled& code) {
     constexpr i64 threads = 64, launches_between_questions = 8, most_bytes = 64 << 20;
     constexpr f64 least_fuel = 1e5;
@@ -182,7 +181,7 @@ class PtxFormulas final : public Formulas {
     const f64 most_fuel = std::clamp(device_.launch_seconds * 1e9 / 2, least_fuel, formula::most_cycles_at_once);
     const f64 fuel = std::min(least_fuel * static_cast<f64>(most_blocks) / static_cast<f64>(blocks), most_fuel);
     const auto most_launches = static_cast<i64>(bound.work.cycles() / fuel) + 1;
-    const bool may_end_early = bound.pass.has_masked_loop;
+    const bool may_end_early = bound.pass.has_masked_loop && !device_.is_taping();
     const Cost each = cost_with(fuel);
     const i64 pitch = 8 * blocks * threads;
     const Buffer states = device_.allocate(pitch * code.saved_fields + 8);

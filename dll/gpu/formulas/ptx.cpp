@@ -188,8 +188,10 @@ Reg Ptx::call(formula::Maths function, Reg x, Reg y) {
 std::string Ptx::module(int slots, int most_threads, std::string_view name, int least_blocks) const {
   return text(
       ".version 6.3\n.target sm_50\n.address_size 64\n.extern .shared .align 16 .b8 dynamic[];\n{0}\n"
-      ".visible .entry {5}(.param .align 8 .b8 slots[{1}]) .maxntid {2}{6} {{\n"
-      ".reg .b16 %half;\n.reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n{4}ret;\n}}\n",
+      ".visible .entry {5}(.param .align 8 .b8 slots[{1}], .param .u64 latch) .maxntid {2}{6} {{\n"
+      ".reg .b16 %half;\n.reg .pred %p<{3}>;\n.reg .b32 %r<{3}>;\n.reg .b64 %d<{3}>;\n"
+      ".reg .b64 %latch;\n.reg .b32 %set;\n.reg .pred %skips;\nld.param.u64 %latch, [latch];\n"
+      "ld.global.nc.u32 %set, [%latch];\nsetp.ne.u32 %skips, %set, 0;\n@%skips ret;\n{4}ret;\n}}\n",
       maths_definitions(functions_), 8 * slots, most_threads, registers_, body_, name,
       least_blocks == 0 ? "" : text(" .minnctapersm {}", least_blocks));
 }

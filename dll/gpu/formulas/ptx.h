@@ -86,8 +86,8 @@ class Ptx {
     });
   }
 
-  // The whole module: one kernel, whose parameter `slots` is that many 8-byte values. `dynamic` is its shared memory.
-  // With `least_blocks`, it takes so few registers that a multiprocessor holds as many.
+  // The whole module: one kernel, whose parameters are that many 8-byte `slots` and the latch of gpu/backlog.h.
+  // `dynamic` is its shared memory. With `least_blocks`, it takes so few registers that a multiprocessor holds as many.
   std::string module(int slots, int most_threads, std::string_view name = "formula", int least_blocks = 0) const;
 
  private:

@@ -6,6 +6,7 @@
 #include "core/scope.h"
 #include "formula/limits.h"
 #include "routines/formulas/explain.h"
+#include "routines/pipelines/recording.h"
 
 namespace graft::routines {
 namespace {
@@ -66,16 +67,61 @@ void Formula::set(std::string_view name, Value value) {
   const std::lock_guard lock(mutex_);
   bound_[at] = std::move(value);
   made_[at] = {};
+  std::erase_if(parameters_, [&](const Varied& it) { return it.symbol == at; });
 }
 
-void Formula::execute(FormulaRun::Mode mode) {
+void Formula::set_parameter(std::string_view name, i32 index, f64 value) {
+  constexpr i32 most_parameters = 1 << 16;
+  if (index < 0 || index >= most_parameters)
+    fail(Status::argument, "index is {}, but must be from 0 to {}", index, most_parameters - 1);
+  set(name, value);
   const std::lock_guard lock(mutex_);
-  run_.execute(*context_, *source_, bound_, made_, mode);
+  if (const auto recording = pipelines::Recording::of(*context_))
+    parameters_.push_back({find(name), index, recording->serial()});
+}
+
+void Formula::prepare() {
+  const std::lock_guard lock(mutex_);
+  run_.execute(*context_, *source_, bound_, made_, FormulaRun::Mode::prepare);
+}
+
+void Formula::run() {
+  const std::lock_guard lock(mutex_);
+  run_locked();
+}
+
+void Formula::run_locked() {
+  const auto execute = [&] { run_.execute(*context_, *source_, bound_, made_, FormulaRun::Mode::run); };
+  const std::shared_ptr<pipelines::Recording> recording = pipelines::Recording::of(*context_);
+  recording ? recording->note_formula(execute, [&] { return as_step(*recording); }) : execute();
+}
+
+pipelines::Step Formula::as_step(pipelines::Recording& recording) const {
+  pipelines::FormulaCall call{.source = source_, .numbers = bound_, .domain = run_.domain(), .plan = run_.plan()};
+  pipelines::Step step;
+  for (std::size_t at = 0; at < bound_.size(); ++at) {
+    const Symbol& name = source_->names()[at];
+    const bool is_new = is_unbound(bound_[at]);
+    std::optional<pipelines::Operand>& operand = step.operands.emplace_back();
+    if (const Array* array = std::get_if<Array>(is_new ? &made_[at] : &bound_[at])) {
+      const bool builds_on_it = name.is_conditional || name.writing != Symbol::Writing::whole;
+      operand = recording.operand_of(*array, !is_new && (name.is_input || builds_on_it), name.is_output);
+      operand->is_new = is_new;
+      call.numbers[at] = {};
+    }
+  }
+  for (const auto& [symbol, index, serial] : parameters_) {
+    if (serial == recording.serial())
+      call.parameters.push_back(recording.add_parameter(symbol, index, std::get<f64>(bound_[symbol])));
+  }
+  for (const BoundPass& pass : run_.passes()) call.operations += pass.work.operations;
+  step.formula = std::move(call);
+  return step;
 }
 
 std::string Formula::warnings() const {
   const std::lock_guard lock(mutex_);
-  return describe_warnings(*source_, run_.plan());
+  return describe_warnings(*source_, run_.plan().get());
 }
 
 std::string Formula::explain() {
@@ -121,7 +167,7 @@ Array Formula::apply(std::span<const Array> inputs, const Array* out) {
     if (lent[at] && !names[at].is_output) bound_[at] = inputs[next++];
   }
   if (out) bound_[output] = *out;
-  run_.execute(*context_, *source_, bound_, made_, FormulaRun::Mode::run);
+  run_locked();
   return out ? *out : std::get<Array>(std::exchange(made_[output], {}));
 }
 

@@ -16,6 +16,11 @@ struct Binding {
   Value value;
 };
 
+namespace pipelines {
+class Recording;
+struct Step;
+}  // namespace pipelines
+
 class Formula {
  public:
   Formula(Context& context, std::string_view text, std::initializer_list<Binding> bindings = {});
@@ -29,9 +34,10 @@ class Formula {
   void set_integer(std::string_view name, i64 value) { set(name, value); }
   void set_number(std::string_view name, f64 value) { set(name, value); }
   void set_complex(std::string_view name, f64 real, f64 imaginary) { set(name, ComplexNumber{real, imaginary}); }
+  void set_parameter(std::string_view name, i32 index, f64 value);
 
-  void prepare() { execute(FormulaRun::Mode::prepare); }
-  void run() { execute(FormulaRun::Mode::run); }
+  void prepare();
+  void run();
   std::string warnings() const;
   std::string explain();
   Array get_array(std::string_view name) const;
@@ -39,7 +45,8 @@ class Formula {
 
  private:
   int find(std::string_view name) const;
-  void execute(FormulaRun::Mode mode);
+  void run_locked();
+  pipelines::Step as_step(pipelines::Recording& recording) const;
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<const formula::Source> source_;
@@ -47,6 +54,12 @@ class Formula {
   std::vector<Value> bound_;  // by name
   std::vector<Value> made_;   // by the last run, for outputs that are not bound
   FormulaRun run_;
+
+  struct Varied {
+    int symbol, index;
+    u64 recording;
+  };
+  std::vector<Varied> parameters_;
 };
 
 inline std::shared_ptr<Formula> formula_create(Context& context, std::string_view text) {

@@ -175,6 +175,7 @@ void FormulaRun::arrange(Context& context) {
   arranged_for_.clear();
   passes_.clear();
   fresh_.clear();
+  fresh_symbols_.clear();
   temporaries_ = {};
   collect();
   if (syntax.has_over) {
@@ -182,7 +183,8 @@ void FormulaRun::arrange(Context& context) {
     choose_plan(false);
     domain_ = named_domain();
   }
-  domain_ = find_domain(syntax, arrays_, syntax.has_over ? &domain_ : nullptr);
+  domain_ =
+      syntax.joined_over ? *syntax.joined_over : find_domain(syntax, arrays_, syntax.has_over ? &domain_ : nullptr);
   copy_overlapping_inputs();
   choose_plan(false);
   if (has_long_loops()) choose_plan(true);
@@ -190,8 +192,10 @@ void FormulaRun::arrange(Context& context) {
   fresh_.reserve(plan_->outputs.size());
   for (const formula::Plan::Output& output : plan_->outputs) {
     if (outputs_[output.symbol]) continue;
-    outputs_[output.symbol] =
-        &fresh_.emplace_back(context, output.type, shape_of(output, syntax.symbols[output.symbol], domain_));
+    fresh_symbols_.push_back(output.symbol);
+    outputs_[output.symbol] = &fresh_.emplace_back(
+        placed_.empty() ? Array(context, output.type, shape_of(output, syntax.symbols[output.symbol], domain_))
+                        : std::get<Array>(placed_[output.symbol]));
   }
   bind_passes(context);
   if (!copies_.empty()) return;
@@ -205,7 +209,7 @@ bool FormulaRun::is_still_arranged() const {
   const auto names = source_->names();
   // Where an output is bound, a new address may overlap. Otherwise only its alignment counts.
   const auto outputs = std::ranges::count_if(names, &Symbol::is_output);
-  const std::uintptr_t telling_bits = std::ssize(fresh_) < outputs ? ~std::uintptr_t{0} : 15;
+  const std::uintptr_t telling_bits = std::ssize(fresh_) < outputs && placed_.empty() ? ~std::uintptr_t{0} : 15;
   for (std::size_t at = 0; at < arranged_for_.size(); ++at) {
     const auto& [number, last] = arranged_for_[at];
     const Array* array = std::get_if<Array>(&bound_[at]);
@@ -228,7 +232,12 @@ bool FormulaRun::renew(Context& context) {
   if (!is_still_arranged()) return false;
   compute_setup();
   if ((!plan_->domain.empty() && named_domain() != domain_) || has_long_loops() != signature_.long_loops) return false;
-  for (Array& array : fresh_) array = Array(context, array.type, array.shape);
+  for (std::size_t at = 0; at < fresh_.size(); ++at) {
+    Array& array = fresh_[at];
+    const std::byte* before = array.data;
+    array = placed_.empty() ? Array(context, array.type, array.shape) : std::get<Array>(placed_[fresh_symbols_[at]]);
+    if ((array.data - before) % 16 != 0) return false;
+  }
   return true;
 }
 
@@ -250,6 +259,7 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
                          std::span<Value> made, Mode mode) {
   source_ = &source;
   bound_ = bound;
+  placed_ = mode == Mode::replay ? made : made.first(0);
   const AtScopeEnd let_go([&] {
     copies_.clear();
     for (Array& array : fresh_) array.drop_memory();
@@ -259,12 +269,9 @@ void FormulaRun::execute(Context& context, const formula::Source& source, std::s
   for (BoundPass& pass : passes_) {
     if (mode == Mode::prepare && pass.kept.size() != 0) context.use<Formulas>()->prepare(pass);
   }
-  if (mode != Mode::run) return;
+  if (mode == Mode::prepare || mode == Mode::plan) return;
   run_passes(context);
-  auto fresh = fresh_.begin();
-  for (const formula::Plan::Output& output : plan_->outputs) {
-    if (!std::holds_alternative<Array>(bound[output.symbol])) made[output.symbol] = *fresh++;
-  }
+  for (std::size_t at = 0; at < fresh_.size(); ++at) made[fresh_symbols_[at]] = fresh_[at];
 }
 
 }  // namespace graft::routines

@@ -16,14 +16,16 @@ namespace graft::routines {
 // arranging.
 class FormulaRun {
  public:
-  enum class Mode { run, prepare, plan };
+  // To replay is to run into the arrays that `made` holds. From one replay to the next, arrays overlap in the same way.
+  enum class Mode { run, prepare, plan, replay };
 
   // `bound` and `made` are by symbol. `made` receives the arrays for outputs that are not bound.
   void execute(Context& context, const formula::Source& source, std::span<const Value> bound, std::span<Value> made,
                Mode mode);
 
   // Of the last call; null before the first.
-  const formula::Plan* plan() const { return plan_.get(); }
+  const std::shared_ptr<const formula::Plan>& plan() const { return plan_; }
+  const Dims& domain() const { return domain_; }
   std::span<const BoundPass> passes() const { return passes_; }
 
  private:
@@ -47,12 +49,13 @@ class FormulaRun {
   void run_passes(Context& context);
 
   const formula::Source* source_ = nullptr;
-  std::span<const Value> bound_;
+  std::span<const Value> bound_, placed_;
   Dims domain_;
   std::vector<const View*> arrays_;            // by symbol: as they are bound
   std::vector<const View*> inputs_, outputs_;  // by symbol, and then the temporaries
   std::vector<Array> copies_;                  // of inputs that overlap an output
-  std::vector<Array> fresh_;                   // the outputs that are not bound
+  std::vector<int> fresh_symbols_;
+  std::vector<Array> fresh_;  // the outputs that are not bound
   Temporaries temporaries_;
   formula::Signature signature_;
   std::shared_ptr<const formula::Plan> plan_;

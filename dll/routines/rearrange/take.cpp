@@ -2,6 +2,7 @@
 #include "routines/axis_blocks.h"
 #include "routines/formulas/formula.h"
 #include "routines/generated/rearrange.h"
+#include "routines/pipelines/recording.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 
@@ -10,6 +11,7 @@ namespace {
 
 void check_range(const Array& indices, int axis, i64 size) {
   if (indices.empty()) return;
+  pipelines::refuse_if_recording(indices.context(), "take with the wrap or the clip mode, which checks nothing");
   const Array ends(indices.context(), Type::i64, {2});
   Formula(indices.context(), "low = amin(indices); high = amax(indices)",
           {{"indices", indices}, {"low", ends.with(ends.selected(0, 0))}, {"high", ends.with(ends.selected(0, 1))}})

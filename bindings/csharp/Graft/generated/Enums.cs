@@ -68,6 +68,12 @@ public enum Status
 
     /// <summary>A bug in Graft.</summary>
     Internal = 20,
+
+    /// <summary>The call cannot be recorded, or no recording or profile is under way. Since 1.1.</summary>
+    Recording = 21,
+
+    /// <summary>graft_context_cancel stopped the work. Since 1.1.</summary>
+    Cancelled = 22,
 }
 
 /// <summary>A device: one of these, or a GPU's number from 0.</summary>
@@ -144,6 +150,9 @@ public enum Usage
 
     /// <summary>The memory budget in bytes.</summary>
     Budget = 6,
+
+    /// <summary>How many calls to the driver those launches took. A pipeline needs fewer. Since 1.1.</summary>
+    Submissions = 7,
 }
 
 /// <summary>An element type.</summary>

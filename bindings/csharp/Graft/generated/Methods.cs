@@ -32,12 +32,8 @@ public static unsafe partial class GraftLibrary
     /// <returns>Its name, such as NVIDIA GeForce RTX 3060, or CPU.</returns>
     public static string DeviceName(Device device)
     {
-        var bufferRaw = new byte[TextRoom];
-        int length = 0;
-        var call = new Call();
-        fixed (byte* room = bufferRaw)
-            while (call.MustRepeat(Native.graft_device_name(device, room, bufferRaw.Length, &length))) { }
-        return Utf8.Decode(bufferRaw, length);
+        string bufferRaw = Text((room, capacity, length) => { return Native.graft_device_name(device, room, capacity, length); });
+        return bufferRaw;
     }
 
     /// <summary>Gives one fact about a device.</summary>
@@ -109,14 +105,8 @@ public static unsafe partial class GraftLibrary
     /// <returns>The formula.</returns>
     public static string ElementwiseFormula(Operation operation, OperandKind[] kinds, ElementType[] types)
     {
-        var bufferRaw = new byte[TextRoom];
-        int length = 0;
-        var call = new Call();
-        fixed (OperandKind* kindsRaw = NotNull(kinds, nameof(kinds)))
-        fixed (ElementType* typesRaw = NotNull(types, nameof(types)))
-        fixed (byte* room = bufferRaw)
-            while (call.MustRepeat(Native.graft_elementwise_formula(operation, kindsRaw, kinds.Length, typesRaw, types.Length, room, bufferRaw.Length, &length))) { }
-        return Utf8.Decode(bufferRaw, length);
+        string bufferRaw = Text((room, capacity, length) => { fixed (OperandKind* kindsRaw = NotNull(kinds, nameof(kinds))) fixed (ElementType* typesRaw = NotNull(types, nameof(types))) return Native.graft_elementwise_formula(operation, kindsRaw, kinds.Length, typesRaw, types.Length, room, capacity, length); });
+        return bufferRaw;
     }
 
     /// <summary>Joins arrays end to end along one axis.</summary>
@@ -167,13 +157,9 @@ public sealed unsafe partial class GraftContext
     {
         get
         {
-            var bufferRaw = new byte[TextRoom];
-            int length = 0;
-            var call = new Call();
-            fixed (byte* room = bufferRaw)
-                while (call.MustRepeat(Native.graft_context_fallback_reason(Key, room, bufferRaw.Length, &length))) { }
+            string bufferRaw = Text((room, capacity, length) => { return Native.graft_context_fallback_reason(Key, room, capacity, length); });
             GC.KeepAlive(this);
-            return Utf8.Decode(bufferRaw, length);
+            return bufferRaw;
         }
     }
 
@@ -237,6 +223,47 @@ public sealed unsafe partial class GraftContext
             GC.KeepAlive(this);
             return streamRaw;
         }
+    }
+
+    /// <summary>Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no
+    /// result.</summary>
+    /// <param name="count">1 or more; or 0 for as many as there are processors.</param>
+    public void SetThreads(int count)
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_context_set_threads(Key, count))) { }
+        GC.KeepAlive(this);
+    }
+
+    /// <summary>Stops the work queued so far, from any thread. What it was to write is undefined. The call under way,
+    /// or else the next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work,
+    /// nothing happens.</summary>
+    public void Cancel()
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_context_cancel(Key))) { }
+        GC.KeepAlive(this);
+    }
+
+    /// <summary>Estimates how much of the queued work is finished. It never waits for another thread's
+    /// call.</summary>
+    /// <returns>From 0 to 1; 1 only if there is no work.</returns>
+    public double Progress()
+    {
+        double shareRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_context_progress(Key, &shareRaw))) { }
+        GC.KeepAlive(this);
+        return shareRaw;
+    }
+
+    /// <summary>Describes a context for a support ticket. The text is for people, and its form may change.</summary>
+    /// <returns>The version, device, driver, memory, live handles and last errors.</returns>
+    public string Report()
+    {
+        string bufferRaw = Text((room, capacity, length) => { return Native.graft_context_report(Key, room, capacity, length); });
+        GC.KeepAlive(this);
+        return bufferRaw;
     }
 
     /// <summary>Makes a packed row-major array. Its elements are undefined until they are written.</summary>
@@ -330,6 +357,59 @@ public sealed unsafe partial class GraftContext
             while (call.MustRepeat(Native.graft_formula_create(Key, textRaw, &createdRaw))) { }
         GC.KeepAlive(this);
         return new Formula(Context, createdRaw);
+    }
+
+    /// <summary>Starts recording the calling thread's calls on a context. They still run. One that would wait for the
+    /// device fails with GRAFT_ERROR_RECORDING, and the recording goes on.</summary>
+    public void RecordBegin()
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_record_begin(Key))) { }
+        GC.KeepAlive(this);
+    }
+
+    /// <summary>Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it,
+    /// and those made during it that are still held. The others are intermediates, which share memory or are fused
+    /// away.</summary>
+    /// <returns>The pipeline.</returns>
+    public Pipeline RecordEnd()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_record_end(Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new Pipeline(Context, createdRaw);
+    }
+
+    /// <summary>Tells whether the calling thread is recording on a context.</summary>
+    /// <returns>1 if it is, else 0.</returns>
+    public bool IsRecording()
+    {
+        int isRecordingRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_context_is_recording(Key, &isRecordingRaw))) { }
+        GC.KeepAlive(this);
+        return isRecordingRaw != 0;
+    }
+
+    /// <summary>Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more
+    /// slowly.</summary>
+    public void BeginProfile()
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_profile_begin(Key))) { }
+        GC.KeepAlive(this);
+    }
+
+    /// <summary>Stops timing, and waits for the work that was timed.</summary>
+    /// <returns>The profile.</returns>
+    public Profile EndProfile()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_profile_end(Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new Profile(Context, createdRaw);
     }
 
     /// <summary>Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's
@@ -589,6 +669,32 @@ public sealed unsafe partial class GraftArray
         while (call.MustRepeat(Native.graft_array_map(Key, &addressRaw))) { }
         GC.KeepAlive(this);
         return addressRaw;
+    }
+
+    /// <summary>For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what
+    /// is recorded through the new handle and its views follows that.</summary>
+    /// <remarks>This array: An array of a context on which this thread is recording.</remarks>
+    /// <returns>A new handle of the same elements.</returns>
+    public GraftArray RecordArgument()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_record_argument(Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw);
+    }
+
+    /// <summary>For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes.
+    /// Unless it is the whole of an array that was made during the recording, that is a packed copy of it.</summary>
+    /// <remarks>This array: An array of a context on which this thread is recording.</remarks>
+    /// <returns>A new handle of the array, or the copy.</returns>
+    public GraftArray RecordResult()
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_record_result(Key, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw).WithPressure();
     }
 
     /// <summary>Gives the running total along an axis, each element included. Unsigned integers give u64, and bool
@@ -1815,13 +1921,9 @@ public sealed unsafe partial class Formula
     {
         get
         {
-            var bufferRaw = new byte[TextRoom];
-            int length = 0;
-            var call = new Call();
-            fixed (byte* room = bufferRaw)
-                while (call.MustRepeat(Native.graft_formula_inputs(Key, room, bufferRaw.Length, &length))) { }
+            string bufferRaw = Text((room, capacity, length) => { return Native.graft_formula_inputs(Key, room, capacity, length); });
             GC.KeepAlive(this);
-            return Utf8.DecodeList(bufferRaw, length, ' ');
+            return bufferRaw.Split([' '], StringSplitOptions.RemoveEmptyEntries);
         }
     }
 
@@ -1830,13 +1932,9 @@ public sealed unsafe partial class Formula
     {
         get
         {
-            var bufferRaw = new byte[TextRoom];
-            int length = 0;
-            var call = new Call();
-            fixed (byte* room = bufferRaw)
-                while (call.MustRepeat(Native.graft_formula_outputs(Key, room, bufferRaw.Length, &length))) { }
+            string bufferRaw = Text((room, capacity, length) => { return Native.graft_formula_outputs(Key, room, capacity, length); });
             GC.KeepAlive(this);
-            return Utf8.DecodeList(bufferRaw, length, ' ');
+            return bufferRaw.Split([' '], StringSplitOptions.RemoveEmptyEntries);
         }
     }
 
@@ -1846,13 +1944,9 @@ public sealed unsafe partial class Formula
     {
         get
         {
-            var bufferRaw = new byte[TextRoom];
-            int length = 0;
-            var call = new Call();
-            fixed (byte* room = bufferRaw)
-                while (call.MustRepeat(Native.graft_formula_warnings(Key, room, bufferRaw.Length, &length))) { }
+            string bufferRaw = Text((room, capacity, length) => { return Native.graft_formula_warnings(Key, room, capacity, length); });
             GC.KeepAlive(this);
-            return Utf8.DecodeList(bufferRaw, length, '\n');
+            return bufferRaw.Split(['\n'], StringSplitOptions.RemoveEmptyEntries);
         }
     }
 
@@ -1862,13 +1956,9 @@ public sealed unsafe partial class Formula
     /// <returns>Each name's type, the passes, and the bytes and operations per element.</returns>
     public string Explain()
     {
-        var bufferRaw = new byte[TextRoom];
-        int length = 0;
-        var call = new Call();
-        fixed (byte* room = bufferRaw)
-            while (call.MustRepeat(Native.graft_formula_explain(Key, room, bufferRaw.Length, &length))) { }
+        string bufferRaw = Text((room, capacity, length) => { return Native.graft_formula_explain(Key, room, capacity, length); });
         GC.KeepAlive(this);
-        return Utf8.Decode(bufferRaw, length);
+        return bufferRaw;
     }
 
     /// <summary>Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at
@@ -1915,6 +2005,19 @@ public sealed unsafe partial class Formula
         var call = new Call();
         fixed (byte* nameRaw = Utf8.Encode(name, nameof(name)))
             while (call.MustRepeat(Native.graft_formula_set_complex(Key, nameRaw, real, imaginary))) { }
+        GC.KeepAlive(this);
+    }
+
+    /// <summary>Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one
+    /// that graft_pipeline_apply gives anew.</summary>
+    /// <param name="name">An input's name.</param>
+    /// <param name="index">Its place among the numbers of graft_pipeline_apply, from 0.</param>
+    /// <param name="value">Its value for now.</param>
+    public void SetParameter(string name, int index, double value)
+    {
+        var call = new Call();
+        fixed (byte* nameRaw = Utf8.Encode(name, nameof(name)))
+            while (call.MustRepeat(Native.graft_formula_set_parameter(Key, nameRaw, index, value))) { }
         GC.KeepAlive(this);
     }
 
@@ -1965,6 +2068,92 @@ public sealed unsafe partial class Formula
         GC.KeepAlive(inputs);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+}
+
+public sealed unsafe partial class Pipeline
+{
+    /// <summary>Queues the recorded calls again, with the numbers and the host data that they had. It reads the
+    /// inputs as they are now, and overwrites the outputs. After the first run it allocates and compiles
+    /// nothing.</summary>
+    public void Run()
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_pipeline_run(Key))) { }
+        GC.KeepAlive(this);
+    }
+
+    /// <summary>Lets another array stand for an input or an output in later runs. Recorded views of it
+    /// follow.</summary>
+    /// <param name="recorded">The array as it was recorded, whatever has replaced it since.</param>
+    /// <param name="replacement">An array of the same type, shape and strides.</param>
+    public void SetArray(GraftArray recorded, GraftArray replacement)
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_pipeline_set_array(Key, NotNull(recorded, nameof(recorded)).Key, NotNull(replacement, nameof(replacement)).Key))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(recorded);
+        GC.KeepAlive(replacement);
+    }
+
+    /// <summary>Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may
+    /// change.</summary>
+    /// <returns>A line of totals, and a line for each step.</returns>
+    public string Explain()
+    {
+        string bufferRaw = Text((room, capacity, length) => { return Native.graft_pipeline_explain(Key, room, capacity, length); });
+        GC.KeepAlive(this);
+        return bufferRaw;
+    }
+
+    /// <summary>Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the
+    /// pipeline.</summary>
+    /// <param name="array">An array, or any view of it.</param>
+    /// <returns>1 if it does, else 0.</returns>
+    public bool Uses(GraftArray array)
+    {
+        int isUsedRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_pipeline_uses(Key, NotNull(array, nameof(array)).Key, &isUsedRaw))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(array);
+        return isUsedRaw != 0;
+    }
+
+    /// <summary>Runs a recorded function on other arguments, into other results. It keeps none of them.</summary>
+    /// <param name="arrays">One for each graft_record_argument and graft_record_result, in their order, with the same
+    /// type, shape and strides.</param>
+    /// <param name="numbers">The values for graft_formula_set_parameter, by index.</param>
+    public void Apply(GraftArray[] arrays, double[]? numbers = null)
+    {
+        var call = new Call();
+        fixed (IntPtr* arraysRaw = KeysOf(NotNull(arrays, nameof(arrays))))
+        fixed (double* numbersRaw = numbers)
+            while (call.MustRepeat(Native.graft_pipeline_apply(Key, arraysRaw, arrays.Length, numbersRaw, numbers?.Length ?? 0))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(arrays);
+    }
+}
+
+public sealed unsafe partial class Profile
+{
+    /// <summary>Gives a table of each call's host and device time, launches, bytes copied, compilations and
+    /// waits.</summary>
+    /// <returns>A row for each function, and for each step of a pipeline.</returns>
+    public string Table()
+    {
+        string bufferRaw = Text((room, capacity, length) => { return Native.graft_profile_table(Key, room, capacity, length); });
+        GC.KeepAlive(this);
+        return bufferRaw;
+    }
+
+    /// <summary>Gives the first 50,000 calls on a timeline, for Perfetto.</summary>
+    /// <returns>JSON in the Trace Event format.</returns>
+    public string Trace()
+    {
+        string bufferRaw = Text((room, capacity, length) => { return Native.graft_profile_trace(Key, room, capacity, length); });
+        GC.KeepAlive(this);
+        return bufferRaw;
     }
 }
 

@@ -28,6 +28,10 @@ public static unsafe class Native
         "graft_context_set_budget",
         "graft_context_set_launch_time",
         "graft_context_stream",
+        "graft_context_set_threads",
+        "graft_context_cancel",
+        "graft_context_progress",
+        "graft_context_report",
         "graft_array_create",
         "graft_array_context",
         "graft_array_type",
@@ -67,10 +71,25 @@ public static unsafe class Native
         "graft_formula_set_integer",
         "graft_formula_set_number",
         "graft_formula_set_complex",
+        "graft_formula_set_parameter",
         "graft_formula_prepare",
         "graft_formula_run",
         "graft_formula_get_array",
         "graft_formula_apply",
+        "graft_record_begin",
+        "graft_record_end",
+        "graft_context_is_recording",
+        "graft_pipeline_run",
+        "graft_pipeline_set_array",
+        "graft_pipeline_explain",
+        "graft_pipeline_uses",
+        "graft_record_argument",
+        "graft_record_result",
+        "graft_pipeline_apply",
+        "graft_profile_begin",
+        "graft_profile_end",
+        "graft_profile_table",
+        "graft_profile_trace",
         "graft_module_load",
         "graft_kernel_create",
         "graft_kernel_set_array",
@@ -221,467 +240,560 @@ public static unsafe class Native
     public static Status graft_context_stream(IntPtr context, IntPtr* stream) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(16))(context, stream);
 
+    /// <summary>Limits the CPU's threads that a context's later calls use, the calling thread included. It changes no
+    /// result.</summary>
+    public static Status graft_context_set_threads(IntPtr context, int count) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, Status>)Loader.Export(17))(context, count);
+
+    /// <summary>Stops the work queued so far, from any thread. What it was to write is undefined. The call under way,
+    /// or else the next wait, fails with GRAFT_ERROR_CANCELLED, and the context stays usable. If there is no work,
+    /// nothing happens.</summary>
+    public static Status graft_context_cancel(IntPtr context) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(18))(context);
+
+    /// <summary>Estimates how much of the queued work is finished. It never waits for another thread's
+    /// call.</summary>
+    public static Status graft_context_progress(IntPtr context, double* share) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, Status>)Loader.Export(19))(context, share);
+
+    /// <summary>Describes a context for a support ticket. The text is for people, and its form may change.</summary>
+    public static Status graft_context_report(IntPtr context, byte* buffer, int capacity, int* length) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(20))(context, buffer, capacity, length);
+
     /// <summary>Makes a packed row-major array. Its elements are undefined until they are written.</summary>
     public static Status graft_array_create(IntPtr context, ElementType type, long* shape, int rank, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, long*, int, IntPtr*, Status>)Loader.Export(17))(context, type, shape, rank, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, long*, int, IntPtr*, Status>)Loader.Export(21))(context, type, shape, rank, created);
 
     /// <summary>Gives a new handle to the context that an array lives in.</summary>
     public static Status graft_array_context(IntPtr array, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(18))(array, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(22))(array, created);
 
     /// <summary>Gives an array's element type.</summary>
     public static Status graft_array_type(IntPtr array, ElementType* type) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType*, Status>)Loader.Export(19))(array, type);
+        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType*, Status>)Loader.Export(23))(array, type);
 
     /// <summary>Gives an array's sizes and rank.</summary>
     public static Status graft_array_shape(IntPtr array, long* shape, int capacity, int* rank) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, Status>)Loader.Export(20))(array, shape, capacity, rank);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, Status>)Loader.Export(24))(array, shape, capacity, rank);
 
     /// <summary>Gives the distance in bytes between neighbours along each axis.</summary>
     public static Status graft_array_strides(IntPtr array, long* strides, int capacity, int* rank) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, Status>)Loader.Export(21))(array, strides, capacity, rank);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, Status>)Loader.Export(25))(array, strides, capacity, rank);
 
     /// <summary>Makes a view of evenly spaced positions along one axis. Nothing is copied.</summary>
     public static Status graft_array_slice(IntPtr array, int axis, long start, long count, long step, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, long, long, IntPtr*, Status>)Loader.Export(22))(array, axis, start, count, step, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, long, long, IntPtr*, Status>)Loader.Export(26))(array, axis, start, count, step, created);
 
     /// <summary>Makes a view of one position along an axis, without that axis: a row, a column or a
     /// channel.</summary>
     public static Status graft_array_select(IntPtr array, int axis, long index, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, IntPtr*, Status>)Loader.Export(23))(array, axis, index, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, IntPtr*, Status>)Loader.Export(27))(array, axis, index, created);
 
     /// <summary>Makes a view with the axes in another order; 1, 0 transposes a matrix.</summary>
     public static Status graft_array_permute(IntPtr array, int* axes, int rank, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr*, Status>)Loader.Export(24))(array, axes, rank, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr*, Status>)Loader.Export(28))(array, axes, rank, created);
 
     /// <summary>Makes a view of the same elements, in row-major order, with another shape. It fails if the strides
     /// would need a copy.</summary>
     public static Status graft_array_reshape(IntPtr array, long* shape, int rank, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, IntPtr*, Status>)Loader.Export(25))(array, shape, rank, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, IntPtr*, Status>)Loader.Export(29))(array, shape, rank, created);
 
     /// <summary>Makes a view of the same bytes as another type. If the element size differs, the last axis must be
     /// packed, and its size changes to match.</summary>
     public static Status graft_array_reinterpret(IntPtr array, ElementType type, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, IntPtr*, Status>)Loader.Export(26))(array, type, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, IntPtr*, Status>)Loader.Export(30))(array, type, created);
 
     /// <summary>Makes a view of the real parts of a complex array, as f32 or f64.</summary>
     public static Status graft_array_real_part(IntPtr array, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(27))(array, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(31))(array, created);
 
     /// <summary>Makes a view of the imaginary parts of a complex array, as f32 or f64.</summary>
     public static Status graft_array_imaginary_part(IntPtr array, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(28))(array, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(32))(array, created);
 
     /// <summary>Sets every element to one value, converted to the array's type.</summary>
     public static Status graft_array_fill(IntPtr array, double value) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, Status>)Loader.Export(29))(array, value);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, Status>)Loader.Export(33))(array, value);
 
     /// <summary>Copies an array as another type, or as its own. Integers round to nearest even and saturate; NaN
     /// gives 0.</summary>
     public static Status graft_convert(IntPtr input, ElementType type, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(30))(input, type, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(34))(input, type, @out, created);
 
     /// <summary>Gives the device address of an array's first element. Use it in the order of the context's
     /// stream.</summary>
     public static Status graft_array_address(IntPtr array, IntPtr* address) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(31))(array, address);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(35))(array, address);
 
     /// <summary>Makes an array of device memory that the caller owns, with no copy. The memory must outlive the array
     /// and its views; releasing the last of them waits for the context's queue.</summary>
     public static Status graft_array_wrap(IntPtr context, IntPtr address, ElementType type, long* shape, int rank, long* strides, int strideCount, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, ElementType, long*, int, long*, int, IntPtr*, Status>)Loader.Export(32))(context, address, type, shape, rank, strides, strideCount, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, ElementType, long*, int, long*, int, IntPtr*, Status>)Loader.Export(36))(context, address, type, shape, rank, strides, strideCount, created);
 
     /// <summary>Gives the types in which one of NumPy's functions works, by the rules of NumPy 2.1, so that every
     /// binding's operators can agree. One thing differs: where NumPy gives f16 though no operand is f16, this gives
     /// f32. Formulas have rules of their own.</summary>
     public static Status graft_result_type(byte* functionName, ElementType* arrays, int arrayCount, ElementType* numbers, int numberCount, ElementType* resultType, ElementType* operandType) =>
-        ((delegate* unmanaged[Stdcall]<byte*, ElementType*, int, ElementType*, int, ElementType*, ElementType*, Status>)Loader.Export(33))(functionName, arrays, arrayCount, numbers, numberCount, resultType, operandType);
+        ((delegate* unmanaged[Stdcall]<byte*, ElementType*, int, ElementType*, int, ElementType*, ElementType*, Status>)Loader.Export(37))(functionName, arrays, arrayCount, numbers, numberCount, resultType, operandType);
 
     /// <summary>Runs one of NumPy's element-wise functions, with its broadcasting and the types of graft_result_type.
     /// Integer results wrap around. An integer operand must fit the type that it meets, but for a comparison. The
     /// type of out must be of the result's kind, or a higher one.</summary>
     public static Status graft_elementwise(IntPtr* arrays, int arrayCount, Operation operation, OperandKind* kinds, int kindCount, long* integers, int integerCount, double* reals, int realCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr*, int, Operation, OperandKind*, int, long*, int, double*, int, IntPtr, IntPtr*, Status>)Loader.Export(34))(arrays, arrayCount, operation, kinds, kindCount, integers, integerCount, reals, realCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr*, int, Operation, OperandKind*, int, long*, int, double*, int, IntPtr, IntPtr*, Status>)Loader.Export(38))(arrays, arrayCount, operation, kinds, kindCount, integers, integerCount, reals, realCount, @out, created);
 
     /// <summary>Gives the formula that graft_elementwise runs, for a binding that keeps it and calls
     /// graft_formula_apply. Its inputs are a, b and c. Bind a weak number as the kind of graft_result_type's operand
     /// type, once it is known to fit. A number that has a type of its own may be bound in an array's place. The text
     /// may change between releases.</summary>
     public static Status graft_elementwise_formula(Operation operation, OperandKind* kinds, int kindCount, ElementType* types, int typeCount, byte* buffer, int capacity, int* length) =>
-        ((delegate* unmanaged[Stdcall]<Operation, OperandKind*, int, ElementType*, int, byte*, int, int*, Status>)Loader.Export(35))(operation, kinds, kindCount, types, typeCount, buffer, capacity, length);
+        ((delegate* unmanaged[Stdcall]<Operation, OperandKind*, int, ElementType*, int, byte*, int, int*, Status>)Loader.Export(39))(operation, kinds, kindCount, types, typeCount, buffer, capacity, length);
 
     /// <summary>Runs one of NumPy's reductions over some axes, with its result type. Over all of them, the result has
     /// rank 0.</summary>
     public static Status graft_reduce(IntPtr input, Reduction reduction, int* axes, int axisCount, int keepAxes, double correction, ElementType* types, int typeCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Reduction, int*, int, int, double, ElementType*, int, IntPtr, IntPtr*, Status>)Loader.Export(36))(input, reduction, axes, axisCount, keepAxes, correction, types, typeCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Reduction, int*, int, int, double, ElementType*, int, IntPtr, IntPtr*, Status>)Loader.Export(40))(input, reduction, axes, axisCount, keepAxes, correction, types, typeCount, @out, created);
 
     /// <summary>Copies host data of the array's type and shape into it. Index i on an axis of size n and stride s
     /// lies i*s bytes on, or (n-1-i)*|s| if s is negative, so a bottom-up bitmap needs no copy. On return the data
     /// may be reused.</summary>
     public static Status graft_array_upload(IntPtr array, void* data, long byteCount, long* strides, int strideCount) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, void*, long, long*, int, Status>)Loader.Export(37))(array, data, byteCount, strides, strideCount);
+        ((delegate* unmanaged[Stdcall]<IntPtr, void*, long, long*, int, Status>)Loader.Export(41))(array, data, byteCount, strides, strideCount);
 
     /// <summary>Waits for the queue, and copies an array into host memory laid out as for graft_array_upload. Gaps
     /// between the elements are never written.</summary>
     public static Status graft_array_download(IntPtr array, void* data, long byteCount, long* strides, int strideCount) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, void*, long, long*, int, Status>)Loader.Export(38))(array, data, byteCount, strides, strideCount);
+        ((delegate* unmanaged[Stdcall]<IntPtr, void*, long, long*, int, Status>)Loader.Export(42))(array, data, byteCount, strides, strideCount);
 
     /// <summary>Queues a copy, broadcasting the source and converting it to the destination's type. The two may be in
     /// different contexts, and the copy is then ordered in both queues. To or from a host array it runs in the
     /// background.</summary>
     public static Status graft_copy(IntPtr source, IntPtr destination) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Status>)Loader.Export(39))(source, destination);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Status>)Loader.Export(43))(source, destination);
 
     /// <summary>Makes a host array: memory that the program reads and writes in place, pinned where the driver
     /// allows. It serves graft_copy, views and transfers; to compute on it, copy it to an ordinary array.</summary>
     public static Status graft_array_create_host(IntPtr context, ElementType type, long* shape, int rank, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, long*, int, IntPtr*, Status>)Loader.Export(40))(context, type, shape, rank, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, ElementType, long*, int, IntPtr*, Status>)Loader.Export(44))(context, type, shape, rank, created);
 
     /// <summary>Makes a host array of the caller's own packed memory, such as a camera's buffer, and pins it if the
     /// driver allows. The memory must outlive the array and its views; releasing the last of them waits for the
     /// queue.</summary>
     public static Status graft_array_wrap_host(IntPtr context, IntPtr address, ElementType type, long* shape, int rank, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, ElementType, long*, int, IntPtr*, Status>)Loader.Export(41))(context, address, type, shape, rank, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, ElementType, long*, int, IntPtr*, Status>)Loader.Export(45))(context, address, type, shape, rank, created);
 
     /// <summary>Gives the address of a host array's first element. It does not wait: leave the memory alone from a
     /// graft_copy until a later fence has passed.</summary>
     public static Status graft_array_map(IntPtr array, IntPtr* address) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(42))(array, address);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(46))(array, address);
 
     /// <summary>Marks the present end of a context's queue, and sends the work before it to the device.</summary>
     public static Status graft_fence_create(IntPtr context, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(43))(context, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(47))(context, created);
 
     /// <summary>Tells at once whether all the work before a fence is done.</summary>
     public static Status graft_fence_poll(IntPtr fence, int* passed) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, Status>)Loader.Export(44))(fence, passed);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, Status>)Loader.Export(48))(fence, passed);
 
     /// <summary>Waits until all the work before a fence is done, or the time is up. Running out of time is not a
     /// failure.</summary>
     public static Status graft_fence_wait(IntPtr fence, double milliseconds, int* passed) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, Status>)Loader.Export(45))(fence, milliseconds, passed);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, Status>)Loader.Export(49))(fence, milliseconds, passed);
 
     /// <summary>Waits for two fences of one context, and gives the device's time between them.</summary>
     public static Status graft_fence_elapsed(IntPtr start, IntPtr end, double* milliseconds) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double*, Status>)Loader.Export(46))(start, end, milliseconds);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double*, Status>)Loader.Export(50))(start, end, milliseconds);
 
     /// <summary>Parses a formula. An error gives the line, the column and the cause.</summary>
     public static Status graft_formula_create(IntPtr context, byte* text, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr*, Status>)Loader.Export(47))(context, text, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr*, Status>)Loader.Export(51))(context, text, created);
 
     /// <summary>Lists the names that a formula reads and that must be bound, in order of first appearance.</summary>
     public static Status graft_formula_inputs(IntPtr formula, byte* buffer, int capacity, int* length) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(48))(formula, buffer, capacity, length);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(52))(formula, buffer, capacity, length);
 
     /// <summary>Lists the names that a formula writes, in order of first appearance.</summary>
     public static Status graft_formula_outputs(IntPtr formula, byte* buffer, int capacity, int* length) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(49))(formula, buffer, capacity, length);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(53))(formula, buffer, capacity, length);
 
     /// <summary>Lists what is legal in a formula, but surely not meant. Warnings that depend on types appear once it
     /// has been prepared or run.</summary>
     public static Status graft_formula_warnings(IntPtr formula, byte* buffer, int capacity, int* length) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(50))(formula, buffer, capacity, length);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(54))(formula, buffer, capacity, length);
 
     /// <summary>Describes how a formula would run with its present bindings. The text is for people, and its form may
     /// change.</summary>
     public static Status graft_formula_explain(IntPtr formula, byte* buffer, int capacity, int* length) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(51))(formula, buffer, capacity, length);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(55))(formula, buffer, capacity, length);
 
     /// <summary>Binds an array to an input or an output, and keeps it alive. An unbound output gets fresh storage at
     /// each run.</summary>
     public static Status graft_formula_set_array(IntPtr formula, byte* name, IntPtr array) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr, Status>)Loader.Export(52))(formula, name, array);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr, Status>)Loader.Export(56))(formula, name, array);
 
     /// <summary>Binds an integer to an input.</summary>
     public static Status graft_formula_set_integer(IntPtr formula, byte* name, long value) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, long, Status>)Loader.Export(53))(formula, name, value);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, long, Status>)Loader.Export(57))(formula, name, value);
 
     /// <summary>Binds a real number to an input.</summary>
     public static Status graft_formula_set_number(IntPtr formula, byte* name, double value) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, double, Status>)Loader.Export(54))(formula, name, value);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, double, Status>)Loader.Export(58))(formula, name, value);
 
     /// <summary>Binds a complex number to an input.</summary>
     public static Status graft_formula_set_complex(IntPtr formula, byte* name, double real, double imaginary) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, double, double, Status>)Loader.Export(55))(formula, name, real, imaginary);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, double, double, Status>)Loader.Export(59))(formula, name, real, imaginary);
+
+    /// <summary>Binds a real number, as graft_formula_set_number does. In the recording that is under way, it is one
+    /// that graft_pipeline_apply gives anew.</summary>
+    public static Status graft_formula_set_parameter(IntPtr formula, byte* name, int index, double value) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, double, Status>)Loader.Export(60))(formula, name, index, value);
 
     /// <summary>Checks the bindings and compiles for them without running, so that the first run is as quick as the
     /// rest.</summary>
     public static Status graft_formula_prepare(IntPtr formula) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(56))(formula);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(61))(formula);
 
     /// <summary>Queues one run with the present bindings.</summary>
     public static Status graft_formula_run(IntPtr formula) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(57))(formula);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(62))(formula);
 
     /// <summary>Gives a new handle, not a copy, of the array bound to a name or made for it by the last
     /// run.</summary>
     public static Status graft_formula_get_array(IntPtr formula, byte* name, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr*, Status>)Loader.Export(58))(formula, name, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr*, Status>)Loader.Export(63))(formula, name, created);
 
     /// <summary>Runs a formula of one output like a routine, in one call. The formula keeps neither the arrays nor
     /// the result.</summary>
     public static Status graft_formula_apply(IntPtr formula, IntPtr* inputs, int inputCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, IntPtr, IntPtr*, Status>)Loader.Export(59))(formula, inputs, inputCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, IntPtr, IntPtr*, Status>)Loader.Export(64))(formula, inputs, inputCount, @out, created);
+
+    /// <summary>Starts recording the calling thread's calls on a context. They still run. One that would wait for the
+    /// device fails with GRAFT_ERROR_RECORDING, and the recording goes on.</summary>
+    public static Status graft_record_begin(IntPtr context) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(65))(context);
+
+    /// <summary>Ends the calling thread's recording. Its inputs and outputs are the arrays that were made before it,
+    /// and those made during it that are still held. The others are intermediates, which share memory or are fused
+    /// away.</summary>
+    public static Status graft_record_end(IntPtr context, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(66))(context, created);
+
+    /// <summary>Tells whether the calling thread is recording on a context.</summary>
+    public static Status graft_context_is_recording(IntPtr context, int* isRecording) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, Status>)Loader.Export(67))(context, isRecording);
+
+    /// <summary>Queues the recorded calls again, with the numbers and the host data that they had. It reads the
+    /// inputs as they are now, and overwrites the outputs. After the first run it allocates and compiles
+    /// nothing.</summary>
+    public static Status graft_pipeline_run(IntPtr pipeline) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(68))(pipeline);
+
+    /// <summary>Lets another array stand for an input or an output in later runs. Recorded views of it
+    /// follow.</summary>
+    public static Status graft_pipeline_set_array(IntPtr pipeline, IntPtr recorded, IntPtr replacement) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Status>)Loader.Export(69))(pipeline, recorded, replacement);
+
+    /// <summary>Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may
+    /// change.</summary>
+    public static Status graft_pipeline_explain(IntPtr pipeline, byte* buffer, int capacity, int* length) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(70))(pipeline, buffer, capacity, length);
+
+    /// <summary>Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the
+    /// pipeline.</summary>
+    public static Status graft_pipeline_uses(IntPtr pipeline, IntPtr array, int* isUsed) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, Status>)Loader.Export(71))(pipeline, array, isUsed);
+
+    /// <summary>For recording a function: makes an array the next of those that graft_pipeline_apply takes. Only what
+    /// is recorded through the new handle and its views follows that.</summary>
+    public static Status graft_record_argument(IntPtr array, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(72))(array, created);
+
+    /// <summary>For recording a function: makes a result the next of the arrays that graft_pipeline_apply takes.
+    /// Unless it is the whole of an array that was made during the recording, that is a packed copy of it.</summary>
+    public static Status graft_record_result(IntPtr array, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(73))(array, created);
+
+    /// <summary>Runs a recorded function on other arguments, into other results. It keeps none of them.</summary>
+    public static Status graft_pipeline_apply(IntPtr pipeline, IntPtr* arrays, int arrayCount, double* numbers, int numberCount) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, double*, int, Status>)Loader.Export(74))(pipeline, arrays, arrayCount, numbers, numberCount);
+
+    /// <summary>Starts timing every thread's calls on a context. Meanwhile a pipeline runs step by step, and so more
+    /// slowly.</summary>
+    public static Status graft_profile_begin(IntPtr context) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, Status>)Loader.Export(75))(context);
+
+    /// <summary>Stops timing, and waits for the work that was timed.</summary>
+    public static Status graft_profile_end(IntPtr context, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(76))(context, created);
+
+    /// <summary>Gives a table of each call's host and device time, launches, bytes copied, compilations and
+    /// waits.</summary>
+    public static Status graft_profile_table(IntPtr profile, byte* buffer, int capacity, int* length) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(77))(profile, buffer, capacity, length);
+
+    /// <summary>Gives the first 50,000 calls on a timeline, for Perfetto.</summary>
+    public static Status graft_profile_trace(IntPtr profile, byte* buffer, int capacity, int* length) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, int, int*, Status>)Loader.Export(78))(profile, buffer, capacity, length);
 
     /// <summary>Loads PTX, a cubin or a fatbin from memory. For a bad image, the error holds the driver's
     /// log.</summary>
     public static Status graft_module_load(IntPtr context, void* image, long byteCount, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, void*, long, IntPtr*, Status>)Loader.Export(60))(context, image, byteCount, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, void*, long, IntPtr*, Status>)Loader.Export(79))(context, image, byteCount, created);
 
     /// <summary>Looks up a kernel.</summary>
     public static Status graft_kernel_create(IntPtr module, byte* name, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr*, Status>)Loader.Export(61))(module, name, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, byte*, IntPtr*, Status>)Loader.Export(80))(module, name, created);
 
     /// <summary>Passes an array as a pointer argument, and keeps it alive.</summary>
     public static Status graft_kernel_set_array(IntPtr kernel, int index, IntPtr array) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, Status>)Loader.Export(62))(kernel, index, array);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, Status>)Loader.Export(81))(kernel, index, array);
 
     /// <summary>Passes an integer argument.</summary>
     public static Status graft_kernel_set_integer(IntPtr kernel, int index, ElementType type, long value) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, ElementType, long, Status>)Loader.Export(63))(kernel, index, type, value);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, ElementType, long, Status>)Loader.Export(82))(kernel, index, type, value);
 
     /// <summary>Passes a floating-point argument.</summary>
     public static Status graft_kernel_set_number(IntPtr kernel, int index, ElementType type, double value) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, ElementType, double, Status>)Loader.Export(64))(kernel, index, type, value);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, ElementType, double, Status>)Loader.Export(83))(kernel, index, type, value);
 
     /// <summary>Passes any other argument, such as a struct, by its bytes.</summary>
     public static Status graft_kernel_set_bytes(IntPtr kernel, int index, void* value, long byteCount) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, void*, long, Status>)Loader.Export(65))(kernel, index, value, byteCount);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, void*, long, Status>)Loader.Export(84))(kernel, index, value, byteCount);
 
     /// <summary>Queues the kernel in its context's order. Graft cannot check what it does: a kernel that faults ends
     /// CUDA for the whole process, unless the isolated or 32-bit DLL is used.</summary>
     public static Status graft_kernel_launch(IntPtr kernel, long* grid, int gridRank, long* block, int blockRank, long sharedBytes) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, long*, int, long, Status>)Loader.Export(66))(kernel, grid, gridRank, block, blockRank, sharedBytes);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, long*, int, long, Status>)Loader.Export(85))(kernel, grid, gridRank, block, blockRank, sharedBytes);
 
     /// <summary>Gives the running total along an axis, each element included. Unsigned integers give u64, and bool
     /// and signed ones i64; both wrap. Other types give their own, and f16 and f32 totals are carried in
     /// f64.</summary>
     public static Status graft_cumulative_sum(IntPtr input, int axis, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(67))(input, axis, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(86))(input, axis, @out, created);
 
     /// <summary>Lists the positions of the elements that are not zero, in row-major order. NaN is not zero. Waits for
     /// the device.</summary>
     public static Status graft_nonzero(IntPtr input, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(68))(input, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, Status>)Loader.Export(87))(input, created);
 
     /// <summary>Keeps the elements or sub-arrays where a mask is not zero, in row-major order. Waits for the
     /// device.</summary>
     public static Status graft_compress(IntPtr input, IntPtr mask, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(69))(input, mask, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(88))(input, mask, created);
 
     /// <summary>Gives the first positions that graft_nonzero would, without waiting. The result is i64 of shape
     /// (rank, capacity), and -1 past the count.</summary>
     public static Status graft_nonzero_fixed(IntPtr input, long capacity, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(70))(input, capacity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(89))(input, capacity, count, @out, created);
 
     /// <summary>Gives the first elements or sub-arrays that graft_compress would, without waiting. The result has
     /// shape (capacity, the input's other axes...), and is 0 past the count.</summary>
     public static Status graft_compress_fixed(IntPtr input, IntPtr mask, long capacity, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(71))(input, mask, capacity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(90))(input, mask, capacity, count, @out, created);
 
     /// <summary>Counts values in even bins. A bin holds its lower edge, and the last holds `high` too; NaN and values
     /// outside are not counted. The result is i64, of shape (the kept axes..., bins).</summary>
     public static Status graft_histogram(IntPtr input, long bins, double low, double high, int keptAxes, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, double, double, int, IntPtr, IntPtr*, Status>)Loader.Export(72))(input, bins, low, high, keptAxes, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, double, double, int, IntPtr, IntPtr*, Status>)Loader.Export(91))(input, bins, low, high, keptAxes, @out, created);
 
     /// <summary>Like graft_histogram, with bins of any widths.</summary>
     public static Status graft_histogram_edges(IntPtr input, double* edges, int edgeCount, int keptAxes, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(73))(input, edges, edgeCount, keptAxes, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(92))(input, edges, edgeCount, keptAxes, @out, created);
 
     /// <summary>Sorts along an axis. In either direction equal values keep their order, -0 equals 0, and NaN comes
     /// last.</summary>
     public static Status graft_sort(IntPtr input, int axis, int descending, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(74))(input, axis, descending, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(93))(input, axis, descending, @out, created);
 
     /// <summary>Gives, as i64, the positions along the axis from which graft_sort takes its values.</summary>
     public static Status graft_argsort(IntPtr input, int axis, int descending, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(75))(input, axis, descending, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(94))(input, axis, descending, @out, created);
 
     /// <summary>Gives the k largest or smallest values along an axis: the first k that graft_sort would
     /// give.</summary>
     public static Status graft_top_k(IntPtr input, long k, int axis, int largest, IntPtr indices, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(76))(input, k, axis, largest, indices, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(95))(input, k, axis, largest, indices, @out, created);
 
     /// <summary>Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values
     /// gives NaN. The result has the input's type, but is f64 where integers are interpolated.</summary>
     public static Status graft_quantile(IntPtr input, double* fractions, int fractionCount, int axis, QuantileMethod method, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, QuantileMethod, IntPtr, IntPtr*, Status>)Loader.Export(77))(input, fractions, fractionCount, axis, method, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, QuantileMethod, IntPtr, IntPtr*, Status>)Loader.Export(96))(input, fractions, fractionCount, axis, method, @out, created);
 
     /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
     /// lie, transposed ones too. The result has the wider type of the two, and integers wrap around in it.</summary>
     public static Status graft_matmul(IntPtr left, IntPtr right, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(78))(left, right, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(97))(left, right, @out, created);
 
     /// <summary>Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in
     /// graft_matmul, but one type at least must be real or complex. A singular matrix is no error: its solution is
     /// NaN, and its status says so.</summary>
     public static Status graft_solve(IntPtr matrices, IntPtr sides, IntPtr statuses, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(79))(matrices, sides, statuses, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(98))(matrices, sides, statuses, @out, created);
 
     /// <summary>Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that
     /// is not positive definite is no error: its factor is NaN, and its status says so.</summary>
     public static Status graft_cholesky(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(80))(matrices, statuses, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(99))(matrices, statuses, @out, created);
 
     /// <summary>Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.</summary>
     public static Status graft_inverse(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(81))(matrices, statuses, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(100))(matrices, statuses, @out, created);
 
     /// <summary>Gives the determinant of each matrix.</summary>
     public static Status graft_determinant(IntPtr matrices, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(82))(matrices, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(101))(matrices, @out, created);
 
     /// <summary>Gives the natural logarithm of the absolute value of each determinant, which does not
     /// overflow.</summary>
     public static Status graft_log_determinant(IntPtr matrices, IntPtr signs, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(83))(matrices, signs, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(102))(matrices, signs, @out, created);
 
     /// <summary>Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape
     /// (..., k, n). Q has orthonormal columns. A matrix that is not finite gives NaN.</summary>
     public static Status graft_qr(IntPtr matrices, int complete, IntPtr q, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(84))(matrices, complete, q, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(103))(matrices, complete, q, @out, created);
 
     /// <summary>Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix
     /// that is not finite gives NaN.</summary>
     public static Status graft_eigh(IntPtr matrices, int upper, IntPtr vectors, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(85))(matrices, upper, vectors, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(104))(matrices, upper, vectors, @out, created);
 
     /// <summary>Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (...,
     /// k). The columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives
     /// NaN.</summary>
     public static Status graft_svd(IntPtr matrices, int full, IntPtr u, IntPtr vh, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(86))(matrices, full, u, vh, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(105))(matrices, full, u, vh, @out, created);
 
     /// <summary>Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n)
     /// for a vector. Leading axes are broadcast.</summary>
     public static Status graft_least_squares(IntPtr matrices, IntPtr sides, double cutoff, IntPtr residuals, IntPtr ranks, IntPtr singularValues, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(87))(matrices, sides, cutoff, residuals, ranks, singularValues, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(106))(matrices, sides, cutoff, residuals, ranks, singularValues, @out, created);
 
     /// <summary>Gives the Moore-Penrose inverses, in the shape (..., n, m).</summary>
     public static Status graft_pseudo_inverse(IntPtr matrices, double cutoff, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr, IntPtr*, Status>)Loader.Export(88))(matrices, cutoff, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr, IntPtr*, Status>)Loader.Export(107))(matrices, cutoff, @out, created);
 
     /// <summary>Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.</summary>
     public static Status graft_vector_norm(IntPtr input, double order, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(89))(input, order, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(108))(input, order, axes, axisCount, @out, created);
 
     /// <summary>Gives a norm of each matrix.</summary>
     public static Status graft_matrix_norm(IntPtr matrices, MatrixNormKind kind, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, MatrixNormKind, IntPtr, IntPtr*, Status>)Loader.Export(90))(matrices, kind, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, MatrixNormKind, IntPtr, IntPtr*, Status>)Loader.Export(109))(matrices, kind, @out, created);
 
     /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
     public static Status graft_pad(IntPtr input, long* widths, int widthCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(91))(input, widths, widthCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(110))(input, widths, widthCount, border, fill, @out, created);
 
     /// <summary>Moves elements along axes; those that leave one end enter at the other.</summary>
     public static Status graft_roll(IntPtr input, long* shifts, int shiftCount, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(92))(input, shifts, shiftCount, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(111))(input, shifts, shiftCount, axes, axisCount, @out, created);
 
     /// <summary>Moves a spectrum's zero frequency from position 0 to the centre, n / 2.</summary>
     public static Status graft_fft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(93))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(112))(input, axes, axisCount, @out, created);
 
     /// <summary>Undoes graft_fft_shift, from which it differs at odd sizes.</summary>
     public static Status graft_ifft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(94))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(113))(input, axes, axisCount, @out, created);
 
     /// <summary>Joins arrays end to end along one axis.</summary>
     public static Status graft_concatenate(IntPtr* inputs, int inputCount, int axis, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(95))(inputs, inputCount, axis, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(114))(inputs, inputCount, axis, @out, created);
 
     /// <summary>Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's
     /// place.</summary>
     public static Status graft_take(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(96))(input, indices, axis, indexing, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(115))(input, indices, axis, indexing, @out, created);
 
     /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
     /// c64 for f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
     public static Status graft_fft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(97))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(116))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_fft.</summary>
     public static Status graft_ifft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(98))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(117))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies,
     /// of which the others are conjugates.</summary>
     public static Status graft_rfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(99))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(118))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_rfft. The result is f32 or f64.</summary>
     public static Status graft_irfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(100))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(119))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>Gives a length to pad to: the least one, not below the given one, with no prime factor above
     /// 7.</summary>
     public static Status graft_fft_fast_length(long length, long* fast) =>
-        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(101))(length, fast);
+        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(120))(length, fast);
 
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
     public static Status graft_resize(IntPtr image, long rows, long columns, Interpolation method, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(102))(image, rows, columns, method, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(121))(image, rows, columns, method, @out, created);
 
     /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
     /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_warp(IntPtr image, double* matrix, int matrixLength, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(103))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(122))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may
     /// compute it.</summary>
     public static Status graft_warp_by(IntPtr image, IntPtr matrix, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(104))(image, matrix, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(image, matrix, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_remap(IntPtr image, IntPtr rowMap, IntPtr columnMap, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(105))(image, rowMap, columnMap, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(124))(image, rowMap, columnMap, method, border, fill, @out, created);
 
     /// <summary>Makes a window function, computed in f64.</summary>
     public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(106))(context, kind, length, parameter, periodic, type, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(125))(context, kind, length, parameter, periodic, type, @out, created);
 
     /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
     /// if either array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and
     /// f16 holds the other's type.</summary>
     public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(107))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(126))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
     /// conjugated.</summary>
     public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(108))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(127))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
     /// a real.</summary>
     public static Status graft_convert_colour(IntPtr image, Colour source, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(109))(image, source, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(128))(image, source, target, @out, created);
 
     /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
     /// at the edges.</summary>
     public static Status graft_demosaic(IntPtr image, Bayer pattern, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(110))(image, pattern, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(129))(image, pattern, target, @out, created);
 
     /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
     /// real pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
     /// its channels from the table, which is then a palette.</summary>
     public static Status graft_look_up(IntPtr image, IntPtr table, int first, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(111))(image, table, first, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(130))(image, table, first, @out, created);
 
     /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
     /// integers that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins
     /// between the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and
     /// channel, shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.</summary>
     public static Status graft_otsu(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(112))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(131))(image, @out, created);
 
     /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
     /// c, so the result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else
     /// i64.</summary>
     public static Status graft_integral(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(113))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(132))(image, @out, created);
 
     /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
     /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
@@ -689,100 +801,100 @@ public static unsafe class Native
     /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
     /// bits.</summary>
     public static Status graft_match_template(IntPtr image, IntPtr pattern, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(114))(image, pattern, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(133))(image, pattern, @out, created);
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
     /// are NaN. A plateau of equal scores counts once, at its first pixel.</summary>
     public static Status graft_find_peaks(IntPtr scores, long count, long radius, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(115))(scores, count, radius, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(134))(scores, count, radius, @out, created);
 
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>
     public static Status graft_label(IntPtr mask, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(116))(mask, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(135))(mask, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_label_fixed(IntPtr mask, IntPtr count, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(117))(mask, count, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(136))(mask, count, connectivity, @out, created);
 
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     public static Status graft_blobs(IntPtr labels, long count, IntPtr grey, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(118))(labels, count, grey, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(137))(labels, count, grey, @out, created);
 
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(119))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(138))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(120))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(139))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(121))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(140))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(122))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(141))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>As graft_correlate, but takes the weights from the device. One that is not finite spoils the
     /// results.</summary>
     public static Status graft_correlate_by(IntPtr image, IntPtr weights, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(image, weights, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(142))(image, weights, border, fill, @out, created);
 
     /// <summary>As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils
     /// the results.</summary>
     public static Status graft_correlate_separable_by(IntPtr image, IntPtr weightsY, IntPtr weightsX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(124))(image, weightsY, weightsX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(143))(image, weightsY, weightsX, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32
     /// bits or more. It is positive where values grow with the index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(125))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(144))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(126))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(145))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(127))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(146))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(128))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(147))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(129))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(148))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(130))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(149))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(131))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(150))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(132))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(151))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 
     /// <summary>As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is
     /// 0.</summary>
     public static Status graft_adaptive_threshold_by(IntPtr image, IntPtr offset, int rows, int columns, LocalMean mean, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(133))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(152))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
 }
