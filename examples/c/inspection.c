@@ -41,6 +41,18 @@ static graft_status print_speed(graft_context context, const Inspector* inspecto
   return GRAFT_OK;
 }
 
+static graft_status print_profile(graft_context context, const Inspector* inspector, const Bitmap* frame,
+                                  Report* report) {
+  static char table[8192];
+  graft_profile profile = NULL;
+  TRY(graft_profile_begin(context));
+  TRY(inspector_run(inspector, frame, report));
+  TRY(graft_profile_end(context, &profile));
+  TRY(graft_profile_table(profile, table, sizeof table, NULL));
+  printf("\n%s\n", table);
+  return GRAFT_OK;
+}
+
 static graft_status inspect(const graft_path_char* library, const Bitmap* picture, Bitmap* frame, Report* report) {
   graft_context context = NULL;
   Scene scene;
@@ -52,6 +64,7 @@ static graft_status inspect(const graft_path_char* library, const Bitmap* pictur
   TRY(inspector_create(&inspector, context, &scene.recipe));
   TRY(inspector_run(&inspector, frame, report));
   TRY(print_speed(context, &inspector, frame, report));
+  TRY(print_profile(context, &inspector, frame, report));
   return graft_context_close(context);
 }
 

@@ -25,11 +25,12 @@ typedef struct Report {
   double defects[MOST_DEFECTS][GRAFT_BLOB_COLUMNS]; /* indexed by GRAFT_BLOB_AREA and so on. */
 } Report;
 
-/* Everything is made once, so that a frame allocates nothing. Closing the context frees it all. */
+/* The steps are recorded once, so a frame is one upload, one run and one download. Closing the context frees it all. */
 typedef struct Inspector {
   Recipe recipe;
-  graft_array pattern, raw, flat, scores, peak, aligned, smooth, difference, level, mask, closed, labels;
-  graft_formula correct, compare, threshold;
+  graft_array raw, results;
+  graft_array least_contrast; /* Of rank 0, so that it can change between frames. */
+  graft_pipeline pipeline;
 } Inspector;
 
 graft_status inspector_create(Inspector* inspector, graft_context context, const Recipe* recipe);

@@ -7,7 +7,7 @@ using Graft;
 /// <summary>inspection PICTURE.bmp MARKED.bmp: finds the defects planted in a picture, and frames them.</summary>
 internal static class Inspection
 {
-    private const int Rows = 2048, Columns = 2448, Dark = 12;
+    private const int Rows = 2048, Columns = 2448, Dark = 12, MostDefects = 256;
     private const int PatternRow = 760, PatternColumn = 1230, PatternSide = 128;
 
     // Otsu's method splits even a good part's noise in two, so the threshold has a floor.
@@ -77,49 +77,50 @@ internal static class Inspection
         public GraftArray Care { get; }
     }
 
-    /// <summary>The pipeline: a bitmap goes up, and only the table of defects comes back.</summary>
+    /// <summary>A frame is one upload, one run of the recorded steps, and one download of the table.</summary>
     private sealed class Inspector
     {
-        private readonly GraftArray raw, flat, pattern, scores, smooth, difference, level, mask, closed, labels;
-        private readonly Formula correct, compare, threshold;
+        private readonly GraftArray raw;
+        private readonly Pipeline pipeline;
 
         public Inspector(GraftContext gpu, Recipe recipe)
         {
-            raw = Image<byte>(gpu);
-            flat = Image<byte>(gpu);
-            Aligned = Image<byte>(gpu);
-            smooth = Image<byte>(gpu);
-            difference = Image<byte>(gpu);
-            mask = Image<bool>(gpu);
-            closed = Image<bool>(gpu);
-            labels = Image<int>(gpu);
-            pattern = recipe.Golden.Slice(0, PatternRow, PatternSide).Slice(1, PatternColumn, PatternSide);
-            scores = gpu.CreateArray<float>(Rows - PatternSide + 1, Columns - PatternSide + 1);
-            level = gpu.CreateArray<double>();
-            correct = gpu.CreateFormula("flat = (raw - dark) * gain").Set(new { flat, raw, dark = Dark, gain = recipe.Gain });
-            compare = gpu.CreateFormula("difference = where(care, abs(smooth - golden), 0)")
-                .Set(new { difference, care = recipe.Care, smooth, golden = recipe.Golden });
-            threshold = gpu.CreateFormula("mask = difference > max(i32(level), least)")
-                .Set(new { mask, difference, level, least = LeastContrast });
+            raw = recipe.Golden.Convert(ElementType.U8);
+            GraftArray pattern = recipe.Golden.Slice(0, PatternRow, PatternSide).Slice(1, PatternColumn, PatternSide);
+            pipeline = gpu.Record(() =>
+            {
+                GraftArray flat = gpu.Evaluate("u8((raw - dark) * gain)", new { raw, dark = Dark, gain = recipe.Gain });
+                GraftArray matrix = gpu.Evaluate(
+                    "matrix[:, :] = [[1, 0, peak[0, 0] - row], [0, 1, peak[0, 1] - column]]",
+                    new { peak = flat.MatchTemplate(pattern).FindPeaks(), row = PatternRow, column = PatternColumn },
+                    gpu.CreateArray<double>(2, 3));
+                GraftArray aligned = flat.WarpBy(matrix, Rows, Columns, border: BorderMode.Nearest);
+                GraftArray smooth = aligned.Median(3);
+                GraftArray difference = gpu.Evaluate(
+                    "u8(where(care, abs(smooth - golden), 0))", new { care = recipe.Care, smooth, golden = recipe.Golden });
+                GraftArray mask = gpu.Evaluate(
+                    "difference > max(i32(level), least)", new { difference, level = difference.Otsu(), least = LeastContrast });
+
+                // The count comes down with the table, in its last row.
+                GraftArray results = gpu.CreateArray<double>(MostDefects + 1, (int)BlobColumn.Columns);
+                mask.Close(5).Open(3).LabelFixed(results[MostDefects][0])
+                    .Blobs(MostDefects, smooth, results.Slice(0, 0, MostDefects));
+                return [results, aligned];
+            });
         }
 
         /// <summary>The last frame, laid over the golden image.</summary>
-        public GraftArray Aligned { get; }
+        public GraftArray Aligned => pipeline.Results[1];
 
         public unsafe double[,] Inspect(byte[] bitmap)
         {
             fixed (byte* bits = bitmap) raw.Upload((IntPtr)bits, bitmap.Length, -Columns, 1);
-            correct.Run();
-            using GraftArray peak = flat.MatchTemplate(pattern, scores).FindPeaks();
-            double[] place = peak.ToArray<double>();
-            flat.Warp([1, 0, place[0] - PatternRow, 0, 1, place[1] - PatternColumn], Rows, Columns, border: BorderMode.Nearest, output: Aligned);
-            Aligned.Median(3, output: smooth);
-            compare.Run();
-            difference.Otsu(level);
-            threshold.Run();
-            mask.Close(5, output: closed).Open(3, output: mask).Label(out long count, output: labels);
-            using GraftArray table = labels.Blobs(count, smooth);
-            return table.ToArray2D<double>();
+            pipeline.Run();
+            double[,] results = pipeline.Results[0].ToArray2D<double>();
+            if (results[MostDefects, 0] > MostDefects) throw new IOException($"The part has {results[MostDefects, 0]} defects");
+            var defects = new double[(int)results[MostDefects, 0], results.GetLength(1)];
+            Array.Copy(results, defects, defects.Length);
+            return defects;
         }
     }
 

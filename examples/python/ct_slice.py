@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from progress_bar import with_progress_bar
 
 import graft
 
@@ -37,19 +38,22 @@ class Tomograph:
         self.detectors = detectors
         self.length = graft.fft.next_fast_len(2 * detectors)  # so that the filter does not wrap around
         self.ramp = graft.asarray(ramp_filter(self.length))
-        self.back_project = graft.Formula(BACK_PROJECTION).bind(
-            cosine=np.cos(angles).astype(np.float32),
-            sine=np.sin(angles).astype(np.float32),
-            middle=detectors // 2,
-            image=graft.empty((detectors, detectors), np.float32),
-        )
+        self.cosine, self.sine = (graft.asarray(table, np.float32) for table in (np.cos(angles), np.sin(angles)))
 
-    def slice(self, sinogram: Any, out: Any = None) -> Any:
-        """The attenuation of each pixel, per width of the whole field, in `out` or a new NumPy array."""
+    @graft.compile
+    def _reconstruct(self, sinogram: Any) -> graft.Array:
         paths = graft.eval("-log(max(counts, 1) / open) * n", counts=sinogram, open=OPEN_BEAM, n=self.detectors)
         spectra = graft.fft.rfft(paths, n=self.length)
         spectra *= self.ramp
-        return self.back_project(views=graft.fft.irfft(spectra, n=self.length)[:, : self.detectors]).numpy(out)
+        views = graft.fft.irfft(spectra, n=self.length)[:, : self.detectors]
+        image = graft.empty((self.detectors, self.detectors), np.float32)
+        middle = self.detectors // 2
+        graft.eval(BACK_PROJECTION, views=views, cosine=self.cosine, sine=self.sine, middle=middle, image=image)
+        return image
+
+    def slice(self, sinogram: Any, out: Any = None) -> Any:
+        """The attenuation of each pixel, per width of the whole field, in `out` or a new NumPy array."""
+        return self._reconstruct(sinogram).numpy(out)
 
 
 def disc_sinogram(radius: float, down: float, across: float, views: int = 1800, detectors: int = 2048) -> Any:
@@ -61,7 +65,8 @@ def disc_sinogram(radius: float, down: float, across: float, views: int = 1800, 
 
 
 def main() -> None:
-    image = Tomograph().slice(disc_sinogram(0.25, 0.1, -0.05))
+    tomograph, sinogram = Tomograph(), disc_sinogram(0.25, 0.1, -0.05)
+    image = with_progress_bar(lambda: tomograph.slice(sinogram))
     print(f"A disc of attenuation 1 comes back as {image[1100:1300, 800:1000].mean():.4f}.")
 
 

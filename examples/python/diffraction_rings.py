@@ -32,8 +32,8 @@ if frame[y, x] >= 0 {
 """
 
 STATISTICS = """
-let level = sums[n, ring, 1] / sums[n, ring, 0]
-profiles[n, ring, :] = [level, sums[n, ring, 2] / sums[n, ring, 0] - level**2]
+let level = sums[ring, 1] / sums[ring, 0]
+profile[ring, :] = [level, sums[ring, 2] / sums[ring, 0] - level**2]
 """
 
 
@@ -42,16 +42,22 @@ class Integrator:
         """The last ring passes through the furthest corner."""
         reach = math.hypot(*(max(middle, size - 1 - middle) for middle, size in zip(centre, correction.shape)))
         self.rings, self.rings_per_pixel = rings, (rings - 1) / reach
-        self.split = graft.Formula(SPLIT).bind(
-            correction=correction, row=centre[0], column=centre[1], rings_per_pixel=self.rings_per_pixel
-        )
+        self.frame, self.profile = graft.zeros(correction.shape, np.int32), graft.empty((rings, 2))
+        geometry: dict[str, Any] = {"row": centre[0], "column": centre[1], "rings_per_pixel": self.rings_per_pixel}
+        gains = graft.asarray(correction)
+        with graft.record() as self.pipeline:
+            sums = graft.zeros((rings, 3))
+            graft.eval(SPLIT, frame=self.frame, correction=gains, sums=sums, **geometry)
+            graft.eval(STATISTICS, sums=sums, profile=self.profile)
 
     def profiles(self, frames: Sequence[Any]) -> Any:
         """Of shape (frames, rings, 2): the means and the variances. They are NaN for a ring with no live pixel."""
-        sums = graft.zeros((len(frames), self.rings, 3))
-        for number, frame in enumerate(frames):
-            self.split(frame=frame, sums=sums[number])
-        return graft.eval(STATISTICS, sums=sums, profiles=graft.empty((len(frames), self.rings, 2))).numpy()
+        profiles = graft.empty((len(frames), self.rings, 2))
+        for frame, profile in zip(frames, profiles):
+            self.frame[...] = frame
+            self.pipeline.set_array(self.profile, profile)
+            self.pipeline.run()
+        return profiles.numpy()
 
 
 def flat_field(shape: tuple[int, int]) -> Any:

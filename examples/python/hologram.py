@@ -28,23 +28,25 @@ def waves_per_metre(size: int) -> Any:
 
 class Microscope:
     def __init__(self, size: int = 1024) -> None:
-        self.transfer = graft.Formula(TRANSFER).bind(waves=waves_per_metre(size))
-        self.sharpness = graft.Formula("var(abs(fields), axis=(1, 2))")
+        self.waves = graft.asarray(waves_per_metre(size))
 
     def propagate(self, spectrum: graft.Array, depths: graft.Array) -> graft.Array:
         """The field at each depth."""
-        fields = self.transfer(spectrum=spectrum, depth=depths[:, None, None])
+        fields = graft.eval(TRANSFER, spectrum=spectrum, depth=depths[:, None, None], waves=self.waves)
         return graft.fft.ifft2(fields, out=fields)
+
+    @graft.compile
+    def _scores(self, hologram: Any, depths: Any) -> graft.Array:
+        spectrum = graft.fft.fft2(graft.eval("sqrt(intensity)", intensity=hologram))
+        back, scores = -depths, graft.empty(len(depths), np.float32)
+        for first in range(0, len(depths), PLANES_AT_ONCE):
+            some = slice(first, first + PLANES_AT_ONCE)
+            graft.eval("var(abs(fields), axis=(1, 2))", fields=self.propagate(spectrum, back[some]), out=scores[some])
+        return scores
 
     def focus_scores(self, hologram: Any, depths: Any = DEPTHS) -> Any:
         """One score for each depth. Opaque things score highest where they are in focus."""
-        spectrum = graft.fft.fft2(graft.eval("sqrt(intensity)", intensity=hologram))
-        back = graft.asarray(-depths)
-        scores = graft.empty(len(depths), np.float32)
-        for first in range(0, len(depths), PLANES_AT_ONCE):
-            some = slice(first, first + PLANES_AT_ONCE)
-            self.sharpness(fields=self.propagate(spectrum, back[some]), out=scores[some])
-        return scores.numpy()
+        return self._scores(hologram, depths).numpy()
 
 
 def particle_hologram(depth: float, size: int = 1024) -> Any:

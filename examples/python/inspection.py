@@ -14,6 +14,13 @@ from graft import image
 
 SHAPE = (2048, 2448)
 PATTERN_SIDE = 128
+MOST_DEFECTS = 256
+
+PLACE = """
+let down = peak[0, 0] - row; let across = peak[0, 1] - column
+shift[:] = [down, across]
+matrix[:, :] = [[1, 0, down], [0, 1, across]]
+"""
 
 # Ellipses: row, column, half the height, half the width, change of grey.
 PLANTED = np.array(
@@ -46,27 +53,37 @@ class Recipe:
 
 
 class Inspector:
-    """Keeps each step's result as an attribute. Their memory is reused, so a frame takes none from the driver."""
+    """A frame is one upload, one run and one download. The steps' results stay at hand as attributes."""
 
     def __init__(self, recipe: Recipe) -> None:
-        self.recipe = recipe
-        self.golden, self.care, self.gain = map(graft.asarray, (recipe.golden, recipe.care, recipe.gain))
-        self.pattern = graft.asarray(recipe.pattern)
+        golden, care, gain, pattern = map(graft.asarray, (recipe.golden, recipe.care, recipe.gain, recipe.pattern))
+        self.raw = golden.copy()
+        self.results = graft.zeros((1 + MOST_DEFECTS, 11))  # the shift and the count, and then the table
+        with graft.record() as self.pipeline:
+            self.flat = graft.eval("u8((raw - dark) * gain)", raw=self.raw, dark=recipe.dark, gain=gain)
+            self.scores = image.match_template(self.flat, pattern)
+            row, column = recipe.pattern_at
+            matrix = graft.empty((2, 3))
+            peak = image.find_peaks(self.scores)
+            graft.eval(PLACE, peak=peak, row=row, column=column, shift=self.results[0, :2], matrix=matrix)
+            self.aligned = image.warp(self.flat, matrix, border="nearest")
+            self.smooth = image.median(self.aligned, 3)
+            self.difference = graft.eval("u8(abs(a - b) * care)", a=self.smooth, b=golden, care=care)
+            self.level = image.otsu(self.difference)
+            self.mask = graft.eval(
+                "d > max(i32(t), least)", d=self.difference, t=self.level, least=recipe.least_contrast
+            )
+            self.cleaned = image.open(image.close(self.mask, 5), 3)
+            self.labels, self.results[0, 2] = image.label(self.cleaned, capacity=MOST_DEFECTS)
+            image.blobs(self.labels, self.smooth, count=MOST_DEFECTS, out=self.results[1:])
 
     def run(self, frame: NDArray[np.uint8]) -> Any:
-        """Gives the blob table, in the golden image's coordinates."""
-        recipe = self.recipe
-        self.flat = graft.eval("u8((raw - dark) * gain)", raw=frame, dark=recipe.dark, gain=self.gain)
-        self.scores = image.match_template(self.flat, self.pattern)
-        self.shift = image.find_peaks(self.scores).numpy()[0, :2] - recipe.pattern_at
-        self.aligned = image.warp(self.flat, np.column_stack([np.eye(2), self.shift]), border="nearest")
-        self.smooth = image.median(self.aligned, 3)
-        self.difference = graft.eval("u8(abs(a - b) * care)", a=self.smooth, b=self.golden, care=self.care)
-        self.level = image.otsu(self.difference)
-        self.mask = graft.eval("d > max(i32(t), least)", d=self.difference, t=self.level, least=recipe.least_contrast)
-        self.cleaned = image.open(image.close(self.mask, 5), 3)
-        self.labels, count = image.label(self.cleaned)
-        return image.blobs(self.labels, self.smooth, count=count).table.numpy()
+        """Gives the table of the first defects, in the golden image's coordinates."""
+        self.raw[...] = frame
+        self.pipeline.run()
+        results = self.results.numpy()
+        self.shift, self.count = results[0, :2], int(results[0, 2])
+        return results[1:][: self.count]
 
 
 def teach(picture: NDArray[np.uint8]) -> Recipe:

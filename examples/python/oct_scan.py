@@ -21,33 +21,27 @@ def dispersion(wavenumber: Any) -> Any:
     return 150 * (wavenumber - 0.5) ** 2
 
 
-class Scanner:
-    """Keeps its arrays and formulas, so that a frame allocates nothing."""
+RESAMPLE = "line[r, k] = (cubic(raw, r, pos[k]) - cubic(background, pos[k])) * window[k]"
+DISPLAY = "u8((20 * log10(abs(echo)) - floor) * (255 / range))"
 
+
+class Scanner:
     def __init__(self, lines: int = 1000) -> None:
-        self.raw = graft.empty((lines, PIXELS), np.uint16)
-        self.lines = graft.empty((lines, PIXELS), np.complex64)
-        background = graft.empty(PIXELS, np.float32)
-        window = graft.signal.window("hann", PIXELS) * np.exp(-1j * dispersion(EVEN))
-        self.average = graft.Formula("mean(f32(raw), axis=0)").bind(raw=self.raw, out=background)
-        self.resample = graft.Formula(
-            "line[r, k] = (cubic(raw, r, pos[k]) - cubic(background, pos[k])) * window[k]"
-        ).bind(raw=self.raw, background=background, pos=POSITIONS, window=window.astype(np.complex64), line=self.lines)
-        self.display = graft.Formula("u8((20 * log10(abs(echo)) - floor) * (255 / range))").bind(
-            echo=self.lines[:, : PIXELS // 2].T,
-            floor=FLOOR_DB,
-            range=RANGE_DB,
-            out=graft.empty((PIXELS // 2, lines), np.uint8),
-        )
+        self.raw = graft.zeros((lines, PIXELS), np.uint16)
+        positions = graft.asarray(POSITIONS)
+        window = (graft.signal.window("hann", PIXELS) * np.exp(-1j * dispersion(EVEN))).astype(np.complex64)
+        with graft.record() as self.pipeline:
+            background = graft.eval("mean(f32(raw), axis=0)", raw=self.raw)
+            line = graft.empty((lines, PIXELS), np.complex64)
+            graft.eval(RESAMPLE, raw=self.raw, background=background, pos=positions, window=window, line=line)
+            graft.fft.fft(line, out=line)
+            self.grey: graft.Array = graft.eval(DISPLAY, echo=line[:, : PIXELS // 2].T, floor=FLOOR_DB, range=RANGE_DB)
 
     def image(self, frame: Any) -> graft.Array:
         """Queues a frame, from ordinary or pinned memory. Gives the u8 image on the device, with depth downwards."""
         self.raw[...] = frame
-        self.average()
-        self.resample()
-        graft.fft.fft(self.lines, out=self.lines)
-        image: graft.Array = self.display()
-        return image
+        self.pipeline.run()
+        return self.grey
 
 
 def mirror_frame(depths: Any) -> Any:

@@ -5,6 +5,7 @@ import math
 from typing import Any
 
 import numpy as np
+from progress_bar import with_progress_bar
 
 import graft
 
@@ -23,32 +24,32 @@ asian[p] = discount * max(exp(total / steps) - strike, 0)   # on the geometric m
 """
 
 
+MARKET: dict[str, Any] = {
+    "spot": SPOT,
+    "strike": STRIKE,
+    "steps": STEPS,
+    "drift": (RATE - VOLATILITY**2 / 2) * YEARS / STEPS,
+    "shock": VOLATILITY * math.sqrt(YEARS / STEPS),
+    "discount": math.exp(-RATE * YEARS),
+}
+
+
 class Pricer:
     def __init__(self, paths: int) -> None:
-        self.payoffs = graft.empty((2, paths))
-        self.simulate = graft.Formula(PATHS).bind(
-            spot=SPOT,
-            strike=STRIKE,
-            steps=STEPS,
-            drift=(RATE - VOLATILITY**2 / 2) * YEARS / STEPS,
-            shock=VOLATILITY * math.sqrt(YEARS / STEPS),
-            discount=math.exp(-RATE * YEARS),
-            european=self.payoffs[0],
-            asian=self.payoffs[1],
-        )
-        self.table = graft.empty((4, 2))
-        self.moments = graft.Formula("price = mean(payoff, axis=1); spread = var(payoff, axis=1)").bind(
-            payoff=self.payoffs, price=self.table[0], spread=self.table[1]
-        )
+        self.paths = paths
+
+    @graft.compile
+    def _table(self, seed: Any) -> graft.Array:
+        payoffs, table = graft.empty((2, self.paths)), graft.empty((4, 2))
+        graft.eval(PATHS, **MARKET, seed=seed, european=payoffs[0], asian=payoffs[1])
+        table[0] = payoffs.mean(axis=1)
+        table[1] = graft.sqrt(payoffs.var(axis=1) / (self.paths - 1))
+        graft.quantile(payoffs, [0.5, 0.95], axis=1, out=table[2:])
+        return table
 
     def run(self, seed: int) -> Any:
         """For each call, a row of the price, its standard error, and the payoff's median and 95th percentile."""
-        self.simulate(seed=seed)
-        self.moments()
-        graft.quantile(self.payoffs, [0.5, 0.95], axis=1, out=self.table[2:])
-        table = self.table.numpy()
-        table[1] = np.sqrt(table[1] / (self.payoffs.shape[1] - 1))
-        return table.T
+        return self._table(np.array(seed)).numpy().T  # As an array, the seed needs no recording of its own.
 
 
 def main() -> None:
@@ -59,7 +60,8 @@ def main() -> None:
         parser.error("paths must be 2 or more")
 
     print(f"{paths} paths on {graft.default_context().device.name}")
-    for name, (price, error, median, high) in zip(EXACT, Pricer(paths).run(seed=1)):
+    table = with_progress_bar(lambda: Pricer(paths).run(seed=1))
+    for name, (price, error, median, high) in zip(EXACT, table):
         print(f"{name} call: {price:.4f} +- {error:.4f} (exact {EXACT[name]}), median {median:.3f}, 95% {high:.3f}")
 
 

@@ -18,38 +18,40 @@ RING[3:-3, 6:-6] = 0
 RING /= RING.sum()
 
 
+MOST_TARGETS = 64
+
+
 class Radar:
     def __init__(self, channels: int = 8, samples: int = 4096) -> None:
-        self.iq = graft.empty((channels, PULSES, samples, 2), np.int16)
-        self.cube = graft.empty((channels, PULSES, samples), np.complex64)
+        self.iq = graft.zeros((channels, PULSES, samples, 2), np.int16)
         self.ranges = samples - len(CHIRP) + 1  # the echo of anything further is cut off
-        self.unpack = graft.Formula("complex(f32(i), f32(q))").bind(i=self.iq[..., 0], q=self.iq[..., 1], out=self.cube)
-        self.match = graft.Formula("cube = cube * conj(chirp) * window").bind(
-            cube=self.cube,
-            chirp=graft.fft.fft(CHIRP.astype(np.complex64), n=samples),
-            window=graft.signal.window("blackman_harris", PULSES, dtype=np.float32)[:, None],
-        )
-        self.combine = graft.Formula("sum(real(z)**2 + imag(z)**2, axis=0)").bind(z=self.cube[..., : self.ranges])
-        self.detect = graft.Formula("power > threshold * noise && power == highest").bind(threshold=THRESHOLD)
+        chirp = graft.fft.fft(CHIRP.astype(np.complex64), n=samples)
+        window = graft.signal.window("blackman_harris", PULSES, dtype=np.float32)[:, None]
+        with graft.record() as self.pipeline:
+            self.power = self._power(chirp, window)
+            self.places = self._peaks(self.power)
 
-    def power(self, iq: Any) -> graft.Array:
+    def _power(self, chirp: graft.Array, window: graft.Array) -> graft.Array:
         """The map of power by Doppler bin and range bin."""
-        self.iq[...] = iq
-        self.unpack()
-        graft.fft.fft(self.cube, out=self.cube)
-        self.match()
-        graft.fft.ifft(self.cube, out=self.cube)
-        graft.fft.fft(self.cube, axis=1, out=self.cube)
-        power: graft.Array = self.combine()
+        cube = graft.eval("complex(f32(i), f32(q))", i=self.iq[..., 0], q=self.iq[..., 1])
+        graft.fft.fft(cube, out=cube)
+        graft.eval("cube = cube * conj(chirp) * window", cube=cube, chirp=chirp, window=window)
+        graft.fft.ifft(cube, out=cube)
+        graft.fft.fft(cube, axis=1, out=cube)
+        power: graft.Array = graft.eval("sum(real(z)**2 + imag(z)**2, axis=0)", z=cube[..., : self.ranges])
         return power
 
+    @staticmethod
+    def _peaks(power: graft.Array) -> graft.Array:
+        noise, highest = graft.image.correlate(power, RING, border="wrap"), graft.image.dilate(power, 3, border="wrap")
+        places, _ = graft.argwhere((power > THRESHOLD * noise) & (power == highest), capacity=MOST_TARGETS)
+        return places.copy()
+
     def targets(self, iq: Any) -> list[tuple[int, int]]:
-        """The Doppler bin and range bin of each peak that stands out from its surroundings."""
-        power = self.power(iq)
-        noise = graft.image.correlate(power, RING, border="wrap")
-        peaks = self.detect(power=power, noise=noise, highest=graft.image.dilate(power, 3, border="wrap"))
-        dopplers, ranges = graft.nonzero(peaks)
-        return list(zip(dopplers.tolist(), ranges.tolist()))
+        """The Doppler bin and range bin of the first peaks that stand out from their surroundings."""
+        self.iq[...] = iq
+        self.pipeline.run()
+        return [(doppler, delay) for doppler, delay in self.places.tolist() if doppler >= 0]
 
 
 def echoes(targets: dict[tuple[int, int], float], channels: int = 8, samples: int = 4096) -> Any:

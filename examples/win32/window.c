@@ -56,7 +56,7 @@ static void inspect(HWND window) {
   (void)snprintf(text, sizeof text, "Least contrast: %d", contrast);
   SetDlgItemTextW(window, CAPTION, widened(text));
 
-  if (graft_formula_set_integer(app.inspector.threshold, "least", contrast) != GRAFT_OK ||
+  if (graft_array_fill(app.inspector.least_contrast, contrast) != GRAFT_OK ||
       inspector_run(&app.inspector, &app.frame, &app.report) != GRAFT_OK) {
     app.report.listed = 0;
     SetDlgItemTextW(window, RESULT, last_error());

@@ -22,7 +22,7 @@ def print_tables(name: str, prefix: str, heading: str) -> bool:
                 traceback.print_exc()
                 complete = False
     if table := getattr(family(name), prefix + "table", None):
-        print(f"\n# {heading}\n")
+        print(f"\n# {heading}{'/table' if rows else ''}\n")
         for line in table():
             print(line, flush=True)
     return complete

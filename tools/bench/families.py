@@ -7,19 +7,8 @@ from types import ModuleType
 from typing import Any
 
 WITH_ROWS = (
-    *(
-        "jobs",
-        "formulas",
-        "hand_written",
-        "algorithms",
-        "overheads",
-        "from_c",
-        "fft",
-        "signal",
-        "sorts",
-        "scans",
-        "histograms",
-    ),
+    *("jobs", "formulas", "hand_written", "algorithms", "pipelines", "overheads", "from_c"),
+    *("fft", "signal", "sorts", "scans", "histograms"),
     *("linalg", "filters", "geometry", "colour", "blobs", "matching"),
 )
 OTHER_TABLES = ("sweeps", "growth", "launches")

@@ -53,11 +53,11 @@ def beside_launch(system: str) -> Times:
     return {"Graft": small_calls(system)["formula"], "cuLaunchKernel": small_calls(system)["launch"]}
 
 
-def small_call(call: str) -> Row:
+def small_call(call: str, target: float | None = None) -> Row:
     def times() -> Times:
         return {"Graft": small_calls("win-x86")[call], "x64 DLL": small_calls("win-x64")[call]}
 
-    return Row(f"A small {call}, 32-bit DLL", None, times)
+    return Row(f"A small {call}, 32-bit DLL", None, times, target)
 
 
 def whole_job(job: str) -> Iterator[Row]:
@@ -78,5 +78,6 @@ def rows() -> Iterator[Row]:
     )
     yield Row(f"{name}, under Wine", None, lambda: beside_launch("win-x64"), 0.8)
     yield from map(small_call, ("query", "formula"))
+    yield small_call("pipeline", 0.9)
     for job in JOBS:
         yield from whole_job(job)

@@ -21,9 +21,9 @@ struct Timed {
 };
 
 // The best of several rounds, since other work on the machine only ever adds time. They take turns, since it drifts.
-void report(std::vector<Timed> all, const graft::Context& gpu) {
+void report(std::vector<Timed> all, const graft::Context& gpu, int rounds) {
   constexpr int calls = 500;  // Few enough to fit the driver's queue.
-  for (int round = 0; round < 60; ++round) {
+  for (int round = 0; round < rounds; ++round) {
     for (Timed& timed : all) {
       const auto start = std::chrono::steady_clock::now();
       for (int call = 0; call < calls; ++call) timed.call();
@@ -68,8 +68,16 @@ int main(int count, char** arguments) try {
   const graft::Formula formula = gpu.create_formula("b = a * gain + 1");
   formula.set({{"a", a}, {"gain", 2.0}, {"b", gpu.create_array(graft::Type::f32, {1000})}});
   std::vector<Timed> all{{"query", [&] { a.type(); }}, {"formula", [&] { formula.run(); }}};
+  // Each step reads its neighbours, so none are fused.
+  const graft::Array image = gpu.upload(std::vector<float>(1024, 1)).reshape({32, 32});
+  graft::Array smooth;
+  const graft::Pipeline pipeline = gpu.record([&] {
+    smooth = image;
+    for (int step = 0; step < 30; ++step) smooth = smooth.box(3, 3);
+  });
+  report({{"pipeline", [&] { pipeline.run(); }}}, gpu, 10);
   if (sizeof(void*) == 8 && gpu.device() != graft::Device::cpu) all.push_back({"launch", bare_launch(gpu)});
-  report(all, gpu);
+  report(all, gpu, 60);
   if (formula.get_array("b").to_vector<float>() != std::vector<float>(1000, 3))
     throw std::runtime_error("a wrong result");
   return 0;

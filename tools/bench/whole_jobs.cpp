@@ -46,12 +46,15 @@ void oct_frames(const graft::Context& gpu) {
   resample.set({{"raw", raw}, {"pos", positions}, {"background", background}, {"window", window}, {"out", spectra}});
   display.set({{"echo", spectra.slice(1, 0, pixels / 2).permute({1, 0})}, {"out", grey}});
   std::vector<std::uint8_t> image(std::size_t{lines} * pixels / 2);
-  report("oct", [&] {
-    raw.upload(frame);
+  const graft::Pipeline pipeline = gpu.record([&] {
     average.run();
     resample.run();
     spectra.fft({1}, {}, graft::Scaling::backward, spectra);
     display.run();
+  });
+  report("oct", [&] {
+    raw.upload(frame);
+    pipeline.run();
     grey.download(image.data(), image.size());
   });
   if ((std::ranges::max_element(image) - image.begin()) / lines != depth) throw std::runtime_error("a wrong OCT image");

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import pytest
 from pictures import assert_within_one_level
 from scipy import ndimage
 from skimage import data
@@ -61,12 +60,15 @@ def test_brick_and_a_good_part() -> None:
     assert len(inspector.run(photograph(recipe, (0.4, 30), defects=PLANTED[:0]))) == 0
 
 
-@pytest.mark.gpu
-def test_a_repeated_frame_allocates_nothing() -> None:
+def test_a_frame_is_one_upload_one_run_and_one_download_and_allocates_nothing() -> None:
     recipe = teach(data.coins())
     inspector, frame = Inspector(recipe), photograph(recipe, (1, 2))
-    allocations = []
-    for _ in range(6):
-        inspector.run(frame)
-        allocations.append(graft.default_context().usage().allocations)
-    assert allocations[-1] == allocations[-3]
+    inspector.run(frame)
+    before = graft.default_context().usage()
+    with graft.profile() as profile:
+        assert len(inspector.run(frame)) == len(PLANTED)
+    after = graft.default_context().usage()
+    assert (after.allocations, after.compilations) == (before.allocations, before.compilations)
+    rows = [line.split()[:2] for line in profile.table().splitlines() if line.startswith("graft_")]
+    calls = [(name, count) for name, count in rows if not name.startswith("graft_fence")]
+    assert calls == [("graft_array_upload", "1"), ("graft_pipeline_run", "1"), ("graft_array_download", "1")]

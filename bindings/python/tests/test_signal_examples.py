@@ -61,11 +61,12 @@ def test_range_doppler() -> None:
     matched = scipy.signal.correlate(iq[..., 0] + 1j * iq[..., 1], job.CHIRP[None, None], "valid", method="fft")
     window = scipy.signal.get_window("blackmanharris", job.PULSES)[:, None]
     power = (abs(np.fft.fft(matched * window, axis=1)) ** 2).sum(axis=0)
-    assert abs(np.sqrt(radar.power(iq).numpy()) - np.sqrt(power)).max() < 1e-6 * np.sqrt(power.max())
+    targets = radar.targets(iq)
+    assert abs(np.sqrt(radar.power.numpy()) - np.sqrt(power)).max() < 1e-6 * np.sqrt(power.max())
 
     noise = scipy.ndimage.correlate(power, job.RING, mode="wrap")
     peaks = (power > job.THRESHOLD * noise) & (power == scipy.ndimage.maximum_filter(power, 3, mode="wrap"))
-    assert radar.targets(iq) == list(zip(*peaks.nonzero())) == list(planted)
+    assert targets == list(zip(*peaks.nonzero())) == list(planted)
 
 
 def test_hologram() -> None:
