@@ -334,6 +334,64 @@ typedef graft_int32 graft_local_mean;
 #define GRAFT_LOCAL_MEAN_BOX (0) /* Equal weights. */
 #define GRAFT_LOCAL_MEAN_GAUSSIAN (1) /* A Gaussian with sigma 0.15 * size + 0.35 along each axis. */
 
+/* Which value of a window a filter picks. */
+typedef graft_int32 graft_rank_filter;
+#define GRAFT_RANK_FILTER_MINIMUM (0) /* The least. */
+#define GRAFT_RANK_FILTER_MEDIAN (1) /* The middle one, or the larger of two. NaN sorts last. */
+#define GRAFT_RANK_FILTER_MAXIMUM (2) /* The greatest. */
+#define GRAFT_RANK_FILTER_WHITE_TOPHAT (3) /* The input less its opening: bright details. */
+#define GRAFT_RANK_FILTER_BLACK_TOPHAT (4) /* The closing less the input: dark details. */
+
+/* An operation on a mask. */
+typedef graft_int32 graft_morphology;
+#define GRAFT_MORPHOLOGY_EROSION (0) /* Keeps an element if the footprint around it is all set. */
+#define GRAFT_MORPHOLOGY_DILATION (1) /* Sets the footprint around each set element. */
+#define GRAFT_MORPHOLOGY_OPENING (2) /* Erosion, then dilation. */
+#define GRAFT_MORPHOLOGY_CLOSING (3) /* Dilation, then erosion. */
+
+/* What is found of the values under a label. */
+typedef graft_int32 graft_label_statistic;
+#define GRAFT_LABEL_STATISTIC_SUM (0) /* Their sum. */
+#define GRAFT_LABEL_STATISTIC_MEAN (1) /* Their mean. */
+#define GRAFT_LABEL_STATISTIC_VARIANCE (2) /* Their variance, divided by their number. */
+#define GRAFT_LABEL_STATISTIC_MINIMUM (3) /* The least, or 0 if there is none. */
+#define GRAFT_LABEL_STATISTIC_MAXIMUM (4) /* The greatest, or 0 if there is none. */
+#define GRAFT_LABEL_STATISTIC_CENTER_OF_MASS (5) /* Their mean coordinates, weighted by them. */
+
+/* What lies outside an array that is resampled, shown for the row a b c d. The names are SciPy's. */
+typedef graft_int32 graft_spline_mode;
+#define GRAFT_SPLINE_MODE_CONSTANT (0) /* The fill, anywhere beyond the outer centres. */
+#define GRAFT_SPLINE_MODE_GRID_CONSTANT (1) /* Elements with the fill, which are interpolated too. */
+#define GRAFT_SPLINE_MODE_NEAREST (2) /* a a a | a b c d | d d d. */
+#define GRAFT_SPLINE_MODE_REFLECT (3) /* c b a | a b c d | d c b. */
+#define GRAFT_SPLINE_MODE_MIRROR (4) /* d c b | a b c d | c b a. */
+#define GRAFT_SPLINE_MODE_WRAP (5) /* It repeats, with its first and last centres at one place. */
+#define GRAFT_SPLINE_MODE_GRID_WRAP (6) /* b c d | a b c d | a b c. */
+
+/* The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-
+ * image's regionprops. Coordinates are depth, row and column, even in an image. */
+typedef graft_int32 graft_region;
+#define GRAFT_REGION_AREA (0) /* The number of elements, times the size of one. */
+#define GRAFT_REGION_CENTROID (1) /* Three columns. */
+#define GRAFT_REGION_BBOX (4) /* Six columns, in elements: the first coordinates, then those after the last. */
+#define GRAFT_REGION_PERIMETER (10) /* Of an image with equal spacing: Benkrid and Crookes' estimate. */
+#define GRAFT_REGION_ORIENTATION (11) /* Of an image: radians from the row axis to the major axis, from -pi/2 to pi/2. */
+#define GRAFT_REGION_AXIS_MAJOR_LENGTH (12) /* Of the ellipse or ellipsoid with the same second moments. */
+#define GRAFT_REGION_AXIS_MINOR_LENGTH (13) /* Its shortest axis. */
+#define GRAFT_REGION_ECCENTRICITY (14) /* Of an image: 0 for a circle, and 1 for a line. */
+#define GRAFT_REGION_EULER_NUMBER (15) /* Parts, less holes or tunnels, plus cavities. Corners connect. */
+#define GRAFT_REGION_AREA_CONVEX (16) /* Of an image: the area of the pixels in the convex hull. */
+#define GRAFT_REGION_SOLIDITY (17) /* Of an image: the area over that. */
+#define GRAFT_REGION_FERET_DIAMETER_MAX (18) /* Of an image: the longest distance across those pixels. */
+#define GRAFT_REGION_INTENSITY_MEAN (19) /* The mean grey level. */
+#define GRAFT_REGION_INTENSITY_STD (20) /* The standard deviation of the grey levels. */
+#define GRAFT_REGION_CENTROID_WEIGHTED (21) /* Three columns: the centroid, weighted by the grey levels. */
+#define GRAFT_REGION_COLUMNS (24) /* Not a property: how many columns there are. */
+
+/* The size of the state that graft_blob_stream_push carries. */
+typedef graft_int32 graft_blob_stream_state;
+#define GRAFT_BLOB_STREAM_PER_COLUMN (12) /* The numbers for each column of the web. */
+
 /* ---- Library ---- */
 
 /* Gives the library's version. Needs no driver.
@@ -1727,6 +1785,462 @@ graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 
 graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows,
     graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array
     out, graft_array* created);
+
+/* ---- Filters, labels and geometry of volumes ---- */
+
+/* Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's type.
+ *   input: An array of any real type and rank.
+ *   sigmas: The standard deviation along each axis, or one for all; 0 leaves an axis alone.
+ *   sigma_count: How many values sigmas holds.
+ *   orders: The order of the derivative, likewise: 0 to 16. None for 0.
+ *   order_count: How many values orders holds.
+ *   radii: How far the window reaches each way, likewise; -1 or none for 4 sigma, rounded.
+ *   radius_count: How many values radii holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_gaussian(graft_array input, const double* sigmas, graft_int32 sigma_count, const
+    graft_int32* orders, graft_int32 order_count, const graft_int32* radii, graft_int32 radius_count, graft_border
+    border, double fill, graft_array out, graft_array* created);
+
+/* Gives the sum of the second derivatives of a Gaussian blur, in the input's type.
+ *   input: An array of any real type and rank.
+ *   sigmas: The standard deviation along each of those axes, or one for all.
+ *   sigma_count: How many values sigmas holds.
+ *   radii: How far the window reaches each way, likewise; -1 or none for 4 sigma, rounded.
+ *   radius_count: How many values radii holds.
+ *   axes: The axes to work along; none for all.
+ *   axis_count: How many values axes holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_gaussian_laplace(graft_array input, const double* sigmas, graft_int32 sigma_count,
+    const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count,
+    graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives the length of the gradient of a Gaussian blur, in the input's type.
+ *   input: An array of any real type and rank.
+ *   sigmas: The standard deviation along each of those axes, or one for all.
+ *   sigma_count: How many values sigmas holds.
+ *   radii: How far the window reaches each way, likewise; -1 or none for 4 sigma, rounded.
+ *   radius_count: How many values radii holds.
+ *   axes: The axes to work along; none for all.
+ *   axis_count: How many values axes holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_gaussian_gradient(graft_array input, const double* sigmas, graft_int32 sigma_count,
+    const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count,
+    graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives the sum of the second differences, in the input's type.
+ *   input: An array of any real type and rank.
+ *   axes: The axes to work along; none for all.
+ *   axis_count: How many values axes holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_laplace(graft_array input, const graft_int32* axes, graft_int32 axis_count,
+    graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives Sobel's derivative, unscaled, in the input's type.
+ *   input: An array of any real type and rank.
+ *   axis: The axis of the derivative.
+ *   axes: The axes to smooth along, but for that one; none for all.
+ *   axis_count: How many values axes holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_sobel(graft_array input, graft_int32 axis, const graft_int32* axes, graft_int32
+    axis_count, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Gives the mean of a box around each element, at about the same cost for any size.
+ *   input: An array of any real type and rank.
+ *   sizes: The window's side along each axis, or one for all. A side of 1 leaves an axis as a batch.
+ *   size_count: How many values sizes holds.
+ *   origins: For each axis, or for all: the result's own element is at side / 2 + origin in the window. None for
+ *     0.
+ *   origin_count: How many values origins holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_uniform(graft_array input, const graft_int32* sizes, graft_int32 size_count, const
+    graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array*
+    created);
+
+/* Gives the weighted sum of a window around each element. The weights are not flipped. An element under a zero
+ * weight takes no part.
+ *   input: An array of any real type and rank.
+ *   weights: Real numbers with the input's rank: at most 2^20 of them.
+ *   origins: For each axis, or for all: the result's own element is at side / 2 + origin in the window. None for
+ *     0.
+ *   origin_count: How many values origins holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_correlate(graft_array input, graft_array weights, const graft_int32* origins,
+    graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Picks one of the values in a window around each element, or gives a top hat.
+ *   input: An array of any real type and rank.
+ *   filter: Which value.
+ *   sizes: The window's side along each axis, or one for all. A side of 1 leaves an axis as a batch.
+ *   size_count: How many values sizes holds.
+ *   footprint: One byte for each place of the window, in row-major order; 0 leaves it out. Null, with length 0,
+ *     for all.
+ *   footprint_length: The length of footprint in bytes.
+ *   origins: For each axis, or for all: the result's own element is at side / 2 + origin in the window. None for
+ *     0.
+ *   origin_count: How many values origins holds.
+ *   border: What lies outside the array.
+ *   fill: The value outside, if the border is constant.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_rank_filter(graft_array input, graft_rank_filter filter, const graft_int32* sizes,
+    graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins,
+    graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Erodes, dilates, opens or closes a mask of any rank. The result is bool.
+ *   mask: An array of any real type, which is set where it is not 0.
+ *   operation: What to do.
+ *   sizes: The window's side along each axis, or one for all. A side of 1 leaves an axis as a batch.
+ *   size_count: How many values sizes holds.
+ *   footprint: One byte for each place of the window, in row-major order; 0 leaves it out. Null, with length 0,
+ *     for all.
+ *   footprint_length: The length of footprint in bytes.
+ *   origins: For each axis, or for all: the result's own element is at side / 2 + origin in the window. None for
+ *     0.
+ *   origin_count: How many values origins holds.
+ *   iterations: How often each step is done, up to 4096. Below 1, until nothing changes: the footprint must then
+ *     be an element and its neighbours along the last axes.
+ *   outside: Whether what lies outside the array is set.
+ *   within: If given, only the elements where this is not 0 may change.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_binary_morphology(graft_array mask, graft_morphology operation, const graft_int32*
+    sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins,
+    graft_int32 origin_count, graft_int32 iterations, graft_int32 outside, graft_array within, graft_array out,
+    graft_array* created);
+
+/* Numbers the connected groups of set elements from 1, in row-major order of their first elements. The result is
+ * i32. In a batch the numbers run on. Waits for the device.
+ *   mask: An array of any real type, which is set where it is not 0.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   count: The number of groups. May be null.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_label(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64*
+    count, graft_array out, graft_array* created);
+
+/* Gives the labels of graft_nd_label, but leaves their count on the device, and so does not wait.
+ *   mask: An array of any real type, which is set where it is not 0.
+ *   count: An integer array of rank 0 that receives the number of groups.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_label_fixed(graft_array mask, graft_array count, graft_int32 axes, graft_int32
+    connectivity, graft_array out, graft_array* created);
+
+/* Spreads seeds through a mask, however winding it is. The result is bool, and includes every seed.
+ *   seeds: An array of any real type, which is set where it is not 0.
+ *   mask: Where they may spread, in the same shape.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_propagate(graft_array seeds, graft_array mask, graft_int32 axes, graft_int32
+    connectivity, graft_array out, graft_array* created);
+
+/* Sets the background that is not connected with the array's faces. The result is bool.
+ *   mask: An array of any real type, which is set where it is not 0.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_fill_holes(graft_array mask, graft_int32 axes, graft_int32 connectivity,
+    graft_array out, graft_array* created);
+
+/* Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there is none. The
+ * result is f64; with an out of f32 the work is in 32 bits too.
+ *   mask: An array of any real type, which is set where it is not 0.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   spacing: The distance between elements along each of those axes, or one for all; none for 1.
+ *   spacing_count: How many values spacing holds.
+ *   indices: Receives the nearest 0's coordinates, or -1: integers, shaped (axes, the mask's shape).
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_distance(graft_array mask, graft_int32 axes, const double* spacing, graft_int32
+    spacing_count, graft_array indices, graft_array out, graft_array* created);
+
+/* Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an axis for its
+ * coordinates. The result is f64, but a minimum or maximum has the input's type.
+ *   input: An array of any real type and rank.
+ *   statistic: Which.
+ *   labels: Integers in the same shape. With null, all values make one group.
+ *   index: The labels that are wanted. With null, all labels above 0 make one group.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_statistic(graft_array input, graft_label_statistic statistic, graft_array labels,
+    graft_array index, graft_array out, graft_array* created);
+
+/* Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's type.
+ *   input: An array of any real type, not empty.
+ *   coordinates: Shaped (the input's rank, the result's shape).
+ *   order: Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.
+ *   mode: What lies outside the array.
+ *   fill: The value outside, for the two constant modes.
+ *   prefilter: Whether a cubic spline passes through the values; otherwise they are its coefficients.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_map_coordinates(graft_array input, graft_array coordinates, graft_int32 order,
+    graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
+
+/* Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may move.
+ *   input: An array of any real type, not empty.
+ *   matrix: For each of the input's axes, a row of one factor for each axis and then an offset.
+ *   matrix_count: How many values matrix holds.
+ *   shape: The result's shape; none for the input's.
+ *   rank: How many values shape holds.
+ *   order: Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.
+ *   mode: What lies outside the array.
+ *   fill: The value outside, for the two constant modes.
+ *   prefilter: Whether a cubic spline passes through the values; otherwise they are its coefficients.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_affine(graft_array input, const double* matrix, graft_int32 matrix_count, const
+    graft_int64* shape, graft_int32 rank, graft_int32 order, graft_spline_mode mode, double fill, graft_int32
+    prefilter, graft_array out, graft_array* created);
+
+/* Moves an array by any distance, by a B-spline.
+ *   input: An array of any real type, not empty.
+ *   shifts: The distance along each axis, or one for all.
+ *   shift_count: How many values shifts holds.
+ *   order: Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.
+ *   mode: What lies outside the array.
+ *   fill: The value outside, for the two constant modes.
+ *   prefilter: Whether a cubic spline passes through the values; otherwise they are its coefficients.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_shift(graft_array input, const double* shifts, graft_int32 shift_count, graft_int32
+    order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
+
+/* Resamples an array to another shape, by a B-spline.
+ *   input: An array of any real type, not empty.
+ *   shape: The result's shape.
+ *   rank: How many values shape holds.
+ *   by_edges: Whether the outer elements' edges stay in place, and not their centres.
+ *   order: Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.
+ *   mode: What lies outside the array.
+ *   fill: The value outside, for the two constant modes.
+ *   prefilter: Whether a cubic spline passes through the values; otherwise they are its coefficients.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_zoom(graft_array input, const graft_int64* shape, graft_int32 rank, graft_int32
+    by_edges, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out,
+    graft_array* created);
+
+/* Turns an array about its centre, by a B-spline.
+ *   input: An array of any real type, not empty.
+ *   degrees: The angle, anticlockwise as an image is displayed.
+ *   first_axis: One axis of the plane.
+ *   second_axis: The other.
+ *   reshape: Whether the result grows to hold all of the input.
+ *   order: Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.
+ *   mode: What lies outside the array.
+ *   fill: The value outside, for the two constant modes.
+ *   prefilter: Whether a cubic spline passes through the values; otherwise they are its coefficients.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nd_rotate(graft_array input, double degrees, graft_int32 first_axis, graft_int32
+    second_axis, graft_int32 reshape, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter,
+    graft_array out, graft_array* created);
+
+/* ---- Segmentation and shapes ---- */
+
+/* Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0.
+ * The result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that
+ * were flooded together the first in row-major order wins. Waits for the device.
+ *   image: The levels, of any real type. NaN is the highest.
+ *   markers: Integer labels in the same shape, and 0 elsewhere.
+ *   mask: If given, the flood stays where this is not 0.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_watershed(graft_array image, graft_array markers, graft_array mask, graft_int32 axes,
+    graft_int32 connectivity, graft_array out, graft_array* created);
+
+/* Gives the labels of graft_watershed without waiting, if its rounds suffice.
+ *   image: The levels, of any real type. NaN is the highest.
+ *   markers: Integer labels in the same shape, and 0 elsewhere.
+ *   mask: If given, the flood stays where this is not 0.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   rounds: How many rounds a GPU may take, up to 16384, or 0 for the usual. A round crosses about 32 pixels of a
+ *     plateau, and the usual suffice unless one winds.
+ *   unfinished: An integer array of rank 0 that receives 1 if more rounds may be needed, and otherwise 0.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_watershed_fixed(graft_array image, graft_array markers, graft_array mask, graft_int32
+    axes, graft_int32 connectivity, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array*
+    created);
+
+/* Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how paths wind.
+ * The result has their type, or a floating one if they differ.
+ *   seed: An array of any real type. Where it is beyond the mask, it counts as the mask.
+ *   mask: The limit, in the same shape.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   erode: Whether to erode the seed down to the mask instead.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_reconstruct(graft_array seed, graft_array mask, graft_int32 axes, graft_int32
+    connectivity, graft_int32 erode, graft_array out, graft_array* created);
+
+/* Marks the plateaus, of one element or more, on which every element is the highest of the box around it. A flat
+ * image has none, and NaN is never one. The result is bool.
+ *   image: An array of any real type.
+ *   radii: How far the box reaches each way along each of the axes, or one for all. With 1, it holds only the
+ *     neighbours.
+ *   radius_count: How many values radii holds.
+ *   threshold: A maximum must be above this; it may be minus infinity.
+ *   axes: The last so many axes, 1 to 3, make one line, image or volume. Those before them count a batch.
+ *   connectivity: In how many coordinates neighbours may differ, or 0 for all; or the number of neighbours, such
+ *     as 4, 8, 6 or 26.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_local_maxima(graft_array image, const graft_int32* radii, graft_int32 radius_count,
+    double threshold, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created);
+
+/* Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and row i
+ * describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0 and
+ * NaN elsewhere.
+ *   labels: Integers. Those outside 1 to count are background.
+ *   count: The highest label to measure, or a fixed capacity.
+ *   grey: Grey levels of any real type, in the same shape.
+ *   axes: The last so many axes, 2 or 3, make one image or volume. Those before them count a batch.
+ *   spacing: The distance between elements along each of those axes, or one for all; none for 1.
+ *   spacing_count: How many values spacing holds.
+ *   properties: Those that are wanted; none for all that apply.
+ *   property_count: How many values properties holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes,
+    const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count,
+    graft_array out, graft_array* created);
+
+/* Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
+ *   labels: Integers of any shape. Those without a flag become 0.
+ *   keep: One flag for each label from 1, of any real type.
+ *   count: An integer array of rank 0 that receives how many flags are set.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_select_blobs(graft_array labels, graft_array keep, graft_array count, graft_array out,
+    graft_array* created);
+
+/* Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.
+ *   image: Of any real type. The last two axes are an image, and any before them count a batch.
+ *   sigma: Of the Gaussian that smooths the image first.
+ *   low: An edge goes on while its gradient is at least this: Sobel's, unscaled, in the image's units.
+ *   high: It must somewhere be at least this.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_canny(graft_array image, double sigma, double low, double high, graft_array out,
+    graft_array* created);
+
+/* Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them. The result
+ * has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own range.
+ *   image: Of any real type. The last two axes are an image, and any before them count a batch.
+ *   tiles_down: The number of tiles down the image, up to 1024.
+ *   tiles_across: The number across it.
+ *   clip: The greatest height of a bin, in multiples of the mean; 0 for no limit.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_clahe(graft_array image, graft_int32 tiles_down, graft_int32 tiles_across, double
+    clip, graft_array out, graft_array* created);
+
+/* Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The result is
+ * bool. Waits for the device.
+ *   mask: Of any real type. The last two axes are an image, and any before them count a batch.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_skeletonize(graft_array mask, graft_array out, graft_array* created);
+
+/* Gives the lines of graft_skeletonize without waiting, if its rounds suffice.
+ *   mask: Of any real type. The last two axes are an image, and any before them count a batch.
+ *   rounds: How many rounds a GPU may take, up to 16384, or 0 for the usual. A round takes a pixel from each side,
+ *     and the usual is half the shorter side, up to 1024.
+ *   unfinished: An integer array of rank 0 that receives 1 if more rounds may be needed, and otherwise 0.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_skeletonize_fixed(graft_array mask, graft_int64 rounds, graft_array unfinished,
+    graft_array out, graft_array* created);
+
+/* Traces closed contours between pixel centres, with the inside on their right. Each ends with its first point
+ * again. Pixels inside join only by their sides. Waits for the device.
+ *   image: (H, W), of any real type, with fewer than 2^29 pixels.
+ *   level: Pixels above this are inside. NaN, and all beyond the image, is outside.
+ *   points: A new f64 array with a row and a column for each point.
+ *   offsets: A new i64 array with each contour's first point, and then the number of points. */
+graft_status GRAFT_CALL graft_contours(graft_array image, double level, graft_array* points, graft_array* offsets);
+
+/* Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does not wait.
+ *   image: (H, W), of any real type, with fewer than 2^29 pixels.
+ *   level: Pixels above this are inside. NaN, and all beyond the image, is outside.
+ *   capacity: The number of rows.
+ *   offsets: Integers that receive each contour's first point, and after the last the number of points. capacity /
+ *     5 + 1 always suffice.
+ *   count: An integer array of rank 0 that receives the number of contours; or, if the points do not fit, minus a
+ *     capacity that would do. The points then mean nothing.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_contours_fixed(graft_array image, double level, graft_int64 capacity, graft_array
+    offsets, graft_array count, graft_array out, graft_array* created);
+
+/* Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the web's
+ * coordinates. Waits for the device.
+ *   mask: The next strip, (rows, width), of any real type. Only the last may have no rows.
+ *   state: A packed f64 array of at least width * GRAFT_BLOB_STREAM_PER_COLUMN numbers, all 0 at the start of a
+ *     web.
+ *   grey: Grey levels of any real type, in the same shape.
+ *   connectivity: 4 joins pixels that share a side; 8 also those that share a corner.
+ *   last: Whether the web ends here. Every blob then ends, and the state is ready for a new web.
+ *   table: A new array with a row for each, and the columns of graft_blobs. */
+graft_status GRAFT_CALL graft_blob_stream_push(graft_array mask, graft_array state, graft_array grey, graft_int32
+    connectivity, graft_int32 last, graft_array* table);
+
+/* Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused rows have area
+ * 0.
+ *   mask: The next strip, (rows, width), of any real type. Only the last may have no rows.
+ *   state: A packed f64 array of at least width * GRAFT_BLOB_STREAM_PER_COLUMN numbers, all 0 at the start of a
+ *     web.
+ *   capacity: The number of rows, and the most blobs that the strip itself may hold.
+ *   count: An integer array of rank 0 that receives the number of blobs that ended; or a number above the
+ *     capacity, if some were lost.
+ *   grey: Grey levels of any real type, in the same shape.
+ *   connectivity: 4 joins pixels that share a side; 8 also those that share a corner.
+ *   last: Whether the web ends here. Every blob then ends, and the state is ready for a new web.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_blob_stream_push_fixed(graft_array mask, graft_array state, graft_int64 capacity,
+    graft_array count, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array out, graft_array*
+    created);
 
 #ifdef __cplusplus
 }

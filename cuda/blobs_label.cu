@@ -3,7 +3,7 @@
 // The mask is packed 32 pixels to a word, and a node of the forest is a run of set bits in one word. Nodes are numbered
 // in raster order and the smaller root always wins, so a blob's root holds its first pixel whatever order the threads
 // ran in. Tiles are solved in shared memory, the seams between them in global memory; a prefix sum over the roots then
-// gives the labels. A batch is one tall image with no links between its parts.
+// gives the labels. A batch is one tall image with no links between its parts, but for the planes of a volume.
 #include <cub/block/block_scan.cuh>
 
 #include "cuda/blobs_label.h"
@@ -188,7 +188,7 @@ GRAFT_KERNEL(label_tiles, LabelArguments, __launch_bounds__(label_threads)) {
   const u32 up = own - label_tile_words;
   const Neighbours near{x > 0 ? tile_bits[own - 1] : 0, has_up && x > 0 ? tile_bits[up - 1] : 0,
                         has_up ? tile_bits[up] : 0, has_up && x + 1 < label_tile_words ? tile_bits[up + 1] : 0};
-  Links links(own, label_tile_words, bits, near, a.diagonal != 0);
+  Links links(own, label_tile_words, bits, near, a.connectivity > 1);
   // A run's first link needs no union: it is the run's first parent.
   for (u32 node = node_of(own, 0), rest = bits; rest != 0; ++node) {
     const u32 later_runs = rest & (rest + lowest_bit(rest));
@@ -225,9 +225,29 @@ GRAFT_KERNEL(label_seams, LabelArguments, __launch_bounds__(label_threads)) {
                         has_up && x > 0 && (at_top || at_left) ? a.bits[up - 1] : 0, has_up && at_top ? a.bits[up] : 0,
                         has_up && x + 1 < a.row_words && (at_top || at_right) ? a.bits[up + 1] : 0};
   const Forest forest{a.parents, a.words};
-  Links(word, a.row_words, a.bits[word], near, a.diagonal != 0).take_all([&](u32 node, u32 other) {
+  Links(word, a.row_words, a.bits[word], near, a.connectivity > 1).take_all([&](u32 node, u32 other) {
     forest.unite(forest.parent(node), forest.parent(other));
   });
+}
+
+// Links each word of a volume with up to three rows of the plane before, each as if it were the row above.
+extern "C" __global__ void __launch_bounds__(label_threads) label_planes(const LabelArguments a) {
+  const u32 word = word_of_thread(a);
+  const u32 x = word % a.row_words;
+  const u32 y = word / a.row_words;
+  if (word >= a.words || a.bits[word] == 0 || y / a.mask.rows() % a.depth == 0) return;
+  const Forest forest{a.parents, a.words};
+#pragma unroll 1
+  for (i32 down = -1; down <= 1; ++down) {
+    const i32 spare = static_cast<i32>(a.connectivity) - 1 - abs(down);
+    if (spare < 0 || y % a.mask.rows() + down >= static_cast<u32>(a.mask.rows())) continue;
+    const u32 gap = (a.mask.rows() - down) * a.row_words;
+    const u32 up = word - gap;
+    const Neighbours near{0, x > 0 ? a.bits[up - 1] : 0, a.bits[up], x + 1 < a.row_words ? a.bits[up + 1] : 0};
+    Links(word, gap, a.bits[word], near, spare > 0).take_all([&](u32 node, u32 other) {
+      forest.unite(forest.parent(node), forest.parent(other));
+    });
+  }
 }
 
 // Points each tile's roots straight at their blob's root, which leaves every run two steps from it, and counts the

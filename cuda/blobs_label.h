@@ -23,8 +23,8 @@ struct LabelArguments {
   u32 row_words;
   u32 words;
   u32 groups;
-  u32 diagonal;
-  u32 unused;
+  u32 connectivity;
+  u32 depth;
 };
 static_assert(sizeof(LabelArguments) == 208);
 

@@ -3,7 +3,7 @@ add_library(graft_inspector STATIC c/bitmap.c c/inspector.c c/scene.c)
 target_include_directories(graft_inspector PUBLIC c)
 target_link_libraries(graft_inspector PUBLIC graft_api)
 
-foreach(example coins inspection vector_add)
+foreach(example coins inspection line_scan vector_add)
   add_executable(${example} c/${example}.c)
   target_link_libraries(${example} PRIVATE graft_inspector)
   target_link_options(${example} PRIVATE $<$<BOOL:${MINGW}>:-municode>)

@@ -88,6 +88,8 @@ std::vector<Job> jobs(const graft::Context& gpu) {
          i64 count = 0;
          a.label(count);
        }},
+      {"distance", Type::u8, 9, 1, [](const Array& a) { a.nd_distance(); }},
+      {"reconstruction", Type::u8, 3, 1, [](const Array& a) { a.reconstruct(a); }},
       {"blobs", Type::i32, 4, 1, [](const Array& a) { a.blobs(100); }},
   };
 }

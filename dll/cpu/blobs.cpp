@@ -115,9 +115,17 @@ class RunForest {
     std::iota(parents_.begin(), parents_.end(), 0);
   }
 
-  void link(bool diagonal) {
+  void link(Blobs::Adjacency adjacency) {
+    const i32 steps = adjacency.connectivity;
     for (i64 image = 0; image < mask_.count; ++image) {
-      for (i32 row = 1; row < mask_.rows(); ++row) link_upwards(line(image, row), diagonal ? 1 : 0);
+      for (i32 row = 0; row < mask_.rows(); ++row) {
+        if (row > 0) link_lines(line(image, row), line(image, row - 1), steps > 1 ? 1 : 0);
+        if (image % adjacency.depth == 0) continue;
+        for (i32 other = std::max(row - 1, 0); other < std::min(row + 2, mask_.rows()); ++other) {
+          const i32 spare = steps - 1 - std::abs(other - row);
+          if (spare >= 0) link_lines(line(image, row), line(image - 1, other), std::min(spare, 1));
+        }
+      }
     }
   }
 
@@ -156,8 +164,8 @@ class RunForest {
     return run;
   }
 
-  void link_upwards(i64 at, i32 reach) {
-    for (u32 above = first_[at - 1], run = first_[at]; above < first_[at] && run < first_[at + 1];) {
+  void link_lines(i64 at, i64 before, i32 reach) {
+    for (u32 above = first_[before], run = first_[at]; above < first_[before + 1] && run < first_[at + 1];) {
       if (runs_[above].begin < runs_[run].end + reach && runs_[run].begin < runs_[above].end + reach) {
         const auto [earlier, later] = std::minmax({find(above), find(run)});
         parents_[later] = earlier;
@@ -217,9 +225,9 @@ class CpuBlobs final : public Blobs {
  public:
   explicit CpuBlobs(Context& context) : context_(context) {}
 
-  void label(const Image& mask, bool diagonal, const Image& labels, u32* count) override {
+  void label(const Image& mask, Adjacency adjacency, const Image& labels, u32* count) override {
     RunForest forest(context_, mask);
-    forest.link(diagonal);
+    forest.link(adjacency);
     *count = forest.number();
     forest.paint(labels);
   }

@@ -14,7 +14,7 @@ class GpuBlobs final : public Blobs {
  public:
   explicit GpuBlobs(Device& device) : device_(device) {}
 
-  void label(const Image& mask, bool diagonal, const Image& labels, u32* count) override {
+  void label(const Image& mask, Adjacency adjacency, const Image& labels, u32* count) override {
     const i64 rows = mask.count * mask.rows();
     const i64 row_words = ceil_div(mask.columns(), cuda::label_word_bits);
     const i64 words = rows * row_words;
@@ -32,7 +32,8 @@ class GpuBlobs final : public Blobs {
                                    .row_words = static_cast<u32>(row_words),
                                    .words = static_cast<u32>(words),
                                    .groups = static_cast<u32>(groups),
-                                   .diagonal = diagonal};
+                                   .connectivity = static_cast<u32>(adjacency.connectivity),
+                                   .depth = static_cast<u32>(adjacency.depth)};
     const auto run = [&](std::string_view name, i64 blocks) {
       constexpr f64 pixels = cuda::label_threads * cuda::label_word_bits;
       device_.in_slices(blocks, {.operations = 100 * pixels, .bytes = 8 * pixels, .gathers = 2 * pixels},
@@ -44,6 +45,7 @@ class GpuBlobs final : public Blobs {
     };
     run("label_tiles", ceil_div(rows, cuda::label_tile_rows) * ceil_div(row_words, cuda::label_tile_words));
     run("label_seams", groups);
+    if (adjacency.depth > 1) run("label_planes", groups);
     run("label_roots", groups);
     run("label_totals", 1);
     run("label_pixels", groups);

@@ -44,7 +44,7 @@ Array label_fixed(const Array& mask, const Array& count, i32 connectivity, const
   }
   const Array bytes = with_packed_rows(size_of(mask.type) == 1 ? mask : evaluate("mask != 0", {{"mask", mask}}));
   const Result counted(context, &count, Type::u32, {}, {&mask, &result.target()});
-  context.use<Blobs>()->label(image_of(bytes), connectivity == 8, image_of(result.target()),
+  context.use<Blobs>()->label(image_of(bytes), {connectivity / 4}, image_of(result.target()),
                               counted.target().as<u32>());
   counted.finish();
   return result.finish();

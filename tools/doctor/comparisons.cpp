@@ -37,6 +37,12 @@ Array blobs(In in) {
   return labels.blobs(count, in.grey);
 }
 
+Array basins(In in) {
+  graft_int64 count = 0;
+  const Array markers = in.grey.local_maxima({8}, 0).nd_label(count);
+  return in.grey.watershed(markers);
+}
+
 Array labels(In in) {
   graft_int64 count = 0;
   return mask(in).label(count);
@@ -108,6 +114,8 @@ constexpr Comparison table[] = {
      1e-4},
     {"labels", labels, exact},
     {"blobs", blobs, in_f64},
+    {"distances", [](In in) { return mask(in).nd_distance(); }, in_f64},
+    {"watershed", basins, exact},
 };
 
 // Complex numbers hold every type's values.

@@ -328,6 +328,70 @@ enum class LocalMean : graft_int32 {
   gaussian = GRAFT_LOCAL_MEAN_GAUSSIAN,  // A Gaussian with sigma 0.15 * size + 0.35 along each axis.
 };
 
+// Which value of a window a filter picks.
+enum class RankFilter : graft_int32 {
+  minimum = GRAFT_RANK_FILTER_MINIMUM,  // The least.
+  median = GRAFT_RANK_FILTER_MEDIAN,  // The middle one, or the larger of two. NaN sorts last.
+  maximum = GRAFT_RANK_FILTER_MAXIMUM,  // The greatest.
+  white_tophat = GRAFT_RANK_FILTER_WHITE_TOPHAT,  // The input less its opening: bright details.
+  black_tophat = GRAFT_RANK_FILTER_BLACK_TOPHAT,  // The closing less the input: dark details.
+};
+
+// An operation on a mask.
+enum class Morphology : graft_int32 {
+  erosion = GRAFT_MORPHOLOGY_EROSION,  // Keeps an element if the footprint around it is all set.
+  dilation = GRAFT_MORPHOLOGY_DILATION,  // Sets the footprint around each set element.
+  opening = GRAFT_MORPHOLOGY_OPENING,  // Erosion, then dilation.
+  closing = GRAFT_MORPHOLOGY_CLOSING,  // Dilation, then erosion.
+};
+
+// What is found of the values under a label.
+enum class LabelStatistic : graft_int32 {
+  sum = GRAFT_LABEL_STATISTIC_SUM,  // Their sum.
+  mean = GRAFT_LABEL_STATISTIC_MEAN,  // Their mean.
+  variance = GRAFT_LABEL_STATISTIC_VARIANCE,  // Their variance, divided by their number.
+  minimum = GRAFT_LABEL_STATISTIC_MINIMUM,  // The least, or 0 if there is none.
+  maximum = GRAFT_LABEL_STATISTIC_MAXIMUM,  // The greatest, or 0 if there is none.
+  center_of_mass = GRAFT_LABEL_STATISTIC_CENTER_OF_MASS,  // Their mean coordinates, weighted by them.
+};
+
+// What lies outside an array that is resampled, shown for the row a b c d. The names are SciPy's.
+enum class SplineMode : graft_int32 {
+  constant = GRAFT_SPLINE_MODE_CONSTANT,  // The fill, anywhere beyond the outer centres.
+  grid_constant = GRAFT_SPLINE_MODE_GRID_CONSTANT,  // Elements with the fill, which are interpolated too.
+  nearest = GRAFT_SPLINE_MODE_NEAREST,  // a a a | a b c d | d d d.
+  reflect = GRAFT_SPLINE_MODE_REFLECT,  // c b a | a b c d | d c b.
+  mirror = GRAFT_SPLINE_MODE_MIRROR,  // d c b | a b c d | c b a.
+  wrap = GRAFT_SPLINE_MODE_WRAP,  // It repeats, with its first and last centres at one place.
+  grid_wrap = GRAFT_SPLINE_MODE_GRID_WRAP,  // b c d | a b c d | a b c.
+};
+
+// The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-
+// image's regionprops. Coordinates are depth, row and column, even in an image.
+enum class Region : graft_int32 {
+  area = GRAFT_REGION_AREA,  // The number of elements, times the size of one.
+  centroid = GRAFT_REGION_CENTROID,  // Three columns.
+  bbox = GRAFT_REGION_BBOX,  // Six columns, in elements: the first coordinates, then those after the last.
+  perimeter = GRAFT_REGION_PERIMETER,  // Of an image with equal spacing: Benkrid and Crookes' estimate.
+  orientation = GRAFT_REGION_ORIENTATION,  // Of an image: radians from the row axis to the major axis, from -pi/2 to pi/2.
+  axis_major_length = GRAFT_REGION_AXIS_MAJOR_LENGTH,  // Of the ellipse or ellipsoid with the same second moments.
+  axis_minor_length = GRAFT_REGION_AXIS_MINOR_LENGTH,  // Its shortest axis.
+  eccentricity = GRAFT_REGION_ECCENTRICITY,  // Of an image: 0 for a circle, and 1 for a line.
+  euler_number = GRAFT_REGION_EULER_NUMBER,  // Parts, less holes or tunnels, plus cavities. Corners connect.
+  area_convex = GRAFT_REGION_AREA_CONVEX,  // Of an image: the area of the pixels in the convex hull.
+  solidity = GRAFT_REGION_SOLIDITY,  // Of an image: the area over that.
+  feret_diameter_max = GRAFT_REGION_FERET_DIAMETER_MAX,  // Of an image: the longest distance across those pixels.
+  intensity_mean = GRAFT_REGION_INTENSITY_MEAN,  // The mean grey level.
+  intensity_std = GRAFT_REGION_INTENSITY_STD,  // The standard deviation of the grey levels.
+  centroid_weighted = GRAFT_REGION_CENTROID_WEIGHTED,  // Three columns: the centroid, weighted by the grey levels.
+  columns = GRAFT_REGION_COLUMNS,  // Not a property: how many columns there are.
+};
+
+// The size of the state that graft_blob_stream_push carries.
+enum class BlobStreamState : graft_int32 {
+  per_column = GRAFT_BLOB_STREAM_PER_COLUMN,  // The numbers for each column of the web.
+};
+
 // what() names the function, the argument, what was wrong and what would be right.
 class Error : public std::runtime_error {
  public:
@@ -753,6 +817,89 @@ class Array : public detail::Object<graft_array> {
   Array adaptive_threshold(graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, double offset = 0.0, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0.
   Array adaptive_threshold_by(const Array& offset, graft_int32 rows, graft_int32 columns, LocalMean mean = LocalMean::box, bool invert = false, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's type.
+  Array nd_gaussian(const std::vector<double>& sigmas, const std::vector<graft_int32>& orders = {}, const std::vector<graft_int32>& radii = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the sum of the second derivatives of a Gaussian blur, in the input's type.
+  Array nd_gaussian_laplace(const std::vector<double>& sigmas, const std::vector<graft_int32>& radii = {}, const std::vector<graft_int32>& axes = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the length of the gradient of a Gaussian blur, in the input's type.
+  Array nd_gaussian_gradient(const std::vector<double>& sigmas, const std::vector<graft_int32>& radii = {}, const std::vector<graft_int32>& axes = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the sum of the second differences, in the input's type.
+  Array nd_laplace(const std::vector<graft_int32>& axes = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Gives Sobel's derivative, unscaled, in the input's type.
+  Array nd_sobel(graft_int32 axis = -1, const std::vector<graft_int32>& axes = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the mean of a box around each element, at about the same cost for any size.
+  Array nd_uniform(const std::vector<graft_int32>& sizes, const std::vector<graft_int32>& origins = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the weighted sum of a window around each element. The weights are not flipped. An element under a zero
+  // weight takes no part.
+  Array nd_correlate(const Array& weights, const std::vector<graft_int32>& origins = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Picks one of the values in a window around each element, or gives a top hat.
+  Array nd_rank_filter(RankFilter filter, const std::vector<graft_int32>& sizes, Bytes footprint = {}, const std::vector<graft_int32>& origins = {}, Border border = Border::reflect, double fill = 0.0, const Array& out = Array()) const;
+  // Erodes, dilates, opens or closes a mask of any rank. The result is bool.
+  Array nd_binary_morphology(Morphology operation, const std::vector<graft_int32>& sizes, Bytes footprint = {}, const std::vector<graft_int32>& origins = {}, graft_int32 iterations = 1, bool outside = false, const Array& within = Array(), const Array& out = Array()) const;
+  // Numbers the connected groups of set elements from 1, in row-major order of their first elements. The result is
+  // i32. In a batch the numbers run on. Waits for the device.
+  Array nd_label(graft_int64& count, graft_int32 axes = 2, graft_int32 connectivity = 1, const Array& out = Array()) const;
+  // Gives the labels of graft_nd_label, but leaves their count on the device, and so does not wait.
+  Array nd_label_fixed(const Array& count, graft_int32 axes = 2, graft_int32 connectivity = 1, const Array& out = Array()) const;
+  // Spreads seeds through a mask, however winding it is. The result is bool, and includes every seed.
+  Array nd_propagate(const Array& mask, graft_int32 axes = 2, graft_int32 connectivity = 1, const Array& out = Array()) const;
+  // Sets the background that is not connected with the array's faces. The result is bool.
+  Array nd_fill_holes(graft_int32 axes = 2, graft_int32 connectivity = 1, const Array& out = Array()) const;
+  // Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there is none. The
+  // result is f64; with an out of f32 the work is in 32 bits too.
+  Array nd_distance(graft_int32 axes = 2, const std::vector<double>& spacing = {}, const Array& indices = Array(), const Array& out = Array()) const;
+  // Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an axis for its
+  // coordinates. The result is f64, but a minimum or maximum has the input's type.
+  Array nd_statistic(LabelStatistic statistic, const Array& labels = Array(), const Array& index = Array(), const Array& out = Array()) const;
+  // Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's type.
+  Array nd_map_coordinates(const Array& coordinates, graft_int32 order = 3, SplineMode mode = SplineMode::constant, double fill = 0.0, bool prefilter = true, const Array& out = Array()) const;
+  // Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may move.
+  Array nd_affine(const std::vector<double>& matrix, const std::vector<graft_int64>& shape = {}, graft_int32 order = 3, SplineMode mode = SplineMode::constant, double fill = 0.0, bool prefilter = true, const Array& out = Array()) const;
+  // Moves an array by any distance, by a B-spline.
+  Array nd_shift(const std::vector<double>& shifts, graft_int32 order = 3, SplineMode mode = SplineMode::constant, double fill = 0.0, bool prefilter = true, const Array& out = Array()) const;
+  // Resamples an array to another shape, by a B-spline.
+  Array nd_zoom(const std::vector<graft_int64>& shape, bool by_edges = false, graft_int32 order = 3, SplineMode mode = SplineMode::constant, double fill = 0.0, bool prefilter = true, const Array& out = Array()) const;
+  // Turns an array about its centre, by a B-spline.
+  Array nd_rotate(double degrees, graft_int32 first_axis = 0, graft_int32 second_axis = 1, bool reshape = true, graft_int32 order = 3, SplineMode mode = SplineMode::constant, double fill = 0.0, bool prefilter = true, const Array& out = Array()) const;
+  // Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0. The
+  // result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that were
+  // flooded together the first in row-major order wins. Waits for the device.
+  Array watershed(const Array& markers, const Array& mask = Array(), graft_int32 axes = 2, graft_int32 connectivity = 1, const Array& out = Array()) const;
+  // Gives the labels of graft_watershed without waiting, if its rounds suffice.
+  Array watershed_fixed(const Array& markers, const Array& mask = Array(), graft_int32 axes = 2, graft_int32 connectivity = 1, graft_int64 rounds = 0, const Array& unfinished = Array(), const Array& out = Array()) const;
+  // Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how paths wind. The
+  // result has their type, or a floating one if they differ.
+  Array reconstruct(const Array& mask, graft_int32 axes = 2, graft_int32 connectivity = 0, bool erode = false, const Array& out = Array()) const;
+  // Marks the plateaus, of one element or more, on which every element is the highest of the box around it. A flat
+  // image has none, and NaN is never one. The result is bool.
+  Array local_maxima(const std::vector<graft_int32>& radii, double threshold, graft_int32 axes = 2, graft_int32 connectivity = 0, const Array& out = Array()) const;
+  // Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and row i
+  // describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0 and
+  // NaN elsewhere.
+  Array measure(graft_int64 count, const Array& grey = Array(), graft_int32 axes = 2, const std::vector<double>& spacing = {}, const std::vector<Region>& properties = {}, const Array& out = Array()) const;
+  // Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
+  Array select_blobs(const Array& keep, const Array& count = Array(), const Array& out = Array()) const;
+  // Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.
+  Array canny(double sigma, double low, double high, const Array& out = Array()) const;
+  // Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them. The result
+  // has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own range.
+  Array clahe(graft_int32 tiles_down = 8, graft_int32 tiles_across = 8, double clip = 2.0, const Array& out = Array()) const;
+  // Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The result is
+  // bool. Waits for the device.
+  Array skeletonize(const Array& out = Array()) const;
+  // Gives the lines of graft_skeletonize without waiting, if its rounds suffice.
+  Array skeletonize_fixed(graft_int64 rounds = 0, const Array& unfinished = Array(), const Array& out = Array()) const;
+  // Traces closed contours between pixel centres, with the inside on their right. Each ends with its first point
+  // again. Pixels inside join only by their sides. Waits for the device.
+  Array contours(double level, Array& offsets) const;
+  // Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does not wait.
+  Array contours_fixed(double level, graft_int64 capacity, const Array& offsets, const Array& count = Array(), const Array& out = Array()) const;
+  // Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the web's
+  // coordinates. Waits for the device.
+  Array blob_stream_push(const Array& state, const Array& grey = Array(), graft_int32 connectivity = 8, bool last = false) const;
+  // Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused rows have area
+  // 0.
+  Array blob_stream_push_fixed(const Array& state, graft_int64 capacity, const Array& count = Array(), const Array& grey = Array(), graft_int32 connectivity = 8, bool last = false, const Array& out = Array()) const;
 
   // The element-wise functions, with this array as a.
   Array add(const Operand& b, const Array& out = Array()) const { return Operand::apply(Operation::add, {*this, b}, out); }
@@ -2209,6 +2356,214 @@ inline Array Array::adaptive_threshold(graft_int32 rows, graft_int32 columns, Lo
 inline Array Array::adaptive_threshold_by(const Array& offset, graft_int32 rows, graft_int32 columns, LocalMean mean, bool invert, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_adaptive_threshold_by(handle(), offset.handle(), rows, columns, static_cast<graft_int32>(mean), invert, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_gaussian(const std::vector<double>& sigmas, const std::vector<graft_int32>& orders, const std::vector<graft_int32>& radii, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_gaussian(handle(), sigmas.data(), detail::count(sigmas), orders.data(), detail::count(orders), radii.data(), detail::count(radii), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_gaussian_laplace(const std::vector<double>& sigmas, const std::vector<graft_int32>& radii, const std::vector<graft_int32>& axes, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_gaussian_laplace(handle(), sigmas.data(), detail::count(sigmas), radii.data(), detail::count(radii), axes.data(), detail::count(axes), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_gaussian_gradient(const std::vector<double>& sigmas, const std::vector<graft_int32>& radii, const std::vector<graft_int32>& axes, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_gaussian_gradient(handle(), sigmas.data(), detail::count(sigmas), radii.data(), detail::count(radii), axes.data(), detail::count(axes), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_laplace(const std::vector<graft_int32>& axes, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_laplace(handle(), axes.data(), detail::count(axes), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_sobel(graft_int32 axis, const std::vector<graft_int32>& axes, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_sobel(handle(), axis, axes.data(), detail::count(axes), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_uniform(const std::vector<graft_int32>& sizes, const std::vector<graft_int32>& origins, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_uniform(handle(), sizes.data(), detail::count(sizes), origins.data(), detail::count(origins), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_correlate(const Array& weights, const std::vector<graft_int32>& origins, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_correlate(handle(), weights.handle(), origins.data(), detail::count(origins), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_rank_filter(RankFilter filter, const std::vector<graft_int32>& sizes, Bytes footprint, const std::vector<graft_int32>& origins, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_rank_filter(handle(), static_cast<graft_int32>(filter), sizes.data(), detail::count(sizes), footprint.data, footprint.size, origins.data(), detail::count(origins), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_binary_morphology(Morphology operation, const std::vector<graft_int32>& sizes, Bytes footprint, const std::vector<graft_int32>& origins, graft_int32 iterations, bool outside, const Array& within, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_binary_morphology(handle(), static_cast<graft_int32>(operation), sizes.data(), detail::count(sizes), footprint.data, footprint.size, origins.data(), detail::count(origins), iterations, outside, within.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_label(graft_int64& count, graft_int32 axes, graft_int32 connectivity, const Array& out) const {
+  graft_int64 count_ = {};
+  graft_array created_ = {};
+  check(graft_nd_label(handle(), axes, connectivity, &count_, out.handle(), out ? nullptr : &created_));
+  count = count_;
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_label_fixed(const Array& count, graft_int32 axes, graft_int32 connectivity, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_label_fixed(handle(), count.handle(), axes, connectivity, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_propagate(const Array& mask, graft_int32 axes, graft_int32 connectivity, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_propagate(handle(), mask.handle(), axes, connectivity, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_fill_holes(graft_int32 axes, graft_int32 connectivity, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_fill_holes(handle(), axes, connectivity, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_distance(graft_int32 axes, const std::vector<double>& spacing, const Array& indices, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_distance(handle(), axes, spacing.data(), detail::count(spacing), indices.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_statistic(LabelStatistic statistic, const Array& labels, const Array& index, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_statistic(handle(), static_cast<graft_int32>(statistic), labels.handle(), index.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_map_coordinates(const Array& coordinates, graft_int32 order, SplineMode mode, double fill, bool prefilter, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_map_coordinates(handle(), coordinates.handle(), order, static_cast<graft_int32>(mode), fill, prefilter, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_affine(const std::vector<double>& matrix, const std::vector<graft_int64>& shape, graft_int32 order, SplineMode mode, double fill, bool prefilter, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_affine(handle(), matrix.data(), detail::count(matrix), shape.data(), detail::count(shape), order, static_cast<graft_int32>(mode), fill, prefilter, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_shift(const std::vector<double>& shifts, graft_int32 order, SplineMode mode, double fill, bool prefilter, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_shift(handle(), shifts.data(), detail::count(shifts), order, static_cast<graft_int32>(mode), fill, prefilter, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_zoom(const std::vector<graft_int64>& shape, bool by_edges, graft_int32 order, SplineMode mode, double fill, bool prefilter, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_zoom(handle(), shape.data(), detail::count(shape), by_edges, order, static_cast<graft_int32>(mode), fill, prefilter, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nd_rotate(double degrees, graft_int32 first_axis, graft_int32 second_axis, bool reshape, graft_int32 order, SplineMode mode, double fill, bool prefilter, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nd_rotate(handle(), degrees, first_axis, second_axis, reshape, order, static_cast<graft_int32>(mode), fill, prefilter, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::watershed(const Array& markers, const Array& mask, graft_int32 axes, graft_int32 connectivity, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_watershed(handle(), markers.handle(), mask.handle(), axes, connectivity, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::watershed_fixed(const Array& markers, const Array& mask, graft_int32 axes, graft_int32 connectivity, graft_int64 rounds, const Array& unfinished, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_watershed_fixed(handle(), markers.handle(), mask.handle(), axes, connectivity, rounds, unfinished.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::reconstruct(const Array& mask, graft_int32 axes, graft_int32 connectivity, bool erode, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_reconstruct(handle(), mask.handle(), axes, connectivity, erode, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::local_maxima(const std::vector<graft_int32>& radii, double threshold, graft_int32 axes, graft_int32 connectivity, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_local_maxima(handle(), radii.data(), detail::count(radii), threshold, axes, connectivity, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::measure(graft_int64 count, const Array& grey, graft_int32 axes, const std::vector<double>& spacing, const std::vector<Region>& properties, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_measure(handle(), count, grey.handle(), axes, spacing.data(), detail::count(spacing), reinterpret_cast<const graft_int32*>(properties.data()), detail::count(properties), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::select_blobs(const Array& keep, const Array& count, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_select_blobs(handle(), keep.handle(), count.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::canny(double sigma, double low, double high, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_canny(handle(), sigma, low, high, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::clahe(graft_int32 tiles_down, graft_int32 tiles_across, double clip, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_clahe(handle(), tiles_down, tiles_across, clip, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::skeletonize(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_skeletonize(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::skeletonize_fixed(graft_int64 rounds, const Array& unfinished, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_skeletonize_fixed(handle(), rounds, unfinished.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::contours(double level, Array& offsets) const {
+  graft_array points_ = {};
+  graft_array offsets_ = {};
+  check(graft_contours(handle(), level, &points_, &offsets_));
+  offsets = Array(offsets_);
+  return Array(points_);
+}
+
+inline Array Array::contours_fixed(double level, graft_int64 capacity, const Array& offsets, const Array& count, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_contours_fixed(handle(), level, capacity, offsets.handle(), count.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::blob_stream_push(const Array& state, const Array& grey, graft_int32 connectivity, bool last) const {
+  graft_array table_ = {};
+  check(graft_blob_stream_push(handle(), state.handle(), grey.handle(), connectivity, last, &table_));
+  return Array(table_);
+}
+
+inline Array Array::blob_stream_push_fixed(const Array& state, graft_int64 capacity, const Array& count, const Array& grey, graft_int32 connectivity, bool last, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_blob_stream_push_fixed(handle(), state.handle(), capacity, count.handle(), grey.handle(), connectivity, last, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

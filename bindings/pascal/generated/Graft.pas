@@ -277,6 +277,58 @@ const
   GRAFT_LOCAL_MEAN_BOX = 0; // Equal weights.
   GRAFT_LOCAL_MEAN_GAUSSIAN = 1; // A Gaussian with sigma 0.15 * size + 0.35 along each axis.
 
+  // TGraftRankFilter: Which value of a window a filter picks.
+  GRAFT_RANK_FILTER_MINIMUM = 0; // The least.
+  GRAFT_RANK_FILTER_MEDIAN = 1; // The middle one, or the larger of two. NaN sorts last.
+  GRAFT_RANK_FILTER_MAXIMUM = 2; // The greatest.
+  GRAFT_RANK_FILTER_WHITE_TOPHAT = 3; // The input less its opening: bright details.
+  GRAFT_RANK_FILTER_BLACK_TOPHAT = 4; // The closing less the input: dark details.
+
+  // TGraftMorphology: An operation on a mask.
+  GRAFT_MORPHOLOGY_EROSION = 0; // Keeps an element if the footprint around it is all set.
+  GRAFT_MORPHOLOGY_DILATION = 1; // Sets the footprint around each set element.
+  GRAFT_MORPHOLOGY_OPENING = 2; // Erosion, then dilation.
+  GRAFT_MORPHOLOGY_CLOSING = 3; // Dilation, then erosion.
+
+  // TGraftLabelStatistic: What is found of the values under a label.
+  GRAFT_LABEL_STATISTIC_SUM = 0; // Their sum.
+  GRAFT_LABEL_STATISTIC_MEAN = 1; // Their mean.
+  GRAFT_LABEL_STATISTIC_VARIANCE = 2; // Their variance, divided by their number.
+  GRAFT_LABEL_STATISTIC_MINIMUM = 3; // The least, or 0 if there is none.
+  GRAFT_LABEL_STATISTIC_MAXIMUM = 4; // The greatest, or 0 if there is none.
+  GRAFT_LABEL_STATISTIC_CENTER_OF_MASS = 5; // Their mean coordinates, weighted by them.
+
+  // TGraftSplineMode: What lies outside an array that is resampled, shown for the row a b c d. The names are SciPy's.
+  GRAFT_SPLINE_MODE_CONSTANT = 0; // The fill, anywhere beyond the outer centres.
+  GRAFT_SPLINE_MODE_GRID_CONSTANT = 1; // Elements with the fill, which are interpolated too.
+  GRAFT_SPLINE_MODE_NEAREST = 2; // a a a | a b c d | d d d.
+  GRAFT_SPLINE_MODE_REFLECT = 3; // c b a | a b c d | d c b.
+  GRAFT_SPLINE_MODE_MIRROR = 4; // d c b | a b c d | c b a.
+  GRAFT_SPLINE_MODE_WRAP = 5; // It repeats, with its first and last centres at one place.
+  GRAFT_SPLINE_MODE_GRID_WRAP = 6; // b c d | a b c d | a b c.
+
+  // TGraftRegion: The properties that graft_measure finds, and their first columns in its table. The meanings are
+  // those of scikit-image's regionprops. Coordinates are depth, row and column, even in an image.
+  GRAFT_REGION_AREA = 0; // The number of elements, times the size of one.
+  GRAFT_REGION_CENTROID = 1; // Three columns.
+  GRAFT_REGION_BBOX = 4; // Six columns, in elements: the first coordinates, then those after the last.
+  GRAFT_REGION_PERIMETER = 10; // Of an image with equal spacing: Benkrid and Crookes' estimate.
+  GRAFT_REGION_ORIENTATION = 11; // Of an image: radians from the row axis to the major axis, from -pi/2 to pi/2.
+  GRAFT_REGION_AXIS_MAJOR_LENGTH = 12; // Of the ellipse or ellipsoid with the same second moments.
+  GRAFT_REGION_AXIS_MINOR_LENGTH = 13; // Its shortest axis.
+  GRAFT_REGION_ECCENTRICITY = 14; // Of an image: 0 for a circle, and 1 for a line.
+  GRAFT_REGION_EULER_NUMBER = 15; // Parts, less holes or tunnels, plus cavities. Corners connect.
+  GRAFT_REGION_AREA_CONVEX = 16; // Of an image: the area of the pixels in the convex hull.
+  GRAFT_REGION_SOLIDITY = 17; // Of an image: the area over that.
+  GRAFT_REGION_FERET_DIAMETER_MAX = 18; // Of an image: the longest distance across those pixels.
+  GRAFT_REGION_INTENSITY_MEAN = 19; // The mean grey level.
+  GRAFT_REGION_INTENSITY_STD = 20; // The standard deviation of the grey levels.
+  GRAFT_REGION_CENTROID_WEIGHTED = 21; // Three columns: the centroid, weighted by the grey levels.
+  GRAFT_REGION_COLUMNS = 24; // Not a property: how many columns there are.
+
+  // TGraftBlobStreamState: The size of the state that graft_blob_stream_push carries.
+  GRAFT_BLOB_STREAM_PER_COLUMN = 12; // The numbers for each column of the web.
+
 type
   TGraftStatus = Integer;
   TGraftDevice = Integer;
@@ -298,6 +350,12 @@ type
   TGraftBayer = Integer;
   TGraftBlobColumn = Integer;
   TGraftLocalMean = Integer;
+  TGraftRankFilter = Integer;
+  TGraftMorphology = Integer;
+  TGraftLabelStatistic = Integer;
+  TGraftSplineMode = Integer;
+  TGraftRegion = Integer;
+  TGraftBlobStreamState = Integer;
   TGraftSizes = array of Int64;
 
   // The message names the function, the argument, what was wrong and what would be right.
@@ -657,6 +715,131 @@ type
     function AdaptiveThresholdBy(const AOffset: IGraftArray; ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean
       = GRAFT_LOCAL_MEAN_BOX; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
       0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's type.
+    function NdGaussian(const ASigmas: array of Double; const AOrders: array of Integer; const ARadii: array of
+      Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Gives the sum of the second derivatives of a Gaussian blur, in the input's type.
+    function NdGaussianLaplace(const ASigmas: array of Double; const ARadii: array of Integer; const AAxes: array of
+      Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Gives the length of the gradient of a Gaussian blur, in the input's type.
+    function NdGaussianGradient(const ASigmas: array of Double; const ARadii: array of Integer; const AAxes: array of
+      Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Gives the sum of the second differences, in the input's type.
+    function NdLaplace(const AAxes: array of Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives Sobel's derivative, unscaled, in the input's type.
+    function NdSobel(AAxis: Integer; const AAxes: array of Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT;
+      AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the mean of a box around each element, at about the same cost for any size.
+    function NdUniform(const ASizes: array of Integer; const AOrigins: array of Integer; ABorder: TGraftBorder =
+      GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the weighted sum of a window around each element. The weights are not flipped. An element under a zero
+    // weight takes no part.
+    function NdCorrelate(const AWeights: IGraftArray; const AOrigins: array of Integer; ABorder: TGraftBorder =
+      GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Picks one of the values in a window around each element, or gives a top hat.
+    function NdRankFilter(AFilter: TGraftRankFilter; const ASizes: array of Integer; const AFootprint: array of Byte;
+      const AOrigins: array of Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Erodes, dilates, opens or closes a mask of any rank. The result is bool.
+    function NdBinaryMorphology(AOperation: TGraftMorphology; const ASizes: array of Integer; const AFootprint: array
+      of Byte; const AOrigins: array of Integer; AIterations: Integer = 1; AOutside: Boolean = False; const AWithin:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Numbers the connected groups of set elements from 1, in row-major order of their first elements. The result is
+    // i32. In a batch the numbers run on. Waits for the device.
+    function NdLabel(out ACount: Int64; AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut: IGraftArray =
+      nil): IGraftArray;
+    // Gives the labels of graft_nd_label, but leaves their count on the device, and so does not wait.
+    function NdLabelFixed(const ACount: IGraftArray; AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Spreads seeds through a mask, however winding it is. The result is bool, and includes every seed.
+    function NdPropagate(const AMask: IGraftArray; AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Sets the background that is not connected with the array's faces. The result is bool.
+    function NdFillHoles(AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there is none.
+    // The result is f64; with an out of f32 the work is in 32 bits too.
+    function NdDistance(AAxes: Integer; const ASpacing: array of Double; const AIndices: IGraftArray = nil; const
+      AOut: IGraftArray = nil): IGraftArray;
+    // Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an axis for its
+    // coordinates. The result is f64, but a minimum or maximum has the input's type.
+    function NdStatistic(AStatistic: TGraftLabelStatistic; const ALabels: IGraftArray = nil; const AIndex: IGraftArray
+      = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's type.
+    function NdMapCoordinates(const ACoordinates: IGraftArray; AOrder: Integer = 3; AMode: TGraftSplineMode =
+      GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may move.
+    function NdAffine(const AMatrix: array of Double; const AShape: array of Int64; AOrder: Integer = 3; AMode:
+      TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Moves an array by any distance, by a B-spline.
+    function NdShift(const AShifts: array of Double; AOrder: Integer = 3; AMode: TGraftSplineMode =
+      GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Resamples an array to another shape, by a B-spline.
+    function NdZoom(const AShape: array of Int64; AByEdges: Boolean = False; AOrder: Integer = 3; AMode:
+      TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Turns an array about its centre, by a B-spline.
+    function NdRotate(ADegrees: Double; AFirstAxis: Integer = 0; ASecondAxis: Integer = 1; AReshape: Boolean = True;
+      AOrder: Integer = 3; AMode: TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter:
+      Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
+    // Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0.
+    // The result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours
+    // that were flooded together the first in row-major order wins. Waits for the device.
+    function Watershed(const AMarkers: IGraftArray; const AMask: IGraftArray = nil; AAxes: Integer = 2; AConnectivity:
+      Integer = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the labels of graft_watershed without waiting, if its rounds suffice.
+    function WatershedFixed(const AMarkers: IGraftArray; const AMask: IGraftArray = nil; AAxes: Integer = 2;
+      AConnectivity: Integer = 1; ARounds: Int64 = 0; const AUnfinished: IGraftArray = nil; const AOut: IGraftArray =
+      nil): IGraftArray;
+    // Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how paths wind.
+    // The result has their type, or a floating one if they differ.
+    function Reconstruct(const AMask: IGraftArray; AAxes: Integer = 2; AConnectivity: Integer = 0; AErode: Boolean =
+      False; const AOut: IGraftArray = nil): IGraftArray;
+    // Marks the plateaus, of one element or more, on which every element is the highest of the box around it. A flat
+    // image has none, and NaN is never one. The result is bool.
+    function LocalMaxima(const ARadii: array of Integer; AThreshold: Double; AAxes: Integer = 2; AConnectivity:
+      Integer = 0; const AOut: IGraftArray = nil): IGraftArray;
+    // Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and row i
+    // describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0
+    // and NaN elsewhere.
+    function Measure(ACount: Int64; const AGrey: IGraftArray; AAxes: Integer; const ASpacing: array of Double; const
+      AProperties: array of TGraftRegion; const AOut: IGraftArray = nil): IGraftArray;
+    // Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
+    function SelectBlobs(const AKeep: IGraftArray; const ACount: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.
+    function Canny(ASigma: Double; ALow: Double; AHigh: Double; const AOut: IGraftArray = nil): IGraftArray;
+    // Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them. The result
+    // has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own range.
+    function Clahe(ATilesDown: Integer = 8; ATilesAcross: Integer = 8; AClip: Double = 2.0; const AOut: IGraftArray =
+      nil): IGraftArray;
+    // Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The result is
+    // bool. Waits for the device.
+    function Skeletonize(const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the lines of graft_skeletonize without waiting, if its rounds suffice.
+    function SkeletonizeFixed(ARounds: Int64 = 0; const AUnfinished: IGraftArray = nil; const AOut: IGraftArray =
+      nil): IGraftArray;
+    // Traces closed contours between pixel centres, with the inside on their right. Each ends with its first point
+    // again. Pixels inside join only by their sides. Waits for the device.
+    function Contours(ALevel: Double; out AOffsets: IGraftArray): IGraftArray;
+    // Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does not wait.
+    function ContoursFixed(ALevel: Double; ACapacity: Int64; const AOffsets: IGraftArray; const ACount: IGraftArray =
+      nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the web's
+    // coordinates. Waits for the device.
+    function BlobStreamPush(const AState: IGraftArray; const AGrey: IGraftArray = nil; AConnectivity: Integer = 8;
+      ALast: Boolean = False): IGraftArray;
+    // Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused rows have
+    // area 0.
+    function BlobStreamPushFixed(const AState: IGraftArray; ACapacity: Int64; const ACount: IGraftArray = nil; const
+      AGrey: IGraftArray = nil; AConnectivity: Integer = 8; ALast: Boolean = False; const AOut: IGraftArray = nil):
+      IGraftArray;
   end;
 
   // A point in a context's queue.
@@ -1025,6 +1208,80 @@ var
     Double; AInvert: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_adaptive_threshold_by: function(AImage: Pointer; AOffset: Pointer; ARows: Integer; AColumns: Integer; AMean:
     Integer; AInvert: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_gaussian: function(AInput: Pointer; ASigmas: PDouble; ASigmaCount: Integer; AOrders: PInteger; AOrderCount:
+    Integer; ARadii: PInteger; ARadiusCount: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_gaussian_laplace: function(AInput: Pointer; ASigmas: PDouble; ASigmaCount: Integer; ARadii: PInteger;
+    ARadiusCount: Integer; AAxes: PInteger; AAxisCount: Integer; ABorder: Integer; AFill: Double; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_gaussian_gradient: function(AInput: Pointer; ASigmas: PDouble; ASigmaCount: Integer; ARadii: PInteger;
+    ARadiusCount: Integer; AAxes: PInteger; AAxisCount: Integer; ABorder: Integer; AFill: Double; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_laplace: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ABorder: Integer; AFill: Double;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_sobel: function(AInput: Pointer; AAxis: Integer; AAxes: PInteger; AAxisCount: Integer; ABorder: Integer;
+    AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_uniform: function(AInput: Pointer; ASizes: PInteger; ASizeCount: Integer; AOrigins: PInteger; AOriginCount:
+    Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_correlate: function(AInput: Pointer; AWeights: Pointer; AOrigins: PInteger; AOriginCount: Integer; ABorder:
+    Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_rank_filter: function(AInput: Pointer; AFilter: Integer; ASizes: PInteger; ASizeCount: Integer; AFootprint:
+    Pointer; AFootprintLength: Int64; AOrigins: PInteger; AOriginCount: Integer; ABorder: Integer; AFill: Double;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_binary_morphology: function(AMask: Pointer; AOperation: Integer; ASizes: PInteger; ASizeCount: Integer;
+    AFootprint: Pointer; AFootprintLength: Int64; AOrigins: PInteger; AOriginCount: Integer; AIterations: Integer;
+    AOutside: Integer; AWithin: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_label: function(AMask: Pointer; AAxes: Integer; AConnectivity: Integer; ACount: PInt64; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_label_fixed: function(AMask: Pointer; ACount: Pointer; AAxes: Integer; AConnectivity: Integer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_propagate: function(ASeeds: Pointer; AMask: Pointer; AAxes: Integer; AConnectivity: Integer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_fill_holes: function(AMask: Pointer; AAxes: Integer; AConnectivity: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_distance: function(AMask: Pointer; AAxes: Integer; ASpacing: PDouble; ASpacingCount: Integer; AIndices:
+    Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_statistic: function(AInput: Pointer; AStatistic: Integer; ALabels: Pointer; AIndex: Pointer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_map_coordinates: function(AInput: Pointer; ACoordinates: Pointer; AOrder: Integer; AMode: Integer; AFill:
+    Double; APrefilter: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_affine: function(AInput: Pointer; AMatrix: PDouble; AMatrixCount: Integer; AShape: PInt64; ARank: Integer;
+    AOrder: Integer; AMode: Integer; AFill: Double; APrefilter: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_shift: function(AInput: Pointer; AShifts: PDouble; AShiftCount: Integer; AOrder: Integer; AMode: Integer;
+    AFill: Double; APrefilter: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_zoom: function(AInput: Pointer; AShape: PInt64; ARank: Integer; AByEdges: Integer; AOrder: Integer; AMode:
+    Integer; AFill: Double; APrefilter: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nd_rotate: function(AInput: Pointer; ADegrees: Double; AFirstAxis: Integer; ASecondAxis: Integer; AReshape:
+    Integer; AOrder: Integer; AMode: Integer; AFill: Double; APrefilter: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_watershed: function(AImage: Pointer; AMarkers: Pointer; AMask: Pointer; AAxes: Integer; AConnectivity:
+    Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_watershed_fixed: function(AImage: Pointer; AMarkers: Pointer; AMask: Pointer; AAxes: Integer; AConnectivity:
+    Integer; ARounds: Int64; AUnfinished: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_reconstruct: function(ASeed: Pointer; AMask: Pointer; AAxes: Integer; AConnectivity: Integer; AErode: Integer;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_local_maxima: function(AImage: Pointer; ARadii: PInteger; ARadiusCount: Integer; AThreshold: Double; AAxes:
+    Integer; AConnectivity: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_measure: function(ALabels: Pointer; ACount: Int64; AGrey: Pointer; AAxes: Integer; ASpacing: PDouble;
+    ASpacingCount: Integer; AProperties: PInteger; APropertyCount: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_select_blobs: function(ALabels: Pointer; AKeep: Pointer; ACount: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_canny: function(AImage: Pointer; ASigma: Double; ALow: Double; AHigh: Double; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_clahe: function(AImage: Pointer; ATilesDown: Integer; ATilesAcross: Integer; AClip: Double; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_skeletonize: function(AMask: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_skeletonize_fixed: function(AMask: Pointer; ARounds: Int64; AUnfinished: Pointer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_contours: function(AImage: Pointer; ALevel: Double; APoints: PPointer; AOffsets: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_contours_fixed: function(AImage: Pointer; ALevel: Double; ACapacity: Int64; AOffsets: Pointer; ACount:
+    Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_blob_stream_push: function(AMask: Pointer; AState: Pointer; AGrey: Pointer; AConnectivity: Integer; ALast:
+    Integer; ATable: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_blob_stream_push_fixed: function(AMask: Pointer; AState: Pointer; ACapacity: Int64; ACount: Pointer; AGrey:
+    Pointer; AConnectivity: Integer; ALast: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
 
 implementation
 
@@ -1218,6 +1475,82 @@ type
     function AdaptiveThresholdBy(const AOffset: IGraftArray; ARows: Integer; AColumns: Integer; AMean: TGraftLocalMean
       = GRAFT_LOCAL_MEAN_BOX; AInvert: Boolean = False; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double =
       0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function NdGaussian(const ASigmas: array of Double; const AOrders: array of Integer; const ARadii: array of
+      Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function NdGaussianLaplace(const ASigmas: array of Double; const ARadii: array of Integer; const AAxes: array of
+      Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function NdGaussianGradient(const ASigmas: array of Double; const ARadii: array of Integer; const AAxes: array of
+      Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function NdLaplace(const AAxes: array of Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double =
+      0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function NdSobel(AAxis: Integer; const AAxes: array of Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT;
+      AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function NdUniform(const ASizes: array of Integer; const AOrigins: array of Integer; ABorder: TGraftBorder =
+      GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function NdCorrelate(const AWeights: IGraftArray; const AOrigins: array of Integer; ABorder: TGraftBorder =
+      GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function NdRankFilter(AFilter: TGraftRankFilter; const ASizes: array of Integer; const AFootprint: array of Byte;
+      const AOrigins: array of Integer; ABorder: TGraftBorder = GRAFT_BORDER_REFLECT; AFill: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function NdBinaryMorphology(AOperation: TGraftMorphology; const ASizes: array of Integer; const AFootprint: array
+      of Byte; const AOrigins: array of Integer; AIterations: Integer = 1; AOutside: Boolean = False; const AWithin:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function NdLabel(out ACount: Int64; AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut: IGraftArray =
+      nil): IGraftArray;
+    function NdLabelFixed(const ACount: IGraftArray; AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function NdPropagate(const AMask: IGraftArray; AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function NdFillHoles(AAxes: Integer = 2; AConnectivity: Integer = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function NdDistance(AAxes: Integer; const ASpacing: array of Double; const AIndices: IGraftArray = nil; const
+      AOut: IGraftArray = nil): IGraftArray;
+    function NdStatistic(AStatistic: TGraftLabelStatistic; const ALabels: IGraftArray = nil; const AIndex: IGraftArray
+      = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function NdMapCoordinates(const ACoordinates: IGraftArray; AOrder: Integer = 3; AMode: TGraftSplineMode =
+      GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function NdAffine(const AMatrix: array of Double; const AShape: array of Int64; AOrder: Integer = 3; AMode:
+      TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function NdShift(const AShifts: array of Double; AOrder: Integer = 3; AMode: TGraftSplineMode =
+      GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function NdZoom(const AShape: array of Int64; AByEdges: Boolean = False; AOrder: Integer = 3; AMode:
+      TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter: Boolean = True; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function NdRotate(ADegrees: Double; AFirstAxis: Integer = 0; ASecondAxis: Integer = 1; AReshape: Boolean = True;
+      AOrder: Integer = 3; AMode: TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter:
+      Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
+    function Watershed(const AMarkers: IGraftArray; const AMask: IGraftArray = nil; AAxes: Integer = 2; AConnectivity:
+      Integer = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function WatershedFixed(const AMarkers: IGraftArray; const AMask: IGraftArray = nil; AAxes: Integer = 2;
+      AConnectivity: Integer = 1; ARounds: Int64 = 0; const AUnfinished: IGraftArray = nil; const AOut: IGraftArray =
+      nil): IGraftArray;
+    function Reconstruct(const AMask: IGraftArray; AAxes: Integer = 2; AConnectivity: Integer = 0; AErode: Boolean =
+      False; const AOut: IGraftArray = nil): IGraftArray;
+    function LocalMaxima(const ARadii: array of Integer; AThreshold: Double; AAxes: Integer = 2; AConnectivity:
+      Integer = 0; const AOut: IGraftArray = nil): IGraftArray;
+    function Measure(ACount: Int64; const AGrey: IGraftArray; AAxes: Integer; const ASpacing: array of Double; const
+      AProperties: array of TGraftRegion; const AOut: IGraftArray = nil): IGraftArray;
+    function SelectBlobs(const AKeep: IGraftArray; const ACount: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function Canny(ASigma: Double; ALow: Double; AHigh: Double; const AOut: IGraftArray = nil): IGraftArray;
+    function Clahe(ATilesDown: Integer = 8; ATilesAcross: Integer = 8; AClip: Double = 2.0; const AOut: IGraftArray =
+      nil): IGraftArray;
+    function Skeletonize(const AOut: IGraftArray = nil): IGraftArray;
+    function SkeletonizeFixed(ARounds: Int64 = 0; const AUnfinished: IGraftArray = nil; const AOut: IGraftArray =
+      nil): IGraftArray;
+    function Contours(ALevel: Double; out AOffsets: IGraftArray): IGraftArray;
+    function ContoursFixed(ALevel: Double; ACapacity: Int64; const AOffsets: IGraftArray; const ACount: IGraftArray =
+      nil; const AOut: IGraftArray = nil): IGraftArray;
+    function BlobStreamPush(const AState: IGraftArray; const AGrey: IGraftArray = nil; AConnectivity: Integer = 8;
+      ALast: Boolean = False): IGraftArray;
+    function BlobStreamPushFixed(const AState: IGraftArray; ACapacity: Int64; const ACount: IGraftArray = nil; const
+      AGrey: IGraftArray = nil; AConnectivity: Integer = 8; ALast: Boolean = False; const AOut: IGraftArray = nil):
+      IGraftArray;
   end;
 
   TGraftFence = class(TGraftObject, IGraftFence)
@@ -1507,6 +1840,40 @@ begin
   Bind(graft_close, 'graft_close');
   Bind(graft_adaptive_threshold, 'graft_adaptive_threshold');
   Bind(graft_adaptive_threshold_by, 'graft_adaptive_threshold_by');
+  Bind(graft_nd_gaussian, 'graft_nd_gaussian');
+  Bind(graft_nd_gaussian_laplace, 'graft_nd_gaussian_laplace');
+  Bind(graft_nd_gaussian_gradient, 'graft_nd_gaussian_gradient');
+  Bind(graft_nd_laplace, 'graft_nd_laplace');
+  Bind(graft_nd_sobel, 'graft_nd_sobel');
+  Bind(graft_nd_uniform, 'graft_nd_uniform');
+  Bind(graft_nd_correlate, 'graft_nd_correlate');
+  Bind(graft_nd_rank_filter, 'graft_nd_rank_filter');
+  Bind(graft_nd_binary_morphology, 'graft_nd_binary_morphology');
+  Bind(graft_nd_label, 'graft_nd_label');
+  Bind(graft_nd_label_fixed, 'graft_nd_label_fixed');
+  Bind(graft_nd_propagate, 'graft_nd_propagate');
+  Bind(graft_nd_fill_holes, 'graft_nd_fill_holes');
+  Bind(graft_nd_distance, 'graft_nd_distance');
+  Bind(graft_nd_statistic, 'graft_nd_statistic');
+  Bind(graft_nd_map_coordinates, 'graft_nd_map_coordinates');
+  Bind(graft_nd_affine, 'graft_nd_affine');
+  Bind(graft_nd_shift, 'graft_nd_shift');
+  Bind(graft_nd_zoom, 'graft_nd_zoom');
+  Bind(graft_nd_rotate, 'graft_nd_rotate');
+  Bind(graft_watershed, 'graft_watershed');
+  Bind(graft_watershed_fixed, 'graft_watershed_fixed');
+  Bind(graft_reconstruct, 'graft_reconstruct');
+  Bind(graft_local_maxima, 'graft_local_maxima');
+  Bind(graft_measure, 'graft_measure');
+  Bind(graft_select_blobs, 'graft_select_blobs');
+  Bind(graft_canny, 'graft_canny');
+  Bind(graft_clahe, 'graft_clahe');
+  Bind(graft_skeletonize, 'graft_skeletonize');
+  Bind(graft_skeletonize_fixed, 'graft_skeletonize_fixed');
+  Bind(graft_contours, 'graft_contours');
+  Bind(graft_contours_fixed, 'graft_contours_fixed');
+  Bind(graft_blob_stream_push, 'graft_blob_stream_push');
+  Bind(graft_blob_stream_push_fixed, 'graft_blob_stream_push_fixed');
   Loaded := True;
 end;
 
@@ -2858,6 +3225,345 @@ var
 begin
   GraftCheck(graft_adaptive_threshold_by(FHandle, HandleOf(AOffset), ARows, AColumns, AMean, Ord(AInvert), ABorder,
     AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdGaussian(const ASigmas: array of Double; const AOrders: array of Integer; const ARadii: array
+  of Integer; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_gaussian(FHandle, Elements(@ASigmas, Length(ASigmas)), Length(ASigmas), Elements(@AOrders,
+    Length(AOrders)), Length(AOrders), Elements(@ARadii, Length(ARadii)), Length(ARadii), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdGaussianLaplace(const ASigmas: array of Double; const ARadii: array of Integer; const AAxes:
+  array of Integer; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_gaussian_laplace(FHandle, Elements(@ASigmas, Length(ASigmas)), Length(ASigmas),
+    Elements(@ARadii, Length(ARadii)), Length(ARadii), Elements(@AAxes, Length(AAxes)), Length(AAxes), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdGaussianGradient(const ASigmas: array of Double; const ARadii: array of Integer; const AAxes:
+  array of Integer; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_gaussian_gradient(FHandle, Elements(@ASigmas, Length(ASigmas)), Length(ASigmas),
+    Elements(@ARadii, Length(ARadii)), Length(ARadii), Elements(@AAxes, Length(AAxes)), Length(AAxes), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdLaplace(const AAxes: array of Integer; ABorder: TGraftBorder; AFill: Double; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_laplace(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), ABorder, AFill, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdSobel(AAxis: Integer; const AAxes: array of Integer; ABorder: TGraftBorder; AFill: Double;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_sobel(FHandle, AAxis, Elements(@AAxes, Length(AAxes)), Length(AAxes), ABorder, AFill,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdUniform(const ASizes: array of Integer; const AOrigins: array of Integer; ABorder:
+  TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_uniform(FHandle, Elements(@ASizes, Length(ASizes)), Length(ASizes), Elements(@AOrigins,
+    Length(AOrigins)), Length(AOrigins), ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdCorrelate(const AWeights: IGraftArray; const AOrigins: array of Integer; ABorder: TGraftBorder;
+  AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_correlate(FHandle, HandleOf(AWeights), Elements(@AOrigins, Length(AOrigins)), Length(AOrigins),
+    ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdRankFilter(AFilter: TGraftRankFilter; const ASizes: array of Integer; const AFootprint: array
+  of Byte; const AOrigins: array of Integer; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_rank_filter(FHandle, AFilter, Elements(@ASizes, Length(ASizes)), Length(ASizes),
+    Elements(@AFootprint, Length(AFootprint)), Length(AFootprint), Elements(@AOrigins, Length(AOrigins)),
+    Length(AOrigins), ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdBinaryMorphology(AOperation: TGraftMorphology; const ASizes: array of Integer; const
+  AFootprint: array of Byte; const AOrigins: array of Integer; AIterations: Integer; AOutside: Boolean; const AWithin:
+  IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_binary_morphology(FHandle, AOperation, Elements(@ASizes, Length(ASizes)), Length(ASizes),
+    Elements(@AFootprint, Length(AFootprint)), Length(AFootprint), Elements(@AOrigins, Length(AOrigins)),
+    Length(AOrigins), AIterations, Ord(AOutside), HandleOf(AWithin), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdLabel(out ACount: Int64; AAxes: Integer; AConnectivity: Integer; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCount: Int64;
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_label(FHandle, AAxes, AConnectivity, @LCount, HandleOf(AOut), Place(AOut, LCreated)));
+  ACount := LCount;
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdLabelFixed(const ACount: IGraftArray; AAxes: Integer; AConnectivity: Integer; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_label_fixed(FHandle, HandleOf(ACount), AAxes, AConnectivity, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdPropagate(const AMask: IGraftArray; AAxes: Integer; AConnectivity: Integer; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_propagate(FHandle, HandleOf(AMask), AAxes, AConnectivity, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdFillHoles(AAxes: Integer; AConnectivity: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_fill_holes(FHandle, AAxes, AConnectivity, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdDistance(AAxes: Integer; const ASpacing: array of Double; const AIndices: IGraftArray; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_distance(FHandle, AAxes, Elements(@ASpacing, Length(ASpacing)), Length(ASpacing),
+    HandleOf(AIndices), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdStatistic(AStatistic: TGraftLabelStatistic; const ALabels: IGraftArray; const AIndex:
+  IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_statistic(FHandle, AStatistic, HandleOf(ALabels), HandleOf(AIndex), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdMapCoordinates(const ACoordinates: IGraftArray; AOrder: Integer; AMode: TGraftSplineMode;
+  AFill: Double; APrefilter: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_map_coordinates(FHandle, HandleOf(ACoordinates), AOrder, AMode, AFill, Ord(APrefilter),
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdAffine(const AMatrix: array of Double; const AShape: array of Int64; AOrder: Integer; AMode:
+  TGraftSplineMode; AFill: Double; APrefilter: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_affine(FHandle, Elements(@AMatrix, Length(AMatrix)), Length(AMatrix), Elements(@AShape,
+    Length(AShape)), Length(AShape), AOrder, AMode, AFill, Ord(APrefilter), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdShift(const AShifts: array of Double; AOrder: Integer; AMode: TGraftSplineMode; AFill: Double;
+  APrefilter: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_shift(FHandle, Elements(@AShifts, Length(AShifts)), Length(AShifts), AOrder, AMode, AFill,
+    Ord(APrefilter), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdZoom(const AShape: array of Int64; AByEdges: Boolean; AOrder: Integer; AMode: TGraftSplineMode;
+  AFill: Double; APrefilter: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_zoom(FHandle, Elements(@AShape, Length(AShape)), Length(AShape), Ord(AByEdges), AOrder, AMode,
+    AFill, Ord(APrefilter), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NdRotate(ADegrees: Double; AFirstAxis: Integer; ASecondAxis: Integer; AReshape: Boolean; AOrder:
+  Integer; AMode: TGraftSplineMode; AFill: Double; APrefilter: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nd_rotate(FHandle, ADegrees, AFirstAxis, ASecondAxis, Ord(AReshape), AOrder, AMode, AFill,
+    Ord(APrefilter), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Watershed(const AMarkers: IGraftArray; const AMask: IGraftArray; AAxes: Integer; AConnectivity:
+  Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_watershed(FHandle, HandleOf(AMarkers), HandleOf(AMask), AAxes, AConnectivity, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.WatershedFixed(const AMarkers: IGraftArray; const AMask: IGraftArray; AAxes: Integer;
+  AConnectivity: Integer; ARounds: Int64; const AUnfinished: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_watershed_fixed(FHandle, HandleOf(AMarkers), HandleOf(AMask), AAxes, AConnectivity, ARounds,
+    HandleOf(AUnfinished), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Reconstruct(const AMask: IGraftArray; AAxes: Integer; AConnectivity: Integer; AErode: Boolean;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_reconstruct(FHandle, HandleOf(AMask), AAxes, AConnectivity, Ord(AErode), HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.LocalMaxima(const ARadii: array of Integer; AThreshold: Double; AAxes: Integer; AConnectivity:
+  Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_local_maxima(FHandle, Elements(@ARadii, Length(ARadii)), Length(ARadii), AThreshold, AAxes,
+    AConnectivity, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Measure(ACount: Int64; const AGrey: IGraftArray; AAxes: Integer; const ASpacing: array of Double;
+  const AProperties: array of TGraftRegion; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_measure(FHandle, ACount, HandleOf(AGrey), AAxes, Elements(@ASpacing, Length(ASpacing)),
+    Length(ASpacing), Elements(@AProperties, Length(AProperties)), Length(AProperties), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SelectBlobs(const AKeep: IGraftArray; const ACount: IGraftArray; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_select_blobs(FHandle, HandleOf(AKeep), HandleOf(ACount), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Canny(ASigma: Double; ALow: Double; AHigh: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_canny(FHandle, ASigma, ALow, AHigh, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Clahe(ATilesDown: Integer; ATilesAcross: Integer; AClip: Double; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_clahe(FHandle, ATilesDown, ATilesAcross, AClip, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Skeletonize(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_skeletonize(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SkeletonizeFixed(ARounds: Int64; const AUnfinished: IGraftArray; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_skeletonize_fixed(FHandle, ARounds, HandleOf(AUnfinished), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Contours(ALevel: Double; out AOffsets: IGraftArray): IGraftArray;
+var
+  LPoints: Pointer;
+  LOffsets: Pointer;
+begin
+  GraftCheck(graft_contours(FHandle, ALevel, @LPoints, @LOffsets));
+  AOffsets := TGraftArray.Create(LOffsets);
+  Result := TGraftArray.Create(LPoints);
+end;
+
+function TGraftArray.ContoursFixed(ALevel: Double; ACapacity: Int64; const AOffsets: IGraftArray; const ACount:
+  IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_contours_fixed(FHandle, ALevel, ACapacity, HandleOf(AOffsets), HandleOf(ACount), HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.BlobStreamPush(const AState: IGraftArray; const AGrey: IGraftArray; AConnectivity: Integer;
+  ALast: Boolean): IGraftArray;
+var
+  LTable: Pointer;
+begin
+  GraftCheck(graft_blob_stream_push(FHandle, HandleOf(AState), HandleOf(AGrey), AConnectivity, Ord(ALast), @LTable));
+  Result := TGraftArray.Create(LTable);
+end;
+
+function TGraftArray.BlobStreamPushFixed(const AState: IGraftArray; ACapacity: Int64; const ACount: IGraftArray; const
+  AGrey: IGraftArray; AConnectivity: Integer; ALast: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_blob_stream_push_fixed(FHandle, HandleOf(AState), ACapacity, HandleOf(ACount), HandleOf(AGrey),
+    AConnectivity, Ord(ALast), HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -11,6 +11,7 @@ from . import _subscripts as _subscripts
 from . import fft as fft
 from . import image as image
 from . import linalg as linalg
+from . import ndimage as ndimage
 from . import signal as signal
 from ._arrays import *
 from ._compile import *

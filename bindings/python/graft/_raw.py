@@ -31,6 +31,12 @@ COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4, 'gray': 0}
 BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
 BLOB_COLUMN = {'area': 0, 'top': 1, 'left': 2, 'height': 3, 'width': 4, 'row': 5, 'column': 6, 'minimum': 7, 'maximum': 8, 'mean': 9, 'image': 10, 'columns': 11}
 LOCAL_MEAN = {'box': 0, 'gaussian': 1}
+RANK_FILTER = {'minimum': 0, 'median': 1, 'maximum': 2, 'white_tophat': 3, 'black_tophat': 4}
+MORPHOLOGY = {'erosion': 0, 'dilation': 1, 'opening': 2, 'closing': 3}
+LABEL_STATISTIC = {'sum': 0, 'mean': 1, 'variance': 2, 'minimum': 3, 'maximum': 4, 'center_of_mass': 5}
+SPLINE_MODE = {'constant': 0, 'grid_constant': 1, 'nearest': 2, 'reflect': 3, 'mirror': 4, 'wrap': 5, 'grid_wrap': 6}
+REGION = {'area': 0, 'centroid': 1, 'bbox': 4, 'perimeter': 10, 'orientation': 11, 'axis_major_length': 12, 'axis_minor_length': 13, 'eccentricity': 14, 'euler_number': 15, 'area_convex': 16, 'solidity': 17, 'feret_diameter_max': 18, 'intensity_mean': 19, 'intensity_std': 20, 'centroid_weighted': 21, 'columns': 24}
+BLOB_STREAM_STATE = {'per_column': 12}
 
 library = Library(__version__, STATUS, {
     "graft_version": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
@@ -186,6 +192,40 @@ library = Library(__version__, STATUS, {
     "graft_close": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_adaptive_threshold": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_adaptive_threshold_by": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_gaussian": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_gaussian_laplace": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_gaussian_gradient": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_laplace": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_sobel": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_uniform": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_correlate": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_rank_filter": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_nd_binary_morphology": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_nd_label": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_nd_label_fixed": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_propagate": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_fill_holes": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_distance": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_nd_statistic": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_nd_map_coordinates": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_affine": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_zoom": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_nd_rotate": [_c.c_void_p, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_watershed": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_watershed_fixed": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_reconstruct": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_local_maxima": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_measure": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_select_blobs": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_canny": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_clahe": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_skeletonize": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_skeletonize_fixed": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_contours": [_c.c_void_p, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_contours_fixed": [_c.c_void_p, _c.c_double, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_blob_stream_push": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p],
+    "graft_blob_stream_push_fixed": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
 })
 
 
@@ -1262,4 +1302,259 @@ def adaptive_threshold_by(image: _m.Keyed, offset: _m.Keyed, rows: int, columns:
     """As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is 0."""
     created = _c.c_void_p()
     library.check(library.graft_adaptive_threshold_by(_m.key(image, "image"), _m.key(offset, "offset"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(mean, "mean", LOCAL_MEAN), _m.flag(invert, "invert"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_gaussian(input: _m.Keyed, sigmas: _m.Reals, orders: Iterable[int], radii: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_gaussian(_m.key(input, "input"), *_m.f64_list(sigmas, "sigmas"), *_m.i32_list(orders, "orders"), *_m.i32_list(radii, "radii"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_gaussian_laplace(input: _m.Keyed, sigmas: _m.Reals, radii: Iterable[int], axes: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the sum of the second derivatives of a Gaussian blur, in the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_gaussian_laplace(_m.key(input, "input"), *_m.f64_list(sigmas, "sigmas"), *_m.i32_list(radii, "radii"), *_m.i32_list(axes, "axes"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_gaussian_gradient(input: _m.Keyed, sigmas: _m.Reals, radii: Iterable[int], axes: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the length of the gradient of a Gaussian blur, in the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_gaussian_gradient(_m.key(input, "input"), *_m.f64_list(sigmas, "sigmas"), *_m.i32_list(radii, "radii"), *_m.i32_list(axes, "axes"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_laplace(input: _m.Keyed, axes: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the sum of the second differences, in the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_laplace(_m.key(input, "input"), *_m.i32_list(axes, "axes"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_sobel(input: _m.Keyed, axis: int, axes: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives Sobel's derivative, unscaled, in the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_sobel(_m.key(input, "input"), _m.i32(axis, "axis"), *_m.i32_list(axes, "axes"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_uniform(input: _m.Keyed, sizes: Iterable[int], origins: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the mean of a box around each element, at about the same cost for any size."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_uniform(_m.key(input, "input"), *_m.i32_list(sizes, "sizes"), *_m.i32_list(origins, "origins"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_correlate(input: _m.Keyed, weights: _m.Keyed, origins: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Gives the weighted sum of a window around each element. The weights are not flipped. An element under a zero
+    weight takes no part."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_correlate(_m.key(input, "input"), _m.key(weights, "weights"), *_m.i32_list(origins, "origins"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_rank_filter(input: _m.Keyed, filter: str | int, sizes: Iterable[int], footprint: _m.Bytes, origins: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Picks one of the values in a window around each element, or gives a top hat."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_rank_filter(_m.key(input, "input"), _m.choice(filter, "filter", RANK_FILTER), *_m.i32_list(sizes, "sizes"), *_m.span(footprint, "footprint"), *_m.i32_list(origins, "origins"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_binary_morphology(mask: _m.Keyed, operation: str | int, sizes: Iterable[int], footprint: _m.Bytes, origins: Iterable[int], iterations: int, outside: bool, within: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Erodes, dilates, opens or closes a mask of any rank. The result is bool."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_binary_morphology(_m.key(mask, "mask"), _m.choice(operation, "operation", MORPHOLOGY), *_m.i32_list(sizes, "sizes"), *_m.span(footprint, "footprint"), *_m.i32_list(origins, "origins"), _m.i32(iterations, "iterations"), _m.flag(outside, "outside"), _m.optional_key(within, "within"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_label(mask: _m.Keyed, axes: int, connectivity: int, out: _m.Keyed | None) -> tuple[int, int]:
+    """Numbers the connected groups of set elements from 1, in row-major order of their first elements. The result is
+    i32. In a batch the numbers run on. Waits for the device."""
+    count = _c.c_int64()
+    created = _c.c_void_p()
+    library.check(library.graft_nd_label(_m.key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _c.byref(count), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return count.value, created.value or 0
+
+
+def nd_label_fixed(mask: _m.Keyed, count: _m.Keyed, axes: int, connectivity: int, out: _m.Keyed | None) -> int:
+    """Gives the labels of graft_nd_label, but leaves their count on the device, and so does not wait."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_label_fixed(_m.key(mask, "mask"), _m.key(count, "count"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_propagate(seeds: _m.Keyed, mask: _m.Keyed, axes: int, connectivity: int, out: _m.Keyed | None) -> int:
+    """Spreads seeds through a mask, however winding it is. The result is bool, and includes every seed."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_propagate(_m.key(seeds, "seeds"), _m.key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_fill_holes(mask: _m.Keyed, axes: int, connectivity: int, out: _m.Keyed | None) -> int:
+    """Sets the background that is not connected with the array's faces. The result is bool."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_fill_holes(_m.key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_distance(mask: _m.Keyed, axes: int, spacing: _m.Reals, indices: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there is none. The
+    result is f64; with an out of f32 the work is in 32 bits too."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_distance(_m.key(mask, "mask"), _m.i32(axes, "axes"), *_m.f64_list(spacing, "spacing"), _m.optional_key(indices, "indices"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_statistic(input: _m.Keyed, statistic: str | int, labels: _m.Keyed | None, index: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an axis for its
+    coordinates. The result is f64, but a minimum or maximum has the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_statistic(_m.key(input, "input"), _m.choice(statistic, "statistic", LABEL_STATISTIC), _m.optional_key(labels, "labels"), _m.optional_key(index, "index"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_map_coordinates(input: _m.Keyed, coordinates: _m.Keyed, order: int, mode: str | int, fill: float, prefilter: bool, out: _m.Keyed | None) -> int:
+    """Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's type."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_map_coordinates(_m.key(input, "input"), _m.key(coordinates, "coordinates"), _m.i32(order, "order"), _m.choice(mode, "mode", SPLINE_MODE), _m.f64(fill, "fill"), _m.flag(prefilter, "prefilter"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_affine(input: _m.Keyed, matrix: _m.Reals, shape: Iterable[int], order: int, mode: str | int, fill: float, prefilter: bool, out: _m.Keyed | None) -> int:
+    """Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may move."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_affine(_m.key(input, "input"), *_m.f64_list(matrix, "matrix"), *_m.i64_list(shape, "shape"), _m.i32(order, "order"), _m.choice(mode, "mode", SPLINE_MODE), _m.f64(fill, "fill"), _m.flag(prefilter, "prefilter"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_shift(input: _m.Keyed, shifts: _m.Reals, order: int, mode: str | int, fill: float, prefilter: bool, out: _m.Keyed | None) -> int:
+    """Moves an array by any distance, by a B-spline."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_shift(_m.key(input, "input"), *_m.f64_list(shifts, "shifts"), _m.i32(order, "order"), _m.choice(mode, "mode", SPLINE_MODE), _m.f64(fill, "fill"), _m.flag(prefilter, "prefilter"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_zoom(input: _m.Keyed, shape: Iterable[int], by_edges: bool, order: int, mode: str | int, fill: float, prefilter: bool, out: _m.Keyed | None) -> int:
+    """Resamples an array to another shape, by a B-spline."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_zoom(_m.key(input, "input"), *_m.i64_list(shape, "shape"), _m.flag(by_edges, "by_edges"), _m.i32(order, "order"), _m.choice(mode, "mode", SPLINE_MODE), _m.f64(fill, "fill"), _m.flag(prefilter, "prefilter"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nd_rotate(input: _m.Keyed, degrees: float, first_axis: int, second_axis: int, reshape: bool, order: int, mode: str | int, fill: float, prefilter: bool, out: _m.Keyed | None) -> int:
+    """Turns an array about its centre, by a B-spline."""
+    created = _c.c_void_p()
+    library.check(library.graft_nd_rotate(_m.key(input, "input"), _m.f64(degrees, "degrees"), _m.i32(first_axis, "first_axis"), _m.i32(second_axis, "second_axis"), _m.flag(reshape, "reshape"), _m.i32(order, "order"), _m.choice(mode, "mode", SPLINE_MODE), _m.f64(fill, "fill"), _m.flag(prefilter, "prefilter"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def watershed(image: _m.Keyed, markers: _m.Keyed, mask: _m.Keyed | None, axes: int, connectivity: int, out: _m.Keyed | None) -> int:
+    """Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0. The
+    result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that were
+    flooded together the first in row-major order wins. Waits for the device."""
+    created = _c.c_void_p()
+    library.check(library.graft_watershed(_m.key(image, "image"), _m.key(markers, "markers"), _m.optional_key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def watershed_fixed(image: _m.Keyed, markers: _m.Keyed, mask: _m.Keyed | None, axes: int, connectivity: int, rounds: int, unfinished: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the labels of graft_watershed without waiting, if its rounds suffice."""
+    created = _c.c_void_p()
+    library.check(library.graft_watershed_fixed(_m.key(image, "image"), _m.key(markers, "markers"), _m.optional_key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.i64(rounds, "rounds"), _m.optional_key(unfinished, "unfinished"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def reconstruct(seed: _m.Keyed, mask: _m.Keyed, axes: int, connectivity: int, erode: bool, out: _m.Keyed | None) -> int:
+    """Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how paths wind. The
+    result has their type, or a floating one if they differ."""
+    created = _c.c_void_p()
+    library.check(library.graft_reconstruct(_m.key(seed, "seed"), _m.key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.flag(erode, "erode"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def local_maxima(image: _m.Keyed, radii: Iterable[int], threshold: float, axes: int, connectivity: int, out: _m.Keyed | None) -> int:
+    """Marks the plateaus, of one element or more, on which every element is the highest of the box around it. A flat
+    image has none, and NaN is never one. The result is bool."""
+    created = _c.c_void_p()
+    library.check(library.graft_local_maxima(_m.key(image, "image"), *_m.i32_list(radii, "radii"), _m.f64(threshold, "threshold"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def measure(labels: _m.Keyed, count: int, grey: _m.Keyed | None, axes: int, spacing: _m.Reals, properties: Iterable[str | int], out: _m.Keyed | None) -> int:
+    """Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and row i
+    describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0 and NaN
+    elsewhere."""
+    created = _c.c_void_p()
+    library.check(library.graft_measure(_m.key(labels, "labels"), _m.i64(count, "count"), _m.optional_key(grey, "grey"), _m.i32(axes, "axes"), *_m.f64_list(spacing, "spacing"), *_m.choice_list(properties, "properties", REGION), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def select_blobs(labels: _m.Keyed, keep: _m.Keyed, count: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Keeps some labels, and numbers them anew from 1 in the same order. The result is i32."""
+    created = _c.c_void_p()
+    library.check(library.graft_select_blobs(_m.key(labels, "labels"), _m.key(keep, "keep"), _m.optional_key(count, "count"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def canny(image: _m.Keyed, sigma: float, low: float, high: float, out: _m.Keyed | None) -> int:
+    """Finds edges by Canny's method. The result is bool, and its outermost pixels are never set."""
+    created = _c.c_void_p()
+    library.check(library.graft_canny(_m.key(image, "image"), _m.f64(sigma, "sigma"), _m.f64(low, "low"), _m.f64(high, "high"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def clahe(image: _m.Keyed, tiles_down: int, tiles_across: int, clip: float, out: _m.Keyed | None) -> int:
+    """Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them. The result
+    has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own range."""
+    created = _c.c_void_p()
+    library.check(library.graft_clahe(_m.key(image, "image"), _m.i32(tiles_down, "tiles_down"), _m.i32(tiles_across, "tiles_across"), _m.f64(clip, "clip"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def skeletonize(mask: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The result is
+    bool. Waits for the device."""
+    created = _c.c_void_p()
+    library.check(library.graft_skeletonize(_m.key(mask, "mask"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def skeletonize_fixed(mask: _m.Keyed, rounds: int, unfinished: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the lines of graft_skeletonize without waiting, if its rounds suffice."""
+    created = _c.c_void_p()
+    library.check(library.graft_skeletonize_fixed(_m.key(mask, "mask"), _m.i64(rounds, "rounds"), _m.optional_key(unfinished, "unfinished"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def contours(image: _m.Keyed, level: float) -> tuple[int, int]:
+    """Traces closed contours between pixel centres, with the inside on their right. Each ends with its first point
+    again. Pixels inside join only by their sides. Waits for the device."""
+    points = _c.c_void_p()
+    offsets = _c.c_void_p()
+    library.check(library.graft_contours(_m.key(image, "image"), _m.f64(level, "level"), _c.byref(points), _c.byref(offsets)))
+    return points.value or 0, offsets.value or 0
+
+
+def contours_fixed(image: _m.Keyed, level: float, capacity: int, offsets: _m.Keyed, count: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does not wait."""
+    created = _c.c_void_p()
+    library.check(library.graft_contours_fixed(_m.key(image, "image"), _m.f64(level, "level"), _m.i64(capacity, "capacity"), _m.key(offsets, "offsets"), _m.optional_key(count, "count"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def blob_stream_push(mask: _m.Keyed, state: _m.Keyed, grey: _m.Keyed | None, connectivity: int, last: bool) -> int:
+    """Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the web's
+    coordinates. Waits for the device."""
+    table = _c.c_void_p()
+    library.check(library.graft_blob_stream_push(_m.key(mask, "mask"), _m.key(state, "state"), _m.optional_key(grey, "grey"), _m.i32(connectivity, "connectivity"), _m.flag(last, "last"), _c.byref(table)))
+    return table.value or 0
+
+
+def blob_stream_push_fixed(mask: _m.Keyed, state: _m.Keyed, capacity: int, count: _m.Keyed | None, grey: _m.Keyed | None, connectivity: int, last: bool, out: _m.Keyed | None) -> int:
+    """Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused rows have area
+    0."""
+    created = _c.c_void_p()
+    library.check(library.graft_blob_stream_push_fixed(_m.key(mask, "mask"), _m.key(state, "state"), _m.i64(capacity, "capacity"), _m.optional_key(count, "count"), _m.optional_key(grey, "grey"), _m.i32(connectivity, "connectivity"), _m.flag(last, "last"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0

@@ -7,3 +7,5 @@ from ._blobs import *
 from ._filters import *
 from ._generated.image import *
 from ._geometry import *
+from ._regions import *
+from ._segments import *

@@ -308,6 +308,70 @@ Public Enum GraftLocalMean
     GRAFT_LOCAL_MEAN_GAUSSIAN = 1 ' A Gaussian with sigma 0.15 * size + 0.35 along each axis.
 End Enum
 
+' Which value of a window a filter picks.
+Public Enum GraftRankFilter
+    GRAFT_RANK_FILTER_MINIMUM = 0 ' The least.
+    GRAFT_RANK_FILTER_MEDIAN = 1 ' The middle one, or the larger of two. NaN sorts last.
+    GRAFT_RANK_FILTER_MAXIMUM = 2 ' The greatest.
+    GRAFT_RANK_FILTER_WHITE_TOPHAT = 3 ' The input less its opening: bright details.
+    GRAFT_RANK_FILTER_BLACK_TOPHAT = 4 ' The closing less the input: dark details.
+End Enum
+
+' An operation on a mask.
+Public Enum GraftMorphology
+    GRAFT_MORPHOLOGY_EROSION = 0 ' Keeps an element if the footprint around it is all set.
+    GRAFT_MORPHOLOGY_DILATION = 1 ' Sets the footprint around each set element.
+    GRAFT_MORPHOLOGY_OPENING = 2 ' Erosion, then dilation.
+    GRAFT_MORPHOLOGY_CLOSING = 3 ' Dilation, then erosion.
+End Enum
+
+' What is found of the values under a label.
+Public Enum GraftLabelStatistic
+    GRAFT_LABEL_STATISTIC_SUM = 0 ' Their sum.
+    GRAFT_LABEL_STATISTIC_MEAN = 1 ' Their mean.
+    GRAFT_LABEL_STATISTIC_VARIANCE = 2 ' Their variance, divided by their number.
+    GRAFT_LABEL_STATISTIC_MINIMUM = 3 ' The least, or 0 if there is none.
+    GRAFT_LABEL_STATISTIC_MAXIMUM = 4 ' The greatest, or 0 if there is none.
+    GRAFT_LABEL_STATISTIC_CENTER_OF_MASS = 5 ' Their mean coordinates, weighted by them.
+End Enum
+
+' What lies outside an array that is resampled, shown for the row a b c d. The names are SciPy's.
+Public Enum GraftSplineMode
+    GRAFT_SPLINE_MODE_CONSTANT = 0 ' The fill, anywhere beyond the outer centres.
+    GRAFT_SPLINE_MODE_GRID_CONSTANT = 1 ' Elements with the fill, which are interpolated too.
+    GRAFT_SPLINE_MODE_NEAREST = 2 ' a a a | a b c d | d d d.
+    GRAFT_SPLINE_MODE_REFLECT = 3 ' c b a | a b c d | d c b.
+    GRAFT_SPLINE_MODE_MIRROR = 4 ' d c b | a b c d | c b a.
+    GRAFT_SPLINE_MODE_WRAP = 5 ' It repeats, with its first and last centres at one place.
+    GRAFT_SPLINE_MODE_GRID_WRAP = 6 ' b c d | a b c d | a b c.
+End Enum
+
+' The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-
+' image's regionprops. Coordinates are depth, row and column, even in an image.
+Public Enum GraftRegion
+    GRAFT_REGION_AREA = 0 ' The number of elements, times the size of one.
+    GRAFT_REGION_CENTROID = 1 ' Three columns.
+    GRAFT_REGION_BBOX = 4 ' Six columns, in elements: the first coordinates, then those after the last.
+    GRAFT_REGION_PERIMETER = 10 ' Of an image with equal spacing: Benkrid and Crookes' estimate.
+    GRAFT_REGION_ORIENTATION = 11 ' Of an image: radians from the row axis to the major axis, from -pi/2 to pi/2.
+    GRAFT_REGION_AXIS_MAJOR_LENGTH = 12 ' Of the ellipse or ellipsoid with the same second moments.
+    GRAFT_REGION_AXIS_MINOR_LENGTH = 13 ' Its shortest axis.
+    GRAFT_REGION_ECCENTRICITY = 14 ' Of an image: 0 for a circle, and 1 for a line.
+    GRAFT_REGION_EULER_NUMBER = 15 ' Parts, less holes or tunnels, plus cavities. Corners connect.
+    GRAFT_REGION_AREA_CONVEX = 16 ' Of an image: the area of the pixels in the convex hull.
+    GRAFT_REGION_SOLIDITY = 17 ' Of an image: the area over that.
+    GRAFT_REGION_FERET_DIAMETER_MAX = 18 ' Of an image: the longest distance across those pixels.
+    GRAFT_REGION_INTENSITY_MEAN = 19 ' The mean grey level.
+    GRAFT_REGION_INTENSITY_STD = 20 ' The standard deviation of the grey levels.
+    GRAFT_REGION_CENTROID_WEIGHTED = 21 ' Three columns: the centroid, weighted by the grey levels.
+    GRAFT_REGION_COLUMNS = 24 ' Not a property: how many columns there are.
+End Enum
+
+' The size of the state that graft_blob_stream_push carries.
+Public Enum GraftBlobStreamState
+    GRAFT_BLOB_STREAM_PER_COLUMN = 12 ' The numbers for each column of the web.
+End Enum
+
 Private Const CP_UTF8 As Long = 65001
 Private Const ERROR_BAD_EXE_FORMAT As Long = 193
 Private Const TEXT_ROOM As Long = 65537
@@ -480,6 +544,40 @@ Private Declare PtrSafe Function graft_open Lib "graft.dll" (ByVal image As Long
 Private Declare PtrSafe Function graft_close Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mask As LongPtr, ByVal maskLength As Currency, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_adaptive_threshold Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mean As Long, ByVal offset As Double, ByVal invert As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_adaptive_threshold_by Lib "graft.dll" (ByVal image As LongPtr, ByVal offset As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal mean As Long, ByVal invert As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_gaussian Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sigmas As LongPtr, ByVal sigmaCount As Long, ByVal orders As LongPtr, ByVal orderCount As Long, ByVal radii As LongPtr, ByVal radiusCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_gaussian_laplace Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sigmas As LongPtr, ByVal sigmaCount As Long, ByVal radii As LongPtr, ByVal radiusCount As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_gaussian_gradient Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sigmas As LongPtr, ByVal sigmaCount As Long, ByVal radii As LongPtr, ByVal radiusCount As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_laplace Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_sobel Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_uniform Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sizes As LongPtr, ByVal sizeCount As Long, ByVal origins As LongPtr, ByVal originCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_correlate Lib "graft.dll" (ByVal theInput As LongPtr, ByVal weights As LongPtr, ByVal origins As LongPtr, ByVal originCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_rank_filter Lib "graft.dll" (ByVal theInput As LongPtr, ByVal filter As Long, ByVal sizes As LongPtr, ByVal sizeCount As Long, ByVal footprint As LongPtr, ByVal footprintLength As Currency, ByVal origins As LongPtr, ByVal originCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_binary_morphology Lib "graft.dll" (ByVal mask As LongPtr, ByVal operation As Long, ByVal sizes As LongPtr, ByVal sizeCount As Long, ByVal footprint As LongPtr, ByVal footprintLength As Currency, ByVal origins As LongPtr, ByVal originCount As Long, ByVal iterations As Long, ByVal outside As Long, ByVal within As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_label Lib "graft.dll" (ByVal mask As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_label_fixed Lib "graft.dll" (ByVal mask As LongPtr, ByVal count As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_propagate Lib "graft.dll" (ByVal seeds As LongPtr, ByVal mask As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_fill_holes Lib "graft.dll" (ByVal mask As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_distance Lib "graft.dll" (ByVal mask As LongPtr, ByVal axes As Long, ByVal spacing As LongPtr, ByVal spacingCount As Long, ByVal indices As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_statistic Lib "graft.dll" (ByVal theInput As LongPtr, ByVal statistic As Long, ByVal labels As LongPtr, ByVal index As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_map_coordinates Lib "graft.dll" (ByVal theInput As LongPtr, ByVal coordinates As LongPtr, ByVal order As Long, ByVal mode As Long, ByVal fill As Double, ByVal prefilter As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_affine Lib "graft.dll" (ByVal theInput As LongPtr, ByVal matrix As LongPtr, ByVal matrixCount As Long, ByVal shape As LongPtr, ByVal rank As Long, ByVal order As Long, ByVal mode As Long, ByVal fill As Double, ByVal prefilter As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal shifts As LongPtr, ByVal shiftCount As Long, ByVal order As Long, ByVal mode As Long, ByVal fill As Double, ByVal prefilter As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_zoom Lib "graft.dll" (ByVal theInput As LongPtr, ByVal shape As LongPtr, ByVal rank As Long, ByVal byEdges As Long, ByVal order As Long, ByVal mode As Long, ByVal fill As Double, ByVal prefilter As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nd_rotate Lib "graft.dll" (ByVal theInput As LongPtr, ByVal degrees As Double, ByVal firstAxis As Long, ByVal secondAxis As Long, ByVal reshape As Long, ByVal order As Long, ByVal mode As Long, ByVal fill As Double, ByVal prefilter As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_watershed Lib "graft.dll" (ByVal image As LongPtr, ByVal markers As LongPtr, ByVal mask As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_watershed_fixed Lib "graft.dll" (ByVal image As LongPtr, ByVal markers As LongPtr, ByVal mask As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal rounds As Currency, ByVal unfinished As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_reconstruct Lib "graft.dll" (ByVal seed As LongPtr, ByVal mask As LongPtr, ByVal axes As Long, ByVal connectivity As Long, ByVal erode As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_local_maxima Lib "graft.dll" (ByVal image As LongPtr, ByVal radii As LongPtr, ByVal radiusCount As Long, ByVal threshold As Double, ByVal axes As Long, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_measure Lib "graft.dll" (ByVal labels As LongPtr, ByVal count As Currency, ByVal grey As LongPtr, ByVal axes As Long, ByVal spacing As LongPtr, ByVal spacingCount As Long, ByVal properties As LongPtr, ByVal propertyCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_select_blobs Lib "graft.dll" (ByVal labels As LongPtr, ByVal keep As LongPtr, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_canny Lib "graft.dll" (ByVal image As LongPtr, ByVal sigma As Double, ByVal low As Double, ByVal high As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_clahe Lib "graft.dll" (ByVal image As LongPtr, ByVal tilesDown As Long, ByVal tilesAcross As Long, ByVal clip As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_skeletonize Lib "graft.dll" (ByVal mask As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_skeletonize_fixed Lib "graft.dll" (ByVal mask As LongPtr, ByVal rounds As Currency, ByVal unfinished As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_contours Lib "graft.dll" (ByVal image As LongPtr, ByVal level As Double, ByVal points As LongPtr, ByVal offsets As LongPtr) As Long
+Private Declare PtrSafe Function graft_contours_fixed Lib "graft.dll" (ByVal image As LongPtr, ByVal level As Double, ByVal capacity As Currency, ByVal offsets As LongPtr, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_blob_stream_push Lib "graft.dll" (ByVal mask As LongPtr, ByVal state As LongPtr, ByVal grey As LongPtr, ByVal connectivity As Long, ByVal last As Long, ByVal table As LongPtr) As Long
+Private Declare PtrSafe Function graft_blob_stream_push_fixed Lib "graft.dll" (ByVal mask As LongPtr, ByVal state As LongPtr, ByVal capacity As Currency, ByVal count As LongPtr, ByVal grey As LongPtr, ByVal connectivity As Long, ByVal last As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 
 ' Loads the DLL of Office's bitness from the folder that holds win-x86 and win-x64. Calling it again does no harm.
 Public Sub GraftLoad(ByVal folder As String)
@@ -1750,6 +1848,318 @@ Public Function GraftAdaptiveThresholdBy(ByVal image As LongPtr, ByVal offset As
     Dim createdRaw As LongPtr
     Check graft_adaptive_threshold_by(image, offset, rows, columns, mean, Abs(CLng(invert)), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftAdaptiveThresholdBy = IIf(into = 0, createdRaw, into)
+End Function
+
+' Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's type.
+Public Function GraftNdGaussian(ByVal theInput As LongPtr, ByRef sigmas As Variant, Optional ByRef orders As Variant, Optional ByRef radii As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sigmasRaw() As Double, sigmasCount As Long
+    sigmasCount = ListOfDouble(sigmas, sigmasRaw)
+    Dim ordersRaw() As Long, ordersCount As Long
+    ordersCount = ListOfLong(orders, ordersRaw)
+    Dim radiiRaw() As Long, radiiCount As Long
+    radiiCount = ListOfLong(radii, radiiRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_gaussian(theInput, VarPtr(sigmasRaw(0)), sigmasCount, VarPtr(ordersRaw(0)), ordersCount, VarPtr(radiiRaw(0)), radiiCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdGaussian = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the sum of the second derivatives of a Gaussian blur, in the input's type.
+Public Function GraftNdGaussianLaplace(ByVal theInput As LongPtr, ByRef sigmas As Variant, Optional ByRef radii As Variant, Optional ByRef axes As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sigmasRaw() As Double, sigmasCount As Long
+    sigmasCount = ListOfDouble(sigmas, sigmasRaw)
+    Dim radiiRaw() As Long, radiiCount As Long
+    radiiCount = ListOfLong(radii, radiiRaw)
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_gaussian_laplace(theInput, VarPtr(sigmasRaw(0)), sigmasCount, VarPtr(radiiRaw(0)), radiiCount, VarPtr(axesRaw(0)), axesCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdGaussianLaplace = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the length of the gradient of a Gaussian blur, in the input's type.
+Public Function GraftNdGaussianGradient(ByVal theInput As LongPtr, ByRef sigmas As Variant, Optional ByRef radii As Variant, Optional ByRef axes As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sigmasRaw() As Double, sigmasCount As Long
+    sigmasCount = ListOfDouble(sigmas, sigmasRaw)
+    Dim radiiRaw() As Long, radiiCount As Long
+    radiiCount = ListOfLong(radii, radiiRaw)
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_gaussian_gradient(theInput, VarPtr(sigmasRaw(0)), sigmasCount, VarPtr(radiiRaw(0)), radiiCount, VarPtr(axesRaw(0)), axesCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdGaussianGradient = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the sum of the second differences, in the input's type.
+Public Function GraftNdLaplace(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_laplace(theInput, VarPtr(axesRaw(0)), axesCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdLaplace = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives Sobel's derivative, unscaled, in the input's type.
+Public Function GraftNdSobel(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByRef axes As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_sobel(theInput, axis, VarPtr(axesRaw(0)), axesCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdSobel = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the mean of a box around each element, at about the same cost for any size.
+Public Function GraftNdUniform(ByVal theInput As LongPtr, ByRef sizes As Variant, Optional ByRef origins As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sizesRaw() As Long, sizesCount As Long
+    sizesCount = ListOfLong(sizes, sizesRaw)
+    Dim originsRaw() As Long, originsCount As Long
+    originsCount = ListOfLong(origins, originsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_uniform(theInput, VarPtr(sizesRaw(0)), sizesCount, VarPtr(originsRaw(0)), originsCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdUniform = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the weighted sum of a window around each element. The weights are not flipped. An element under a zero weight
+' takes no part.
+Public Function GraftNdCorrelate(ByVal theInput As LongPtr, ByVal weights As LongPtr, Optional ByRef origins As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim originsRaw() As Long, originsCount As Long
+    originsCount = ListOfLong(origins, originsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_correlate(theInput, weights, VarPtr(originsRaw(0)), originsCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdCorrelate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Picks one of the values in a window around each element, or gives a top hat.
+Public Function GraftNdRankFilter(ByVal theInput As LongPtr, ByVal filter As GraftRankFilter, ByRef sizes As Variant, Optional ByRef footprint As Variant, Optional ByRef origins As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_REFLECT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sizesRaw() As Long, sizesCount As Long
+    sizesCount = ListOfLong(sizes, sizesRaw)
+    Dim footprintRaw() As Byte, footprintCount As Long
+    footprintCount = ListOfByte(footprint, footprintRaw)
+    Dim originsRaw() As Long, originsCount As Long
+    originsCount = ListOfLong(origins, originsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_rank_filter(theInput, filter, VarPtr(sizesRaw(0)), sizesCount, VarPtr(footprintRaw(0)), ToInt64(footprintCount), VarPtr(originsRaw(0)), originsCount, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdRankFilter = IIf(into = 0, createdRaw, into)
+End Function
+
+' Erodes, dilates, opens or closes a mask of any rank. The result is bool.
+Public Function GraftNdBinaryMorphology(ByVal mask As LongPtr, ByVal operation As GraftMorphology, ByRef sizes As Variant, Optional ByRef footprint As Variant, Optional ByRef origins As Variant, Optional ByVal iterations As Long = 1, Optional ByVal outside As Boolean = False, Optional ByVal within As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sizesRaw() As Long, sizesCount As Long
+    sizesCount = ListOfLong(sizes, sizesRaw)
+    Dim footprintRaw() As Byte, footprintCount As Long
+    footprintCount = ListOfByte(footprint, footprintRaw)
+    Dim originsRaw() As Long, originsCount As Long
+    originsCount = ListOfLong(origins, originsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_binary_morphology(mask, operation, VarPtr(sizesRaw(0)), sizesCount, VarPtr(footprintRaw(0)), ToInt64(footprintCount), VarPtr(originsRaw(0)), originsCount, iterations, Abs(CLng(outside)), within, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdBinaryMorphology = IIf(into = 0, createdRaw, into)
+End Function
+
+' Numbers the connected groups of set elements from 1, in row-major order of their first elements. The result is i32.
+' In a batch the numbers run on. Waits for the device.
+Public Function GraftNdLabel(ByVal mask As LongPtr, ByRef count As Double, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim countRaw As Currency
+    Dim createdRaw As LongPtr
+    Check graft_nd_label(mask, axes, connectivity, VarPtr(countRaw), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    count = FromInt64(countRaw)
+    GraftNdLabel = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the labels of graft_nd_label, but leaves their count on the device, and so does not wait.
+Public Function GraftNdLabelFixed(ByVal mask As LongPtr, ByVal count As LongPtr, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nd_label_fixed(mask, count, axes, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdLabelFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Spreads seeds through a mask, however winding it is. The result is bool, and includes every seed.
+Public Function GraftNdPropagate(ByVal seeds As LongPtr, ByVal mask As LongPtr, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nd_propagate(seeds, mask, axes, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdPropagate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Sets the background that is not connected with the array's faces. The result is bool.
+Public Function GraftNdFillHoles(ByVal mask As LongPtr, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nd_fill_holes(mask, axes, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdFillHoles = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there is none. The
+' result is f64; with an out of f32 the work is in 32 bits too.
+Public Function GraftNdDistance(ByVal mask As LongPtr, Optional ByVal axes As Long = 2, Optional ByRef spacing As Variant, Optional ByVal indices As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim spacingRaw() As Double, spacingCount As Long
+    spacingCount = ListOfDouble(spacing, spacingRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_distance(mask, axes, VarPtr(spacingRaw(0)), spacingCount, indices, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdDistance = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an axis for its
+' coordinates. The result is f64, but a minimum or maximum has the input's type.
+Public Function GraftNdStatistic(ByVal theInput As LongPtr, ByVal statistic As GraftLabelStatistic, Optional ByVal labels As LongPtr = 0, Optional ByVal index As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nd_statistic(theInput, statistic, labels, index, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdStatistic = IIf(into = 0, createdRaw, into)
+End Function
+
+' Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's type.
+Public Function GraftNdMapCoordinates(ByVal theInput As LongPtr, ByVal coordinates As LongPtr, Optional ByVal order As Long = 3, Optional ByVal mode As GraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal prefilter As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nd_map_coordinates(theInput, coordinates, order, mode, fill, Abs(CLng(prefilter)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdMapCoordinates = IIf(into = 0, createdRaw, into)
+End Function
+
+' Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may move.
+Public Function GraftNdAffine(ByVal theInput As LongPtr, ByRef matrix As Variant, Optional ByRef shape As Variant, Optional ByVal order As Long = 3, Optional ByVal mode As GraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal prefilter As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim matrixRaw() As Double, matrixCount As Long
+    matrixCount = ListOfDouble(matrix, matrixRaw)
+    Dim shapeRaw() As Currency, shapeCount As Long
+    shapeCount = ListOfCurrency(shape, shapeRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_affine(theInput, VarPtr(matrixRaw(0)), matrixCount, VarPtr(shapeRaw(0)), shapeCount, order, mode, fill, Abs(CLng(prefilter)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdAffine = IIf(into = 0, createdRaw, into)
+End Function
+
+' Moves an array by any distance, by a B-spline.
+Public Function GraftNdShift(ByVal theInput As LongPtr, ByRef shifts As Variant, Optional ByVal order As Long = 3, Optional ByVal mode As GraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal prefilter As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim shiftsRaw() As Double, shiftsCount As Long
+    shiftsCount = ListOfDouble(shifts, shiftsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_shift(theInput, VarPtr(shiftsRaw(0)), shiftsCount, order, mode, fill, Abs(CLng(prefilter)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdShift = IIf(into = 0, createdRaw, into)
+End Function
+
+' Resamples an array to another shape, by a B-spline.
+Public Function GraftNdZoom(ByVal theInput As LongPtr, ByRef shape As Variant, Optional ByVal byEdges As Boolean = False, Optional ByVal order As Long = 3, Optional ByVal mode As GraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal prefilter As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim shapeRaw() As Currency, shapeCount As Long
+    shapeCount = ListOfCurrency(shape, shapeRaw)
+    Dim createdRaw As LongPtr
+    Check graft_nd_zoom(theInput, VarPtr(shapeRaw(0)), shapeCount, Abs(CLng(byEdges)), order, mode, fill, Abs(CLng(prefilter)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdZoom = IIf(into = 0, createdRaw, into)
+End Function
+
+' Turns an array about its centre, by a B-spline.
+Public Function GraftNdRotate(ByVal theInput As LongPtr, ByVal degrees As Double, Optional ByVal firstAxis As Long = 0, Optional ByVal secondAxis As Long = 1, Optional ByVal reshape As Boolean = True, Optional ByVal order As Long = 3, Optional ByVal mode As GraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal prefilter As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nd_rotate(theInput, degrees, firstAxis, secondAxis, Abs(CLng(reshape)), order, mode, fill, Abs(CLng(prefilter)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNdRotate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0. The
+' result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that were
+' flooded together the first in row-major order wins. Waits for the device.
+Public Function GraftWatershed(ByVal image As LongPtr, ByVal markers As LongPtr, Optional ByVal mask As LongPtr = 0, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_watershed(image, markers, mask, axes, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftWatershed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the labels of graft_watershed without waiting, if its rounds suffice.
+Public Function GraftWatershedFixed(ByVal image As LongPtr, ByVal markers As LongPtr, Optional ByVal mask As LongPtr = 0, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal rounds As Double = 0, Optional ByVal unfinished As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_watershed_fixed(image, markers, mask, axes, connectivity, ToInt64(rounds), unfinished, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftWatershedFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how paths wind. The
+' result has their type, or a floating one if they differ.
+Public Function GraftReconstruct(ByVal seed As LongPtr, ByVal mask As LongPtr, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 0, Optional ByVal erode As Boolean = False, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_reconstruct(seed, mask, axes, connectivity, Abs(CLng(erode)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftReconstruct = IIf(into = 0, createdRaw, into)
+End Function
+
+' Marks the plateaus, of one element or more, on which every element is the highest of the box around it. A flat image
+' has none, and NaN is never one. The result is bool.
+Public Function GraftLocalMaxima(ByVal image As LongPtr, ByRef radii As Variant, ByVal threshold As Double, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim radiiRaw() As Long, radiiCount As Long
+    radiiCount = ListOfLong(radii, radiiRaw)
+    Dim createdRaw As LongPtr
+    Check graft_local_maxima(image, VarPtr(radiiRaw(0)), radiiCount, threshold, axes, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftLocalMaxima = IIf(into = 0, createdRaw, into)
+End Function
+
+' Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and row i describes
+' label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0 and NaN
+' elsewhere.
+Public Function GraftMeasure(ByVal labels As LongPtr, ByVal count As Double, Optional ByVal grey As LongPtr = 0, Optional ByVal axes As Long = 2, Optional ByRef spacing As Variant, Optional ByRef properties As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim spacingRaw() As Double, spacingCount As Long
+    spacingCount = ListOfDouble(spacing, spacingRaw)
+    Dim propertiesRaw() As Long, propertiesCount As Long
+    propertiesCount = ListOfLong(properties, propertiesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_measure(labels, ToInt64(count), grey, axes, VarPtr(spacingRaw(0)), spacingCount, VarPtr(propertiesRaw(0)), propertiesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftMeasure = IIf(into = 0, createdRaw, into)
+End Function
+
+' Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
+Public Function GraftSelectBlobs(ByVal labels As LongPtr, ByVal keep As LongPtr, Optional ByVal count As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_select_blobs(labels, keep, count, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSelectBlobs = IIf(into = 0, createdRaw, into)
+End Function
+
+' Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.
+Public Function GraftCanny(ByVal image As LongPtr, ByVal sigma As Double, ByVal low As Double, ByVal high As Double, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_canny(image, sigma, low, high, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCanny = IIf(into = 0, createdRaw, into)
+End Function
+
+' Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them. The result has
+' the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own range.
+Public Function GraftClahe(ByVal image As LongPtr, Optional ByVal tilesDown As Long = 8, Optional ByVal tilesAcross As Long = 8, Optional ByVal clip As Double = 2.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_clahe(image, tilesDown, tilesAcross, clip, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftClahe = IIf(into = 0, createdRaw, into)
+End Function
+
+' Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The result is bool.
+' Waits for the device.
+Public Function GraftSkeletonize(ByVal mask As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_skeletonize(mask, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSkeletonize = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the lines of graft_skeletonize without waiting, if its rounds suffice.
+Public Function GraftSkeletonizeFixed(ByVal mask As LongPtr, Optional ByVal rounds As Double = 0, Optional ByVal unfinished As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_skeletonize_fixed(mask, ToInt64(rounds), unfinished, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSkeletonizeFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Traces closed contours between pixel centres, with the inside on their right. Each ends with its first point again.
+' Pixels inside join only by their sides. Waits for the device.
+Public Function GraftContours(ByVal image As LongPtr, ByVal level As Double, ByRef offsets As LongPtr) As LongPtr
+    Dim pointsRaw As LongPtr
+    Dim offsetsRaw As LongPtr
+    Check graft_contours(image, level, VarPtr(pointsRaw), VarPtr(offsetsRaw))
+    offsets = offsetsRaw
+    GraftContours = pointsRaw
+End Function
+
+' Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does not wait.
+Public Function GraftContoursFixed(ByVal image As LongPtr, ByVal level As Double, ByVal capacity As Double, ByVal offsets As LongPtr, Optional ByVal count As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_contours_fixed(image, level, ToInt64(capacity), offsets, count, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftContoursFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the web's coordinates.
+' Waits for the device.
+Public Function GraftBlobStreamPush(ByVal mask As LongPtr, ByVal state As LongPtr, Optional ByVal grey As LongPtr = 0, Optional ByVal connectivity As Long = 8, Optional ByVal last As Boolean = False) As LongPtr
+    Dim tableRaw As LongPtr
+    Check graft_blob_stream_push(mask, state, grey, connectivity, Abs(CLng(last)), VarPtr(tableRaw))
+    GraftBlobStreamPush = tableRaw
+End Function
+
+' Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused rows have area 0.
+Public Function GraftBlobStreamPushFixed(ByVal mask As LongPtr, ByVal state As LongPtr, ByVal capacity As Double, Optional ByVal count As LongPtr = 0, Optional ByVal grey As LongPtr = 0, Optional ByVal connectivity As Long = 8, Optional ByVal last As Boolean = False, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_blob_stream_push_fixed(mask, state, ToInt64(capacity), count, grey, connectivity, Abs(CLng(last)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftBlobStreamPushFixed = IIf(into = 0, createdRaw, into)
 End Function
 
 ' VBA keeps its arrays column-major: the first index changes fastest.

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-10fe9297e37f5b9d";
+inline constexpr char build_id[] = "graft-build-39ff7f2d46f3c65d";
 
 enum class Command : long long {
   open_channel,
@@ -167,6 +167,40 @@ enum class Command : long long {
   graft_close,
   graft_adaptive_threshold,
   graft_adaptive_threshold_by,
+  graft_nd_gaussian,
+  graft_nd_gaussian_laplace,
+  graft_nd_gaussian_gradient,
+  graft_nd_laplace,
+  graft_nd_sobel,
+  graft_nd_uniform,
+  graft_nd_correlate,
+  graft_nd_rank_filter,
+  graft_nd_binary_morphology,
+  graft_nd_label,
+  graft_nd_label_fixed,
+  graft_nd_propagate,
+  graft_nd_fill_holes,
+  graft_nd_distance,
+  graft_nd_statistic,
+  graft_nd_map_coordinates,
+  graft_nd_affine,
+  graft_nd_shift,
+  graft_nd_zoom,
+  graft_nd_rotate,
+  graft_watershed,
+  graft_watershed_fixed,
+  graft_reconstruct,
+  graft_local_maxima,
+  graft_measure,
+  graft_select_blobs,
+  graft_canny,
+  graft_clahe,
+  graft_skeletonize,
+  graft_skeletonize_fixed,
+  graft_contours,
+  graft_contours_fixed,
+  graft_blob_stream_push,
+  graft_blob_stream_push_fixed,
 };
 
 }  // namespace graft::bridge

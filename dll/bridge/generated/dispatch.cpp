@@ -1477,6 +1477,484 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_nd_gaussian: {
+      const auto input_ = request.take<graft_array>();
+      const auto sigmas_ = request.take_list<double>();
+      const auto orders_ = request.take_list<graft_int32>();
+      const auto radii_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_gaussian(input_, sigmas_.empty() ? nullptr : sigmas_.data(), static_cast<graft_int32>(sigmas_.size()), orders_.empty() ? nullptr : orders_.data(), static_cast<graft_int32>(orders_.size()), radii_.empty() ? nullptr : radii_.data(), static_cast<graft_int32>(radii_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_gaussian_laplace: {
+      const auto input_ = request.take<graft_array>();
+      const auto sigmas_ = request.take_list<double>();
+      const auto radii_ = request.take_list<graft_int32>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_gaussian_laplace(input_, sigmas_.empty() ? nullptr : sigmas_.data(), static_cast<graft_int32>(sigmas_.size()), radii_.empty() ? nullptr : radii_.data(), static_cast<graft_int32>(radii_.size()), axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_gaussian_gradient: {
+      const auto input_ = request.take<graft_array>();
+      const auto sigmas_ = request.take_list<double>();
+      const auto radii_ = request.take_list<graft_int32>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_gaussian_gradient(input_, sigmas_.empty() ? nullptr : sigmas_.data(), static_cast<graft_int32>(sigmas_.size()), radii_.empty() ? nullptr : radii_.data(), static_cast<graft_int32>(radii_.size()), axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_laplace: {
+      const auto input_ = request.take<graft_array>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_laplace(input_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_sobel: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_sobel(input_, axis_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_uniform: {
+      const auto input_ = request.take<graft_array>();
+      const auto sizes_ = request.take_list<graft_int32>();
+      const auto origins_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_uniform(input_, sizes_.empty() ? nullptr : sizes_.data(), static_cast<graft_int32>(sizes_.size()), origins_.empty() ? nullptr : origins_.data(), static_cast<graft_int32>(origins_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_correlate: {
+      const auto input_ = request.take<graft_array>();
+      const auto weights_ = request.take<graft_array>();
+      const auto origins_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_correlate(input_, weights_, origins_.empty() ? nullptr : origins_.data(), static_cast<graft_int32>(origins_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_rank_filter: {
+      const auto input_ = request.take<graft_array>();
+      const auto filter_ = request.take<graft_rank_filter>();
+      const auto sizes_ = request.take_list<graft_int32>();
+      const auto footprint_ = request.take_list<std::byte>();
+      const auto origins_ = request.take_list<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_rank_filter(input_, filter_, sizes_.empty() ? nullptr : sizes_.data(), static_cast<graft_int32>(sizes_.size()), footprint_.empty() ? nullptr : footprint_.data(), static_cast<graft_int32>(footprint_.size()), origins_.empty() ? nullptr : origins_.data(), static_cast<graft_int32>(origins_.size()), border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_binary_morphology: {
+      const auto mask_ = request.take<graft_array>();
+      const auto operation_ = request.take<graft_morphology>();
+      const auto sizes_ = request.take_list<graft_int32>();
+      const auto footprint_ = request.take_list<std::byte>();
+      const auto origins_ = request.take_list<graft_int32>();
+      const auto iterations_ = request.take<graft_int32>();
+      const auto outside_ = request.take<graft_int32>();
+      const auto within_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_binary_morphology(mask_, operation_, sizes_.empty() ? nullptr : sizes_.data(), static_cast<graft_int32>(sizes_.size()), footprint_.empty() ? nullptr : footprint_.data(), static_cast<graft_int32>(footprint_.size()), origins_.empty() ? nullptr : origins_.data(), static_cast<graft_int32>(origins_.size()), iterations_, outside_, within_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_label: {
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      graft_int64 count_{};
+      const bool wants_count_ = request.take<graft_int64>() != 0;
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_label(mask_, axes_, connectivity_, wants_count_ ? &count_ : nullptr, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(count_);
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_label_fixed: {
+      const auto mask_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_label_fixed(mask_, count_, axes_, connectivity_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_propagate: {
+      const auto seeds_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_propagate(seeds_, mask_, axes_, connectivity_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_fill_holes: {
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_fill_holes(mask_, axes_, connectivity_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_distance: {
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto spacing_ = request.take_list<double>();
+      const auto indices_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_distance(mask_, axes_, spacing_.empty() ? nullptr : spacing_.data(), static_cast<graft_int32>(spacing_.size()), indices_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_statistic: {
+      const auto input_ = request.take<graft_array>();
+      const auto statistic_ = request.take<graft_label_statistic>();
+      const auto labels_ = request.take<graft_array>();
+      const auto index_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_statistic(input_, statistic_, labels_, index_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_map_coordinates: {
+      const auto input_ = request.take<graft_array>();
+      const auto coordinates_ = request.take<graft_array>();
+      const auto order_ = request.take<graft_int32>();
+      const auto mode_ = request.take<graft_spline_mode>();
+      const auto fill_ = request.take<double>();
+      const auto prefilter_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_map_coordinates(input_, coordinates_, order_, mode_, fill_, prefilter_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_affine: {
+      const auto input_ = request.take<graft_array>();
+      const auto matrix_ = request.take_list<double>();
+      const auto shape_ = request.take_list<graft_int64>();
+      const auto order_ = request.take<graft_int32>();
+      const auto mode_ = request.take<graft_spline_mode>();
+      const auto fill_ = request.take<double>();
+      const auto prefilter_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_affine(input_, matrix_.empty() ? nullptr : matrix_.data(), static_cast<graft_int32>(matrix_.size()), shape_.empty() ? nullptr : shape_.data(), static_cast<graft_int32>(shape_.size()), order_, mode_, fill_, prefilter_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_shift: {
+      const auto input_ = request.take<graft_array>();
+      const auto shifts_ = request.take_list<double>();
+      const auto order_ = request.take<graft_int32>();
+      const auto mode_ = request.take<graft_spline_mode>();
+      const auto fill_ = request.take<double>();
+      const auto prefilter_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_shift(input_, shifts_.empty() ? nullptr : shifts_.data(), static_cast<graft_int32>(shifts_.size()), order_, mode_, fill_, prefilter_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_zoom: {
+      const auto input_ = request.take<graft_array>();
+      const auto shape_ = request.take_list<graft_int64>();
+      const auto by_edges_ = request.take<graft_int32>();
+      const auto order_ = request.take<graft_int32>();
+      const auto mode_ = request.take<graft_spline_mode>();
+      const auto fill_ = request.take<double>();
+      const auto prefilter_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_zoom(input_, shape_.empty() ? nullptr : shape_.data(), static_cast<graft_int32>(shape_.size()), by_edges_, order_, mode_, fill_, prefilter_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nd_rotate: {
+      const auto input_ = request.take<graft_array>();
+      const auto degrees_ = request.take<double>();
+      const auto first_axis_ = request.take<graft_int32>();
+      const auto second_axis_ = request.take<graft_int32>();
+      const auto reshape_ = request.take<graft_int32>();
+      const auto order_ = request.take<graft_int32>();
+      const auto mode_ = request.take<graft_spline_mode>();
+      const auto fill_ = request.take<double>();
+      const auto prefilter_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nd_rotate(input_, degrees_, first_axis_, second_axis_, reshape_, order_, mode_, fill_, prefilter_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_watershed: {
+      const auto image_ = request.take<graft_array>();
+      const auto markers_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_watershed(image_, markers_, mask_, axes_, connectivity_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_watershed_fixed: {
+      const auto image_ = request.take<graft_array>();
+      const auto markers_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto rounds_ = request.take<graft_int64>();
+      const auto unfinished_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_watershed_fixed(image_, markers_, mask_, axes_, connectivity_, rounds_, unfinished_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_reconstruct: {
+      const auto seed_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto erode_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_reconstruct(seed_, mask_, axes_, connectivity_, erode_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_local_maxima: {
+      const auto image_ = request.take<graft_array>();
+      const auto radii_ = request.take_list<graft_int32>();
+      const auto threshold_ = request.take<double>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_local_maxima(image_, radii_.empty() ? nullptr : radii_.data(), static_cast<graft_int32>(radii_.size()), threshold_, axes_, connectivity_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_measure: {
+      const auto labels_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_int64>();
+      const auto grey_ = request.take<graft_array>();
+      const auto axes_ = request.take<graft_int32>();
+      const auto spacing_ = request.take_list<double>();
+      const auto properties_ = request.take_list<graft_region>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_measure(labels_, count_, grey_, axes_, spacing_.empty() ? nullptr : spacing_.data(), static_cast<graft_int32>(spacing_.size()), properties_.empty() ? nullptr : properties_.data(), static_cast<graft_int32>(properties_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_select_blobs: {
+      const auto labels_ = request.take<graft_array>();
+      const auto keep_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_select_blobs(labels_, keep_, count_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_canny: {
+      const auto image_ = request.take<graft_array>();
+      const auto sigma_ = request.take<double>();
+      const auto low_ = request.take<double>();
+      const auto high_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_canny(image_, sigma_, low_, high_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_clahe: {
+      const auto image_ = request.take<graft_array>();
+      const auto tiles_down_ = request.take<graft_int32>();
+      const auto tiles_across_ = request.take<graft_int32>();
+      const auto clip_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_clahe(image_, tiles_down_, tiles_across_, clip_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_skeletonize: {
+      const auto mask_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_skeletonize(mask_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_skeletonize_fixed: {
+      const auto mask_ = request.take<graft_array>();
+      const auto rounds_ = request.take<graft_int64>();
+      const auto unfinished_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_skeletonize_fixed(mask_, rounds_, unfinished_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_contours: {
+      const auto image_ = request.take<graft_array>();
+      const auto level_ = request.take<double>();
+      graft_array points_{};
+      graft_array offsets_{};
+      request.finish();
+      succeed(graft_contours(image_, level_, &points_, &offsets_));
+      reply.put(points_);
+      reply.put(offsets_);
+      return;
+    }
+    case Command::graft_contours_fixed: {
+      const auto image_ = request.take<graft_array>();
+      const auto level_ = request.take<double>();
+      const auto capacity_ = request.take<graft_int64>();
+      const auto offsets_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_contours_fixed(image_, level_, capacity_, offsets_, count_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_blob_stream_push: {
+      const auto mask_ = request.take<graft_array>();
+      const auto state_ = request.take<graft_array>();
+      const auto grey_ = request.take<graft_array>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto last_ = request.take<graft_int32>();
+      graft_array table_{};
+      request.finish();
+      succeed(graft_blob_stream_push(mask_, state_, grey_, connectivity_, last_, &table_));
+      reply.put(table_);
+      return;
+    }
+    case Command::graft_blob_stream_push_fixed: {
+      const auto mask_ = request.take<graft_array>();
+      const auto state_ = request.take<graft_array>();
+      const auto capacity_ = request.take<graft_int64>();
+      const auto count_ = request.take<graft_array>();
+      const auto grey_ = request.take<graft_array>();
+      const auto connectivity_ = request.take<graft_int32>();
+      const auto last_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_blob_stream_push_fixed(mask_, state_, capacity_, count_, grey_, connectivity_, last_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     default: refuse_malformed();
   }
 }

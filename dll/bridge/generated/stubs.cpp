@@ -1743,3 +1743,516 @@ graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_arr
     write_value(call.take_handle(), created);
   });
 }
+
+graft_status GRAFT_CALL graft_nd_gaussian(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* orders, graft_int32 order_count, const graft_int32* radii, graft_int32 radius_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_gaussian", [&] {
+    Call call(Command::graft_nd_gaussian);
+    call.put_handle(input);
+    call.request().put_list(read_list(sigmas, sigma_count, "sigmas"));
+    call.request().put_list(read_list(orders, order_count, "orders"));
+    call.request().put_list(read_list(radii, radius_count, "radii"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_gaussian_laplace(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_gaussian_laplace", [&] {
+    Call call(Command::graft_nd_gaussian_laplace);
+    call.put_handle(input);
+    call.request().put_list(read_list(sigmas, sigma_count, "sigmas"));
+    call.request().put_list(read_list(radii, radius_count, "radii"));
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_gaussian_gradient(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_gaussian_gradient", [&] {
+    Call call(Command::graft_nd_gaussian_gradient);
+    call.put_handle(input);
+    call.request().put_list(read_list(sigmas, sigma_count, "sigmas"));
+    call.request().put_list(read_list(radii, radius_count, "radii"));
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_laplace(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_laplace", [&] {
+    Call call(Command::graft_nd_laplace);
+    call.put_handle(input);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_sobel(graft_array input, graft_int32 axis, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_sobel", [&] {
+    Call call(Command::graft_nd_sobel);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_uniform(graft_array input, const graft_int32* sizes, graft_int32 size_count, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_uniform", [&] {
+    Call call(Command::graft_nd_uniform);
+    call.put_handle(input);
+    call.request().put_list(read_list(sizes, size_count, "sizes"));
+    call.request().put_list(read_list(origins, origin_count, "origins"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_correlate(graft_array input, graft_array weights, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_correlate", [&] {
+    Call call(Command::graft_nd_correlate);
+    call.put_handle(input);
+    call.put_handle(weights);
+    call.request().put_list(read_list(origins, origin_count, "origins"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_rank_filter(graft_array input, graft_rank_filter filter, const graft_int32* sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_nd_rank_filter", [&] {
+    Call call(Command::graft_nd_rank_filter);
+    call.put_handle(input);
+    call.request().put(filter);
+    call.request().put_list(read_list(sizes, size_count, "sizes"));
+    call.request().put_list(read_bytes(footprint, footprint_length, "footprint"));
+    call.request().put_list(read_list(origins, origin_count, "origins"));
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_binary_morphology(graft_array mask, graft_morphology operation, const graft_int32* sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins, graft_int32 origin_count, graft_int32 iterations, graft_int32 outside, graft_array within, graft_array out, graft_array* created) {
+  return guard("graft_nd_binary_morphology", [&] {
+    Call call(Command::graft_nd_binary_morphology);
+    call.put_handle(mask);
+    call.request().put(operation);
+    call.request().put_list(read_list(sizes, size_count, "sizes"));
+    call.request().put_list(read_bytes(footprint, footprint_length, "footprint"));
+    call.request().put_list(read_list(origins, origin_count, "origins"));
+    call.request().put(iterations);
+    call.request().put(outside);
+    call.put_handle(within);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_label(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
+  return guard("graft_nd_label", [&] {
+    Call call(Command::graft_nd_label);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.request().put(count != nullptr);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.reply().take<graft_int64>(), count);
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_label_fixed(graft_array mask, graft_array count, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_nd_label_fixed", [&] {
+    Call call(Command::graft_nd_label_fixed);
+    call.put_handle(mask);
+    call.put_handle(count);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_propagate(graft_array seeds, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_nd_propagate", [&] {
+    Call call(Command::graft_nd_propagate);
+    call.put_handle(seeds);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_fill_holes(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_nd_fill_holes", [&] {
+    Call call(Command::graft_nd_fill_holes);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_distance(graft_array mask, graft_int32 axes, const double* spacing, graft_int32 spacing_count, graft_array indices, graft_array out, graft_array* created) {
+  return guard("graft_nd_distance", [&] {
+    Call call(Command::graft_nd_distance);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put_list(read_list(spacing, spacing_count, "spacing"));
+    call.put_handle(indices);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_statistic(graft_array input, graft_label_statistic statistic, graft_array labels, graft_array index, graft_array out, graft_array* created) {
+  return guard("graft_nd_statistic", [&] {
+    Call call(Command::graft_nd_statistic);
+    call.put_handle(input);
+    call.request().put(statistic);
+    call.put_handle(labels);
+    call.put_handle(index);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_map_coordinates(graft_array input, graft_array coordinates, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
+  return guard("graft_nd_map_coordinates", [&] {
+    Call call(Command::graft_nd_map_coordinates);
+    call.put_handle(input);
+    call.put_handle(coordinates);
+    call.request().put(order);
+    call.request().put(mode);
+    call.request().put(fill);
+    call.request().put(prefilter);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_affine(graft_array input, const double* matrix, graft_int32 matrix_count, const graft_int64* shape, graft_int32 rank, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
+  return guard("graft_nd_affine", [&] {
+    Call call(Command::graft_nd_affine);
+    call.put_handle(input);
+    call.request().put_list(read_list(matrix, matrix_count, "matrix"));
+    call.request().put_list(read_list(shape, rank, "shape"));
+    call.request().put(order);
+    call.request().put(mode);
+    call.request().put(fill);
+    call.request().put(prefilter);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_shift(graft_array input, const double* shifts, graft_int32 shift_count, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
+  return guard("graft_nd_shift", [&] {
+    Call call(Command::graft_nd_shift);
+    call.put_handle(input);
+    call.request().put_list(read_list(shifts, shift_count, "shifts"));
+    call.request().put(order);
+    call.request().put(mode);
+    call.request().put(fill);
+    call.request().put(prefilter);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_zoom(graft_array input, const graft_int64* shape, graft_int32 rank, graft_int32 by_edges, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
+  return guard("graft_nd_zoom", [&] {
+    Call call(Command::graft_nd_zoom);
+    call.put_handle(input);
+    call.request().put_list(read_list(shape, rank, "shape"));
+    call.request().put(by_edges);
+    call.request().put(order);
+    call.request().put(mode);
+    call.request().put(fill);
+    call.request().put(prefilter);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nd_rotate(graft_array input, double degrees, graft_int32 first_axis, graft_int32 second_axis, graft_int32 reshape, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
+  return guard("graft_nd_rotate", [&] {
+    Call call(Command::graft_nd_rotate);
+    call.put_handle(input);
+    call.request().put(degrees);
+    call.request().put(first_axis);
+    call.request().put(second_axis);
+    call.request().put(reshape);
+    call.request().put(order);
+    call.request().put(mode);
+    call.request().put(fill);
+    call.request().put(prefilter);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_watershed(graft_array image, graft_array markers, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_watershed", [&] {
+    Call call(Command::graft_watershed);
+    call.put_handle(image);
+    call.put_handle(markers);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_watershed_fixed(graft_array image, graft_array markers, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array* created) {
+  return guard("graft_watershed_fixed", [&] {
+    Call call(Command::graft_watershed_fixed);
+    call.put_handle(image);
+    call.put_handle(markers);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.request().put(rounds);
+    call.put_handle(unfinished);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_reconstruct(graft_array seed, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int32 erode, graft_array out, graft_array* created) {
+  return guard("graft_reconstruct", [&] {
+    Call call(Command::graft_reconstruct);
+    call.put_handle(seed);
+    call.put_handle(mask);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.request().put(erode);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_local_maxima(graft_array image, const graft_int32* radii, graft_int32 radius_count, double threshold, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
+  return guard("graft_local_maxima", [&] {
+    Call call(Command::graft_local_maxima);
+    call.put_handle(image);
+    call.request().put_list(read_list(radii, radius_count, "radii"));
+    call.request().put(threshold);
+    call.request().put(axes);
+    call.request().put(connectivity);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count, graft_array out, graft_array* created) {
+  return guard("graft_measure", [&] {
+    Call call(Command::graft_measure);
+    call.put_handle(labels);
+    call.request().put(count);
+    call.put_handle(grey);
+    call.request().put(axes);
+    call.request().put_list(read_list(spacing, spacing_count, "spacing"));
+    call.request().put_list(read_list(properties, property_count, "properties"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_select_blobs(graft_array labels, graft_array keep, graft_array count, graft_array out, graft_array* created) {
+  return guard("graft_select_blobs", [&] {
+    Call call(Command::graft_select_blobs);
+    call.put_handle(labels);
+    call.put_handle(keep);
+    call.put_handle(count);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_canny(graft_array image, double sigma, double low, double high, graft_array out, graft_array* created) {
+  return guard("graft_canny", [&] {
+    Call call(Command::graft_canny);
+    call.put_handle(image);
+    call.request().put(sigma);
+    call.request().put(low);
+    call.request().put(high);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_clahe(graft_array image, graft_int32 tiles_down, graft_int32 tiles_across, double clip, graft_array out, graft_array* created) {
+  return guard("graft_clahe", [&] {
+    Call call(Command::graft_clahe);
+    call.put_handle(image);
+    call.request().put(tiles_down);
+    call.request().put(tiles_across);
+    call.request().put(clip);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_skeletonize(graft_array mask, graft_array out, graft_array* created) {
+  return guard("graft_skeletonize", [&] {
+    Call call(Command::graft_skeletonize);
+    call.put_handle(mask);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_skeletonize_fixed(graft_array mask, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array* created) {
+  return guard("graft_skeletonize_fixed", [&] {
+    Call call(Command::graft_skeletonize_fixed);
+    call.put_handle(mask);
+    call.request().put(rounds);
+    call.put_handle(unfinished);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_contours(graft_array image, double level, graft_array* points, graft_array* offsets) {
+  return guard("graft_contours", [&] {
+    Call call(Command::graft_contours);
+    call.put_handle(image);
+    call.request().put(level);
+    check_place(points, "points");
+    check_place(offsets, "offsets");
+    call.run();
+    write_value(call.take_handle(), points);
+    write_value(call.take_handle(), offsets);
+  });
+}
+
+graft_status GRAFT_CALL graft_contours_fixed(graft_array image, double level, graft_int64 capacity, graft_array offsets, graft_array count, graft_array out, graft_array* created) {
+  return guard("graft_contours_fixed", [&] {
+    Call call(Command::graft_contours_fixed);
+    call.put_handle(image);
+    call.request().put(level);
+    call.request().put(capacity);
+    call.put_handle(offsets);
+    call.put_handle(count);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_blob_stream_push(graft_array mask, graft_array state, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array* table) {
+  return guard("graft_blob_stream_push", [&] {
+    Call call(Command::graft_blob_stream_push);
+    call.put_handle(mask);
+    call.put_handle(state);
+    call.put_handle(grey);
+    call.request().put(connectivity);
+    call.request().put(last);
+    check_place(table, "table");
+    call.run();
+    write_value(call.take_handle(), table);
+  });
+}
+
+graft_status GRAFT_CALL graft_blob_stream_push_fixed(graft_array mask, graft_array state, graft_int64 capacity, graft_array count, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array out, graft_array* created) {
+  return guard("graft_blob_stream_push_fixed", [&] {
+    Call call(Command::graft_blob_stream_push_fixed);
+    call.put_handle(mask);
+    call.put_handle(state);
+    call.request().put(capacity);
+    call.put_handle(count);
+    call.put_handle(grey);
+    call.request().put(connectivity);
+    call.request().put(last);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}

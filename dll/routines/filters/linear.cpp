@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "core/error.h"
+#include "routines/filters/weights.h"
 #include "routines/filters/wide.h"
 #include "routines/generated/filters.h"
 #include "routines/images.h"
@@ -78,14 +79,6 @@ i64 gaussian_side(f64 sigma, i32 radius, char axis) {
   return 2 * static_cast<i64>(reach) + 1;
 }
 
-Weights gaussian_weights(f64 sigma, i32 side) {
-  std::vector<f64> values;
-  for (i32 offset = -side / 2; offset <= side / 2; ++offset) values.push_back(bell(offset, sigma));
-  const f64 total = std::accumulate(values.begin(), values.end(), 0.0);
-  for (f64& value : values) value /= total;
-  return values;
-}
-
 // The coefficients of (x - 1)^order * (x + 1)^(size - 1 - order).
 Weights sobel_weights(i32 order, i32 size) {
   std::vector<f64> values(size);
@@ -116,6 +109,14 @@ Weights nearness_weights(const FilterWindow& window, f64 sigma) {
 }
 
 }  // namespace
+
+Weights gaussian_weights(f64 sigma, i32 side) {
+  std::vector<f64> values;
+  for (i32 offset = -side / 2; offset <= side / 2; ++offset) values.push_back(bell(offset, sigma));
+  const f64 total = std::accumulate(values.begin(), values.end(), 0.0);
+  for (f64& value : values) value /= total;
+  return values;
+}
 
 Array gaussian(const Array& image, f64 sigma_y, f64 sigma_x, i32 radius_y, i32 radius_x, Border border, f64 fill,
                const Array* out) {

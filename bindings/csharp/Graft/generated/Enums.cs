@@ -743,3 +743,146 @@ public enum LocalMean
     /// <summary>A Gaussian with sigma 0.15 * size + 0.35 along each axis.</summary>
     Gaussian = 1,
 }
+
+/// <summary>Which value of a window a filter picks.</summary>
+public enum RankFilter
+{
+    /// <summary>The least.</summary>
+    Minimum = 0,
+
+    /// <summary>The middle one, or the larger of two. NaN sorts last.</summary>
+    Median = 1,
+
+    /// <summary>The greatest.</summary>
+    Maximum = 2,
+
+    /// <summary>The input less its opening: bright details.</summary>
+    WhiteTophat = 3,
+
+    /// <summary>The closing less the input: dark details.</summary>
+    BlackTophat = 4,
+}
+
+/// <summary>An operation on a mask.</summary>
+public enum Morphology
+{
+    /// <summary>Keeps an element if the footprint around it is all set.</summary>
+    Erosion = 0,
+
+    /// <summary>Sets the footprint around each set element.</summary>
+    Dilation = 1,
+
+    /// <summary>Erosion, then dilation.</summary>
+    Opening = 2,
+
+    /// <summary>Dilation, then erosion.</summary>
+    Closing = 3,
+}
+
+/// <summary>What is found of the values under a label.</summary>
+public enum LabelStatistic
+{
+    /// <summary>Their sum.</summary>
+    Sum = 0,
+
+    /// <summary>Their mean.</summary>
+    Mean = 1,
+
+    /// <summary>Their variance, divided by their number.</summary>
+    Variance = 2,
+
+    /// <summary>The least, or 0 if there is none.</summary>
+    Minimum = 3,
+
+    /// <summary>The greatest, or 0 if there is none.</summary>
+    Maximum = 4,
+
+    /// <summary>Their mean coordinates, weighted by them.</summary>
+    CenterOfMass = 5,
+}
+
+/// <summary>What lies outside an array that is resampled, shown for the row a b c d. The names are
+/// SciPy's.</summary>
+public enum SplineMode
+{
+    /// <summary>The fill, anywhere beyond the outer centres.</summary>
+    Constant = 0,
+
+    /// <summary>Elements with the fill, which are interpolated too.</summary>
+    GridConstant = 1,
+
+    /// <summary>a a a | a b c d | d d d.</summary>
+    Nearest = 2,
+
+    /// <summary>c b a | a b c d | d c b.</summary>
+    Reflect = 3,
+
+    /// <summary>d c b | a b c d | c b a.</summary>
+    Mirror = 4,
+
+    /// <summary>It repeats, with its first and last centres at one place.</summary>
+    Wrap = 5,
+
+    /// <summary>b c d | a b c d | a b c.</summary>
+    GridWrap = 6,
+}
+
+/// <summary>The properties that graft_measure finds, and their first columns in its table. The meanings are those
+/// of scikit-image's regionprops. Coordinates are depth, row and column, even in an image.</summary>
+public enum Region
+{
+    /// <summary>The number of elements, times the size of one.</summary>
+    Area = 0,
+
+    /// <summary>Three columns.</summary>
+    Centroid = 1,
+
+    /// <summary>Six columns, in elements: the first coordinates, then those after the last.</summary>
+    Bbox = 4,
+
+    /// <summary>Of an image with equal spacing: Benkrid and Crookes' estimate.</summary>
+    Perimeter = 10,
+
+    /// <summary>Of an image: radians from the row axis to the major axis, from -pi/2 to pi/2.</summary>
+    Orientation = 11,
+
+    /// <summary>Of the ellipse or ellipsoid with the same second moments.</summary>
+    AxisMajorLength = 12,
+
+    /// <summary>Its shortest axis.</summary>
+    AxisMinorLength = 13,
+
+    /// <summary>Of an image: 0 for a circle, and 1 for a line.</summary>
+    Eccentricity = 14,
+
+    /// <summary>Parts, less holes or tunnels, plus cavities. Corners connect.</summary>
+    EulerNumber = 15,
+
+    /// <summary>Of an image: the area of the pixels in the convex hull.</summary>
+    AreaConvex = 16,
+
+    /// <summary>Of an image: the area over that.</summary>
+    Solidity = 17,
+
+    /// <summary>Of an image: the longest distance across those pixels.</summary>
+    FeretDiameterMax = 18,
+
+    /// <summary>The mean grey level.</summary>
+    IntensityMean = 19,
+
+    /// <summary>The standard deviation of the grey levels.</summary>
+    IntensityStd = 20,
+
+    /// <summary>Three columns: the centroid, weighted by the grey levels.</summary>
+    CentroidWeighted = 21,
+
+    /// <summary>Not a property: how many columns there are.</summary>
+    Columns = 24,
+}
+
+/// <summary>The size of the state that graft_blob_stream_push carries.</summary>
+public enum BlobStreamState
+{
+    /// <summary>The numbers for each column of the web.</summary>
+    PerColumn = 12,
+}

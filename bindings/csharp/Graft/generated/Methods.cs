@@ -1871,6 +1871,720 @@ public sealed unsafe partial class GraftArray
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
+
+    /// <summary>Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's
+    /// type.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="sigmas">The standard deviation along each axis, or one for all; 0 leaves an axis alone.</param>
+    /// <param name="orders">The order of the derivative, likewise: 0 to 16. None for 0.</param>
+    /// <param name="radii">How far the window reaches each way, likewise; -1 or none for 4 sigma, rounded.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdGaussian(double[] sigmas, int[]? orders = null, int[]? radii = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* sigmasRaw = NotNull(sigmas, nameof(sigmas)))
+        fixed (int* ordersRaw = orders)
+        fixed (int* radiiRaw = radii)
+            while (call.MustRepeat(Native.graft_nd_gaussian(Key, sigmasRaw, sigmas.Length, ordersRaw, orders?.Length ?? 0, radiiRaw, radii?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the sum of the second derivatives of a Gaussian blur, in the input's type.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="sigmas">The standard deviation along each of those axes, or one for all.</param>
+    /// <param name="radii">How far the window reaches each way, likewise; -1 or none for 4 sigma, rounded.</param>
+    /// <param name="axes">The axes to work along; none for all.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdGaussianLaplace(double[] sigmas, int[]? radii = null, int[]? axes = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* sigmasRaw = NotNull(sigmas, nameof(sigmas)))
+        fixed (int* radiiRaw = radii)
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_nd_gaussian_laplace(Key, sigmasRaw, sigmas.Length, radiiRaw, radii?.Length ?? 0, axesRaw, axes?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the length of the gradient of a Gaussian blur, in the input's type.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="sigmas">The standard deviation along each of those axes, or one for all.</param>
+    /// <param name="radii">How far the window reaches each way, likewise; -1 or none for 4 sigma, rounded.</param>
+    /// <param name="axes">The axes to work along; none for all.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdGaussianGradient(double[] sigmas, int[]? radii = null, int[]? axes = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* sigmasRaw = NotNull(sigmas, nameof(sigmas)))
+        fixed (int* radiiRaw = radii)
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_nd_gaussian_gradient(Key, sigmasRaw, sigmas.Length, radiiRaw, radii?.Length ?? 0, axesRaw, axes?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the sum of the second differences, in the input's type.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="axes">The axes to work along; none for all.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdLaplace(int[]? axes = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_nd_laplace(Key, axesRaw, axes?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives Sobel's derivative, unscaled, in the input's type.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="axis">The axis of the derivative.</param>
+    /// <param name="axes">The axes to smooth along, but for that one; none for all.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdSobel(int axis = -1, int[]? axes = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_nd_sobel(Key, axis, axesRaw, axes?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the mean of a box around each element, at about the same cost for any size.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="sizes">The window's side along each axis, or one for all. A side of 1 leaves an axis as a
+    /// batch.</param>
+    /// <param name="origins">For each axis, or for all: the result's own element is at side / 2 + origin in the
+    /// window. None for 0.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdUniform(int[] sizes, int[]? origins = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* sizesRaw = NotNull(sizes, nameof(sizes)))
+        fixed (int* originsRaw = origins)
+            while (call.MustRepeat(Native.graft_nd_uniform(Key, sizesRaw, sizes.Length, originsRaw, origins?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the weighted sum of a window around each element. The weights are not flipped. An element under
+    /// a zero weight takes no part.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="weights">Real numbers with the input's rank: at most 2^20 of them.</param>
+    /// <param name="origins">For each axis, or for all: the result's own element is at side / 2 + origin in the
+    /// window. None for 0.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdCorrelate(GraftArray weights, int[]? origins = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* originsRaw = origins)
+            while (call.MustRepeat(Native.graft_nd_correlate(Key, NotNull(weights, nameof(weights)).Key, originsRaw, origins?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(weights);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Picks one of the values in a window around each element, or gives a top hat.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="filter">Which value.</param>
+    /// <param name="sizes">The window's side along each axis, or one for all. A side of 1 leaves an axis as a
+    /// batch.</param>
+    /// <param name="footprint">One byte for each place of the window, in row-major order; 0 leaves it out. Null, with
+    /// length 0, for all.</param>
+    /// <param name="origins">For each axis, or for all: the result's own element is at side / 2 + origin in the
+    /// window. None for 0.</param>
+    /// <param name="border">What lies outside the array.</param>
+    /// <param name="fill">The value outside, if the border is constant.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdRankFilter(RankFilter filter, int[] sizes, byte[]? footprint = null, int[]? origins = null, BorderMode border = BorderMode.Reflect, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* sizesRaw = NotNull(sizes, nameof(sizes)))
+        fixed (byte* footprintRaw = footprint)
+        fixed (int* originsRaw = origins)
+            while (call.MustRepeat(Native.graft_nd_rank_filter(Key, filter, sizesRaw, sizes.Length, footprintRaw, footprint?.Length ?? 0, originsRaw, origins?.Length ?? 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Erodes, dilates, opens or closes a mask of any rank. The result is bool.</summary>
+    /// <remarks>This array: An array of any real type, which is set where it is not 0.</remarks>
+    /// <param name="operation">What to do.</param>
+    /// <param name="sizes">The window's side along each axis, or one for all. A side of 1 leaves an axis as a
+    /// batch.</param>
+    /// <param name="footprint">One byte for each place of the window, in row-major order; 0 leaves it out. Null, with
+    /// length 0, for all.</param>
+    /// <param name="origins">For each axis, or for all: the result's own element is at side / 2 + origin in the
+    /// window. None for 0.</param>
+    /// <param name="iterations">How often each step is done, up to 4096. Below 1, until nothing changes: the
+    /// footprint must then be an element and its neighbours along the last axes.</param>
+    /// <param name="outside">Whether what lies outside the array is set.</param>
+    /// <param name="within">If given, only the elements where this is not 0 may change.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdBinaryMorphology(Morphology operation, int[] sizes, byte[]? footprint = null, int[]? origins = null, int iterations = 1, bool outside = false, GraftArray? within = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* sizesRaw = NotNull(sizes, nameof(sizes)))
+        fixed (byte* footprintRaw = footprint)
+        fixed (int* originsRaw = origins)
+            while (call.MustRepeat(Native.graft_nd_binary_morphology(Key, operation, sizesRaw, sizes.Length, footprintRaw, footprint?.Length ?? 0, originsRaw, origins?.Length ?? 0, iterations, outside ? 1 : 0, within?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(within);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Numbers the connected groups of set elements from 1, in row-major order of their first elements. The
+    /// result is i32. In a batch the numbers run on. Waits for the device.</summary>
+    /// <remarks>This array: An array of any real type, which is set where it is not 0.</remarks>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="count">The number of groups.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdLabel(out long count, int axes = 2, int connectivity = 1, GraftArray? output = null)
+    {
+        long countRaw = default;
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_label(Key, axes, connectivity, &countRaw, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        count = countRaw;
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the labels of graft_nd_label, but leaves their count on the device, and so does not
+    /// wait.</summary>
+    /// <remarks>This array: An array of any real type, which is set where it is not 0.</remarks>
+    /// <param name="count">An integer array of rank 0 that receives the number of groups.</param>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdLabelFixed(GraftArray count, int axes = 2, int connectivity = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_label_fixed(Key, NotNull(count, nameof(count)).Key, axes, connectivity, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(count);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Spreads seeds through a mask, however winding it is. The result is bool, and includes every
+    /// seed.</summary>
+    /// <remarks>This array: An array of any real type, which is set where it is not 0.</remarks>
+    /// <param name="mask">Where they may spread, in the same shape.</param>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdPropagate(GraftArray mask, int axes = 2, int connectivity = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_propagate(Key, NotNull(mask, nameof(mask)).Key, axes, connectivity, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(mask);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Sets the background that is not connected with the array's faces. The result is bool.</summary>
+    /// <remarks>This array: An array of any real type, which is set where it is not 0.</remarks>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdFillHoles(int axes = 2, int connectivity = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_fill_holes(Key, axes, connectivity, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there
+    /// is none. The result is f64; with an out of f32 the work is in 32 bits too.</summary>
+    /// <remarks>This array: An array of any real type, which is set where it is not 0.</remarks>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="spacing">The distance between elements along each of those axes, or one for all; none for
+    /// 1.</param>
+    /// <param name="indices">Receives the nearest 0's coordinates, or -1: integers, shaped (axes, the mask's
+    /// shape).</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdDistance(int axes = 2, double[]? spacing = null, GraftArray? indices = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* spacingRaw = spacing)
+            while (call.MustRepeat(Native.graft_nd_distance(Key, axes, spacingRaw, spacing?.Length ?? 0, indices?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(indices);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an
+    /// axis for its coordinates. The result is f64, but a minimum or maximum has the input's type.</summary>
+    /// <remarks>This array: An array of any real type and rank.</remarks>
+    /// <param name="statistic">Which.</param>
+    /// <param name="labels">Integers in the same shape. With null, all values make one group.</param>
+    /// <param name="index">The labels that are wanted. With null, all labels above 0 make one group.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdStatistic(LabelStatistic statistic, GraftArray? labels = null, GraftArray? index = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_statistic(Key, statistic, labels?.Key ?? default, index?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(labels);
+        GC.KeepAlive(index);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's
+    /// type.</summary>
+    /// <remarks>This array: An array of any real type, not empty.</remarks>
+    /// <param name="coordinates">Shaped (the input's rank, the result's shape).</param>
+    /// <param name="order">Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.</param>
+    /// <param name="mode">What lies outside the array.</param>
+    /// <param name="fill">The value outside, for the two constant modes.</param>
+    /// <param name="prefilter">Whether a cubic spline passes through the values; otherwise they are its
+    /// coefficients.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdMapCoordinates(GraftArray coordinates, int order = 3, SplineMode mode = SplineMode.Constant, double fill = 0.0, bool prefilter = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_map_coordinates(Key, NotNull(coordinates, nameof(coordinates)).Key, order, mode, fill, prefilter ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(coordinates);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may
+    /// move.</summary>
+    /// <remarks>This array: An array of any real type, not empty.</remarks>
+    /// <param name="matrix">For each of the input's axes, a row of one factor for each axis and then an
+    /// offset.</param>
+    /// <param name="shape">The result's shape; none for the input's.</param>
+    /// <param name="order">Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.</param>
+    /// <param name="mode">What lies outside the array.</param>
+    /// <param name="fill">The value outside, for the two constant modes.</param>
+    /// <param name="prefilter">Whether a cubic spline passes through the values; otherwise they are its
+    /// coefficients.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdAffine(double[] matrix, long[]? shape = null, int order = 3, SplineMode mode = SplineMode.Constant, double fill = 0.0, bool prefilter = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* matrixRaw = NotNull(matrix, nameof(matrix)))
+        fixed (long* shapeRaw = shape)
+            while (call.MustRepeat(Native.graft_nd_affine(Key, matrixRaw, matrix.Length, shapeRaw, shape?.Length ?? 0, order, mode, fill, prefilter ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Moves an array by any distance, by a B-spline.</summary>
+    /// <remarks>This array: An array of any real type, not empty.</remarks>
+    /// <param name="shifts">The distance along each axis, or one for all.</param>
+    /// <param name="order">Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.</param>
+    /// <param name="mode">What lies outside the array.</param>
+    /// <param name="fill">The value outside, for the two constant modes.</param>
+    /// <param name="prefilter">Whether a cubic spline passes through the values; otherwise they are its
+    /// coefficients.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdShift(double[] shifts, int order = 3, SplineMode mode = SplineMode.Constant, double fill = 0.0, bool prefilter = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* shiftsRaw = NotNull(shifts, nameof(shifts)))
+            while (call.MustRepeat(Native.graft_nd_shift(Key, shiftsRaw, shifts.Length, order, mode, fill, prefilter ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Resamples an array to another shape, by a B-spline.</summary>
+    /// <remarks>This array: An array of any real type, not empty.</remarks>
+    /// <param name="shape">The result's shape.</param>
+    /// <param name="byEdges">Whether the outer elements' edges stay in place, and not their centres.</param>
+    /// <param name="order">Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.</param>
+    /// <param name="mode">What lies outside the array.</param>
+    /// <param name="fill">The value outside, for the two constant modes.</param>
+    /// <param name="prefilter">Whether a cubic spline passes through the values; otherwise they are its
+    /// coefficients.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdZoom(long[] shape, bool byEdges = false, int order = 3, SplineMode mode = SplineMode.Constant, double fill = 0.0, bool prefilter = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (long* shapeRaw = NotNull(shape, nameof(shape)))
+            while (call.MustRepeat(Native.graft_nd_zoom(Key, shapeRaw, shape.Length, byEdges ? 1 : 0, order, mode, fill, prefilter ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Turns an array about its centre, by a B-spline.</summary>
+    /// <remarks>This array: An array of any real type, not empty.</remarks>
+    /// <param name="degrees">The angle, anticlockwise as an image is displayed.</param>
+    /// <param name="firstAxis">One axis of the plane.</param>
+    /// <param name="secondAxis">The other.</param>
+    /// <param name="reshape">Whether the result grows to hold all of the input.</param>
+    /// <param name="order">Of the spline: 0 for the nearest element, 1 for linear or 3 for cubic.</param>
+    /// <param name="mode">What lies outside the array.</param>
+    /// <param name="fill">The value outside, for the two constant modes.</param>
+    /// <param name="prefilter">Whether a cubic spline passes through the values; otherwise they are its
+    /// coefficients.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NdRotate(double degrees, int firstAxis = 0, int secondAxis = 1, bool reshape = true, int order = 3, SplineMode mode = SplineMode.Constant, double fill = 0.0, bool prefilter = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nd_rotate(Key, degrees, firstAxis, secondAxis, reshape ? 1 : 0, order, mode, fill, prefilter ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
+    /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges, and of
+    /// neighbours that were flooded together the first in row-major order wins. Waits for the device.</summary>
+    /// <remarks>This array: The levels, of any real type. NaN is the highest.</remarks>
+    /// <param name="markers">Integer labels in the same shape, and 0 elsewhere.</param>
+    /// <param name="mask">If given, the flood stays where this is not 0.</param>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Watershed(GraftArray markers, GraftArray? mask = null, int axes = 2, int connectivity = 1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_watershed(Key, NotNull(markers, nameof(markers)).Key, mask?.Key ?? default, axes, connectivity, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(markers);
+        GC.KeepAlive(mask);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the labels of graft_watershed without waiting, if its rounds suffice.</summary>
+    /// <remarks>This array: The levels, of any real type. NaN is the highest.</remarks>
+    /// <param name="markers">Integer labels in the same shape, and 0 elsewhere.</param>
+    /// <param name="mask">If given, the flood stays where this is not 0.</param>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="rounds">How many rounds a GPU may take, up to 16384, or 0 for the usual. A round crosses about 32
+    /// pixels of a plateau, and the usual suffice unless one winds.</param>
+    /// <param name="unfinished">An integer array of rank 0 that receives 1 if more rounds may be needed, and
+    /// otherwise 0.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray WatershedFixed(GraftArray markers, GraftArray? mask = null, int axes = 2, int connectivity = 1, long rounds = 0, GraftArray? unfinished = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_watershed_fixed(Key, NotNull(markers, nameof(markers)).Key, mask?.Key ?? default, axes, connectivity, rounds, unfinished?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(markers);
+        GC.KeepAlive(mask);
+        GC.KeepAlive(unfinished);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how
+    /// paths wind. The result has their type, or a floating one if they differ.</summary>
+    /// <remarks>This array: An array of any real type. Where it is beyond the mask, it counts as the mask.</remarks>
+    /// <param name="mask">The limit, in the same shape.</param>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="erode">Whether to erode the seed down to the mask instead.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Reconstruct(GraftArray mask, int axes = 2, int connectivity = 0, bool erode = false, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_reconstruct(Key, NotNull(mask, nameof(mask)).Key, axes, connectivity, erode ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(mask);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Marks the plateaus, of one element or more, on which every element is the highest of the box around
+    /// it. A flat image has none, and NaN is never one. The result is bool.</summary>
+    /// <remarks>This array: An array of any real type.</remarks>
+    /// <param name="radii">How far the box reaches each way along each of the axes, or one for all. With 1, it holds
+    /// only the neighbours.</param>
+    /// <param name="threshold">A maximum must be above this; it may be minus infinity.</param>
+    /// <param name="axes">The last so many axes, 1 to 3, make one line, image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="connectivity">In how many coordinates neighbours may differ, or 0 for all; or the number of
+    /// neighbours, such as 4, 8, 6 or 26.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray LocalMaxima(int[] radii, double threshold, int axes = 2, int connectivity = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* radiiRaw = NotNull(radii, nameof(radii)))
+            while (call.MustRepeat(Native.graft_local_maxima(Key, radiiRaw, radii.Length, threshold, axes, connectivity, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and
+    /// row i describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets
+    /// area 0 and NaN elsewhere.</summary>
+    /// <remarks>This array: Integers. Those outside 1 to count are background.</remarks>
+    /// <param name="count">The highest label to measure, or a fixed capacity.</param>
+    /// <param name="grey">Grey levels of any real type, in the same shape.</param>
+    /// <param name="axes">The last so many axes, 2 or 3, make one image or volume. Those before them count a
+    /// batch.</param>
+    /// <param name="spacing">The distance between elements along each of those axes, or one for all; none for
+    /// 1.</param>
+    /// <param name="properties">Those that are wanted; none for all that apply.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Measure(long count, GraftArray? grey = null, int axes = 2, double[]? spacing = null, Region[]? properties = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* spacingRaw = spacing)
+        fixed (Region* propertiesRaw = properties)
+            while (call.MustRepeat(Native.graft_measure(Key, count, grey?.Key ?? default, axes, spacingRaw, spacing?.Length ?? 0, propertiesRaw, properties?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(grey);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.</summary>
+    /// <remarks>This array: Integers of any shape. Those without a flag become 0.</remarks>
+    /// <param name="keep">One flag for each label from 1, of any real type.</param>
+    /// <param name="count">An integer array of rank 0 that receives how many flags are set.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SelectBlobs(GraftArray keep, GraftArray? count = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_select_blobs(Key, NotNull(keep, nameof(keep)).Key, count?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(keep);
+        GC.KeepAlive(count);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.</summary>
+    /// <remarks>This array: Of any real type. The last two axes are an image, and any before them count a
+    /// batch.</remarks>
+    /// <param name="sigma">Of the Gaussian that smooths the image first.</param>
+    /// <param name="low">An edge goes on while its gradient is at least this: Sobel's, unscaled, in the image's
+    /// units.</param>
+    /// <param name="high">It must somewhere be at least this.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Canny(double sigma, double low, double high, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_canny(Key, sigma, low, high, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them.
+    /// The result has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own
+    /// range.</summary>
+    /// <remarks>This array: Of any real type. The last two axes are an image, and any before them count a
+    /// batch.</remarks>
+    /// <param name="tilesDown">The number of tiles down the image, up to 1024.</param>
+    /// <param name="tilesAcross">The number across it. By default, tilesDown.</param>
+    /// <param name="clip">The greatest height of a bin, in multiples of the mean; 0 for no limit.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Clahe(int tilesDown = 8, int? tilesAcross = null, double clip = 2.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_clahe(Key, tilesDown, tilesAcross ?? tilesDown, clip, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The
+    /// result is bool. Waits for the device.</summary>
+    /// <remarks>This array: Of any real type. The last two axes are an image, and any before them count a
+    /// batch.</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Skeletonize(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_skeletonize(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the lines of graft_skeletonize without waiting, if its rounds suffice.</summary>
+    /// <remarks>This array: Of any real type. The last two axes are an image, and any before them count a
+    /// batch.</remarks>
+    /// <param name="rounds">How many rounds a GPU may take, up to 16384, or 0 for the usual. A round takes a pixel
+    /// from each side, and the usual is half the shorter side, up to 1024.</param>
+    /// <param name="unfinished">An integer array of rank 0 that receives 1 if more rounds may be needed, and
+    /// otherwise 0.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SkeletonizeFixed(long rounds = 0, GraftArray? unfinished = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_skeletonize_fixed(Key, rounds, unfinished?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(unfinished);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Traces closed contours between pixel centres, with the inside on their right. Each ends with its
+    /// first point again. Pixels inside join only by their sides. Waits for the device.</summary>
+    /// <remarks>This array: (H, W), of any real type, with fewer than 2^29 pixels.</remarks>
+    /// <param name="level">Pixels above this are inside. NaN, and all beyond the image, is outside.</param>
+    /// <param name="offsets">A new i64 array with each contour's first point, and then the number of points.</param>
+    /// <returns>A new f64 array with a row and a column for each point.</returns>
+    public GraftArray Contours(double level, out GraftArray offsets)
+    {
+        IntPtr pointsRaw = default;
+        IntPtr offsetsRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_contours(Key, level, &pointsRaw, &offsetsRaw))) { }
+        GC.KeepAlive(this);
+        offsets = new GraftArray(Context, offsetsRaw).WithPressure();
+        return new GraftArray(Context, pointsRaw).WithPressure();
+    }
+
+    /// <summary>Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does
+    /// not wait.</summary>
+    /// <remarks>This array: (H, W), of any real type, with fewer than 2^29 pixels.</remarks>
+    /// <param name="level">Pixels above this are inside. NaN, and all beyond the image, is outside.</param>
+    /// <param name="capacity">The number of rows.</param>
+    /// <param name="offsets">Integers that receive each contour's first point, and after the last the number of
+    /// points. capacity / 5 + 1 always suffice.</param>
+    /// <param name="count">An integer array of rank 0 that receives the number of contours; or, if the points do not
+    /// fit, minus a capacity that would do. The points then mean nothing.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray ContoursFixed(double level, long capacity, GraftArray offsets, GraftArray? count = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_contours_fixed(Key, level, capacity, NotNull(offsets, nameof(offsets)).Key, count?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(offsets);
+        GC.KeepAlive(count);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the
+    /// web's coordinates. Waits for the device.</summary>
+    /// <remarks>This array: The next strip, (rows, width), of any real type. Only the last may have no
+    /// rows.</remarks>
+    /// <param name="state">A packed f64 array of at least width * GRAFT_BLOB_STREAM_PER_COLUMN numbers, all 0 at the
+    /// start of a web.</param>
+    /// <param name="grey">Grey levels of any real type, in the same shape.</param>
+    /// <param name="connectivity">4 joins pixels that share a side; 8 also those that share a corner.</param>
+    /// <param name="last">Whether the web ends here. Every blob then ends, and the state is ready for a new
+    /// web.</param>
+    /// <returns>A new array with a row for each, and the columns of graft_blobs.</returns>
+    public GraftArray BlobStreamPush(GraftArray state, GraftArray? grey = null, int connectivity = 8, bool last = false)
+    {
+        IntPtr tableRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_blob_stream_push(Key, NotNull(state, nameof(state)).Key, grey?.Key ?? default, connectivity, last ? 1 : 0, &tableRaw))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(state);
+        GC.KeepAlive(grey);
+        return new GraftArray(Context, tableRaw).WithPressure();
+    }
+
+    /// <summary>Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused
+    /// rows have area 0.</summary>
+    /// <remarks>This array: The next strip, (rows, width), of any real type. Only the last may have no
+    /// rows.</remarks>
+    /// <param name="state">A packed f64 array of at least width * GRAFT_BLOB_STREAM_PER_COLUMN numbers, all 0 at the
+    /// start of a web.</param>
+    /// <param name="capacity">The number of rows, and the most blobs that the strip itself may hold.</param>
+    /// <param name="count">An integer array of rank 0 that receives the number of blobs that ended; or a number above
+    /// the capacity, if some were lost.</param>
+    /// <param name="grey">Grey levels of any real type, in the same shape.</param>
+    /// <param name="connectivity">4 joins pixels that share a side; 8 also those that share a corner.</param>
+    /// <param name="last">Whether the web ends here. Every blob then ends, and the state is ready for a new
+    /// web.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray BlobStreamPushFixed(GraftArray state, long capacity, GraftArray? count = null, GraftArray? grey = null, int connectivity = 8, bool last = false, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_blob_stream_push_fixed(Key, NotNull(state, nameof(state)).Key, capacity, count?.Key ?? default, grey?.Key ?? default, connectivity, last ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(state);
+        GC.KeepAlive(count);
+        GC.KeepAlive(grey);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
 }
 
 public sealed unsafe partial class Fence

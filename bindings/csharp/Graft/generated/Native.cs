@@ -164,6 +164,40 @@ public static unsafe class Native
         "graft_close",
         "graft_adaptive_threshold",
         "graft_adaptive_threshold_by",
+        "graft_nd_gaussian",
+        "graft_nd_gaussian_laplace",
+        "graft_nd_gaussian_gradient",
+        "graft_nd_laplace",
+        "graft_nd_sobel",
+        "graft_nd_uniform",
+        "graft_nd_correlate",
+        "graft_nd_rank_filter",
+        "graft_nd_binary_morphology",
+        "graft_nd_label",
+        "graft_nd_label_fixed",
+        "graft_nd_propagate",
+        "graft_nd_fill_holes",
+        "graft_nd_distance",
+        "graft_nd_statistic",
+        "graft_nd_map_coordinates",
+        "graft_nd_affine",
+        "graft_nd_shift",
+        "graft_nd_zoom",
+        "graft_nd_rotate",
+        "graft_watershed",
+        "graft_watershed_fixed",
+        "graft_reconstruct",
+        "graft_local_maxima",
+        "graft_measure",
+        "graft_select_blobs",
+        "graft_canny",
+        "graft_clahe",
+        "graft_skeletonize",
+        "graft_skeletonize_fixed",
+        "graft_contours",
+        "graft_contours_fixed",
+        "graft_blob_stream_push",
+        "graft_blob_stream_push_fixed",
     };
 
     /// <summary>Gives the library's version. Needs no driver.</summary>
@@ -897,4 +931,162 @@ public static unsafe class Native
     /// 0.</summary>
     public static Status graft_adaptive_threshold_by(IntPtr image, IntPtr offset, int rows, int columns, LocalMean mean, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(152))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
+
+    /// <summary>Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's
+    /// type.</summary>
+    public static Status graft_nd_gaussian(IntPtr input, double* sigmas, int sigmaCount, int* orders, int orderCount, int* radii, int radiusCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(153))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
+
+    /// <summary>Gives the sum of the second derivatives of a Gaussian blur, in the input's type.</summary>
+    public static Status graft_nd_gaussian_laplace(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(154))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+
+    /// <summary>Gives the length of the gradient of a Gaussian blur, in the input's type.</summary>
+    public static Status graft_nd_gaussian_gradient(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(155))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+
+    /// <summary>Gives the sum of the second differences, in the input's type.</summary>
+    public static Status graft_nd_laplace(IntPtr input, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(156))(input, axes, axisCount, border, fill, @out, created);
+
+    /// <summary>Gives Sobel's derivative, unscaled, in the input's type.</summary>
+    public static Status graft_nd_sobel(IntPtr input, int axis, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(157))(input, axis, axes, axisCount, border, fill, @out, created);
+
+    /// <summary>Gives the mean of a box around each element, at about the same cost for any size.</summary>
+    public static Status graft_nd_uniform(IntPtr input, int* sizes, int sizeCount, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(158))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
+
+    /// <summary>Gives the weighted sum of a window around each element. The weights are not flipped. An element under
+    /// a zero weight takes no part.</summary>
+    public static Status graft_nd_correlate(IntPtr input, IntPtr weights, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(159))(input, weights, origins, originCount, border, fill, @out, created);
+
+    /// <summary>Picks one of the values in a window around each element, or gives a top hat.</summary>
+    public static Status graft_nd_rank_filter(IntPtr input, RankFilter filter, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(160))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
+
+    /// <summary>Erodes, dilates, opens or closes a mask of any rank. The result is bool.</summary>
+    public static Status graft_nd_binary_morphology(IntPtr mask, Morphology operation, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, int iterations, int outside, IntPtr within, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(161))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
+
+    /// <summary>Numbers the connected groups of set elements from 1, in row-major order of their first elements. The
+    /// result is i32. In a batch the numbers run on. Waits for the device.</summary>
+    public static Status graft_nd_label(IntPtr mask, int axes, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(162))(mask, axes, connectivity, count, @out, created);
+
+    /// <summary>Gives the labels of graft_nd_label, but leaves their count on the device, and so does not
+    /// wait.</summary>
+    public static Status graft_nd_label_fixed(IntPtr mask, IntPtr count, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(163))(mask, count, axes, connectivity, @out, created);
+
+    /// <summary>Spreads seeds through a mask, however winding it is. The result is bool, and includes every
+    /// seed.</summary>
+    public static Status graft_nd_propagate(IntPtr seeds, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(164))(seeds, mask, axes, connectivity, @out, created);
+
+    /// <summary>Sets the background that is not connected with the array's faces. The result is bool.</summary>
+    public static Status graft_nd_fill_holes(IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(165))(mask, axes, connectivity, @out, created);
+
+    /// <summary>Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there
+    /// is none. The result is f64; with an out of f32 the work is in 32 bits too.</summary>
+    public static Status graft_nd_distance(IntPtr mask, int axes, double* spacing, int spacingCount, IntPtr indices, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(166))(mask, axes, spacing, spacingCount, indices, @out, created);
+
+    /// <summary>Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an
+    /// axis for its coordinates. The result is f64, but a minimum or maximum has the input's type.</summary>
+    public static Status graft_nd_statistic(IntPtr input, LabelStatistic statistic, IntPtr labels, IntPtr index, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(167))(input, statistic, labels, index, @out, created);
+
+    /// <summary>Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's
+    /// type.</summary>
+    public static Status graft_nd_map_coordinates(IntPtr input, IntPtr coordinates, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(168))(input, coordinates, order, mode, fill, prefilter, @out, created);
+
+    /// <summary>Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may
+    /// move.</summary>
+    public static Status graft_nd_affine(IntPtr input, double* matrix, int matrixCount, long* shape, int rank, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(169))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
+
+    /// <summary>Moves an array by any distance, by a B-spline.</summary>
+    public static Status graft_nd_shift(IntPtr input, double* shifts, int shiftCount, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(170))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
+
+    /// <summary>Resamples an array to another shape, by a B-spline.</summary>
+    public static Status graft_nd_zoom(IntPtr input, long* shape, int rank, int byEdges, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(171))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
+
+    /// <summary>Turns an array about its centre, by a B-spline.</summary>
+    public static Status graft_nd_rotate(IntPtr input, double degrees, int firstAxis, int secondAxis, int reshape, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(172))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
+
+    /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
+    /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges, and of
+    /// neighbours that were flooded together the first in row-major order wins. Waits for the device.</summary>
+    public static Status graft_watershed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(173))(image, markers, mask, axes, connectivity, @out, created);
+
+    /// <summary>Gives the labels of graft_watershed without waiting, if its rounds suffice.</summary>
+    public static Status graft_watershed_fixed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(174))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
+
+    /// <summary>Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how
+    /// paths wind. The result has their type, or a floating one if they differ.</summary>
+    public static Status graft_reconstruct(IntPtr seed, IntPtr mask, int axes, int connectivity, int erode, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(175))(seed, mask, axes, connectivity, erode, @out, created);
+
+    /// <summary>Marks the plateaus, of one element or more, on which every element is the highest of the box around
+    /// it. A flat image has none, and NaN is never one. The result is bool.</summary>
+    public static Status graft_local_maxima(IntPtr image, int* radii, int radiusCount, double threshold, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(176))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
+
+    /// <summary>Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and
+    /// row i describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets
+    /// area 0 and NaN elsewhere.</summary>
+    public static Status graft_measure(IntPtr labels, long count, IntPtr grey, int axes, double* spacing, int spacingCount, Region* properties, int propertyCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, Region*, int, IntPtr, IntPtr*, Status>)Loader.Export(177))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
+
+    /// <summary>Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.</summary>
+    public static Status graft_select_blobs(IntPtr labels, IntPtr keep, IntPtr count, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(178))(labels, keep, count, @out, created);
+
+    /// <summary>Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.</summary>
+    public static Status graft_canny(IntPtr image, double sigma, double low, double high, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(179))(image, sigma, low, high, @out, created);
+
+    /// <summary>Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them.
+    /// The result has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own
+    /// range.</summary>
+    public static Status graft_clahe(IntPtr image, int tilesDown, int tilesAcross, double clip, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(180))(image, tilesDown, tilesAcross, clip, @out, created);
+
+    /// <summary>Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The
+    /// result is bool. Waits for the device.</summary>
+    public static Status graft_skeletonize(IntPtr mask, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(181))(mask, @out, created);
+
+    /// <summary>Gives the lines of graft_skeletonize without waiting, if its rounds suffice.</summary>
+    public static Status graft_skeletonize_fixed(IntPtr mask, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(182))(mask, rounds, unfinished, @out, created);
+
+    /// <summary>Traces closed contours between pixel centres, with the inside on their right. Each ends with its
+    /// first point again. Pixels inside join only by their sides. Waits for the device.</summary>
+    public static Status graft_contours(IntPtr image, double level, IntPtr* points, IntPtr* offsets) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(183))(image, level, points, offsets);
+
+    /// <summary>Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does
+    /// not wait.</summary>
+    public static Status graft_contours_fixed(IntPtr image, double level, long capacity, IntPtr offsets, IntPtr count, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(184))(image, level, capacity, offsets, count, @out, created);
+
+    /// <summary>Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the
+    /// web's coordinates. Waits for the device.</summary>
+    public static Status graft_blob_stream_push(IntPtr mask, IntPtr state, IntPtr grey, int connectivity, int last, IntPtr* table) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(185))(mask, state, grey, connectivity, last, table);
+
+    /// <summary>Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused
+    /// rows have area 0.</summary>
+    public static Status graft_blob_stream_push_fixed(IntPtr mask, IntPtr state, long capacity, IntPtr count, IntPtr grey, int connectivity, int last, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(186))(mask, state, capacity, count, grey, connectivity, last, @out, created);
 }

@@ -1,0 +1,145 @@
+"""Segmentation and volumes beside CuPy and cuCIM, or on the CPU beside SciPy and scikit-image."""
+
+import importlib
+from collections.abc import Callable, Iterator
+from types import SimpleNamespace
+from typing import Any, Optional
+
+import numpy as np
+
+import graft
+from graft import image, ndimage
+
+from .harness import Row, Times, check, host_noise, wall_time
+
+IMAGE, VOLUME = (3000, 4096), (200, 500, 500)
+CPU_IMAGE, CPU_VOLUME = (1000, 1024), (64, 128, 128)
+PROPERTIES = ["area", "centroid", "perimeter", "orientation", "eccentricity", "euler_number", "area_convex"]
+
+
+def _libraries(on_gpu: bool) -> Any:
+    ndi, scikit = ("cupyx.scipy.ndimage", "cucim.skimage") if on_gpu else ("scipy.ndimage", "skimage")
+    return SimpleNamespace(
+        ndimage=importlib.import_module(ndi), scikit=lambda name: importlib.import_module(f"{scikit}.{name}")
+    )
+
+
+def _row(
+    name: str,
+    ours: Callable[..., Any],
+    theirs: Callable[..., Any],
+    inputs: tuple[Any, ...],
+    target: Optional[float],
+    tolerance: float = 0,
+    wrong: float = 0,
+    peer_on_gpu: bool = True,
+) -> Row:
+    """Times are by the clock, since several peers wait. A share `wrong` of the elements may differ."""
+    context, arrays = graft.default_context(), [graft.asarray(each) for each in inputs]
+    on_gpu = context.is_gpu and peer_on_gpu
+
+    def times() -> Times:
+        library, arrays_of = _libraries(on_gpu), importlib.import_module("cupy" if on_gpu else "numpy")
+        operands = [arrays_of.asarray(each) for each in inputs]
+
+        def peer() -> Any:
+            result = theirs(library, *operands)
+            if on_gpu:
+                arrays_of.cuda.Device().synchronize()
+            return result
+
+        result, expected = ours(*arrays).numpy(), peer().get() if on_gpu else peer()
+        if not wrong:
+            check(name, result, expected, tolerance)
+        elif (result != expected).mean() > wrong:
+            raise AssertionError(f"{name}: {(result != expected).mean():.2%} of the elements differ")
+        return {"CuPy or cuCIM" if on_gpu else "SciPy or scikit-image": wall_time(peer, 5 if on_gpu else 1)}
+
+    def ours_to_the_end() -> None:
+        ours(*arrays)
+        context.wait()
+
+    return Row(name, lambda: wall_time(ours_to_the_end), times, target if context.is_gpu else 1)
+
+
+def _same(name: str, function: str, values: Any, target: float, *arguments: Any, tolerance: float = 0) -> Row:
+    def call(module: Any, array: Any) -> Any:
+        result = getattr(module, function)(array, *arguments)
+        return result[0] if function == "label" else result
+
+    return _row(
+        name, lambda a: call(ndimage, a), lambda library, a: call(library.ndimage, a), (values,), target, tolerance
+    )
+
+
+def _landscape(shape: tuple[int, ...], sigma: float) -> Any:
+    smooth = ndimage.gaussian_filter(host_noise(shape), sigma, output="f4").numpy()
+    return (smooth - smooth.mean()) / smooth.std()
+
+
+def _maze(shape: tuple[int, ...]) -> Any:
+    """One corridor that runs to and fro over the whole image."""
+    walls = np.zeros(shape, bool)
+    walls[1::4, :-1] = walls[3::4, 1:] = True
+    return ~walls
+
+
+def _measured(library: Any, labels: Any) -> Any:
+    return library.scikit("measure").regionprops_table(labels, properties=PROPERTIES)["perimeter"]
+
+
+def _rows(shape: tuple[int, ...], volume_shape: tuple[int, ...]) -> Iterator[Row]:
+    land, volume = _landscape(shape, 8), _landscape(volume_shape, 3)
+    mask, sparse = land > 0.3, host_noise(shape) + (land < 3.5).astype("u2") > 0
+    yield _same("Distance transform", "distance_transform_edt", mask, 1.5, tolerance=1e-3)
+    yield _same("Distance transform, few zeros", "distance_transform_edt", sparse, 1.5, tolerance=1e-3)
+    yield _same("Distance transform of a volume", "distance_transform_edt", volume > 0, 1.5, tolerance=1e-3)
+    yield _same("Fill holes", "binary_fill_holes", land > -0.3, 3)
+    yield _same("Label a volume", "label", volume > 1, 3)
+    yield _same("Gaussian of a volume", "gaussian_filter", volume, 2, 2, tolerance=1e-4)
+    yield _same("Median of a volume", "median_filter", volume, 2, 3)
+    yield _same("Opening of a volume", "binary_opening", volume > 0, 2)
+    yield _same("Cubic zoom of a volume", "zoom", volume[::2, ::2, ::2].copy(), 2, 2, None, 3, "mirror", tolerance=1e-3)
+    yield _row(
+        "Canny",
+        lambda a: image.canny(a, 2, 0.3, 0.8),
+        lambda library, a: library.scikit("feature").canny(a, 2, 0.3, 0.8, mode="nearest"),
+        (land,),
+        3,
+        wrong=1e-3,
+    )
+    corridor = _maze(shape).astype("f4")
+    entrance = np.zeros_like(corridor)
+    entrance[0, 0] = 1
+    for name, pair in ("Reconstruction", (land - 1, land)), ("Reconstruction of a maze", (entrance, corridor)):
+        yield _row(
+            name, image.reconstruct, lambda library, a, b: library.scikit("morphology").reconstruction(a, b), pair, 3
+        )
+    labels, count = ndimage.label(mask)
+    yield _row(
+        "Shape measures",
+        lambda a: image.measure(a, count=count, properties=PROPERTIES).perimeter,
+        _measured,
+        (labels.numpy(),),
+        3,
+        0.1,
+    )
+    depth = ndimage.distance_transform_edt(mask).astype("f4")
+    markers = image.label(image.local_maxima(depth, 5))[0].numpy()
+    yield _row(
+        "Watershed",
+        image.watershed,
+        lambda library, a, b, c: library.scikit("segmentation").watershed(a, b, mask=c),
+        (-depth.numpy(), markers, mask),
+        100,
+        wrong=0.01,
+        peer_on_gpu=False,
+    )
+
+
+def rows() -> Iterator[Row]:
+    return _rows(IMAGE, VOLUME)
+
+
+def cpu_rows() -> Iterator[Row]:
+    return _rows(CPU_IMAGE, CPU_VOLUME)
