@@ -314,6 +314,50 @@ typedef graft_int32 graft_bayer;
 #define GRAFT_BAYER_GBRG (2) /* GenICam's BayerGB. */
 #define GRAFT_BAYER_BGGR (3) /* GenICam's BayerBG. */
 
+/* A part's edge points and their directions, on a pyramid. It never changes, so any thread may use it. */
+typedef struct graft_shape_model_key* graft_shape_model;
+
+/* Which edges a caliper takes, on its way from start to end. */
+typedef graft_int32 graft_edge_polarity;
+#define GRAFT_EDGE_ANY (0) /* Both kinds. */
+#define GRAFT_EDGE_RISING (1) /* From dark to bright; the contrast is positive. */
+#define GRAFT_EDGE_FALLING (2) /* From bright to dark. */
+
+/* How a camera packs its pixels, by GenICam's names. */
+typedef graft_int32 graft_camera_format;
+#define GRAFT_FORMAT_MONO10P (0) /* Mono10p: 4 pixels in 5 bytes, lowest bit first. */
+#define GRAFT_FORMAT_MONO12P (1) /* Mono12p: 2 pixels in 3 bytes, lowest bit first. */
+#define GRAFT_FORMAT_MONO10_PACKED (2) /* Mono10Packed: 2 pixels in 3 bytes, with the low bits in the middle one. */
+#define GRAFT_FORMAT_MONO12_PACKED (3) /* Mono12Packed: 2 pixels in 3 bytes, with the low bits in the middle one. */
+#define GRAFT_FORMAT_BAYER_RG10P (4) /* BayerRG10p: packed as Mono10p. */
+#define GRAFT_FORMAT_BAYER_RG12P (5) /* BayerRG12p: packed as Mono12p. */
+#define GRAFT_FORMAT_BAYER_RG10_PACKED (6) /* BayerRG10Packed: packed as Mono10Packed. */
+#define GRAFT_FORMAT_BAYER_RG12_PACKED (7) /* BayerRG12Packed: packed as Mono12Packed. */
+#define GRAFT_FORMAT_BAYER_GR10P (8) /* BayerGR10p: packed as Mono10p. */
+#define GRAFT_FORMAT_BAYER_GR12P (9) /* BayerGR12p: packed as Mono12p. */
+#define GRAFT_FORMAT_BAYER_GR10_PACKED (10) /* BayerGR10Packed: packed as Mono10Packed. */
+#define GRAFT_FORMAT_BAYER_GR12_PACKED (11) /* BayerGR12Packed: packed as Mono12Packed. */
+#define GRAFT_FORMAT_BAYER_GB10P (12) /* BayerGB10p: packed as Mono10p. */
+#define GRAFT_FORMAT_BAYER_GB12P (13) /* BayerGB12p: packed as Mono12p. */
+#define GRAFT_FORMAT_BAYER_GB10_PACKED (14) /* BayerGB10Packed: packed as Mono10Packed. */
+#define GRAFT_FORMAT_BAYER_GB12_PACKED (15) /* BayerGB12Packed: packed as Mono12Packed. */
+#define GRAFT_FORMAT_BAYER_BG10P (16) /* BayerBG10p: packed as Mono10p. */
+#define GRAFT_FORMAT_BAYER_BG12P (17) /* BayerBG12p: packed as Mono12p. */
+#define GRAFT_FORMAT_BAYER_BG10_PACKED (18) /* BayerBG10Packed: packed as Mono10Packed. */
+#define GRAFT_FORMAT_BAYER_BG12_PACKED (19) /* BayerBG12Packed: packed as Mono12Packed. */
+#define GRAFT_FORMAT_YUV422_8 (20) /* YUV422_8: Y U Y V, in the video range. */
+#define GRAFT_FORMAT_YUV422_8_UYVY (21) /* YUV422_8_UYVY: U Y V Y, in the video range. */
+#define GRAFT_FORMAT_YCBCR422_8 (22) /* YCbCr422_8: Y Cb Y Cr, in the full range. */
+#define GRAFT_FORMAT_YCBCR422_8_CBYCRY (23) /* YCbCr422_8_CbYCrY: Cb Y Cr Y, in the full range. */
+#define GRAFT_FORMAT_NV12 (24) /* NV12: a plane of Y, then one of U and V for each 2 x 2 pixels, in the video range. */
+
+/* What the rows of an array of shapes stand for. */
+typedef graft_int32 graft_figure;
+#define GRAFT_FIGURE_LINE (0) /* (..., 4): the row and column of one end, and of the other. Its ends are round. */
+#define GRAFT_FIGURE_BOX (1) /* (..., 4): top, left, height and width in pixels, as in a table of blobs. */
+#define GRAFT_FIGURE_CIRCLE (2) /* (..., 3): row, column and radius; or (..., 4), as graft_fit_circle gives. */
+#define GRAFT_FIGURE_POLYGON (3) /* (..., corners, 2), with 3 to 1,024 corners. It is filled by the even-odd rule. */
+
 /* The columns of the table that graft_blobs makes. */
 typedef graft_int32 graft_blob_column;
 #define GRAFT_BLOB_AREA (0) /* The number of pixels. */
@@ -1538,11 +1582,21 @@ graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft
  * - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left
  * pixel. Waits for the device, unless the image is of integers of at most 16 bits.
  *   image: An image of any real type.
- *   pattern: The template: one image with as many channels, and no larger.
+ *   pattern: The template: one image with as many channels, and no larger; or one for each image of a batch.
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array*
     created);
+
+/* Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for every type,
+ * and never waits.
+ *   image: An image of any real type.
+ *   pattern: The template: one image with as many channels, and no larger; or one for each image of a batch.
+ *   mask: Of the pattern's size, with one channel; or one for each image. Pixels where it is 0 take no part.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_match_template_masked(graft_array image, graft_array pattern, graft_array mask,
+    graft_array out, graft_array* created);
 
 /* Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
  * for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
@@ -1554,6 +1608,150 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out,
     graft_array* created);
+
+/* ---- Shape models ---- */
+
+/* Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed. A picture
+ * with no edges is refused. Waits for the device.
+ *   pattern: The template: one image with one channel, of any real type, and at most 4,096 pixels each way.
+ *   mask: Null, or an image of that shape. Edges where it is 0 are left out.
+ *   least_angle: The least angle at which the part is sought.
+ *   greatest_angle: The greatest angle; at most 360 more.
+ *   least_scale: The least size of the part over that in the pattern; 0.25 or more.
+ *   greatest_scale: The greatest; at most 4.
+ *   polarity: Whether dark must stay dark. If not, the part's negative is found too.
+ *   model: The new model, on the pattern's context. */
+graft_status GRAFT_CALL graft_shape_model_create(graft_array pattern, graft_array mask, double least_angle, double
+    greatest_angle, double least_scale, double greatest_scale, graft_int32 polarity, graft_shape_model* model);
+
+/* Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and column of the
+ * pattern's centre, the angle, the scale and the score, best first. The score is about the visible share of the
+ * edges. Rows for which no part is left are NaN.
+ *   model: The model.
+ *   image: An image of any real type with one channel, and at most 131,072 pixels each way.
+ *   count: How many parts; at most 1,024.
+ *   min_score: The least score, from 0 to 1.
+ *   max_overlap: The largest share, from 0 to 1, of a part's enclosing rectangle that a better one's may cover.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_shape_model_find(graft_shape_model model, graft_array image, graft_int64 count, double
+    min_score, double max_overlap, graft_array out, graft_array* created);
+
+/* ---- Gauging ---- */
+
+/* Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64, shaped
+ * (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order in which
+ * the edges are met. Rows for which no edge is left are NaN.
+ *   image: An image of any real type with one channel, and at most 131,072 pixels each way.
+ *   starts: Real, of shape (segments, 2): where each begins.
+ *   ends: Where each ends, in the same shape.
+ *   width: The breadth, from 1 to 1,024 pixels, over which a segment's profile is averaged.
+ *   sigma: The smoothing along it, from 0.5 to 64 pixels; about the edges' blur or more.
+ *   polarity: Which edges count.
+ *   min_contrast: The least step, in the image's units.
+ *   count: How many edges on each segment; at most 1,024.
+ *   pose: Null, or a row of graft_shape_model_find, or one for each image. The segments are then counted from the
+ *     pattern's centre, and move with the part.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_calipers(graft_array image, graft_array starts, graft_array ends, double width, double
+    sigma, graft_edge_polarity polarity, double min_contrast, graft_int64 count, graft_array pose, graft_array out,
+    graft_array* created);
+
+/* Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): the row
+ * and column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and their rms
+ * distance. It is NaN with fewer than 2 distinct points.
+ *   points: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or (..., points,
+ *     1, 3).
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_fit_line(graft_array points, graft_array out, graft_array* created);
+
+/* Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): row,
+ * column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie in a line.
+ *   points: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or (..., points,
+ *     1, 3).
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_fit_circle(graft_array points, graft_array out, graft_array* created);
+
+/* Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 6): row,
+ * column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise as
+ * displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits them.
+ *   points: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or (..., points,
+ *     1, 3).
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_fit_ellipse(graft_array points, graft_array out, graft_array* created);
+
+/* Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+ * phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is
+ * flat or has a pixel that is not finite.
+ *   reference: Real, of shape (H, W), or (N, H, W) or (N, H, W, 1) for a batch.
+ *   moving: Likewise, with as many rows and columns. A single image goes with each of a batch.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_phase_correlate(graft_array reference, graft_array moving, graft_array out,
+    graft_array* created);
+
+/* ---- Cameras ---- */
+
+/* Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023 or 4,095;
+ * the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns, channels).
+ *   raw: u8 of any shape, with exactly one frame's bytes and no padding between rows; or (N, those bytes) for a
+ *     batch.
+ *   format: How the pixels are packed.
+ *   rows: The frame's height.
+ *   columns: The frame's width.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_unpack(graft_array raw, graft_camera_format format, graft_int64 rows, graft_int64
+    columns, graft_array out, graft_array* created);
+
+/* Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
+ * shaped (2, rows, columns): the row map and then the column map.
+ *   context: The context.
+ *   camera: The 3 x 3 camera matrix, row by row: fx, skew, cx, 0, fy, cy, 0, 0, 1.
+ *   camera_length: How many values camera holds.
+ *   distortion: The first 0, 4, 5, 8 or 12 of k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.
+ *   distortion_length: How many values distortion holds.
+ *   rows: The corrected image's height.
+ *   columns: Its width.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_lens_map(graft_context context, const double* camera, graft_int32 camera_length, const
+    double* distortion, graft_int32 distortion_length, graft_int64 rows, graft_int64 columns, graft_array out,
+    graft_array* created);
+
+/* ---- Drawing ---- */
+
+/* Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A shape with
+ * a value that is not finite is left out.
+ *   image: One image of any real type.
+ *   shapes: Real, in a shape that suits the figure.
+ *   figure: What they are.
+ *   colour: One value for each channel, or one for all.
+ *   colour_length: How many values colour holds.
+ *   thickness: Of the outline, in pixels; 0 fills the shape.
+ *   pose: Null, or a row of graft_shape_model_find. The shapes are then counted from the pattern's centre, and
+ *     move with the part. */
+graft_status GRAFT_CALL graft_draw(graft_array image, graft_array shapes, graft_figure figure, const double* colour,
+    graft_int32 colour_length, double thickness, graft_array pose);
+
+/* Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with a first
+ * axis more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it shrinks, and
+ * else repeated.
+ *   image: An image of any real type that is not empty. NaN shows as the window's first value.
+ *   rows: The result's height.
+ *   columns: The result's width.
+ *   window: The two values that become 0 and 255, or the palette's ends. None stands for the finite extremes of
+ *     each scaled image.
+ *   window_length: How many values window holds.
+ *   palette: Null, or for a grey image the colours, of shape (entries, channels).
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_render(graft_array image, graft_int64 rows, graft_int64 columns, const double* window,
+    graft_int32 window_length, graft_array palette, graft_array out, graft_array* created);
 
 /* ---- Labels and blobs ---- */
 

@@ -90,6 +90,10 @@ std::vector<Job> jobs(const graft::Context& gpu) {
        }},
       {"distance", Type::u8, 9, 1, [](const Array& a) { a.nd_distance(); }},
       {"reconstruction", Type::u8, 3, 1, [](const Array& a) { a.reconstruct(a); }},
+      {"drawing", Type::f32, 4, 1,
+       [&gpu](const Array& a) {
+         a.draw(gpu.upload(std::vector<f64>{0, 0, 1e5}), graft::Figure::circle, {1}, 0);
+       }},
       {"blobs", Type::i32, 4, 1, [](const Array& a) { a.blobs(100); }},
   };
 }

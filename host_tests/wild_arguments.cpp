@@ -32,6 +32,7 @@ class Draw {
             shape.size() > 1 && shape[1] > 1 && below(3) == 0 ? slice(array, 1, shape[1] - 1, shape[1], -1) : array);
       }
     }
+    for (int copy = 0; copy < 8; ++copy) arrays_.push_back(rig.array(vector<f32>{1, 1, 2, 9, 7, 3}, {3, 2}));  // points
     one<graft_context>() = rig.context();
     OK(graft_fence_create(rig.context(), &one<graft_fence>()));
     if (rig.is_gpu()) {
@@ -59,6 +60,14 @@ class Draw {
   void renew_kernel() {
     OK(graft_kernel_create(one<graft_module>(), "a", &one<graft_kernel>()));
     OK(graft_kernel_set_integer(one<graft_kernel>(), 0, GRAFT_I64, 0));
+  }
+
+  // A flat image has no edges to make a model of.
+  void renew_shape_model(Rig& rig) {
+    vector<u8> pixels(i64{9} * 14);
+    for (int at = 0; at < std::ssize(pixels); ++at) pixels[at] = at % 14 < 7 ? 0 : 200;
+    for (int copy = 0; copy < 8; ++copy) arrays_.push_back(rig.array(pixels, {9, 14}));
+    OK(graft_shape_model_create(arrays_.back(), nullptr, 0, 0, 1, 1, 1, &one<graft_shape_model>()));
   }
 
   // A grid of billions of blocks is valid, and would run for hours.
@@ -146,7 +155,8 @@ class Draw {
 
   std::mt19937 random_;
   vector<graft_array> arrays_;
-  std::tuple<graft_context, graft_formula, graft_fence, graft_module, graft_kernel, graft_pipeline, graft_profile>
+  std::tuple<graft_context, graft_formula, graft_fence, graft_module, graft_kernel, graft_pipeline, graft_profile,
+             graft_shape_model>
       others_;
   graft_array last_array_ = nullptr;
   void* device_memory_ = nullptr;
@@ -202,6 +212,7 @@ void call_every_export(Rig& rig, int rounds) {
     draw.renew_formula(rig);
     draw.allow_large_sizes(name != "graft_kernel_launch");
     if (name == "graft_kernel_launch" && rig.is_gpu()) draw.renew_kernel();
+    if (name.starts_with("graft_shape_model_")) draw.renew_shape_model(rig);
     const int wanted = can_succeed(name, rig) ? std::min(rounds / 10, 10) : 0;
     int successes = 0;
     for (int round = 0; round < rounds || (successes < wanted && round < most_rounds); ++round) {

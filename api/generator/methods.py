@@ -46,10 +46,11 @@ class Method:
 
 def _name(api: Api, function: Function, owner: str) -> str:
     """array_slice is an array's `slice`; array_create_host is a context's `create_host_array`."""
-    noun, _, rest = function.name.partition("_")
+    noun = next((name for name in api.handles if function.name.startswith(f"{name}_")), None)
+    rest = function.name.removeprefix(f"{noun}_")
     if noun == owner:
         return rest
-    return f"{rest}_{noun}" if owner and noun in api.handles else RENAMED.get(function.name, function.name)
+    return f"{rest}_{noun}" if owner and noun else RENAMED.get(function.name, function.name)
 
 
 def as_method(api: Api, function: Function) -> Method:

@@ -8,6 +8,7 @@ var examples = new Dictionary<string, Action<string[]>>(StringComparer.OrdinalIg
 {
     ["coins"] = Coins.Run,
     ["frame-loop"] = FrameLoop.Run,
+    ["gauging"] = Gauging.Run,
     ["inspection"] = Inspection.Run,
     ["option-pricing"] = OptionPricing.Run,
     ["vector-add"] = VectorAdd.Run,

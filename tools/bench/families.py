@@ -9,7 +9,7 @@ from typing import Any
 WITH_ROWS = (
     *("jobs", "formulas", "hand_written", "algorithms", "pipelines", "overheads", "from_c"),
     *("fft", "signal", "sorts", "scans", "histograms"),
-    *("linalg", "filters", "geometry", "colour", "blobs", "matching", "segments"),
+    *("linalg", "filters", "geometry", "colour", "blobs", "matching", "segments", "gauging"),
 )
 OTHER_TABLES = ("sweeps", "growth", "launches")
 

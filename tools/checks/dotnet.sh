@@ -43,6 +43,7 @@ on ".NET 8" net8.0 dll dotnet
 passes "C# prices options" "agrees with the exact 5.565509" "${examples[@]}" option-pricing 20000
 passes "C# runs a frame loop" "60 of 60 frames right" "${examples[@]}" frame-loop
 passes "C# inspects a part" "Found 6 of 6" "${examples[@]}" inspection "${coins[@]}"
+passes "C# gauges a part" "are within 0.03 pixel" "${examples[@]}" gauging
 old_library gcc old.so
 refuses "C# with an older library" "version 0.9" env GRAFT_LIBRARY=old.so "${examples[@]}" frame-loop
 

@@ -306,6 +306,50 @@ enum class Bayer : graft_int32 {
   bggr = GRAFT_BAYER_BGGR,  // GenICam's BayerBG.
 };
 
+// Which edges a caliper takes, on its way from start to end.
+enum class EdgePolarity : graft_int32 {
+  any = GRAFT_EDGE_ANY,  // Both kinds.
+  rising = GRAFT_EDGE_RISING,  // From dark to bright; the contrast is positive.
+  falling = GRAFT_EDGE_FALLING,  // From bright to dark.
+};
+
+// How a camera packs its pixels, by GenICam's names.
+enum class CameraFormat : graft_int32 {
+  mono10p = GRAFT_FORMAT_MONO10P,  // Mono10p: 4 pixels in 5 bytes, lowest bit first.
+  mono12p = GRAFT_FORMAT_MONO12P,  // Mono12p: 2 pixels in 3 bytes, lowest bit first.
+  mono10_packed = GRAFT_FORMAT_MONO10_PACKED,  // Mono10Packed: 2 pixels in 3 bytes, with the low bits in the middle one.
+  mono12_packed = GRAFT_FORMAT_MONO12_PACKED,  // Mono12Packed: 2 pixels in 3 bytes, with the low bits in the middle one.
+  bayer_rg10p = GRAFT_FORMAT_BAYER_RG10P,  // BayerRG10p: packed as Mono10p.
+  bayer_rg12p = GRAFT_FORMAT_BAYER_RG12P,  // BayerRG12p: packed as Mono12p.
+  bayer_rg10_packed = GRAFT_FORMAT_BAYER_RG10_PACKED,  // BayerRG10Packed: packed as Mono10Packed.
+  bayer_rg12_packed = GRAFT_FORMAT_BAYER_RG12_PACKED,  // BayerRG12Packed: packed as Mono12Packed.
+  bayer_gr10p = GRAFT_FORMAT_BAYER_GR10P,  // BayerGR10p: packed as Mono10p.
+  bayer_gr12p = GRAFT_FORMAT_BAYER_GR12P,  // BayerGR12p: packed as Mono12p.
+  bayer_gr10_packed = GRAFT_FORMAT_BAYER_GR10_PACKED,  // BayerGR10Packed: packed as Mono10Packed.
+  bayer_gr12_packed = GRAFT_FORMAT_BAYER_GR12_PACKED,  // BayerGR12Packed: packed as Mono12Packed.
+  bayer_gb10p = GRAFT_FORMAT_BAYER_GB10P,  // BayerGB10p: packed as Mono10p.
+  bayer_gb12p = GRAFT_FORMAT_BAYER_GB12P,  // BayerGB12p: packed as Mono12p.
+  bayer_gb10_packed = GRAFT_FORMAT_BAYER_GB10_PACKED,  // BayerGB10Packed: packed as Mono10Packed.
+  bayer_gb12_packed = GRAFT_FORMAT_BAYER_GB12_PACKED,  // BayerGB12Packed: packed as Mono12Packed.
+  bayer_bg10p = GRAFT_FORMAT_BAYER_BG10P,  // BayerBG10p: packed as Mono10p.
+  bayer_bg12p = GRAFT_FORMAT_BAYER_BG12P,  // BayerBG12p: packed as Mono12p.
+  bayer_bg10_packed = GRAFT_FORMAT_BAYER_BG10_PACKED,  // BayerBG10Packed: packed as Mono10Packed.
+  bayer_bg12_packed = GRAFT_FORMAT_BAYER_BG12_PACKED,  // BayerBG12Packed: packed as Mono12Packed.
+  yuv422_8 = GRAFT_FORMAT_YUV422_8,  // YUV422_8: Y U Y V, in the video range.
+  yuv422_8_uyvy = GRAFT_FORMAT_YUV422_8_UYVY,  // YUV422_8_UYVY: U Y V Y, in the video range.
+  ycbcr422_8 = GRAFT_FORMAT_YCBCR422_8,  // YCbCr422_8: Y Cb Y Cr, in the full range.
+  ycbcr422_8_cbycry = GRAFT_FORMAT_YCBCR422_8_CBYCRY,  // YCbCr422_8_CbYCrY: Cb Y Cr Y, in the full range.
+  nv12 = GRAFT_FORMAT_NV12,  // NV12: a plane of Y, then one of U and V for each 2 x 2 pixels, in the video range.
+};
+
+// What the rows of an array of shapes stand for.
+enum class Figure : graft_int32 {
+  line = GRAFT_FIGURE_LINE,  // (..., 4): the row and column of one end, and of the other. Its ends are round.
+  box = GRAFT_FIGURE_BOX,  // (..., 4): top, left, height and width in pixels, as in a table of blobs.
+  circle = GRAFT_FIGURE_CIRCLE,  // (..., 3): row, column and radius; or (..., 4), as graft_fit_circle gives.
+  polygon = GRAFT_FIGURE_POLYGON,  // (..., corners, 2), with 3 to 1,024 corners. It is filled by the even-odd rule.
+};
+
 // The columns of the table that graft_blobs makes.
 enum class BlobColumn : graft_int32 {
   area = GRAFT_BLOB_AREA,  // The number of pixels.
@@ -431,6 +475,15 @@ constexpr Type type_of() {
 template <>
 constexpr Type type_of<Half>() { return Type::f16; }
 
+// The rows of the routines' tables, for Array::to_rows. A row that stands for nothing holds NaN.
+struct ShapeMatch { double row, column, angle, scale, score; };
+struct EdgePoint { double row, column, contrast; };
+struct LineFit { double row, column, angle, rms; };
+struct CircleFit { double row, column, radius, rms; };
+struct EllipseFit { double row, column, major_radius, minor_radius, angle, rms; };
+struct PeakRow { double row, column, score; };
+struct BlobRow { double area, top, left, height, width, row, column, minimum, maximum, mean, image; };
+
 // Memory that a call reads, given as {address, size} or as a vector.
 struct Bytes {
   Bytes() = default;
@@ -517,6 +570,7 @@ class Pipeline;
 class Profile;
 class Module;
 class Kernel;
+class ShapeModel;
 class Binding;
 
 // An array or a number, as an argument of an operator or an element-wise function. It does not keep an array alive.
@@ -590,6 +644,20 @@ class Array : public detail::Object<graft_array> {
     values.resize(static_cast<std::size_t>(elements));
     download(values.data(), values.size() * sizeof(T));
     return values;
+  }
+
+  // The rows along the last axis of an f64 table, as a struct of as many doubles, such as ShapeMatch.
+  template <class Row>
+  std::vector<Row> to_rows() const {
+    static_assert(std::is_standard_layout<Row>::value && sizeof(Row) % sizeof(double) == 0, "a row holds only doubles");
+    const graft_int64 fields = sizeof(Row) / sizeof(double);
+    if (type() != Type::f64) throw Error(Status::type, "a table of rows is f64: use convert");
+    if (shape().empty() || shape().back() != fields) {
+      throw Error(Status::shape, "the array's last axis must have the row's " + std::to_string(fields) + " values");
+    }
+    std::vector<Row> rows(static_cast<std::size_t>(size() / fields));
+    download(rows.data(), rows.size() * sizeof(Row));
+    return rows;
   }
 
   // The only element, such as a reduction's, converted to T.
@@ -768,10 +836,45 @@ class Array : public detail::Object<graft_array> {
   // - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left
   // pixel. Waits for the device, unless the image is of integers of at most 16 bits.
   Array match_template(const Array& pattern, const Array& out = Array()) const;
+  // Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for every type,
+  // and never waits.
+  Array match_template_masked(const Array& pattern, const Array& mask, const Array& out = Array()) const;
   // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
   // for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
   // plateau of equal scores counts once, at its first pixel.
   Array find_peaks(graft_int64 count = 1, graft_int64 radius = 1, const Array& out = Array()) const;
+  // Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed. A picture
+  // with no edges is refused. Waits for the device.
+  ShapeModel create_shape_model(const Array& mask = Array(), double least_angle = -180.0, double greatest_angle = 180.0, double least_scale = 1.0, double greatest_scale = 1.0, bool polarity = true) const;
+  // Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64, shaped
+  // (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order in which
+  // the edges are met. Rows for which no edge is left are NaN.
+  Array calipers(const Array& starts, const Array& ends, double width = 5.0, double sigma = 1.0, EdgePolarity polarity = EdgePolarity::any, double min_contrast = 10.0, graft_int64 count = 1, const Array& pose = Array(), const Array& out = Array()) const;
+  // Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): the row and
+  // column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and their rms
+  // distance. It is NaN with fewer than 2 distinct points.
+  Array fit_line(const Array& out = Array()) const;
+  // Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): row,
+  // column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie in a line.
+  Array fit_circle(const Array& out = Array()) const;
+  // Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 6): row,
+  // column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise as
+  // displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits them.
+  Array fit_ellipse(const Array& out = Array()) const;
+  // Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+  // phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is flat
+  // or has a pixel that is not finite.
+  Array phase_correlate(const Array& moving, const Array& out = Array()) const;
+  // Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023 or 4,095;
+  // the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns, channels).
+  Array unpack(CameraFormat format, graft_int64 rows, graft_int64 columns, const Array& out = Array()) const;
+  // Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A shape with a
+  // value that is not finite is left out.
+  void draw(const Array& shapes, Figure figure, const std::vector<double>& colour, double thickness = 1.0, const Array& pose = Array()) const;
+  // Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with a first axis
+  // more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it shrinks, and else
+  // repeated.
+  Array render(graft_int64 rows, graft_int64 columns, const std::vector<double>& window = {}, const Array& palette = Array(), const Array& out = Array()) const;
   // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is
   // 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
   // device.
@@ -1217,6 +1320,9 @@ class Context : public detail::Object<graft_context> {
   Module load_module(Bytes image) const;
   // Makes a window function, computed in f64.
   Array window(WindowFunction kind, graft_int64 length, double parameter = 0.0, bool periodic = true, Type type = Type::f32, const Array& out = Array()) const;
+  // Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
+  // shaped (2, rows, columns): the row map and then the column map.
+  Array lens_map(const std::vector<double>& camera, const std::vector<double>& distortion, graft_int64 rows, graft_int64 columns, const Array& out = Array()) const;
 
  private:
   static graft_context create(Device device) {
@@ -1299,6 +1405,18 @@ class Kernel : public detail::Object<graft_kernel> {
   // Queues the kernel in its context's order. Graft cannot check what it does: a kernel that faults ends CUDA for the
   // whole process, unless the isolated or 32-bit DLL is used.
   void launch(const std::vector<graft_int64>& grid, const std::vector<graft_int64>& block, graft_int64 shared_bytes = 0) const;
+};
+
+// A part's edge points and their directions, on a pyramid. It never changes, so any thread may use it.
+class ShapeModel : public detail::Object<graft_shape_model> {
+ public:
+  ShapeModel() = default;
+  explicit ShapeModel(graft_shape_model owned) : Object(owned) {}
+
+  // Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and column of the
+  // pattern's centre, the angle, the scale and the score, best first. The score is about the visible share of the
+  // edges. Rows for which no part is left are NaN.
+  Array find(const Array& image, graft_int64 count = 1, double min_score = 0.5, double max_overlap = 0.5, const Array& out = Array()) const;
 };
 
 // Frees every handle in the process and lets go of the GPUs, for the process's owner to call after an aborted macro.
@@ -2243,9 +2361,79 @@ inline Array Array::match_template(const Array& pattern, const Array& out) const
   return out ? out : Array(created_);
 }
 
+inline Array Array::match_template_masked(const Array& pattern, const Array& mask, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_match_template_masked(handle(), pattern.handle(), mask.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
 inline Array Array::find_peaks(graft_int64 count, graft_int64 radius, const Array& out) const {
   graft_array created_ = {};
   check(graft_find_peaks(handle(), count, radius, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline ShapeModel Array::create_shape_model(const Array& mask, double least_angle, double greatest_angle, double least_scale, double greatest_scale, bool polarity) const {
+  graft_shape_model model_ = {};
+  check(graft_shape_model_create(handle(), mask.handle(), least_angle, greatest_angle, least_scale, greatest_scale, polarity, &model_));
+  return ShapeModel(model_);
+}
+
+inline Array ShapeModel::find(const Array& image, graft_int64 count, double min_score, double max_overlap, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_shape_model_find(handle(), image.handle(), count, min_score, max_overlap, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::calipers(const Array& starts, const Array& ends, double width, double sigma, EdgePolarity polarity, double min_contrast, graft_int64 count, const Array& pose, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_calipers(handle(), starts.handle(), ends.handle(), width, sigma, static_cast<graft_int32>(polarity), min_contrast, count, pose.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::fit_line(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_fit_line(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::fit_circle(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_fit_circle(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::fit_ellipse(const Array& out) const {
+  graft_array created_ = {};
+  check(graft_fit_ellipse(handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::phase_correlate(const Array& moving, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_phase_correlate(handle(), moving.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::unpack(CameraFormat format, graft_int64 rows, graft_int64 columns, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_unpack(handle(), static_cast<graft_int32>(format), rows, columns, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::lens_map(const std::vector<double>& camera, const std::vector<double>& distortion, graft_int64 rows, graft_int64 columns, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_lens_map(handle(), camera.data(), detail::count(camera), distortion.data(), detail::count(distortion), rows, columns, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline void Array::draw(const Array& shapes, Figure figure, const std::vector<double>& colour, double thickness, const Array& pose) const {
+  check(graft_draw(handle(), shapes.handle(), static_cast<graft_int32>(figure), colour.data(), detail::count(colour), thickness, pose.handle()));
+}
+
+inline Array Array::render(graft_int64 rows, graft_int64 columns, const std::vector<double>& window, const Array& palette, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_render(handle(), rows, columns, window.data(), detail::count(window), palette.handle(), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -1,4 +1,5 @@
 using System;
+using System.IO;
 #if NETFRAMEWORK
 using System.Drawing.Imaging;
 #endif
@@ -15,6 +16,34 @@ public sealed unsafe partial class GraftArray
     /// <summary>Waits for the queue, and copies this array into a locked bitmap. Padding is never written.</summary>
     /// <inheritdoc cref="UploadRows" path="/param"/>
     public void DownloadRows(IntPtr topRow, int stride) => TransferRows(Direction.Down, topRow, stride);
+
+    /// <summary>
+    /// Waits for the queue, and gives this grey, BGR or BGRA image of bytes as a .bmp file in memory, which
+    /// <c>new Bitmap(stream)</c> and WPF's BitmapImage read on any .NET.
+    /// </summary>
+    public MemoryStream ToBitmapStream()
+    {
+        CheckType(ElementType.U8);
+        long[] shape = Shape;
+        long channels = shape.Length == 2 ? 1 : shape.Length == 3 ? shape[2] : 0;
+        if (channels is not (1 or 3 or 4) || Length == 0)
+        {
+            throw new GraftException(Status.Shape, $"The array is {this}, but a bitmap has pixels of 1, 3 or 4 channels");
+        }
+        long pitch = (shape[1] * channels + 3) / 4 * 4, greys = channels == 1 ? 256 : 0, start = 54 + 4 * greys;
+        long size = start + shape[0] * pitch;
+        if (size > int.MaxValue) throw new GraftException(Status.Limit, $"The array is {this}, too large for a bitmap");
+
+        var file = new byte[size];
+        using var writer = new BinaryWriter(new MemoryStream(file));
+        writer.Write(['B', 'M']);
+        long planesAndBits = 1 | 8 * channels << 16;
+        long[] header = [size, 0, start, 40, shape[1], shape[0], planesAndBits, 0, size - start, 0, 0, greys, 0];
+        foreach (long field in header) writer.Write((int)field);
+        for (int level = 0; level < greys; level++) writer.Write(level * 0x010101);
+        fixed (byte* topRow = &file[size - pitch]) DownloadRows((IntPtr)topRow, (int)-pitch);
+        return new MemoryStream(file);
+    }
 
     private void TransferRows(Direction direction, IntPtr topRow, int stride)
     {

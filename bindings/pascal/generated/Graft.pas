@@ -259,6 +259,44 @@ const
   GRAFT_BAYER_GBRG = 2; // GenICam's BayerGB.
   GRAFT_BAYER_BGGR = 3; // GenICam's BayerBG.
 
+  // TGraftEdgePolarity: Which edges a caliper takes, on its way from start to end.
+  GRAFT_EDGE_ANY = 0; // Both kinds.
+  GRAFT_EDGE_RISING = 1; // From dark to bright; the contrast is positive.
+  GRAFT_EDGE_FALLING = 2; // From bright to dark.
+
+  // TGraftCameraFormat: How a camera packs its pixels, by GenICam's names.
+  GRAFT_FORMAT_MONO10P = 0; // Mono10p: 4 pixels in 5 bytes, lowest bit first.
+  GRAFT_FORMAT_MONO12P = 1; // Mono12p: 2 pixels in 3 bytes, lowest bit first.
+  GRAFT_FORMAT_MONO10_PACKED = 2; // Mono10Packed: 2 pixels in 3 bytes, with the low bits in the middle one.
+  GRAFT_FORMAT_MONO12_PACKED = 3; // Mono12Packed: 2 pixels in 3 bytes, with the low bits in the middle one.
+  GRAFT_FORMAT_BAYER_RG10P = 4; // BayerRG10p: packed as Mono10p.
+  GRAFT_FORMAT_BAYER_RG12P = 5; // BayerRG12p: packed as Mono12p.
+  GRAFT_FORMAT_BAYER_RG10_PACKED = 6; // BayerRG10Packed: packed as Mono10Packed.
+  GRAFT_FORMAT_BAYER_RG12_PACKED = 7; // BayerRG12Packed: packed as Mono12Packed.
+  GRAFT_FORMAT_BAYER_GR10P = 8; // BayerGR10p: packed as Mono10p.
+  GRAFT_FORMAT_BAYER_GR12P = 9; // BayerGR12p: packed as Mono12p.
+  GRAFT_FORMAT_BAYER_GR10_PACKED = 10; // BayerGR10Packed: packed as Mono10Packed.
+  GRAFT_FORMAT_BAYER_GR12_PACKED = 11; // BayerGR12Packed: packed as Mono12Packed.
+  GRAFT_FORMAT_BAYER_GB10P = 12; // BayerGB10p: packed as Mono10p.
+  GRAFT_FORMAT_BAYER_GB12P = 13; // BayerGB12p: packed as Mono12p.
+  GRAFT_FORMAT_BAYER_GB10_PACKED = 14; // BayerGB10Packed: packed as Mono10Packed.
+  GRAFT_FORMAT_BAYER_GB12_PACKED = 15; // BayerGB12Packed: packed as Mono12Packed.
+  GRAFT_FORMAT_BAYER_BG10P = 16; // BayerBG10p: packed as Mono10p.
+  GRAFT_FORMAT_BAYER_BG12P = 17; // BayerBG12p: packed as Mono12p.
+  GRAFT_FORMAT_BAYER_BG10_PACKED = 18; // BayerBG10Packed: packed as Mono10Packed.
+  GRAFT_FORMAT_BAYER_BG12_PACKED = 19; // BayerBG12Packed: packed as Mono12Packed.
+  GRAFT_FORMAT_YUV422_8 = 20; // YUV422_8: Y U Y V, in the video range.
+  GRAFT_FORMAT_YUV422_8_UYVY = 21; // YUV422_8_UYVY: U Y V Y, in the video range.
+  GRAFT_FORMAT_YCBCR422_8 = 22; // YCbCr422_8: Y Cb Y Cr, in the full range.
+  GRAFT_FORMAT_YCBCR422_8_CBYCRY = 23; // YCbCr422_8_CbYCrY: Cb Y Cr Y, in the full range.
+  GRAFT_FORMAT_NV12 = 24; // NV12: a plane of Y, then one of U and V for each 2 x 2 pixels, in the video range.
+
+  // TGraftFigure: What the rows of an array of shapes stand for.
+  GRAFT_FIGURE_LINE = 0; // (..., 4): the row and column of one end, and of the other. Its ends are round.
+  GRAFT_FIGURE_BOX = 1; // (..., 4): top, left, height and width in pixels, as in a table of blobs.
+  GRAFT_FIGURE_CIRCLE = 2; // (..., 3): row, column and radius; or (..., 4), as graft_fit_circle gives.
+  GRAFT_FIGURE_POLYGON = 3; // (..., corners, 2), with 3 to 1,024 corners. It is filled by the even-odd rule.
+
   // TGraftBlobColumn: The columns of the table that graft_blobs makes.
   GRAFT_BLOB_AREA = 0; // The number of pixels.
   GRAFT_BLOB_TOP = 1; // The bounding box's first row.
@@ -348,6 +386,9 @@ type
   TGraftExtent = Integer;
   TGraftColour = Integer;
   TGraftBayer = Integer;
+  TGraftEdgePolarity = Integer;
+  TGraftCameraFormat = Integer;
+  TGraftFigure = Integer;
   TGraftBlobColumn = Integer;
   TGraftLocalMean = Integer;
   TGraftRankFilter = Integer;
@@ -377,6 +418,7 @@ type
   IGraftProfile = interface;
   IGraftModule = interface;
   IGraftKernel = interface;
+  IGraftShapeModel = interface;
 
   // One device, one ordered queue of work and one memory cache. Any thread may use it.
   IGraftContext = interface(IGraftObject)
@@ -443,6 +485,10 @@ type
     // Makes a window function, computed in f64.
     function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
       AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
+    // Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
+    // shaped (2, rows, columns): the row map and then the column map.
+    function LensMap(const ACamera: array of Double; const ADistortion: array of Double; ARows: Int64; AColumns:
+      Int64; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   // A typed, strided view of a context's memory, of rank 0 to 8.
@@ -647,10 +693,53 @@ type
     // (H - h + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top
     // left pixel. Waits for the device, unless the image is of integers of at most 16 bits.
     function MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for every
+    // type, and never waits.
+    function MatchTemplateMasked(const APattern: IGraftArray; const AMask: IGraftArray; const AOut: IGraftArray =
+      nil): IGraftArray;
     // Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count,
     // 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A
     // plateau of equal scores counts once, at its first pixel.
     function FindPeaks(ACount: Int64 = 1; ARadius: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed. A picture
+    // with no edges is refused. Waits for the device.
+    function CreateShapeModel(const AMask: IGraftArray = nil; ALeastAngle: Double = -180.0; AGreatestAngle: Double =
+      180.0; ALeastScale: Double = 1.0; AGreatestScale: Double = 1.0; APolarity: Boolean = True): IGraftShapeModel;
+    // Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64, shaped
+    // (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order in
+    // which the edges are met. Rows for which no edge is left are NaN.
+    function Calipers(const AStarts: IGraftArray; const AEnds: IGraftArray; AWidth: Double = 5.0; ASigma: Double =
+      1.0; APolarity: TGraftEdgePolarity = GRAFT_EDGE_ANY; AMinContrast: Double = 10.0; ACount: Int64 = 1; const
+      APose: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): the row
+    // and column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and their
+    // rms distance. It is NaN with fewer than 2 distinct points.
+    function FitLine(const AOut: IGraftArray = nil): IGraftArray;
+    // Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): row,
+    // column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie in a
+    // line.
+    function FitCircle(const AOut: IGraftArray = nil): IGraftArray;
+    // Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 6): row,
+    // column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise as
+    // displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits them.
+    function FitEllipse(const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+    // phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is
+    // flat or has a pixel that is not finite.
+    function PhaseCorrelate(const AMoving: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    // Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023 or 4,095;
+    // the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns, channels).
+    function Unpack(AFormat: TGraftCameraFormat; ARows: Int64; AColumns: Int64; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A shape with
+    // a value that is not finite is left out.
+    procedure Draw(const AShapes: IGraftArray; AFigure: TGraftFigure; const AColour: array of Double; AThickness:
+      Double = 1.0; const APose: IGraftArray = nil);
+    // Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with a first
+    // axis more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it shrinks,
+    // and else repeated.
+    function Render(ARows: Int64; AColumns: Int64; const AWindow: array of Double; const APalette: IGraftArray = nil;
+      const AOut: IGraftArray = nil): IGraftArray;
     // Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background
     // is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image. Waits for the
     // device.
@@ -928,6 +1017,15 @@ type
     procedure Launch(const AGrid: array of Int64; const ABlock: array of Int64; ASharedBytes: Int64 = 0);
   end;
 
+  // A part's edge points and their directions, on a pyramid. It never changes, so any thread may use it.
+  IGraftShapeModel = interface(IGraftObject)
+    // Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and column of the
+    // pattern's centre, the angle, the scale and the score, best first. The score is about the visible share of the
+    // edges. Rows for which no part is left are NaN.
+    function Find(const AImage: IGraftArray; ACount: Int64 = 1; AMinScore: Double = 0.5; AMaxOverlap: Double = 0.5;
+      const AOut: IGraftArray = nil): IGraftArray;
+  end;
+
 // Loads the library, before other threads use Graft. With no path, it is taken from the variable GRAFT_LIBRARY, or
 // else from the program's folder or its subfolder win-x86, win-x64 or linux-x64. The first use of Graft does the same.
 procedure GraftLoad(const APath: string = '');
@@ -1170,8 +1268,30 @@ var
   graft_otsu: function(AImage: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_integral: function(AImage: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_match_template: function(AImage: Pointer; APattern: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_match_template_masked: function(AImage: Pointer; APattern: Pointer; AMask: Pointer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_find_peaks: function(AScores: Pointer; ACount: Int64; ARadius: Int64; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_shape_model_create: function(APattern: Pointer; AMask: Pointer; ALeastAngle: Double; AGreatestAngle: Double;
+    ALeastScale: Double; AGreatestScale: Double; APolarity: Integer; AModel: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_shape_model_find: function(AModel: Pointer; AImage: Pointer; ACount: Int64; AMinScore: Double; AMaxOverlap:
+    Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_calipers: function(AImage: Pointer; AStarts: Pointer; AEnds: Pointer; AWidth: Double; ASigma: Double;
+    APolarity: Integer; AMinContrast: Double; ACount: Int64; APose: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fit_line: function(APoints: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fit_circle: function(APoints: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fit_ellipse: function(APoints: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_phase_correlate: function(AReference: Pointer; AMoving: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_unpack: function(ARaw: Pointer; AFormat: Integer; ARows: Int64; AColumns: Int64; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_lens_map: function(AContext: Pointer; ACamera: PDouble; ACameraLength: Integer; ADistortion: PDouble;
+    ADistortionLength: Integer; ARows: Int64; AColumns: Int64; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_draw: function(AImage: Pointer; AShapes: Pointer; AFigure: Integer; AColour: PDouble; AColourLength: Integer;
+    AThickness: Double; APose: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_render: function(AImage: Pointer; ARows: Int64; AColumns: Int64; AWindow: PDouble; AWindowLength: Integer;
+    APalette: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_label: function(AMask: Pointer; AConnectivity: Integer; ACount: PInt64; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_label_fixed: function(AMask: Pointer; ACount: Pointer; AConnectivity: Integer; AOut: Pointer; ACreated:
@@ -1340,6 +1460,8 @@ type
     function LoadModule(const AImage: array of Byte): IGraftModule;
     function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
       AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
+    function LensMap(const ACamera: array of Double; const ADistortion: array of Double; ARows: Int64; AColumns:
+      Int64; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   TGraftArray = class(TGraftObject, IGraftArray)
@@ -1438,7 +1560,24 @@ type
     function Otsu(const AOut: IGraftArray = nil): IGraftArray;
     function Integral(const AOut: IGraftArray = nil): IGraftArray;
     function MatchTemplate(const APattern: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    function MatchTemplateMasked(const APattern: IGraftArray; const AMask: IGraftArray; const AOut: IGraftArray =
+      nil): IGraftArray;
     function FindPeaks(ACount: Int64 = 1; ARadius: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function CreateShapeModel(const AMask: IGraftArray = nil; ALeastAngle: Double = -180.0; AGreatestAngle: Double =
+      180.0; ALeastScale: Double = 1.0; AGreatestScale: Double = 1.0; APolarity: Boolean = True): IGraftShapeModel;
+    function Calipers(const AStarts: IGraftArray; const AEnds: IGraftArray; AWidth: Double = 5.0; ASigma: Double =
+      1.0; APolarity: TGraftEdgePolarity = GRAFT_EDGE_ANY; AMinContrast: Double = 10.0; ACount: Int64 = 1; const
+      APose: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function FitLine(const AOut: IGraftArray = nil): IGraftArray;
+    function FitCircle(const AOut: IGraftArray = nil): IGraftArray;
+    function FitEllipse(const AOut: IGraftArray = nil): IGraftArray;
+    function PhaseCorrelate(const AMoving: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    function Unpack(AFormat: TGraftCameraFormat; ARows: Int64; AColumns: Int64; const AOut: IGraftArray = nil):
+      IGraftArray;
+    procedure Draw(const AShapes: IGraftArray; AFigure: TGraftFigure; const AColour: array of Double; AThickness:
+      Double = 1.0; const APose: IGraftArray = nil);
+    function Render(ARows: Int64; AColumns: Int64; const AWindow: array of Double; const APalette: IGraftArray = nil;
+      const AOut: IGraftArray = nil): IGraftArray;
     function LabelBlobs(out ACount: Int64; AConnectivity: Integer = 8; const AOut: IGraftArray = nil): IGraftArray;
     function LabelFixed(const ACount: IGraftArray; AConnectivity: Integer = 8; const AOut: IGraftArray = nil):
       IGraftArray;
@@ -1598,6 +1737,11 @@ type
     procedure SetNumber(AIndex: Integer; AType: TGraftType; AValue: Double);
     procedure SetBytes(AIndex: Integer; const AValue: array of Byte);
     procedure Launch(const AGrid: array of Int64; const ABlock: array of Int64; ASharedBytes: Int64 = 0);
+  end;
+
+  TGraftShapeModel = class(TGraftObject, IGraftShapeModel)
+    function Find(const AImage: IGraftArray; ACount: Int64 = 1; AMinScore: Double = 0.5; AMaxOverlap: Double = 0.5;
+      const AOut: IGraftArray = nil): IGraftArray;
   end;
 
 var
@@ -1821,7 +1965,19 @@ begin
   Bind(graft_otsu, 'graft_otsu');
   Bind(graft_integral, 'graft_integral');
   Bind(graft_match_template, 'graft_match_template');
+  Bind(graft_match_template_masked, 'graft_match_template_masked');
   Bind(graft_find_peaks, 'graft_find_peaks');
+  Bind(graft_shape_model_create, 'graft_shape_model_create');
+  Bind(graft_shape_model_find, 'graft_shape_model_find');
+  Bind(graft_calipers, 'graft_calipers');
+  Bind(graft_fit_line, 'graft_fit_line');
+  Bind(graft_fit_circle, 'graft_fit_circle');
+  Bind(graft_fit_ellipse, 'graft_fit_ellipse');
+  Bind(graft_phase_correlate, 'graft_phase_correlate');
+  Bind(graft_unpack, 'graft_unpack');
+  Bind(graft_lens_map, 'graft_lens_map');
+  Bind(graft_draw, 'graft_draw');
+  Bind(graft_render, 'graft_render');
   Bind(graft_label, 'graft_label');
   Bind(graft_label_fixed, 'graft_label_fixed');
   Bind(graft_blobs, 'graft_blobs');
@@ -3046,11 +3202,120 @@ begin
   Result := Produced(AOut, LCreated);
 end;
 
+function TGraftArray.MatchTemplateMasked(const APattern: IGraftArray; const AMask: IGraftArray; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_match_template_masked(FHandle, HandleOf(APattern), HandleOf(AMask), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
 function TGraftArray.FindPeaks(ACount: Int64; ARadius: Int64; const AOut: IGraftArray): IGraftArray;
 var
   LCreated: Pointer;
 begin
   GraftCheck(graft_find_peaks(FHandle, ACount, ARadius, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.CreateShapeModel(const AMask: IGraftArray; ALeastAngle: Double; AGreatestAngle: Double;
+  ALeastScale: Double; AGreatestScale: Double; APolarity: Boolean): IGraftShapeModel;
+var
+  LModel: Pointer;
+begin
+  GraftCheck(graft_shape_model_create(FHandle, HandleOf(AMask), ALeastAngle, AGreatestAngle, ALeastScale,
+    AGreatestScale, Ord(APolarity), @LModel));
+  Result := TGraftShapeModel.Create(LModel);
+end;
+
+function TGraftShapeModel.Find(const AImage: IGraftArray; ACount: Int64; AMinScore: Double; AMaxOverlap: Double; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_shape_model_find(FHandle, HandleOf(AImage), ACount, AMinScore, AMaxOverlap, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Calipers(const AStarts: IGraftArray; const AEnds: IGraftArray; AWidth: Double; ASigma: Double;
+  APolarity: TGraftEdgePolarity; AMinContrast: Double; ACount: Int64; const APose: IGraftArray; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_calipers(FHandle, HandleOf(AStarts), HandleOf(AEnds), AWidth, ASigma, APolarity, AMinContrast,
+    ACount, HandleOf(APose), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.FitLine(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_fit_line(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.FitCircle(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_fit_circle(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.FitEllipse(const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_fit_ellipse(FHandle, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.PhaseCorrelate(const AMoving: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_phase_correlate(FHandle, HandleOf(AMoving), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Unpack(AFormat: TGraftCameraFormat; ARows: Int64; AColumns: Int64; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_unpack(FHandle, AFormat, ARows, AColumns, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.LensMap(const ACamera: array of Double; const ADistortion: array of Double; ARows: Int64;
+  AColumns: Int64; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_lens_map(FHandle, Elements(@ACamera, Length(ACamera)), Length(ACamera), Elements(@ADistortion,
+    Length(ADistortion)), Length(ADistortion), ARows, AColumns, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+procedure TGraftArray.Draw(const AShapes: IGraftArray; AFigure: TGraftFigure; const AColour: array of Double;
+  AThickness: Double; const APose: IGraftArray);
+begin
+  GraftCheck(graft_draw(FHandle, HandleOf(AShapes), AFigure, Elements(@AColour, Length(AColour)), Length(AColour),
+    AThickness, HandleOf(APose)));
+end;
+
+function TGraftArray.Render(ARows: Int64; AColumns: Int64; const AWindow: array of Double; const APalette:
+  IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_render(FHandle, ARows, AColumns, Elements(@AWindow, Length(AWindow)), Length(AWindow),
+    HandleOf(APalette), HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 __all__ = ["resize", "warp"]
 
 
-def _rows_and_columns(shape: Sequence[int]) -> tuple[int, int]:
+def rows_and_columns(shape: Sequence[int]) -> tuple[int, int]:
     sizes = as_shape(shape)
     if len(sizes) != 2:
         raise ShapeError(f"shape is {sizes}, but must be (rows, columns)")
@@ -35,7 +35,7 @@ def _matrix_on_host(matrix: Operand) -> NDArray[Any]:
 
 def resize(a: Operand, shape: Sequence[int], method: str = "linear", *, out: Array | None = None) -> Array:
     """Scales to (rows, columns) by "nearest", "linear", "cubic", "catmull_rom" or "area", the best for shrinking."""
-    rows, columns = _rows_and_columns(shape)
+    rows, columns = rows_and_columns(shape)
     return routine(_raw.resize, asarray(a), rows, columns, method, out=out)
 
 
@@ -58,7 +58,7 @@ def warp(
     if shape is None:
         model = (out if isinstance(out, Array) else image).shape
         shape = model[1:3] if len(model) == 4 else (*model, 0, 0)[:2]
-    rows, columns = _rows_and_columns(shape)
+    rows, columns = rows_and_columns(shape)
     values = matrix if isinstance(matrix, Array) else _matrix_on_host(matrix)
     if isinstance(values, Array) or (values.ndim == 3 and image.ndim == 4):
         matrices = asarray(values, context=image.context)

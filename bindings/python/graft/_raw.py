@@ -29,6 +29,9 @@ WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackma
 EXTENT = {'full': 0, 'same': 1, 'valid': 2}
 COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4, 'gray': 0}
 BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
+EDGE_POLARITY = {'any': 0, 'rising': 1, 'falling': 2, 'positive': 1, 'negative': 2}
+CAMERA_FORMAT = {'mono10p': 0, 'mono12p': 1, 'mono10_packed': 2, 'mono12_packed': 3, 'bayer_rg10p': 4, 'bayer_rg12p': 5, 'bayer_rg10_packed': 6, 'bayer_rg12_packed': 7, 'bayer_gr10p': 8, 'bayer_gr12p': 9, 'bayer_gr10_packed': 10, 'bayer_gr12_packed': 11, 'bayer_gb10p': 12, 'bayer_gb12p': 13, 'bayer_gb10_packed': 14, 'bayer_gb12_packed': 15, 'bayer_bg10p': 16, 'bayer_bg12p': 17, 'bayer_bg10_packed': 18, 'bayer_bg12_packed': 19, 'yuv422_8': 20, 'yuv422_8_uyvy': 21, 'ycbcr422_8': 22, 'ycbcr422_8_cbycry': 23, 'nv12': 24, 'mono10packed': 2, 'mono12packed': 3, 'bayerrg10p': 4, 'bayerrg12p': 5, 'bayerrg10packed': 6, 'bayerrg12packed': 7, 'bayergr10p': 8, 'bayergr12p': 9, 'bayergr10packed': 10, 'bayergr12packed': 11, 'bayergb10p': 12, 'bayergb12p': 13, 'bayergb10packed': 14, 'bayergb12packed': 15, 'bayerbg10p': 16, 'bayerbg12p': 17, 'bayerbg10packed': 18, 'bayerbg12packed': 19}
+FIGURE = {'line': 0, 'box': 1, 'circle': 2, 'polygon': 3}
 BLOB_COLUMN = {'area': 0, 'top': 1, 'left': 2, 'height': 3, 'width': 4, 'row': 5, 'column': 6, 'minimum': 7, 'maximum': 8, 'mean': 9, 'image': 10, 'columns': 11}
 LOCAL_MEAN = {'box': 0, 'gaussian': 1}
 RANK_FILTER = {'minimum': 0, 'median': 1, 'maximum': 2, 'white_tophat': 3, 'black_tophat': 4}
@@ -173,7 +176,19 @@ library = Library(__version__, STATUS, {
     "graft_otsu": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_integral": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_match_template": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_match_template_masked": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_find_peaks": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_shape_model_create": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_double, _c.c_double, _c.c_double, _c.c_int32, _c.c_void_p],
+    "graft_shape_model_find": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_calipers": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_double, _c.c_double, _c.c_int32, _c.c_double, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_fit_line": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_fit_circle": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_fit_ellipse": [_c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_phase_correlate": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_unpack": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_lens_map": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_draw": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_double, _c.c_void_p],
+    "graft_render": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_label": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_label_fixed": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_blobs": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
@@ -1158,12 +1173,112 @@ def match_template(image: _m.Keyed, pattern: _m.Keyed, out: _m.Keyed | None) -> 
     return created.value or 0
 
 
+def match_template_masked(image: _m.Keyed, pattern: _m.Keyed, mask: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for every type,
+    and never waits."""
+    created = _c.c_void_p()
+    library.check(library.graft_match_template_masked(_m.key(image, "image"), _m.key(pattern, "pattern"), _m.key(mask, "mask"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
 def find_peaks(scores: _m.Keyed, count: int, radius: int, out: _m.Keyed | None) -> int:
     """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
     for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau
     of equal scores counts once, at its first pixel."""
     created = _c.c_void_p()
     library.check(library.graft_find_peaks(_m.key(scores, "scores"), _m.i64(count, "count"), _m.i64(radius, "radius"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def shape_model_create(pattern: _m.Keyed, mask: _m.Keyed | None, least_angle: float, greatest_angle: float, least_scale: float, greatest_scale: float, polarity: bool) -> int:
+    """Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed. A picture
+    with no edges is refused. Waits for the device."""
+    model = _c.c_void_p()
+    library.check(library.graft_shape_model_create(_m.key(pattern, "pattern"), _m.optional_key(mask, "mask"), _m.f64(least_angle, "least_angle"), _m.f64(greatest_angle, "greatest_angle"), _m.f64(least_scale, "least_scale"), _m.f64(greatest_scale, "greatest_scale"), _m.flag(polarity, "polarity"), _c.byref(model)))
+    return model.value or 0
+
+
+def shape_model_find(model: _m.Keyed, image: _m.Keyed, count: int, min_score: float, max_overlap: float, out: _m.Keyed | None) -> int:
+    """Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and column of the
+    pattern's centre, the angle, the scale and the score, best first. The score is about the visible share of the edges.
+    Rows for which no part is left are NaN."""
+    created = _c.c_void_p()
+    library.check(library.graft_shape_model_find(_m.key(model, "model"), _m.key(image, "image"), _m.i64(count, "count"), _m.f64(min_score, "min_score"), _m.f64(max_overlap, "max_overlap"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def calipers(image: _m.Keyed, starts: _m.Keyed, ends: _m.Keyed, width: float, sigma: float, polarity: str | int, min_contrast: float, count: int, pose: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64, shaped
+    (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order in which the
+    edges are met. Rows for which no edge is left are NaN."""
+    created = _c.c_void_p()
+    library.check(library.graft_calipers(_m.key(image, "image"), _m.key(starts, "starts"), _m.key(ends, "ends"), _m.f64(width, "width"), _m.f64(sigma, "sigma"), _m.choice(polarity, "polarity", EDGE_POLARITY), _m.f64(min_contrast, "min_contrast"), _m.i64(count, "count"), _m.optional_key(pose, "pose"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fit_line(points: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): the row and
+    column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and their rms
+    distance. It is NaN with fewer than 2 distinct points."""
+    created = _c.c_void_p()
+    library.check(library.graft_fit_line(_m.key(points, "points"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fit_circle(points: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): row,
+    column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie in a line."""
+    created = _c.c_void_p()
+    library.check(library.graft_fit_circle(_m.key(points, "points"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fit_ellipse(points: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 6): row,
+    column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise as displayed,
+    and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits them."""
+    created = _c.c_void_p()
+    library.check(library.graft_fit_ellipse(_m.key(points, "points"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def phase_correlate(reference: _m.Keyed, moving: _m.Keyed, out: _m.Keyed | None) -> int:
+    """Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+    phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is flat or
+    has a pixel that is not finite."""
+    created = _c.c_void_p()
+    library.check(library.graft_phase_correlate(_m.key(reference, "reference"), _m.key(moving, "moving"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def unpack(raw: _m.Keyed, format: str | int, rows: int, columns: int, out: _m.Keyed | None) -> int:
+    """Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023 or 4,095;
+    the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns, channels)."""
+    created = _c.c_void_p()
+    library.check(library.graft_unpack(_m.key(raw, "raw"), _m.choice(format, "format", CAMERA_FORMAT), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def lens_map(context: _m.Keyed, camera: _m.Reals, distortion: _m.Reals, rows: int, columns: int, out: _m.Keyed | None) -> int:
+    """Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
+    shaped (2, rows, columns): the row map and then the column map."""
+    created = _c.c_void_p()
+    library.check(library.graft_lens_map(_m.key(context, "context"), *_m.f64_list(camera, "camera"), *_m.f64_list(distortion, "distortion"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def draw(image: _m.Keyed, shapes: _m.Keyed, figure: str | int, colour: _m.Reals, thickness: float, pose: _m.Keyed | None) -> None:
+    """Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A shape with a
+    value that is not finite is left out."""
+    library.check(library.graft_draw(_m.key(image, "image"), _m.key(shapes, "shapes"), _m.choice(figure, "figure", FIGURE), *_m.f64_list(colour, "colour"), _m.f64(thickness, "thickness"), _m.optional_key(pose, "pose")))
+
+
+def render(image: _m.Keyed, rows: int, columns: int, window: _m.Reals, palette: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with a first axis
+    more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it shrinks, and else
+    repeated."""
+    created = _c.c_void_p()
+    library.check(library.graft_render(_m.key(image, "image"), _m.i64(rows, "rows"), _m.i64(columns, "columns"), *_m.f64_list(window, "window"), _m.optional_key(palette, "palette"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

@@ -4,8 +4,12 @@ Coordinates are (row, column), and integers are pixel centres.
 """
 
 from ._blobs import *
+from ._cameras import *
+from ._drawing import *
 from ._filters import *
+from ._gauging import *
 from ._generated.image import *
 from ._geometry import *
 from ._regions import *
 from ._segments import *
+from ._shapes import *

@@ -286,6 +286,50 @@ Public Enum GraftBayer
     GRAFT_BAYER_BGGR = 3 ' GenICam's BayerBG.
 End Enum
 
+' Which edges a caliper takes, on its way from start to end.
+Public Enum GraftEdgePolarity
+    GRAFT_EDGE_ANY = 0 ' Both kinds.
+    GRAFT_EDGE_RISING = 1 ' From dark to bright; the contrast is positive.
+    GRAFT_EDGE_FALLING = 2 ' From bright to dark.
+End Enum
+
+' How a camera packs its pixels, by GenICam's names.
+Public Enum GraftCameraFormat
+    GRAFT_FORMAT_MONO10P = 0 ' Mono10p: 4 pixels in 5 bytes, lowest bit first.
+    GRAFT_FORMAT_MONO12P = 1 ' Mono12p: 2 pixels in 3 bytes, lowest bit first.
+    GRAFT_FORMAT_MONO10_PACKED = 2 ' Mono10Packed: 2 pixels in 3 bytes, with the low bits in the middle one.
+    GRAFT_FORMAT_MONO12_PACKED = 3 ' Mono12Packed: 2 pixels in 3 bytes, with the low bits in the middle one.
+    GRAFT_FORMAT_BAYER_RG10P = 4 ' BayerRG10p: packed as Mono10p.
+    GRAFT_FORMAT_BAYER_RG12P = 5 ' BayerRG12p: packed as Mono12p.
+    GRAFT_FORMAT_BAYER_RG10_PACKED = 6 ' BayerRG10Packed: packed as Mono10Packed.
+    GRAFT_FORMAT_BAYER_RG12_PACKED = 7 ' BayerRG12Packed: packed as Mono12Packed.
+    GRAFT_FORMAT_BAYER_GR10P = 8 ' BayerGR10p: packed as Mono10p.
+    GRAFT_FORMAT_BAYER_GR12P = 9 ' BayerGR12p: packed as Mono12p.
+    GRAFT_FORMAT_BAYER_GR10_PACKED = 10 ' BayerGR10Packed: packed as Mono10Packed.
+    GRAFT_FORMAT_BAYER_GR12_PACKED = 11 ' BayerGR12Packed: packed as Mono12Packed.
+    GRAFT_FORMAT_BAYER_GB10P = 12 ' BayerGB10p: packed as Mono10p.
+    GRAFT_FORMAT_BAYER_GB12P = 13 ' BayerGB12p: packed as Mono12p.
+    GRAFT_FORMAT_BAYER_GB10_PACKED = 14 ' BayerGB10Packed: packed as Mono10Packed.
+    GRAFT_FORMAT_BAYER_GB12_PACKED = 15 ' BayerGB12Packed: packed as Mono12Packed.
+    GRAFT_FORMAT_BAYER_BG10P = 16 ' BayerBG10p: packed as Mono10p.
+    GRAFT_FORMAT_BAYER_BG12P = 17 ' BayerBG12p: packed as Mono12p.
+    GRAFT_FORMAT_BAYER_BG10_PACKED = 18 ' BayerBG10Packed: packed as Mono10Packed.
+    GRAFT_FORMAT_BAYER_BG12_PACKED = 19 ' BayerBG12Packed: packed as Mono12Packed.
+    GRAFT_FORMAT_YUV422_8 = 20 ' YUV422_8: Y U Y V, in the video range.
+    GRAFT_FORMAT_YUV422_8_UYVY = 21 ' YUV422_8_UYVY: U Y V Y, in the video range.
+    GRAFT_FORMAT_YCBCR422_8 = 22 ' YCbCr422_8: Y Cb Y Cr, in the full range.
+    GRAFT_FORMAT_YCBCR422_8_CBYCRY = 23 ' YCbCr422_8_CbYCrY: Cb Y Cr Y, in the full range.
+    GRAFT_FORMAT_NV12 = 24 ' NV12: a plane of Y, then one of U and V for each 2 x 2 pixels, in the video range.
+End Enum
+
+' What the rows of an array of shapes stand for.
+Public Enum GraftFigure
+    GRAFT_FIGURE_LINE = 0 ' (..., 4): the row and column of one end, and of the other. Its ends are round.
+    GRAFT_FIGURE_BOX = 1 ' (..., 4): top, left, height and width in pixels, as in a table of blobs.
+    GRAFT_FIGURE_CIRCLE = 2 ' (..., 3): row, column and radius; or (..., 4), as graft_fit_circle gives.
+    GRAFT_FIGURE_POLYGON = 3 ' (..., corners, 2), with 3 to 1,024 corners. It is filled by the even-odd rule.
+End Enum
+
 ' The columns of the table that graft_blobs makes.
 Public Enum GraftBlobColumn
     GRAFT_BLOB_AREA = 0 ' The number of pixels.
@@ -525,7 +569,19 @@ Private Declare PtrSafe Function graft_look_up Lib "graft.dll" (ByVal image As L
 Private Declare PtrSafe Function graft_otsu Lib "graft.dll" (ByVal image As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_integral Lib "graft.dll" (ByVal image As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_match_template Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_match_template_masked Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As LongPtr, ByVal mask As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_find_peaks Lib "graft.dll" (ByVal scores As LongPtr, ByVal count As Currency, ByVal radius As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_shape_model_create Lib "graft.dll" (ByVal pattern As LongPtr, ByVal mask As LongPtr, ByVal leastAngle As Double, ByVal greatestAngle As Double, ByVal leastScale As Double, ByVal greatestScale As Double, ByVal polarity As Long, ByVal model As LongPtr) As Long
+Private Declare PtrSafe Function graft_shape_model_find Lib "graft.dll" (ByVal model As LongPtr, ByVal image As LongPtr, ByVal count As Currency, ByVal minScore As Double, ByVal maxOverlap As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_calipers Lib "graft.dll" (ByVal image As LongPtr, ByVal starts As LongPtr, ByVal ends As LongPtr, ByVal width As Double, ByVal sigma As Double, ByVal polarity As Long, ByVal minContrast As Double, ByVal count As Currency, ByVal pose As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fit_line Lib "graft.dll" (ByVal points As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fit_circle Lib "graft.dll" (ByVal points As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fit_ellipse Lib "graft.dll" (ByVal points As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_phase_correlate Lib "graft.dll" (ByVal reference As LongPtr, ByVal moving As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_unpack Lib "graft.dll" (ByVal raw As LongPtr, ByVal format As Long, ByVal rows As Currency, ByVal columns As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_lens_map Lib "graft.dll" (ByVal context As LongPtr, ByVal camera As LongPtr, ByVal cameraLength As Long, ByVal distortion As LongPtr, ByVal distortionLength As Long, ByVal rows As Currency, ByVal columns As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_draw Lib "graft.dll" (ByVal image As LongPtr, ByVal shapes As LongPtr, ByVal figure As Long, ByVal colour As LongPtr, ByVal colourLength As Long, ByVal thickness As Double, ByVal pose As LongPtr) As Long
+Private Declare PtrSafe Function graft_render Lib "graft.dll" (ByVal image As LongPtr, ByVal rows As Currency, ByVal columns As Currency, ByVal window As LongPtr, ByVal windowLength As Long, ByVal palette As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_label Lib "graft.dll" (ByVal mask As LongPtr, ByVal connectivity As Long, ByVal count As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_label_fixed Lib "graft.dll" (ByVal mask As LongPtr, ByVal count As LongPtr, ByVal connectivity As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_blobs Lib "graft.dll" (ByVal labels As LongPtr, ByVal count As Currency, ByVal grey As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1691,6 +1747,14 @@ Public Function GraftMatchTemplate(ByVal image As LongPtr, ByVal pattern As Long
     GraftMatchTemplate = IIf(into = 0, createdRaw, into)
 End Function
 
+' Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for every type, and
+' never waits.
+Public Function GraftMatchTemplateMasked(ByVal image As LongPtr, ByVal pattern As LongPtr, ByVal mask As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_match_template_masked(image, pattern, mask, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftMatchTemplateMasked = IIf(into = 0, createdRaw, into)
+End Function
+
 ' Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3) for
 ' a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau of
 ' equal scores counts once, at its first pixel.
@@ -1698,6 +1762,106 @@ Public Function GraftFindPeaks(ByVal scores As LongPtr, Optional ByVal count As 
     Dim createdRaw As LongPtr
     Check graft_find_peaks(scores, ToInt64(count), ToInt64(radius), into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftFindPeaks = IIf(into = 0, createdRaw, into)
+End Function
+
+' Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed. A picture with
+' no edges is refused. Waits for the device.
+Public Function GraftShapeModelCreate(ByVal pattern As LongPtr, Optional ByVal mask As LongPtr = 0, Optional ByVal leastAngle As Double = -180.0, Optional ByVal greatestAngle As Double = 180.0, Optional ByVal leastScale As Double = 1.0, Optional ByVal greatestScale As Double = 1.0, Optional ByVal polarity As Boolean = True) As LongPtr
+    Dim modelRaw As LongPtr
+    Check graft_shape_model_create(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, Abs(CLng(polarity)), VarPtr(modelRaw))
+    GraftShapeModelCreate = modelRaw
+End Function
+
+' Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and column of the
+' pattern's centre, the angle, the scale and the score, best first. The score is about the visible share of the edges.
+' Rows for which no part is left are NaN.
+Public Function GraftShapeModelFind(ByVal model As LongPtr, ByVal image As LongPtr, Optional ByVal count As Double = 1, Optional ByVal minScore As Double = 0.5, Optional ByVal maxOverlap As Double = 0.5, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_shape_model_find(model, image, ToInt64(count), minScore, maxOverlap, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftShapeModelFind = IIf(into = 0, createdRaw, into)
+End Function
+
+' Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64, shaped (segments,
+' count, 3), with a first axis more for a batch: row, column and signed contrast, in the order in which the edges are
+' met. Rows for which no edge is left are NaN.
+Public Function GraftCalipers(ByVal image As LongPtr, ByVal starts As LongPtr, ByVal ends As LongPtr, Optional ByVal width As Double = 5.0, Optional ByVal sigma As Double = 1.0, Optional ByVal polarity As GraftEdgePolarity = GRAFT_EDGE_ANY, Optional ByVal minContrast As Double = 10.0, Optional ByVal count As Double = 1, Optional ByVal pose As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_calipers(image, starts, ends, width, sigma, polarity, minContrast, ToInt64(count), pose, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCalipers = IIf(into = 0, createdRaw, into)
+End Function
+
+' Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): the row and
+' column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and their rms
+' distance. It is NaN with fewer than 2 distinct points.
+Public Function GraftFitLine(ByVal points As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_fit_line(points, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFitLine = IIf(into = 0, createdRaw, into)
+End Function
+
+' Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): row, column,
+' radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie in a line.
+Public Function GraftFitCircle(ByVal points As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_fit_circle(points, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFitCircle = IIf(into = 0, createdRaw, into)
+End Function
+
+' Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 6): row,
+' column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise as displayed,
+' and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits them.
+Public Function GraftFitEllipse(ByVal points As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_fit_ellipse(points, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFitEllipse = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+' phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is flat or
+' has a pixel that is not finite.
+Public Function GraftPhaseCorrelate(ByVal reference As LongPtr, ByVal moving As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_phase_correlate(reference, moving, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftPhaseCorrelate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023 or 4,095; the
+' others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns, channels).
+Public Function GraftUnpack(ByVal raw As LongPtr, ByVal format As GraftCameraFormat, ByVal rows As Double, ByVal columns As Double, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_unpack(raw, format, ToInt64(rows), ToInt64(columns), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftUnpack = IIf(into = 0, createdRaw, into)
+End Function
+
+' Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
+' shaped (2, rows, columns): the row map and then the column map.
+Public Function GraftLensMap(ByVal context As LongPtr, ByRef camera As Variant, ByRef distortion As Variant, ByVal rows As Double, ByVal columns As Double, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim cameraRaw() As Double, cameraCount As Long
+    cameraCount = ListOfDouble(camera, cameraRaw)
+    Dim distortionRaw() As Double, distortionCount As Long
+    distortionCount = ListOfDouble(distortion, distortionRaw)
+    Dim createdRaw As LongPtr
+    Check graft_lens_map(context, VarPtr(cameraRaw(0)), cameraCount, VarPtr(distortionRaw(0)), distortionCount, ToInt64(rows), ToInt64(columns), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftLensMap = IIf(into = 0, createdRaw, into)
+End Function
+
+' Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A shape with a
+' value that is not finite is left out.
+Public Sub GraftDraw(ByVal image As LongPtr, ByVal shapes As LongPtr, ByVal figure As GraftFigure, ByRef colour As Variant, Optional ByVal thickness As Double = 1.0, Optional ByVal pose As LongPtr = 0)
+    Dim colourRaw() As Double, colourCount As Long
+    colourCount = ListOfDouble(colour, colourRaw)
+    Check graft_draw(image, shapes, figure, VarPtr(colourRaw(0)), colourCount, thickness, pose)
+End Sub
+
+' Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with a first axis
+' more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it shrinks, and else
+' repeated.
+Public Function GraftRender(ByVal image As LongPtr, ByVal rows As Double, ByVal columns As Double, Optional ByRef window As Variant, Optional ByVal palette As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim windowRaw() As Double, windowCount As Long
+    windowCount = ListOfDouble(window, windowRaw)
+    Dim createdRaw As LongPtr
+    Check graft_render(image, ToInt64(rows), ToInt64(columns), VarPtr(windowRaw(0)), windowCount, palette, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftRender = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the background is 0.

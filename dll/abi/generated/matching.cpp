@@ -24,6 +24,21 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
   });
 }
 
+graft_status GRAFT_CALL graft_match_template_masked(graft_array image, graft_array pattern, graft_array mask, graft_array out, graft_array* created) {
+  return guard("graft_match_template_masked", [&] {
+    Handles handles(Contexts::one);
+    auto&& image_ = handles.array(image, "image");
+    auto&& pattern_ = handles.array(pattern, "pattern");
+    auto&& mask_ = handles.array(mask, "mask");
+    auto&& out_ = handles.optional_array(out, "out");
+    check_result(out, created);
+    pipelines::Call call("graft_match_template_masked", handles.context(), pipelines::Call::Turn::taken);
+    auto created_ = routines::match_template_masked(image_, pattern_, mask_, out_);
+    if (call.is_recorded()) call.record({{&image_}, {&pattern_}, {&mask_}, {&created_, true}}, []([[maybe_unused]] pipelines::Operands arrays) { routines::match_template_masked(arrays[0], arrays[1], arrays[2], arrays.optional(3)); });
+    write_handle(std::move(created_), created, "array");
+  });
+}
+
 graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
   return guard("graft_find_peaks", [&] {
     Handles handles(Contexts::one);

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-39ff7f2d46f3c65d";
+inline constexpr char build_id[] = "graft-build-bd65be26ba7b3826";
 
 enum class Command : long long {
   open_channel,
@@ -148,7 +148,19 @@ enum class Command : long long {
   graft_otsu,
   graft_integral,
   graft_match_template,
+  graft_match_template_masked,
   graft_find_peaks,
+  graft_shape_model_create,
+  graft_shape_model_find,
+  graft_calipers,
+  graft_fit_line,
+  graft_fit_circle,
+  graft_fit_ellipse,
+  graft_phase_correlate,
+  graft_unpack,
+  graft_lens_map,
+  graft_draw,
+  graft_render,
   graft_label,
   graft_label_fixed,
   graft_blobs,

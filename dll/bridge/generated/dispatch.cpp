@@ -1202,6 +1202,18 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_match_template_masked: {
+      const auto image_ = request.take<graft_array>();
+      const auto pattern_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_match_template_masked(image_, pattern_, mask_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_find_peaks: {
       const auto scores_ = request.take<graft_array>();
       const auto count_ = request.take<graft_int64>();
@@ -1211,6 +1223,145 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const bool wants_created_ = request.take<graft_int64>() != 0;
       request.finish();
       succeed(graft_find_peaks(scores_, count_, radius_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_shape_model_create: {
+      const auto pattern_ = request.take<graft_array>();
+      const auto mask_ = request.take<graft_array>();
+      const auto least_angle_ = request.take<double>();
+      const auto greatest_angle_ = request.take<double>();
+      const auto least_scale_ = request.take<double>();
+      const auto greatest_scale_ = request.take<double>();
+      const auto polarity_ = request.take<graft_int32>();
+      graft_shape_model model_{};
+      request.finish();
+      succeed(graft_shape_model_create(pattern_, mask_, least_angle_, greatest_angle_, least_scale_, greatest_scale_, polarity_, &model_));
+      reply.put(model_);
+      return;
+    }
+    case Command::graft_shape_model_find: {
+      const auto model_ = request.take<graft_shape_model>();
+      const auto image_ = request.take<graft_array>();
+      const auto count_ = request.take<graft_int64>();
+      const auto min_score_ = request.take<double>();
+      const auto max_overlap_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_shape_model_find(model_, image_, count_, min_score_, max_overlap_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_calipers: {
+      const auto image_ = request.take<graft_array>();
+      const auto starts_ = request.take<graft_array>();
+      const auto ends_ = request.take<graft_array>();
+      const auto width_ = request.take<double>();
+      const auto sigma_ = request.take<double>();
+      const auto polarity_ = request.take<graft_edge_polarity>();
+      const auto min_contrast_ = request.take<double>();
+      const auto count_ = request.take<graft_int64>();
+      const auto pose_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_calipers(image_, starts_, ends_, width_, sigma_, polarity_, min_contrast_, count_, pose_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_fit_line: {
+      const auto points_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_fit_line(points_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_fit_circle: {
+      const auto points_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_fit_circle(points_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_fit_ellipse: {
+      const auto points_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_fit_ellipse(points_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_phase_correlate: {
+      const auto reference_ = request.take<graft_array>();
+      const auto moving_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_phase_correlate(reference_, moving_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_unpack: {
+      const auto raw_ = request.take<graft_array>();
+      const auto format_ = request.take<graft_camera_format>();
+      const auto rows_ = request.take<graft_int64>();
+      const auto columns_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_unpack(raw_, format_, rows_, columns_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_lens_map: {
+      const auto context_ = request.take<graft_context>();
+      const auto camera_ = request.take_list<double>();
+      const auto distortion_ = request.take_list<double>();
+      const auto rows_ = request.take<graft_int64>();
+      const auto columns_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_lens_map(context_, camera_.empty() ? nullptr : camera_.data(), static_cast<graft_int32>(camera_.size()), distortion_.empty() ? nullptr : distortion_.data(), static_cast<graft_int32>(distortion_.size()), rows_, columns_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_draw: {
+      const auto image_ = request.take<graft_array>();
+      const auto shapes_ = request.take<graft_array>();
+      const auto figure_ = request.take<graft_figure>();
+      const auto colour_ = request.take_list<double>();
+      const auto thickness_ = request.take<double>();
+      const auto pose_ = request.take<graft_array>();
+      request.finish();
+      succeed(graft_draw(image_, shapes_, figure_, colour_.empty() ? nullptr : colour_.data(), static_cast<graft_int32>(colour_.size()), thickness_, pose_));
+      return;
+    }
+    case Command::graft_render: {
+      const auto image_ = request.take<graft_array>();
+      const auto rows_ = request.take<graft_int64>();
+      const auto columns_ = request.take<graft_int64>();
+      const auto window_ = request.take_list<double>();
+      const auto palette_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_render(image_, rows_, columns_, window_.empty() ? nullptr : window_.data(), static_cast<graft_int32>(window_.size()), palette_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
       return;
     }

@@ -1451,12 +1451,177 @@ graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array patt
   });
 }
 
+graft_status GRAFT_CALL graft_match_template_masked(graft_array image, graft_array pattern, graft_array mask, graft_array out, graft_array* created) {
+  return guard("graft_match_template_masked", [&] {
+    Call call(Command::graft_match_template_masked);
+    call.put_handle(image);
+    call.put_handle(pattern);
+    call.put_handle(mask);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
   return guard("graft_find_peaks", [&] {
     Call call(Command::graft_find_peaks);
     call.put_handle(scores);
     call.request().put(count);
     call.request().put(radius);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_shape_model_create(graft_array pattern, graft_array mask, double least_angle, double greatest_angle, double least_scale, double greatest_scale, graft_int32 polarity, graft_shape_model* model) {
+  return guard("graft_shape_model_create", [&] {
+    Call call(Command::graft_shape_model_create);
+    call.put_handle(pattern);
+    call.put_handle(mask);
+    call.request().put(least_angle);
+    call.request().put(greatest_angle);
+    call.request().put(least_scale);
+    call.request().put(greatest_scale);
+    call.request().put(polarity);
+    check_place(model, "model");
+    call.run();
+    write_value(call.take_handle(), model);
+  });
+}
+
+graft_status GRAFT_CALL graft_shape_model_find(graft_shape_model model, graft_array image, graft_int64 count, double min_score, double max_overlap, graft_array out, graft_array* created) {
+  return guard("graft_shape_model_find", [&] {
+    Call call(Command::graft_shape_model_find);
+    call.put_handle(model);
+    call.put_handle(image);
+    call.request().put(count);
+    call.request().put(min_score);
+    call.request().put(max_overlap);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_calipers(graft_array image, graft_array starts, graft_array ends, double width, double sigma, graft_edge_polarity polarity, double min_contrast, graft_int64 count, graft_array pose, graft_array out, graft_array* created) {
+  return guard("graft_calipers", [&] {
+    Call call(Command::graft_calipers);
+    call.put_handle(image);
+    call.put_handle(starts);
+    call.put_handle(ends);
+    call.request().put(width);
+    call.request().put(sigma);
+    call.request().put(polarity);
+    call.request().put(min_contrast);
+    call.request().put(count);
+    call.put_handle(pose);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_fit_line(graft_array points, graft_array out, graft_array* created) {
+  return guard("graft_fit_line", [&] {
+    Call call(Command::graft_fit_line);
+    call.put_handle(points);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_fit_circle(graft_array points, graft_array out, graft_array* created) {
+  return guard("graft_fit_circle", [&] {
+    Call call(Command::graft_fit_circle);
+    call.put_handle(points);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_fit_ellipse(graft_array points, graft_array out, graft_array* created) {
+  return guard("graft_fit_ellipse", [&] {
+    Call call(Command::graft_fit_ellipse);
+    call.put_handle(points);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_phase_correlate(graft_array reference, graft_array moving, graft_array out, graft_array* created) {
+  return guard("graft_phase_correlate", [&] {
+    Call call(Command::graft_phase_correlate);
+    call.put_handle(reference);
+    call.put_handle(moving);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_unpack(graft_array raw, graft_camera_format format, graft_int64 rows, graft_int64 columns, graft_array out, graft_array* created) {
+  return guard("graft_unpack", [&] {
+    Call call(Command::graft_unpack);
+    call.put_handle(raw);
+    call.request().put(format);
+    call.request().put(rows);
+    call.request().put(columns);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_lens_map(graft_context context, const double* camera, graft_int32 camera_length, const double* distortion, graft_int32 distortion_length, graft_int64 rows, graft_int64 columns, graft_array out, graft_array* created) {
+  return guard("graft_lens_map", [&] {
+    Call call(Command::graft_lens_map);
+    call.put_handle(context);
+    call.request().put_list(read_list(camera, camera_length, "camera"));
+    call.request().put_list(read_list(distortion, distortion_length, "distortion"));
+    call.request().put(rows);
+    call.request().put(columns);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_draw(graft_array image, graft_array shapes, graft_figure figure, const double* colour, graft_int32 colour_length, double thickness, graft_array pose) {
+  return guard("graft_draw", [&] {
+    Call call(Command::graft_draw);
+    call.put_handle(image);
+    call.put_handle(shapes);
+    call.request().put(figure);
+    call.request().put_list(read_list(colour, colour_length, "colour"));
+    call.request().put(thickness);
+    call.put_handle(pose);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_render(graft_array image, graft_int64 rows, graft_int64 columns, const double* window, graft_int32 window_length, graft_array palette, graft_array out, graft_array* created) {
+  return guard("graft_render", [&] {
+    Call call(Command::graft_render);
+    call.put_handle(image);
+    call.request().put(rows);
+    call.request().put(columns);
+    call.request().put_list(read_list(window, window_length, "window"));
+    call.put_handle(palette);
     call.put_handle(out);
     call.request().put(created != nullptr);
     call.run();

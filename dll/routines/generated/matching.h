@@ -11,6 +11,7 @@
 namespace graft::routines {
 
 Array match_template(const Array& image, const Array& pattern, const Array* out = nullptr);
+Array match_template_masked(const Array& image, const Array& pattern, const Array& mask, const Array* out = nullptr);
 Array find_peaks(const Array& scores, i64 count, i64 radius, const Array* out = nullptr);
 
 }  // namespace graft::routines

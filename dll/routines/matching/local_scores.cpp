@@ -61,12 +61,12 @@ class Correlator {
  public:
   Correlator(const Array& weights, std::span<const i64> lengths)
       : lengths_(lengths),
-        across_(transform(sums_after(weights, 2))),
-        down_(transform(sums_after(part(cumulative_sum(weights, 2), 2, weights.shape[2] - 1, 1), 1))) {}
+        across_(transform(sums_after(weights, 3))),
+        down_(transform(sums_after(part(cumulative_sum(weights, 3), 3, weights.shape[3] - 1, 1), 2))) {}
 
   // Of the differences up to this size.
   Array correlate(const Array& images, f64 largest) const {
-    const Array total(images.context(), Type::c128, across_.shape.with(0, images.shape[0]));
+    const Array total(images.context(), Type::c128, across_.shape.without(0).with(0, images.shape[0]));
     array_fill(total, 0);
     const Array differences(images.context(), Type::f64, images.shape.without(3));
     for (i64 channel = 0; channel < images.shape[3]; ++channel) {
@@ -74,8 +74,9 @@ class Correlator {
         evaluate(
             "let gap = a[n, y + down, x + 1 - down] - a[n, y, x]; out[n, y, x] = where(abs(gap) <= largest, gap, 0)",
             {{"a", images.with(images.selected(3, channel))}, {"down", down}, {"largest", largest}}, &differences);
+        const Array& weights = down == 1 ? down_ : across_;
         evaluate("total = total + spectrum * conj(weights)",
-                 {{"spectrum", transform(differences)}, {"weights", part(down == 1 ? down_ : across_, 0, channel, 1)}},
+                 {{"spectrum", transform(differences)}, {"weights", weights.with(weights.selected(0, channel))}},
                  &total);
       }
     }
@@ -83,7 +84,7 @@ class Correlator {
   }
 
  private:
-  Array transform(const Array& planes) const { return rfft(planes, plane_axes, lengths_, Scaling::backward); }
+  Array transform(const Array& planes) const { return rfft(planes, last_axes, lengths_, Scaling::backward); }
 
   std::span<const i64> lengths_;
   Array across_, down_;  // The spectra of the differences' weights, by channel.
@@ -93,7 +94,7 @@ class Correlator {
 
 void match_locally(const Array& images, const Array& weights, std::span<const i64> lengths, const Array& scores) {
   const Array values = packed(images, Type::f64);
-  const Binding energy{"energy", energies(values, weights.shape[1], weights.shape[2])};
+  const Binding energy{"energy", energies(values, weights.shape[2], weights.shape[3])};
   const Correlator correlator(weights, lengths);
   evaluate("0 * energy", {energy}, &scores);
   for (f64 bound = INFINITY;;) {

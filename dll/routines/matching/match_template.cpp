@@ -13,6 +13,7 @@
 #include "routines/matching/local_scores.h"
 #include "routines/matching/match_levels.graft.h"
 #include "routines/matching/patch_energy.graft.h"
+#include "routines/matching/patterns.h"
 #include "routines/result.h"
 #include "routines/transfers.h"
 
@@ -21,28 +22,27 @@ namespace {
 
 constexpr i64 band_pixels = 1 << 20;
 
-// A power of two times 4, 5, 6 or 7.
-i64 transform_length(i64 least) { return round_up(least, std::max<i64>(2, std::bit_floor<u64>(least) / 4)); }
-
 Array corner(const Array& planes, i64 top, i64 left, const Dims& shape) {
   return part(part(planes, 1, top, shape[1]), 2, left, shape[2]);
 }
 
-// (C, h, w) with mean 0 in each channel and norm 1 over all, or zeros if the pattern is flat.
-Array unit_weights(const Array& pattern, Type type) {
-  const Array planes = pattern.with(as_batch(pattern).selected(0, 0).moved(2, 0));
+// (C, P, h, w), for P patterns. Each has mean 0 in each channel and norm 1 over all, or zeros if it is flat.
+Array unit_weights(const Array& patterns, Type type) {
+  const Array planes = patterns.with(patterns.moved(3, 0));
+  const auto of_each = [](const Array& values) { return values.with(values.expanded(1).expanded(2)); };
   const Array relative =
-      evaluate("f64(planes) - first", {{"planes", planes}, {"first", corner(planes, 0, 0, {0, 1, 1})}});
-  if (pattern.type == Type::f64) {  // whose squares may leave its range
+      evaluate("f64(planes) - first", {{"planes", planes}, {"first", part(part(planes, 2, 0, 1), 3, 0, 1)}});
+  if (patterns.type == Type::f64) {  // whose squares may leave its range
     evaluate("relative = where(largest > 0, relative / largest, relative)",
-             {{"largest", evaluate("amax(abs(relative))", {{"relative", relative}})}}, &relative);
+             {{"largest", of_each(evaluate("amax(abs(relative), axis=(0, 2, 3))", {{"relative", relative}}))}},
+             &relative);
   }
-  const Array means = evaluate("mean(relative, axis=(1, 2))", {{"relative", relative}});
-  const Binding mean{"middle", means.with(means.expanded(1).expanded(2))};
-  const Array energy = evaluate("sum((relative - middle)**2)", {{"relative", relative}, mean});
-  const Array weights(pattern.context(), type, planes.shape);
+  const Array means = evaluate("mean(relative, axis=(2, 3))", {{"relative", relative}});
+  const Binding mean{"middle", means.with(means.expanded(2).expanded(3))};
+  const Array energy = evaluate("sum((relative - middle)**2, axis=(0, 2, 3))", {{"relative", relative}, mean});
+  const Array weights(patterns.context(), type, planes.shape);
   return evaluate("where(energy == 0, 0, (relative - middle) / sqrt(energy))",
-                  {{"relative", relative}, mean, {"energy", energy}}, &weights);
+                  {{"relative", relative}, mean, {"energy", of_each(energy)}}, &weights);
 }
 
 bool needs_levels(Type type) { return is_real(type) || is_wide(type); }
@@ -101,15 +101,18 @@ bool holds_nan(const Array& scores) {
 
 class Matcher {
  public:
-  Matcher(const Image& images, const Array& pattern)
-      : rows_(image_of(pattern).height),
-        columns_(image_of(pattern).width),
-        lengths_{transform_length(std::min(images.height, std::max(3 * rows_, band_pixels / images.width))),
-                 transform_length(images.width)},
-        weights_(unit_weights(pattern, size_of(images.type) == 1 ? Type::f32 : Type::f64)),
-        spectra_(rfft(weights_, plane_axes, lengths_, Scaling::backward)) {}
+  // The patterns are (1 or N, h, w, C).
+  Matcher(const Image& images, const Array& patterns)
+      : rows_(patterns.shape[1]),
+        columns_(patterns.shape[2]),
+        lengths_(lengths_for(images, rows_)),
+        weights_(unit_weights(patterns, size_of(images.type) == 1 ? Type::f32 : Type::f64)),
+        spectra_(rfft(weights_, last_axes, lengths_, Scaling::backward)) {}
 
-  i64 images_at_once() const { return std::max<i64>(1, band_pixels / (lengths_[0] * lengths_[1])); }
+  static std::array<i64, 2> lengths_for(const Image& images, i64 rows) {
+    return {transform_length(std::min(images.height, std::max(3 * rows, band_pixels / images.width))),
+            transform_length(images.width)};
+  }
 
   // From (N, H, W, C) to (N, H - h + 1, W - w + 1).
   void match(const Array& images, const Array& scores) const {
@@ -141,7 +144,8 @@ class Matcher {
     const auto terms_of = [&](i64 channel) {
       const Array planes = levels.of(band.with(band.selected(3, channel)));
       Terms terms{energies(planes, scores.shape), rfft(planes, plane_axes, lengths_, Scaling::backward)};
-      evaluate("spectrum = spectrum * conj(weights)", {{"weights", part(spectra_, 0, channel, 1)}}, &terms.product);
+      evaluate("spectrum = spectrum * conj(weights)", {{"weights", spectra_.with(spectra_.selected(0, channel))}},
+               &terms.product);
       return terms;
     };
     const Terms total = terms_of(0);
@@ -189,22 +193,34 @@ class Matcher {
 
 }  // namespace
 
-Array match_template(const Array& image, const Array& pattern, const Array* out) {
+Dims checked_scores_shape(const Array& image, const Array& pattern) {
   const Image images = checked_image(image, "image");
   const Image sought = checked_image(pattern, "pattern");
   check_sides(images, "image");
-  if (sought.count != 1 || sought.channels != images.channels || pattern.empty() || sought.height > images.height ||
-      sought.width > images.width) {
-    fail(Status::shape, "pattern has shape {}, but must be one image of 1 x 1 to {} x {} pixels with {} channel(s)",
+  if ((sought.count != 1 && sought.count != images.count) || sought.channels != images.channels || pattern.empty() ||
+      sought.height > images.height || sought.width > images.width) {
+    fail(Status::shape,
+         "pattern has shape {}, but must be one image of 1 x 1 to {} x {} pixels with {} channel(s), or one for each "
+         "image",
          to_text(pattern.shape), images.height, images.width, images.channels);
   }
-  const Dims shape = grey_shape_like(image, images.height - sought.height + 1, images.width - sought.width + 1);
-  const Result result(image.context(), out, Type::f32, shape, {&image}, Result::Layout::any);
+  return grey_shape_like(image, images.height - sought.height + 1, images.width - sought.width + 1);
+}
+
+Array match_template(const Array& image, const Array& pattern, const Array* out) {
+  const Dims shape = checked_scores_shape(image, pattern);
+  const Result result(image.context(), out, Type::f32, shape, {&image, &pattern}, Result::Layout::any);
   const Array scores = result.target().with(as_batch(result.target()).selected(3, 0));
-  const Matcher matcher(images, pattern);
-  for (i64 first = 0; first < images.count; first += matcher.images_at_once()) {
-    const i64 count = std::min(matcher.images_at_once(), images.count - first);
-    matcher.match(part(as_batch(image), 0, first, count), part(scores, 0, first, count));
+  const Image images = image_of(image);
+  const Array patterns = as_batch(pattern);
+  const auto [rows, columns] = Matcher::lengths_for(images, patterns.shape[1]);
+  const i64 at_once = std::max<i64>(1, band_pixels / (rows * columns));
+  std::optional<Matcher> matcher;
+  for (i64 first = 0; first < images.count; first += at_once) {
+    const i64 count = std::min(at_once, images.count - first);
+    const bool is_shared = patterns.shape[0] == 1;
+    if (!matcher || !is_shared) matcher.emplace(images, is_shared ? patterns : part(patterns, 0, first, count));
+    matcher->match(part(as_batch(image), 0, first, count), part(scores, 0, first, count));
   }
   return result.finish();
 }

@@ -694,6 +694,114 @@ public enum Bayer
     Bggr = 3,
 }
 
+/// <summary>Which edges a caliper takes, on its way from start to end.</summary>
+public enum EdgePolarity
+{
+    /// <summary>Both kinds.</summary>
+    Any = 0,
+
+    /// <summary>From dark to bright; the contrast is positive.</summary>
+    Rising = 1,
+
+    /// <summary>From bright to dark.</summary>
+    Falling = 2,
+}
+
+/// <summary>How a camera packs its pixels, by GenICam's names.</summary>
+public enum CameraFormat
+{
+    /// <summary>Mono10p: 4 pixels in 5 bytes, lowest bit first.</summary>
+    Mono10p = 0,
+
+    /// <summary>Mono12p: 2 pixels in 3 bytes, lowest bit first.</summary>
+    Mono12p = 1,
+
+    /// <summary>Mono10Packed: 2 pixels in 3 bytes, with the low bits in the middle one.</summary>
+    Mono10Packed = 2,
+
+    /// <summary>Mono12Packed: 2 pixels in 3 bytes, with the low bits in the middle one.</summary>
+    Mono12Packed = 3,
+
+    /// <summary>BayerRG10p: packed as Mono10p.</summary>
+    BayerRg10p = 4,
+
+    /// <summary>BayerRG12p: packed as Mono12p.</summary>
+    BayerRg12p = 5,
+
+    /// <summary>BayerRG10Packed: packed as Mono10Packed.</summary>
+    BayerRg10Packed = 6,
+
+    /// <summary>BayerRG12Packed: packed as Mono12Packed.</summary>
+    BayerRg12Packed = 7,
+
+    /// <summary>BayerGR10p: packed as Mono10p.</summary>
+    BayerGr10p = 8,
+
+    /// <summary>BayerGR12p: packed as Mono12p.</summary>
+    BayerGr12p = 9,
+
+    /// <summary>BayerGR10Packed: packed as Mono10Packed.</summary>
+    BayerGr10Packed = 10,
+
+    /// <summary>BayerGR12Packed: packed as Mono12Packed.</summary>
+    BayerGr12Packed = 11,
+
+    /// <summary>BayerGB10p: packed as Mono10p.</summary>
+    BayerGb10p = 12,
+
+    /// <summary>BayerGB12p: packed as Mono12p.</summary>
+    BayerGb12p = 13,
+
+    /// <summary>BayerGB10Packed: packed as Mono10Packed.</summary>
+    BayerGb10Packed = 14,
+
+    /// <summary>BayerGB12Packed: packed as Mono12Packed.</summary>
+    BayerGb12Packed = 15,
+
+    /// <summary>BayerBG10p: packed as Mono10p.</summary>
+    BayerBg10p = 16,
+
+    /// <summary>BayerBG12p: packed as Mono12p.</summary>
+    BayerBg12p = 17,
+
+    /// <summary>BayerBG10Packed: packed as Mono10Packed.</summary>
+    BayerBg10Packed = 18,
+
+    /// <summary>BayerBG12Packed: packed as Mono12Packed.</summary>
+    BayerBg12Packed = 19,
+
+    /// <summary>YUV422_8: Y U Y V, in the video range.</summary>
+    Yuv4228 = 20,
+
+    /// <summary>YUV422_8_UYVY: U Y V Y, in the video range.</summary>
+    Yuv4228Uyvy = 21,
+
+    /// <summary>YCbCr422_8: Y Cb Y Cr, in the full range.</summary>
+    Ycbcr4228 = 22,
+
+    /// <summary>YCbCr422_8_CbYCrY: Cb Y Cr Y, in the full range.</summary>
+    Ycbcr4228Cbycry = 23,
+
+    /// <summary>NV12: a plane of Y, then one of U and V for each 2 x 2 pixels, in the video range.</summary>
+    Nv12 = 24,
+}
+
+/// <summary>What the rows of an array of shapes stand for.</summary>
+public enum Figure
+{
+    /// <summary>(..., 4): the row and column of one end, and of the other. Its ends are round.</summary>
+    Line = 0,
+
+    /// <summary>(..., 4): top, left, height and width in pixels, as in a table of blobs.</summary>
+    Box = 1,
+
+    /// <summary>(..., 3): row, column and radius; or (..., 4), as graft_fit_circle gives.</summary>
+    Circle = 2,
+
+    /// <summary>(..., corners, 2), with 3 to 1,024 corners. It is filled by the even-odd rule.</summary>
+    Polygon = 3,
+}
+
 /// <summary>The columns of the table that graft_blobs makes.</summary>
 public enum BlobColumn
 {

@@ -445,6 +445,25 @@ public sealed unsafe partial class GraftContext
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
+
+    /// <summary>Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The
+    /// result is f32, shaped (2, rows, columns): the row map and then the column map.</summary>
+    /// <param name="camera">The 3 x 3 camera matrix, row by row: fx, skew, cx, 0, fy, cy, 0, 0, 1.</param>
+    /// <param name="distortion">The first 0, 4, 5, 8 or 12 of k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4.</param>
+    /// <param name="rows">The corrected image's height.</param>
+    /// <param name="columns">Its width.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray LensMap(double[] camera, double[] distortion, long rows, long columns, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* cameraRaw = NotNull(camera, nameof(camera)))
+        fixed (double* distortionRaw = NotNull(distortion, nameof(distortion)))
+            while (call.MustRepeat(Native.graft_lens_map(Key, cameraRaw, camera.Length, distortionRaw, distortion.Length, rows, columns, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
 }
 
 public sealed unsafe partial class GraftArray
@@ -1483,7 +1502,8 @@ public sealed unsafe partial class GraftArray
     /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
     /// bits.</summary>
     /// <remarks>This array: An image of any real type.</remarks>
-    /// <param name="pattern">The template: one image with as many channels, and no larger.</param>
+    /// <param name="pattern">The template: one image with as many channels, and no larger; or one for each image of a
+    /// batch.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
     public GraftArray MatchTemplate(GraftArray pattern, GraftArray? output = null)
     {
@@ -1492,6 +1512,26 @@ public sealed unsafe partial class GraftArray
         while (call.MustRepeat(Native.graft_match_template(Key, NotNull(pattern, nameof(pattern)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(pattern);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for
+    /// every type, and never waits.</summary>
+    /// <remarks>This array: An image of any real type.</remarks>
+    /// <param name="pattern">The template: one image with as many channels, and no larger; or one for each image of a
+    /// batch.</param>
+    /// <param name="mask">Of the pattern's size, with one channel; or one for each image. Pixels where it is 0 take
+    /// no part.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray MatchTemplateMasked(GraftArray pattern, GraftArray mask, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_match_template_masked(Key, NotNull(pattern, nameof(pattern)).Key, NotNull(mask, nameof(mask)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(pattern);
+        GC.KeepAlive(mask);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
@@ -1509,6 +1549,183 @@ public sealed unsafe partial class GraftArray
         var call = new Call();
         while (call.MustRepeat(Native.graft_find_peaks(Key, count, radius, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed.
+    /// A picture with no edges is refused. Waits for the device.</summary>
+    /// <remarks>This array: The template: one image with one channel, of any real type, and at most 4,096 pixels each
+    /// way.</remarks>
+    /// <param name="mask">Null, or an image of that shape. Edges where it is 0 are left out.</param>
+    /// <param name="leastAngle">The least angle at which the part is sought.</param>
+    /// <param name="greatestAngle">The greatest angle; at most 360 more.</param>
+    /// <param name="leastScale">The least size of the part over that in the pattern; 0.25 or more.</param>
+    /// <param name="greatestScale">The greatest; at most 4.</param>
+    /// <param name="polarity">Whether dark must stay dark. If not, the part's negative is found too.</param>
+    /// <returns>The new model, on the pattern's context.</returns>
+    public ShapeModel CreateShapeModel(GraftArray? mask = null, double leastAngle = -180.0, double greatestAngle = 180.0, double leastScale = 1.0, double greatestScale = 1.0, bool polarity = true)
+    {
+        IntPtr modelRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_shape_model_create(Key, mask?.Key ?? default, leastAngle, greatestAngle, leastScale, greatestScale, polarity ? 1 : 0, &modelRaw))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(mask);
+        return new ShapeModel(Context, modelRaw);
+    }
+
+    /// <summary>Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64,
+    /// shaped (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order
+    /// in which the edges are met. Rows for which no edge is left are NaN.</summary>
+    /// <remarks>This array: An image of any real type with one channel, and at most 131,072 pixels each
+    /// way.</remarks>
+    /// <param name="starts">Real, of shape (segments, 2): where each begins.</param>
+    /// <param name="ends">Where each ends, in the same shape.</param>
+    /// <param name="width">The breadth, from 1 to 1,024 pixels, over which a segment's profile is averaged.</param>
+    /// <param name="sigma">The smoothing along it, from 0.5 to 64 pixels; about the edges' blur or more.</param>
+    /// <param name="polarity">Which edges count.</param>
+    /// <param name="minContrast">The least step, in the image's units.</param>
+    /// <param name="count">How many edges on each segment; at most 1,024.</param>
+    /// <param name="pose">Null, or a row of graft_shape_model_find, or one for each image. The segments are then
+    /// counted from the pattern's centre, and move with the part.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Calipers(GraftArray starts, GraftArray ends, double width = 5.0, double sigma = 1.0, EdgePolarity polarity = EdgePolarity.Any, double minContrast = 10.0, long count = 1, GraftArray? pose = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_calipers(Key, NotNull(starts, nameof(starts)).Key, NotNull(ends, nameof(ends)).Key, width, sigma, polarity, minContrast, count, pose?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(starts);
+        GC.KeepAlive(ends);
+        GC.KeepAlive(pose);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4):
+    /// the row and column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and
+    /// their rms distance. It is NaN with fewer than 2 distinct points.</summary>
+    /// <remarks>This array: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or
+    /// (..., points, 1, 3).</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray FitLine(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_fit_line(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
+    /// 4): row, column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie
+    /// in a line.</summary>
+    /// <remarks>This array: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or
+    /// (..., points, 1, 3).</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray FitCircle(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_fit_circle(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
+    /// 6): row, column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise
+    /// as displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits
+    /// them.</summary>
+    /// <remarks>This array: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or
+    /// (..., points, 1, 3).</remarks>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray FitEllipse(GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_fit_ellipse(Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+    /// phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is
+    /// flat or has a pixel that is not finite.</summary>
+    /// <remarks>This array: Real, of shape (H, W), or (N, H, W) or (N, H, W, 1) for a batch.</remarks>
+    /// <param name="moving">Likewise, with as many rows and columns. A single image goes with each of a
+    /// batch.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray PhaseCorrelate(GraftArray moving, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_phase_correlate(Key, NotNull(moving, nameof(moving)).Key, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(moving);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023
+    /// or 4,095; the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns,
+    /// channels).</summary>
+    /// <remarks>This array: u8 of any shape, with exactly one frame's bytes and no padding between rows; or (N, those
+    /// bytes) for a batch.</remarks>
+    /// <param name="format">How the pixels are packed.</param>
+    /// <param name="rows">The frame's height.</param>
+    /// <param name="columns">The frame's width.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Unpack(CameraFormat format, long rows, long columns, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_unpack(Key, format, rows, columns, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A
+    /// shape with a value that is not finite is left out.</summary>
+    /// <remarks>This array: One image of any real type.</remarks>
+    /// <param name="shapes">Real, in a shape that suits the figure.</param>
+    /// <param name="figure">What they are.</param>
+    /// <param name="colour">One value for each channel, or one for all.</param>
+    /// <param name="thickness">Of the outline, in pixels; 0 fills the shape.</param>
+    /// <param name="pose">Null, or a row of graft_shape_model_find. The shapes are then counted from the pattern's
+    /// centre, and move with the part.</param>
+    public void Draw(GraftArray shapes, Figure figure, double[] colour, double thickness = 1.0, GraftArray? pose = null)
+    {
+        var call = new Call();
+        fixed (double* colourRaw = NotNull(colour, nameof(colour)))
+            while (call.MustRepeat(Native.graft_draw(Key, NotNull(shapes, nameof(shapes)).Key, figure, colourRaw, colour.Length, thickness, pose?.Key ?? default))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(shapes);
+        GC.KeepAlive(pose);
+    }
+
+    /// <summary>Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with
+    /// a first axis more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it
+    /// shrinks, and else repeated.</summary>
+    /// <remarks>This array: An image of any real type that is not empty. NaN shows as the window's first
+    /// value.</remarks>
+    /// <param name="rows">The result's height.</param>
+    /// <param name="columns">The result's width.</param>
+    /// <param name="window">The two values that become 0 and 255, or the palette's ends. None stands for the finite
+    /// extremes of each scaled image.</param>
+    /// <param name="palette">Null, or for a grey image the colours, of shape (entries, channels).</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Render(long rows, long columns, double[]? window = null, GraftArray? palette = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* windowRaw = window)
+            while (call.MustRepeat(Native.graft_render(Key, rows, columns, windowRaw, window?.Length ?? 0, palette?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(palette);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
@@ -2946,5 +3163,29 @@ public sealed unsafe partial class CudaKernel
         fixed (long* blockRaw = NotNull(block, nameof(block)))
             while (call.MustRepeat(Native.graft_kernel_launch(Key, gridRaw, grid.Length, blockRaw, block.Length, sharedBytes))) { }
         GC.KeepAlive(this);
+    }
+}
+
+public sealed unsafe partial class ShapeModel
+{
+    /// <summary>Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and
+    /// column of the pattern's centre, the angle, the scale and the score, best first. The score is about the visible
+    /// share of the edges. Rows for which no part is left are NaN.</summary>
+    /// <remarks>This shape_model: The model.</remarks>
+    /// <param name="image">An image of any real type with one channel, and at most 131,072 pixels each way.</param>
+    /// <param name="count">How many parts; at most 1,024.</param>
+    /// <param name="minScore">The least score, from 0 to 1.</param>
+    /// <param name="maxOverlap">The largest share, from 0 to 1, of a part's enclosing rectangle that a better one's
+    /// may cover.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Find(GraftArray image, long count = 1, double minScore = 0.5, double maxOverlap = 0.5, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_shape_model_find(Key, NotNull(image, nameof(image)).Key, count, minScore, maxOverlap, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(image);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 }

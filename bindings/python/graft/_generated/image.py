@@ -12,7 +12,7 @@ from .._types import as_pair
 if TYPE_CHECKING:
     from .._arrays import Operand
 
-__all__: list[str] = ['bilateral', 'box', 'convert_colour', 'demosaic', 'find_peaks', 'integral', 'look_up', 'match_template', 'median', 'otsu', 'remap']
+__all__: list[str] = ['bilateral', 'box', 'convert_colour', 'demosaic', 'find_peaks', 'fit_circle', 'fit_ellipse', 'fit_line', 'integral', 'look_up', 'median', 'otsu', 'phase_correlate', 'remap']
 
 
 def remap(a: Operand, rows: Operand, columns: Operand, method: str = 'linear', *, border: str = 'constant', fill: float = 0.0, out: Array | None = None) -> Array:
@@ -90,19 +90,6 @@ def integral(a: Operand, *, out: Array | None = None) -> Array:
     return routine(_raw.integral, a, out=out)
 
 
-def match_template(a: Operand, template: Operand, *, out: Array | None = None) -> Array:
-    """Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised correlation over
-    all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The result is shaped (H - h
-    + 1, W - w + 1), or (N, H - h + 1, W - w + 1, 1) for a batch; a position is that of the pattern's top left pixel.
-    Waits for the device, unless the image is of integers of at most 16 bits.
-
-    a: An image of any real type.
-    template: The template: one image with as many channels, and no larger.
-    """
-    a = asarray(a)
-    return routine(_raw.match_template, a, asarray(template, context=a.context), out=out)
-
-
 def find_peaks(scores: Operand, count: int = 1, radius: int = 1, *, out: Array | None = None) -> Array:
     """Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or (N, count, 3)
     for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left are NaN. A plateau
@@ -114,6 +101,53 @@ def find_peaks(scores: Operand, count: int = 1, radius: int = 1, *, out: Array |
     """
     scores = asarray(scores)
     return routine(_raw.find_peaks, scores, count, radius, out=out)
+
+
+def fit_line(points: Operand, *, out: Array | None = None) -> Array:
+    """Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): the row and
+    column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and their rms
+    distance. It is NaN with fewer than 2 distinct points.
+
+    points: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or (..., points, 1,
+    3).
+    """
+    points = asarray(points)
+    return routine(_raw.fit_line, points, out=out)
+
+
+def fit_circle(points: Operand, *, out: Array | None = None) -> Array:
+    """Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4): row,
+    column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie in a line.
+
+    points: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or (..., points, 1,
+    3).
+    """
+    points = asarray(points)
+    return routine(_raw.fit_circle, points, out=out)
+
+
+def fit_ellipse(points: Operand, *, out: Array | None = None) -> Array:
+    """Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 6): row,
+    column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise as displayed,
+    and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits them.
+
+    points: Real, of shape (..., points, 2); or rows of graft_calipers, of shape (..., points, 3) or (..., points, 1,
+    3).
+    """
+    points = asarray(points)
+    return routine(_raw.fit_ellipse, points, out=out)
+
+
+def phase_correlate(a: Operand, b: Operand, *, out: Array | None = None) -> Array:
+    """Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
+    phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is flat or
+    has a pixel that is not finite.
+
+    a: Real, of shape (H, W), or (N, H, W) or (N, H, W, 1) for a batch.
+    b: Likewise, with as many rows and columns. A single image goes with each of a batch.
+    """
+    a = asarray(a)
+    return routine(_raw.phase_correlate, a, asarray(b, context=a.context), out=out)
 
 
 def box(a: Operand, size: int | Sequence[int], *, border: str = 'mirror', fill: float = 0.0, out: Array | None = None) -> Array:

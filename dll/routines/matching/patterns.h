@@ -1,0 +1,16 @@
+// What matching with and without a mask share.
+#pragma once
+
+#include <bit>
+
+#include "routines/array.h"
+
+namespace graft::routines {
+
+// A power of two times 4, 5, 6 or 7.
+inline i64 transform_length(i64 least) { return round_up(least, std::max<i64>(2, std::bit_floor<u64>(least) / 4)); }
+
+// Fails unless the pattern is one image that fits in the image, or one for each image of a batch.
+Dims checked_scores_shape(const Array& image, const Array& pattern);
+
+}  // namespace graft::routines
