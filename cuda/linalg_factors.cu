@@ -63,9 +63,10 @@ struct Panel : Crew {
 
   __device__ void move(const PanelArguments& a, bool is_inward) const {
     if (!is_inward) __syncthreads();
-    GRAFT_ROLLED for (int j = squad; j < columns && a.crews.shared_elements; j += squads) {
-      T* const outside = column_of<T>(a.panels, matrix, j);
-      copy(is_inward ? outside : column(j), is_inward ? column(j) : outside, lane, rows, lanes);
+    const int sharers = max(squads / columns, 1), first = squad % sharers * lanes + lane;
+    GRAFT_ROLLED for (int part = squad; part < columns * sharers && a.crews.shared_elements; part += squads) {
+      T *const outside = column_of<T>(a.panels, matrix, part / sharers), *const inside = column(part / sharers);
+      copy(is_inward ? outside : inside, is_inward ? inside : outside, first, rows, sharers * lanes);
     }
     if (is_inward) __syncthreads();
   }
@@ -80,7 +81,7 @@ struct Panel : Crew {
 template <typename T>
 __device__ void eliminate(const PanelArguments& a) {
   using Best = Pivot<RealOf<T>>;
-  __shared__ Best bests[most_crew_threads / warp_lanes];
+  __shared__ Best bests[most_eliminating_threads / warp_lanes];
   const Panel<T> panel(a);
   GRAFT_ROLLED for (int k = 0; k < panel.columns; ++k) {
     T* const column = panel.column(k);
@@ -98,7 +99,7 @@ __device__ void eliminate(const PanelArguments& a) {
       }
       GRAFT_ROLLED for (int j = panel.member; j < panel.columns && panel.has_job; j += panel.threads) {
         exchange(panel.column(j)[k], panel.column(j)[best.row]);
-        if (j == 0) column_of<i32>(a.list, panel.matrix)[k] = best.row;
+        if (j == 0) column_of<i32>(a.list, panel.matrix)[k] = best.row - k;
       }
     }
     __syncthreads();
@@ -134,7 +135,7 @@ __device__ void exchange_rows(const PanelArguments& a) {
   if (!target.has_job || (target.column >= a.first && target.column < a.first + a.list.rows)) return;
   T* const column = column_of<T>(a.targets, target.matrix, target.column);
   const i32* const pivots = column_of<i32>(a.list, target.matrix);
-  GRAFT_ROLLED for (int k = 0; k < a.list.rows; ++k) exchange(column[k], column[__ldg(pivots + k)]);
+  GRAFT_ROLLED for (int k = 0; k < a.list.rows; ++k) exchange(column[k], column[k + __ldg(pivots + k)]);
 }
 
 // A warp holds a column, with two rows to a lane. An upper triangle is read from its far corner.
@@ -373,12 +374,12 @@ class Jacobi : Crew {
 }  // namespace
 
 #define GRAFT_CREW_KERNEL(name, Arguments) GRAFT_KERNEL(name, Arguments, __launch_bounds__(most_crew_threads))
-#define GRAFT_FACTOR_KERNELS(type, T)                                                      \
-  GRAFT_CREW_KERNEL(eliminate_##type, PanelArguments) { eliminate<T>(a); }                 \
-  GRAFT_CREW_KERNEL(exchange_rows_##type, PanelArguments) { exchange_rows<T>(a); }         \
-  GRAFT_CREW_KERNEL(substitute_##type, PanelArguments) { substitute<T>(a); }               \
-  GRAFT_CREW_KERNEL(reflect_##type, PanelArguments) { reflect<T>(a); }                     \
-  GRAFT_CREW_KERNEL(apply_reflections_##type, PanelArguments) { apply_reflections<T>(a); } \
+#define GRAFT_FACTOR_KERNELS(type, T)                                                                              \
+  GRAFT_KERNEL(eliminate_##type, PanelArguments, __launch_bounds__(most_eliminating_threads)) { eliminate<T>(a); } \
+  GRAFT_CREW_KERNEL(exchange_rows_##type, PanelArguments) { exchange_rows<T>(a); }                                 \
+  GRAFT_CREW_KERNEL(substitute_##type, PanelArguments) { substitute<T>(a); }                                       \
+  GRAFT_CREW_KERNEL(reflect_##type, PanelArguments) { reflect<T>(a); }                                             \
+  GRAFT_CREW_KERNEL(apply_reflections_##type, PanelArguments) { apply_reflections<T>(a); }                         \
   GRAFT_CREW_KERNEL(rotate_##type, JacobiArguments) { Jacobi<T>(a).run(); }
 
 GRAFT_FACTOR_KERNELS(f32, f32)

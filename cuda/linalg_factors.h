@@ -5,7 +5,8 @@
 
 namespace graft::cuda {
 
-constexpr int most_crew_threads = 512;     // in a block
+constexpr int most_crew_threads = 512;  // in a block
+constexpr int most_eliminating_threads = 1024;
 constexpr i64 crew_reserved_bytes = 1024;  // of shared memory, beside the crews' own
 
 // A crew of threads does one job. It is made of squads, each of up to 32 lanes of one warp. A block has several crews,

@@ -18,7 +18,7 @@ class LinalgFactors : public Family {
   virtual i64 panel_width(Type type, i64 rows) const = 0;
 
   // LU of a panel that is at least as tall as wide. L's diagonal of ones is not stored, and a zero pivot divides
-  // nothing. Given a list of i32, it pivots, and notes for each step the row that changed places with that step's.
+  // nothing. Given a list of i32, it pivots, and notes for each step how far below it the pivot lay.
   virtual void eliminate(const View& panels, const View* pivots) = 0;
 
   // Makes those exchanges in all columns but the panel's own, which start at `first`.

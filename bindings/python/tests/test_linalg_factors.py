@@ -71,6 +71,16 @@ def test_qr_svd_and_eigh(shape: Shape, dtype: str) -> None:
         check_svd(a, True)
 
 
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+def test_matrices_that_take_products_and_threads(dtype: str) -> None:
+    a = random_values((2, 170, 141), dtype)
+    a[1, :, 7] = 0
+    check_qr(a, "complete")
+    check_svd(a, False)
+    check_eigh(adjoint(a) @ a)
+    check_qr(random_values((17000, 161), dtype), "reduced")
+
+
 def hard_matrices(size: int, dtype: str) -> Iterator[Any]:
     """All are Hermitian."""
     turn = np.linalg.qr(wide(random_values((size, size), dtype)))[0]

@@ -58,6 +58,7 @@ def test_products(dtype: str) -> None:
         check_same(linalg.matrix_power(b[:, :3], power), np.linalg.matrix_power(b[:, :3], power))
 
 
+@pytest.mark.filterwarnings("ignore:divide by zero")
 @pytest.mark.parametrize("dtype", ["i1", "f4", "c16"])
 def test_norms(dtype: str) -> None:
     a = random_values((3, 5, 4), dtype)

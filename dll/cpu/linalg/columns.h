@@ -7,9 +7,19 @@
 
 namespace graft::cpu {
 
+// Turns columns k and k + 1, x and y, into cosine * x + sine * y and cosine * y - sine * x.
+template <class T>
+struct Rotation {
+  i64 k;
+  T cosine, sine;
+};
+
+// Rotations are applied to a strip of rows at a time, which stays in the cache.
+inline constexpr i64 strip_bytes = 128;
+
 GRAFT_DECLARE_SIMD(template <class T> T long_dot(const T* x, const T* y, i64 count);
                    template <class T> void long_subtract(T* y, T factor, const T* x, i64 count);
-                   template <class T> void long_rotate(T* x, T* y, T cosine, T sine, i64 count);)
+                   template <class T> void rotate_strip(T* strip, const Rotation<T>* rotations, i64 count);)
 
 // A shorter loop is over before a vectorised one has begun.
 inline constexpr i64 long_column = 8;
@@ -32,16 +42,6 @@ void subtract(T* y, T factor, const T* x, i64 count) {
     if (count >= long_column) return GRAFT_SIMD(long_subtract<T>)(y, factor, x, count);
   }
   for (i64 i = 0; i < count; ++i) y[i] = y[i] - factor * x[i];
-}
-
-// (x, y) becomes (cosine * x + sine * y, cosine * y - sine * x).
-template <class T>
-void rotate(T* x, T* y, f64 cosine, f64 sine, i64 count) {
-  using Real = field::RealOf<T>;
-  constexpr i64 parts = std::is_floating_point_v<T> ? 1 : 2;
-  GRAFT_SIMD(long_rotate<Real>)
-  (reinterpret_cast<Real*>(x), reinterpret_cast<Real*>(y), static_cast<Real>(cosine), static_cast<Real>(sine),
-   parts * count);
 }
 
 // Turns a column into beta and the tail of its reflection's vector. Gives tau.

@@ -37,19 +37,23 @@ void long_subtract(T* y, T factor, const T* x, i64 count) {
   for (; i < count; ++i) y[i] -= factor * x[i];
 }
 
+// In a run of rotations each takes up where the last left off, so one column stays in registers.
 template <class T>
-void long_rotate(T* x, T* y, T cosine, T sine, i64 count) {
-  constexpr i64 width = Vector<T>::size;
-  i64 i = 0;
-  for (; i + width <= count; i += width) {
-    const Vector<T> first = Vector<T>::load_unaligned(x + i), second = Vector<T>::load_unaligned(y + i);
-    xsimd::fma(Vector<T>(cosine), first, sine * second).store_unaligned(x + i);
-    xsimd::fnma(Vector<T>(sine), first, cosine * second).store_unaligned(y + i);
-  }
-  for (; i < count; ++i) {
-    const T first = x[i], second = y[i];
-    x[i] = cosine * first + sine * second;
-    y[i] = cosine * second - sine * first;
+void rotate_strip(T* strip, const Rotation<T>* rotations, i64 count) {
+  constexpr i64 width = Vector<T>::size, height = strip_bytes / sizeof(T), parts = height / width;
+  for (i64 at = 0; at < count;) {
+    T* column = strip + rotations[at].k * height;
+    std::array<Vector<T>, parts> carried;
+    for (i64 i = 0; i < parts; ++i) carried[i] = Vector<T>::load_unaligned(column + i * width);
+    for (i64 k = rotations[at].k; at < count && rotations[at].k == k; ++k, ++at, column += height) {
+      const Vector<T> cosine(rotations[at].cosine), sine(rotations[at].sine);
+      for (i64 i = 0; i < parts; ++i) {
+        const auto next = Vector<T>::load_unaligned(column + height + i * width);
+        xsimd::fma(cosine, carried[i], sine * next).store_unaligned(column + i * width);
+        carried[i] = xsimd::fnma(sine, carried[i], cosine * next);
+      }
+    }
+    for (i64 i = 0; i < parts; ++i) carried[i].store_unaligned(column + i * width);
   }
 }
 
@@ -57,7 +61,7 @@ template f32 long_dot(const f32*, const f32*, i64);
 template f64 long_dot(const f64*, const f64*, i64);
 template void long_subtract(f32*, f32, const f32*, i64);
 template void long_subtract(f64*, f64, const f64*, i64);
-template void long_rotate(f32*, f32*, f32, f32, i64);
-template void long_rotate(f64*, f64*, f64, f64, i64);
+template void rotate_strip(f32*, const Rotation<f32>*, i64);
+template void rotate_strip(f64*, const Rotation<f64>*, i64);
 
 }  // namespace graft::cpu::GRAFT_ISA

@@ -6,11 +6,15 @@
 #include <utility>
 
 #include "core/function_ref.h"
+#include "core/parallel.h"
 #include "cpu/linalg/columns.h"
 #include "cpu/scratch.h"
 
 namespace graft::cpu {
 namespace {
+
+// From this size on, one matrix is worth several threads.
+constexpr i64 threaded_size = 128;
 
 // Turns (x, y) into (length, 0).
 struct Givens {
@@ -164,14 +168,84 @@ struct Reduction {
     }
   }
 
+  // A few columns share each reflection while it is in the cache.
   void multiply_reflections(const Columns<T>& vectors) const {
-    for (i64 j = 0; j < a.rows; ++j) {
-      std::fill_n(vectors[j], a.rows, T(0));
-      vectors[j][j] = T(1);
-      for (i64 k = j - 1; k >= 0; --k) reflect_column(vectors[j] + k + 1, taus[k], a[k] + k + 1, a.rows - k - 1);
-    }
+    const auto some = [&](i64 first, i64 end) {
+      for (i64 j = first; j < end; ++j) {
+        std::fill_n(vectors[j], a.rows, T(0));
+        vectors[j][j] = T(1);
+      }
+      for (i64 k = end - 2; k >= 0; --k) {
+        for (i64 j = std::max(first, k + 1); j < end; ++j) {
+          reflect_column(vectors[j] + k + 1, taus[k], a[k] + k + 1, a.rows - k - 1);
+        }
+      }
+    };
+    a.rows < threaded_size ? some(0, a.rows) : parallel_for(a.rows, 8, some);
   }
 };
+
+// The vectors as strips of rows, and the rotations that they have yet to get.
+template <class T>
+class Strips {
+ public:
+  using Real = field::RealOf<T>;
+
+  static i64 bytes(i64 size) { return count_for(size) * size * strip_bytes + 32 * size * i64{sizeof(Rotation<Real>)}; }
+
+  Strips(const Columns<T>& vectors, std::byte* scratch)
+      : vectors_(vectors),
+        count_(count_for(vectors.rows)),
+        strips_(reinterpret_cast<T*>(scratch)),
+        pending_(reinterpret_cast<Rotation<Real>*>(strip(count_))) {
+    for_pieces([](T* own, T* outside, i64 rows) { std::fill(std::copy_n(outside, rows, own), own + height, T(0)); });
+  }
+
+  void turn(i64 k, const Givens& givens) {
+    pending_[waiting_++] = {k, static_cast<Real>(givens.cosine), static_cast<Real>(givens.sine)};
+    if (waiting_ == 32 * vectors_.rows) catch_up();
+  }
+
+  void finish() {
+    catch_up();
+    for_pieces([](T* own, T* outside, i64 rows) { std::copy_n(own, rows, outside); });
+  }
+
+ private:
+  static constexpr i64 height = strip_bytes / sizeof(T);
+
+  static i64 count_for(i64 size) { return ceil_div(size, height); }
+  T* strip(i64 number) const { return strips_ + number * vectors_.columns * height; }
+
+  void for_pieces(void (*move)(T*, T*, i64)) const {
+    for (i64 j = 0; j < vectors_.columns; ++j) {
+      for (i64 number = 0; number < count_; ++number) {
+        const i64 top = number * height;
+        move(strip(number) + j * height, vectors_[j] + top, std::min(height, vectors_.rows - top));
+      }
+    }
+  }
+
+  void catch_up() {
+    const auto some = [&](i64 first, i64 end) {
+      for (i64 number = first; number < end; ++number) {
+        GRAFT_SIMD(rotate_strip<Real>)(reinterpret_cast<Real*>(strip(number)), pending_, waiting_);
+      }
+    };
+    vectors_.rows < threaded_size ? some(0, count_) : parallel_for(count_, 1, some);
+    waiting_ = 0;
+  }
+
+  Columns<T> vectors_;
+  i64 count_, waiting_ = 0;
+  T* strips_;
+  Rotation<Real>* pending_;
+};
+
+template <class T>
+i64 reduction_bytes(i64 size) {
+  return round_up(2 * size * i64{sizeof(f64) + sizeof(T)}, 64);
+}
 
 template <class T>
 void diagonalise_one(const Columns<T>& matrix, bool is_hermitian, field::RealOf<T>* values, const Columns<T>* vectors,
@@ -181,11 +255,16 @@ void diagonalise_one(const Columns<T>& matrix, bool is_hermitian, field::RealOf<
   T* const taus = reinterpret_cast<T*>(e + size);
   const Reduction<T> reduction{matrix, d, e, taus, taus + size};
   is_hermitian ? reduction.to_tridiagonal() : reduction.to_bidiagonal();
-  if (vectors) reduction.multiply_reflections(*vectors);
+  std::optional<Strips<T>> strips;
+  if (vectors) {
+    reduction.multiply_reflections(*vectors);
+    strips.emplace(*vectors, scratch + reduction_bytes<T>(size));
+  }
   const auto turn_vectors = [&](i64 k, const Givens& givens) {
-    if (vectors) rotate((*vectors)[k], (*vectors)[k + 1], givens.cosine, givens.sine, size);
+    if (strips) strips->turn(k, givens);
   };
   Diagonals{d, e, size, field::epsilon<T>, field::negligible<T>, turn_vectors}.iterate(is_hermitian);
+  if (strips) strips->finish();
   for (i64 k = 0; k < size; ++k) values[k] = static_cast<field::RealOf<T>>(is_hermitian ? d[k] : std::abs(d[k]));
 }
 
@@ -193,7 +272,7 @@ void diagonalise_one(const Columns<T>& matrix, bool is_hermitian, field::RealOf<
 
 void diagonalise_stack(Context& context, const View& matrices, bool is_hermitian, const View& values,
                        const View* vectors) {
-  const i64 size = matrices.shape[1], bytes = 2 * size * (size_of(Type::f64) + size_of(matrices.type));
+  const i64 size = matrices.shape[1];
   with_field(matrices.type, [&]<class T>(T) {
     const auto some = [&](i64 first, i64 end, std::byte* scratch) {
       for (i64 number = first; number < end; ++number) {
@@ -202,6 +281,7 @@ void diagonalise_stack(Context& context, const View& matrices, bool is_hermitian
                            vectors ? &own_vectors : nullptr, scratch);
       }
     };
+    const i64 bytes = reduction_bytes<T>(size) + (vectors ? Strips<T>::bytes(size) : 0);
     parallel_for_with_scratch(context, matrices.shape[0], 4096 / (size * size), bytes, some);
   });
 }

@@ -36,7 +36,7 @@ void eliminate_panel(const Columns<T>& a, i32* pivots) {
       for (i64 i = k + 1; i < a.rows; ++i) {
         if (field::pivot_size(column[i]) > largest) largest = field::pivot_size(column[pivot = i]);
       }
-      pivots[k] = static_cast<i32>(pivot);
+      pivots[k] = static_cast<i32>(pivot - k);
       for (i64 j = 0; j < a.columns; ++j) std::swap(a[j][k], a[j][pivot]);
     }
     const T diagonal = column[k];
@@ -92,7 +92,7 @@ class CpuLinalgFactors final : public LinalgFactors {
         if (j >= first && j < first + width) return;
         T* const column = Columns<T>(stack, number)[j];
         const i32* const others = list_of<i32>(pivots, number);
-        for (i64 k = 0; k < width; ++k) std::swap(column[k], column[others[k]]);
+        for (i64 k = 0; k < width; ++k) std::swap(column[k], column[k + others[k]]);
       });
     });
   }

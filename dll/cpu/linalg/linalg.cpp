@@ -3,6 +3,7 @@
 #include <complex>
 
 #include "cpu/device.h"
+#include "cpu/linalg/columns.h"
 #include "cpu/linalg/matmul.h"
 #include "cpu/scratch.h"
 
@@ -14,9 +15,10 @@ constexpr i64 piece_steps = 1 << 19;  // multiply-adds that are worth handing to
 template <class T>
 Matrix<T> matrix_at(const View& stack, i64 number) {
   T* data = stack.as<T>();
-  for (int axis = stack.rank() - 3; axis >= 0; number /= stack.shape[axis--]) {
+  for (int axis = stack.rank() - 3; axis > 0; number /= stack.shape[axis--]) {
     data += number % stack.shape[axis] * stack.strides[axis];
   }
+  data += number * stack.strides[0];
   return {data, matrix_rows(stack), stack.shape.back(), matrix_row_stride(stack), stack.strides.back()};
 }
 
@@ -43,6 +45,35 @@ void multiply_directly(const Matrix<T>& left, const Matrix<T>& right, int sign, 
 }
 
 template <class T>
+Matrix<T> flipped(const Matrix<T>& matrix) {
+  return {matrix.data, matrix.columns, matrix.rows, matrix.column_stride, matrix.row_stride};
+}
+
+// A block of a matrix times a column, read once and where it lies. Tells whether the strides allowed that.
+template <class T>
+bool multiply_by_column(const Matrix<T>& matrix, const Matrix<T>& column, int sign, const Matrix<T>& result) {
+  const bool by_rows = matrix.column_stride == 1 && column.row_stride == 1 && matrix.columns >= long_column;
+  if (!by_rows && (matrix.row_stride != 1 || matrix.rows < long_column)) return false;
+  std::array<f64, product_block_columns> sums;
+  std::fill_n(sums.begin(), matrix.rows, 0);
+  const i64 run = by_rows ? 2048 : 64;
+  for (i64 first = 0; first < matrix.columns; first += run) {
+    const i64 count = std::min(run, matrix.columns - first);
+    if (by_rows) {
+      for (i64 i = 0; i < matrix.rows; ++i) sums[i] += dot(&matrix(i, first), &column(first, 0), count);
+    } else {
+      std::array<T, product_block_columns> parts;
+      std::fill_n(parts.begin(), matrix.rows, 0);
+      for (i64 k = first; k < first + count; ++k) subtract(parts.data(), -column(k, 0), &matrix(0, k), matrix.rows);
+      for (i64 i = 0; i < matrix.rows; ++i) sums[i] += parts[i];
+    }
+  }
+  for (i64 i = 0; i < matrix.rows; ++i)
+    result(i, 0) = static_cast<T>(sign == 0 ? sums[i] : result(i, 0) + sign * sums[i]);
+  return true;
+}
+
+template <class T>
 void multiply_stacks(Device& device, const View& left, const View& right, int sign, const View& result) {
   const i64 rows = matrix_rows(result), columns = result.shape.back(), inner = left.shape.back();
   const i64 down = ceil_div(rows, product_block_rows), across = ceil_div(columns, product_block_columns);
@@ -53,11 +84,15 @@ void multiply_stacks(Device& device, const View& left, const View& right, int si
   parallel_for_with_scratch(
       device, jobs, piece_steps / block_steps, bytes, [&](i64 first, i64 end, std::byte* scratch) {
         for (i64 job = first; job < end; ++job) {
-          const i64 number = job / (down * across);
-          const i64 top = job / across % down * product_block_rows, side = job % across * product_block_columns;
+          // Divisions would cost more than a tiny product.
+          const i64 number = is_tiny ? job : job / (down * across);
+          const i64 top = is_tiny ? 0 : job / across % down * product_block_rows;
+          const i64 side = is_tiny ? 0 : job % across * product_block_columns;
           const auto a = block_of(matrix_at<T>(left, number), top, 0, product_block_rows, inner);
           const auto b = block_of(matrix_at<T>(right, number), 0, side, inner, product_block_columns);
           const auto c = block_of(matrix_at<T>(result, number), top, side, product_block_rows, product_block_columns);
+          if (columns == 1 && multiply_by_column(a, b, sign, c)) continue;
+          if (rows == 1 && multiply_by_column(flipped(b), flipped(a), sign, flipped(c))) continue;
           if (is_tiny) {
             multiply_directly(a, b, sign, c);
           } else {

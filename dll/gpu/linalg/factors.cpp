@@ -41,12 +41,12 @@ class GpuLinalgFactors final : public LinalgFactors {
   i64 panel_width(Type type, i64 rows) const override {
     if (rows <= 64) return rows;
     i64 width = 32;
-    while (width > 8 && width * (rows + 64) * size_of(type) > shared_room()) width /= 2;
+    while (width > 8 && (width + 1) * (rows + 64) * size_of(type) > shared_room()) width /= 2;
     return width;
   }
 
   void eliminate(const View& panels, const View* pivots) override {
-    const i64 rows = panels.shape[1], squads = std::min<i64>(ceil_div(rows, 32), cuda::most_crew_threads / 32);
+    const i64 rows = panels.shape[1], squads = std::min<i64>(ceil_div(rows, 32), cuda::most_eliminating_threads / 32);
     cuda::Crews crews = staged(panels.type, lanes_for(rows, rows <= 32 ? 2 : 1), squads, rows, panels.shape[2]);
     if (squads > 1) crews.per_block = 1;
     on_panels("eliminate", crews, panels, pivots);
@@ -91,7 +91,9 @@ class GpuLinalgFactors final : public LinalgFactors {
     const bool is_whole = size <= 64;
     const i64 width = is_whole ? ceil_div(size, 2) : 8, groups = round_up(ceil_div(size, width), 2);
     const i64 length = is_hermitian || vectors ? 2 * size : size;
-    const i32 sweeps = type == Type::f32 ? 24 : 40, launch_sweeps = is_whole ? sweeps : 1;
+    // Random matrices take about 10. Many equal or graded values take 17 in f32 and 29 in f64, at a size of 200.
+    const auto bits = static_cast<i32>(std::bit_width(static_cast<u64>(size)));
+    const i32 sweeps = type == Type::f32 ? 16 + bits : 28 + 2 * bits, launch_sweeps = is_whole ? sweeps : 1;
     cuda::JacobiArguments arguments{
         .crews = staged(type, lanes_for(size, is_whole ? 8 : 4), size <= 4 ? 1 : width, length, 2 * width),
         .matrices = matrices.data,

@@ -9,7 +9,7 @@ namespace graft::routines {
 
 Elimination::Elimination(const Array& matrices, Type type, bool is_hermitian, const Array* sides)
     : size_(matrices.shape[1]),
-      width_(matrices.context().use<LinalgFactors>()->panel_width(type, size_)),
+
       work_(column_stack(matrices.context(), type, matrices.shape.with(2, size_ + (sides ? sides->shape[2] : 0)))) {
   const Array square = factors();
   if (is_hermitian) {
@@ -35,7 +35,8 @@ Array Elimination::block(i64 top, i64 rows, i64 side, i64 columns) const {
 
 // The columns from `first`, all the way down.
 void Elimination::factor(i64 first, i64 count) const {
-  if (count <= width_) {
+  const i64 width = work_.context().use<LinalgFactors>()->panel_width(work_.type, size_ - first);
+  if (count <= width) {
     const auto backend = work_.context().use<LinalgFactors>();
     const Array panel = block(first, size_ - first, first, count);
     if (!pivots_) return backend->eliminate(panel, nullptr);
@@ -44,7 +45,7 @@ void Elimination::factor(i64 first, i64 count) const {
     if (work_.shape[2] > count) backend->exchange_rows(rows_of(work_, first, size_ - first), first, pivots);
     return;
   }
-  const i64 left = round_up(count / 2, width_), right = count - left, middle = first + left;
+  const i64 left = round_up(count / 2, width), right = count - left, middle = first + left;
   factor(first, left);
   const Array upper = block(first, left, middle, right), lower = block(middle, size_ - middle, first, left);
   if (pivots_) {

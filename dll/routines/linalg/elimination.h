@@ -15,9 +15,8 @@ class Elimination {
   // L below the diagonal, and U from it on.
   Array factors() const { return columns_of(work_, 0, size_); }
 
-  // For each step, the row that changed places with its own, counted from the top of its panel.
+  // For each step, how far below it the pivot lay.
   const Array& pivots() const { return *pivots_; }
-  i64 panel_width() const { return width_; }
 
   // Turns the sides into the solutions.
   Array solve() const;
@@ -27,7 +26,7 @@ class Elimination {
   void substitute(i64 first, i64 count, bool is_upper, const Array& sides) const;
   Array block(i64 top, i64 rows, i64 side, i64 columns) const;
 
-  i64 size_, width_;
+  i64 size_;
   Array work_;  // the matrices, and the sides to their right
   std::optional<Array> pivots_;
 };

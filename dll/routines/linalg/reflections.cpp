@@ -17,6 +17,25 @@ i64 chunk_count(const Dims& shape) {
   return ceil_div(shape[1], std::max(std::min<i64>(8192 / shape[2], 1024), 8 * shape[2]));
 }
 
+// The targets lose V W, where the rows of W are the shares that the reflections would take one after another. Each
+// share depends on those before it through V^H V, so they solve a triangular system.
+void reflect_by_products(const Array& panel, const Array& taus, bool is_adjoint, const Array& targets) {
+  Context& context = panel.context();
+  const Array vectors = column_stack(context, panel.type, panel.shape);
+  evaluate("out[b, i, j] = i > j ? a : i == j", {{"a", panel}}, &vectors);
+  const Array adjoint = adjoint_stack(vectors);
+  const auto weighted_products = [&](const Array& others, bool has_unit_diagonal) {
+    Array products = column_stack(context, panel.type, others.shape.with(1, panel.shape[2]));
+    multiply_stacks(adjoint, others, Linalg::Update::store, products);
+    evaluate("out[b, i, j] = unit and i == j ? 1 : (is_adjoint ? conj(tau[b, i]) : tau[b, i]) * a",
+             {{"unit", has_unit_diagonal}, {"is_adjoint", is_adjoint}, {"tau", taus}, {"a", products}}, &products);
+    return products;
+  };
+  const Array triangles = weighted_products(vectors, true), shares = weighted_products(targets, false);
+  context.use<LinalgFactors>()->substitute(triangles, !is_adjoint, shares);
+  multiply_stacks(vectors, shares, Linalg::Update::subtract, targets);
+}
+
 }  // namespace
 
 Reflections::Reflections(const Array& matrices, Type type, bool is_complete)
@@ -93,9 +112,14 @@ void Reflections::move_rows(const Array& whole, const Array& chunks, bool is_inw
 // The panel that starts at that column.
 void Reflections::apply(i64 first, bool is_adjoint, const Array& targets) const {
   const i64 width = std::min(reflected_panel, steps_ - first), rows = factors_.shape[1] - first;
-  factors_.context().use<LinalgFactors>()->apply_reflections(columns_of(rows_of(factors_, first, rows), first, width),
-                                                             taus_.sliced(1, first, width), is_adjoint,
-                                                             rows_of(targets, first, rows));
+  const Array panel = columns_of(rows_of(factors_, first, rows), first, width), below = rows_of(targets, first, rows);
+  const Array taus = taus_.with(taus_.sliced(1, first, width));
+  // A GPU needs much more work before the extra launches pay.
+  if (below.shape[2] >= 96 && rows >= 128 && (below.size() >= 1 << 21 || !below.context().is_gpu())) {
+    reflect_by_products(panel, taus, is_adjoint, below);
+  } else {
+    below.context().use<LinalgFactors>()->apply_reflections(panel, taus, is_adjoint, below);
+  }
 }
 
 Array qr(const Array& matrices, bool complete, const Array* q, const Array* out) {

@@ -32,9 +32,11 @@ void solve_large(const Array& matrices, const Array& sides, const Array& result,
 // The elimination gives L D L^H.
 void cholesky_large(const Array& matrices, const Array& result, const Array& statuses) {
   const Elimination elimination(matrices, factored_type(result.type), true);
-  evaluate("out[b, i, j] = (status != 0 ? nan : 1) * (i < j ? 0 : (i == j ? 1 : a[b, i, j]) * sqrt(real(a[b, j, j])))",
-           {{"status", note_bad_pivots(elimination, true, statuses)}, {"a", elimination.factors()}, {"nan", f64{NAN}}},
-           &result);
+  evaluate(
+      "let lower = i < j ? 0 : (i == j ? 1 : a[b, i, j]) * sqrt(real(a[b, j, j]))\n"
+      "out[b, i, j] = status != 0 ? nan * lower : lower",
+      {{"status", note_bad_pivots(elimination, true, statuses)}, {"a", elimination.factors()}, {"nan", f64{NAN}}},
+      &result);
 }
 
 // Each determinant is sign * fraction * 2^exponent.
@@ -52,8 +54,7 @@ struct Determinants {
     const Elimination elimination(flat_stack(matrices), sign.type, false);
     Formula(matrices.context(), embedded::determinant_parts,
             {{"pivots", diagonals_of(elimination.factors())},
-             {"rows", elimination.pivots()},
-             {"panel_width", elimination.panel_width()},
+             {"moves", elimination.pivots()},
              {"sign", sign},
              {"fraction", fraction},
              {"exponent", exponent}})

@@ -56,13 +56,17 @@ SingularFactors::SingularFactors(const Array& stack, Type type, Vectors vectors)
   }
   std::optional<Reflections> reflections;
   if (rows > columns || rows > 32) reflections.emplace(stack, type, vectors == Vectors::full && rows > columns);
-  const Array adjoint = adjoint_stack(reflections ? reflections->triangle() : packed(stack, type));
-  const Spectrum spectrum(column_copy(adjoint, type), false, vectors != Vectors::none);
+  Array adjoint = adjoint_stack(reflections ? reflections->triangle() : packed(stack, type));
+  if (vectors == Vectors::none) reflections.reset();
+  Spectrum spectrum(column_copy(adjoint, type), false, vectors != Vectors::none);
   values = spectrum.values;
   if (!spectrum.vectors) return;
-  right = orthonormal_columns(matmul(adjoint, *spectrum.vectors, nullptr));
+  adjoint = matmul(adjoint, *spectrum.vectors, nullptr);
   left = reflections ? reflections->times(*spectrum.vectors, vectors == Vectors::full ? rows : columns)
                      : *spectrum.vectors;
+  reflections.reset();
+  spectrum.vectors.reset();
+  right = orthonormal_columns(adjoint);
 }
 
 Array eigh(const Array& matrices, bool upper, const Array* vectors, const Array* out) {

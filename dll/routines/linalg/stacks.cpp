@@ -90,21 +90,6 @@ Array normalise_stack(const Array& stack) {
   return scales;
 }
 
-void multiply_stacks(const Array& left, const Array& right, Linalg::Update update, const Array& result) {
-  using enum Linalg::Update;
-  if (result.strides.back() != 1 && matrix_row_stride(result) == 1) {
-    return multiply_stacks(transposed_stack(right), transposed_stack(left), update, transposed_stack(result));
-  }
-  const auto backend = result.context().use<Linalg>();
-  if (!is_complex(result.type)) return backend->multiply(left, right, update, result);
-  const auto real = array_real_part, imaginary = array_imaginary_part;
-  const bool subtracts = update == subtract;
-  backend->multiply(real(left), real(right), update, real(result));
-  backend->multiply(imaginary(left), imaginary(right), subtracts ? add : subtract, real(result));
-  backend->multiply(real(left), imaginary(right), update, imaginary(result));
-  backend->multiply(imaginary(left), real(right), subtracts ? subtract : add, imaginary(result));
-}
-
 Array deliver(const Array& values, Type type, const Dims& shape, const Array* out) {
   Array shaped = reshaped(values, shape);
   if (!out) return packed(shaped, type);
