@@ -221,6 +221,27 @@ def test_views_integers_and_halves() -> None:
         check_close(linalg.inv(a), np.linalg.inv(host[part]), dtype, 256)
 
 
+@pytest.mark.parametrize("shape", [(9, 3, 3), (66, 66), (1100, 2)], ids=str)
+def test_a_recording_gives_the_same_bits(shape: Shape) -> None:
+    def job(a: graft.Array) -> list[graft.Array]:
+        square = graft.matrix_transpose(a) @ a
+        statuses = graft.empty(shape[:-2], "i4")
+        results = [linalg.inv(square, statuses=statuses), linalg.cholesky(square, statuses=statuses), linalg.norm(a)]
+        results += [*linalg.slogdet(square), *linalg.qr(a)]
+        if shape[-1] < 64:
+            results += [*linalg.eigh(square), *linalg.svd(a, False), *linalg.lstsq(a, a), linalg.pinv(a)]
+        return results
+
+    a = graft.asarray(random_values(shape, "f4"))
+    with graft.record() as pipeline:
+        recorded = job(a)
+    for seed in (1, 2):
+        a[...] = random_values(shape, "f4", seed)
+        pipeline.run()
+        for replayed, direct in zip(recorded, job(a)):
+            assert_array_equal(replayed, direct)
+
+
 def test_bad_input() -> None:
     for work in (linalg.qr, linalg.svd, linalg.eigh, linalg.det, linalg.inv, linalg.pinv, linalg.matrix_norm):
         with pytest.raises(graft.ShapeError, match="axes"):
