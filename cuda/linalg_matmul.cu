@@ -305,6 +305,34 @@ __device__ void multiply_directly(const MatmulArguments& a) {
   team.finish<T>(a, sum);
 }
 
+// For short sums, where finding a place costs more than they do. A thread takes a few rows of one column, and the
+// launch's threads number fewer than 2^31.
+template <typename T>
+__device__ void multiply_short(const MatmulArguments& a) {
+  const u32 number = (a.first_block + blockIdx.x) * matmul_direct_threads + threadIdx.x;
+  if (number >= a.results) return;
+  const u32 columns = a.right.lines, groups = ceil_div(a.left.lines, matmul_short_rows);
+  const u32 line = number / columns, column = number - line * columns, matrix = line / groups;
+  const i64 top = i64{line - matrix * groups} * matmul_short_rows;
+  const int rows = min(a.left.lines - top, i64{matmul_short_rows});
+  const BatchOffsets offsets(a.batch, matrix);
+  const T* left = static_cast<const T*>(a.left.data) + offsets.left + top * a.left.line_stride;
+  const T* right = static_cast<const T*>(a.right.data) + offsets.right + column * a.right.line_stride;
+  T sums[matmul_short_rows] = {};
+#pragma unroll 2
+  for (int k = a.inner; k > 0; --k, left += a.left.inner_stride, right += a.right.inner_stride) {
+    const T factor = *right;
+#pragma unroll
+    for (int i = 0; i < matmul_short_rows; ++i)
+      sums[i] = fma(i < rows ? left[i * a.left.line_stride] : 0, factor, sums[i]);
+  }
+  T* const result = result_at<T>(a, matrix, top, column);
+#pragma unroll
+  for (int i = 0; i < matmul_short_rows; ++i) {
+    if (i < rows) store(a, result + i * a.result_row_stride, sums[i]);
+  }
+}
+
 template <typename T>
 __device__ void add_slices(const MatmulArguments& a) {
   const Team team(a);
@@ -344,6 +372,10 @@ GRAFT_KERNEL(multiply_direct_f32, MatmulArguments, __launch_bounds__(matmul_dire
 GRAFT_KERNEL(multiply_direct_f64, MatmulArguments, __launch_bounds__(matmul_direct_threads)) {
   multiply_directly<f64>(a);
 }
+
+GRAFT_KERNEL(multiply_short_f32, MatmulArguments, __launch_bounds__(matmul_direct_threads)) { multiply_short<f32>(a); }
+
+GRAFT_KERNEL(multiply_short_f64, MatmulArguments, __launch_bounds__(matmul_direct_threads)) { multiply_short<f64>(a); }
 
 GRAFT_KERNEL(add_slices_f32, MatmulArguments, __launch_bounds__(matmul_direct_threads)) { add_slices<f32>(a); }
 GRAFT_KERNEL(add_slices_f64, MatmulArguments, __launch_bounds__(matmul_direct_threads)) { add_slices<f64>(a); }

@@ -8,6 +8,7 @@ namespace graft::cuda {
 
 constexpr int matmul_step = 8;  // of the inner axis, in one stage of shared memory
 constexpr int matmul_direct_threads = 256;
+constexpr int matmul_short_rows = 4;  // of the result, that one thread of multiply_short works out
 
 // A block is a grid of warps, and each warp works out a part of the block's tile of the result.
 struct MatmulTile {

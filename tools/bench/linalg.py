@@ -24,6 +24,20 @@ def product(dtype: str, name: str, tolerance: float, target: float) -> Row:
     return on_gpu(name, lambda: left @ right, peers, lambda: a.astype("f8") @ b.astype("f8"), tolerance, target, 4)
 
 
+def shaped_product(left: tuple[int, ...], right: tuple[int, ...], is_complex: bool = False) -> Row:
+    import cupy
+
+    generator = cupy.random.default_rng(0)
+    a, b = generator.standard_normal(left, "f4"), generator.standard_normal(right, "f4")
+    if is_complex:
+        a, b = a + 1j * a[::-1], b + 1j * b[::-1]
+    first, second, wide = graft.asarray(a), graft.asarray(b), "c16" if is_complex else "f8"
+    peers = {"CuPy": lambda: a @ b} | pytorch.work(lambda a, b: a @ b, a, b)
+    name = f"Product of {left} and {right}, {'c64' if is_complex else 'f32'}"
+    tolerance = 1e-4 * left[-1] ** 0.5
+    return on_gpu(name, lambda: first @ second, peers, lambda: a.astype(wide) @ b.astype(wide), tolerance, 0.9)
+
+
 def systems(count: int, size: int, target: Optional[float] = None) -> Row:
     import cupy
 
@@ -103,6 +117,12 @@ def cpu_spectrum(work: str, shape: tuple[int, ...]) -> Row:
 def rows() -> Iterator[Row]:
     yield product("f4", "f32", 2e-3, 0.85)
     yield product("f8", "f64", 1e-11, 0.6)
+    for size in (3, 16, 32):
+        yield shaped_product((20_000_000 // size**2, size, size), (20_000_000 // size**2, size, size))
+        yield shaped_product((30_000_000 // size, size), (size, size))
+    yield shaped_product((8192,), (8192, 8192))
+    yield shaped_product((1 << 25,), (1 << 25,))
+    yield shaped_product((2048, 2048), (2048, 2048), True)
     yield systems(50000, 6)
     yield systems(20000, 20, 0.9)
     yield systems(4000, 64)

@@ -63,6 +63,8 @@ class Multiplication {
 
   void run() const {
     const i64 rows = whole_.left.lines, columns = whole_.right.lines;
+    const bool is_short = rows > 1 && columns > 1 && whole_.inner <= 2 * std::min<i64>(columns, 14) + 4;
+    if (is_short && (columns <= 16 || rows <= 24) && whole_.results < i64{1} << 31) return run_short();
     if (std::min(rows, columns) <= 4 || rows * columns <= 256) return run_directly();
     const auto& large = type_ == Type::f32 ? cuda::matmul_large_f32 : cuda::matmul_large_f64;
     const auto& small = type_ == Type::f32 ? cuda::matmul_small_f32 : cuda::matmul_small_f64;
@@ -96,6 +98,19 @@ class Multiplication {
                      (tile.rows * gathers_of(type_, whole_.left) + tile.columns * gathers_of(type_, whole_.right));
       launch(name, {{tiles * arguments.slices}, {tile.threads()}, shared_bytes(tile)}, cost, arguments);
     });
+  }
+
+  void run_short() const {
+    cuda::MatmulArguments arguments = whole_;
+    arguments.results = whole_.results / whole_.left.lines * ceil_div(whole_.left.lines, cuda::matmul_short_rows);
+    const i64 block_results = i64{cuda::matmul_direct_threads} * cuda::matmul_short_rows;
+    Cost cost = arithmetic_cost(type_, block_results * (2 * whole_.inner + 16), block_results * (whole_.inner + 1));
+    cost.operations += cuda::matmul_direct_threads * locating_operations(whole_.batch);
+    cost.gathers = static_cast<f64>(block_results * whole_.inner) *
+                   (gathers_of(type_, whole_.left) + gathers_of(type_, whole_.right));
+    launch("multiply_short",
+           {{ceil_div(arguments.results, cuda::matmul_direct_threads)}, {cuda::matmul_direct_threads}}, cost,
+           arguments);
   }
 
   // Lanes share a result where that makes them read neighbours in the larger factor.
