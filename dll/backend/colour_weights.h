@@ -14,6 +14,10 @@ struct Recolouring {
   i32 unused;
 };
 
+GRAFT_ANYWHERE inline f32 grey_of(f32 red, f32 green, f32 blue) {
+  return 0.299F * red + 0.587F * green + 0.114F * blue;
+}
+
 template <class T>
 struct Rgba {
   T red;
@@ -29,7 +33,7 @@ struct Rgba {
 
   GRAFT_ANYWHERE void write(const Recolouring& how, T* pixel) const {
     if (how.target_channels == 1) {
-      *pixel = to_pixel<T>(0.299F * red + 0.587F * green + 0.114F * blue);
+      *pixel = to_pixel<T>(grey_of(red, green, blue));
       return;
     }
     pixel[how.target_red] = red;

@@ -27,6 +27,13 @@ struct FilterPass {
   Image in, out;
   FilterWindow window;
   f32 gain_in = 1, gain_out = 1;  // on values as they are read (the fill too), and before they are written
+
+  bool has_packed_rows() const {
+    const auto packed = [](const Image& of) {
+      return of.column_stride == of.channels && (of.channels == 1 || of.channel_stride == 1);
+    };
+    return packed(in) && packed(out);
+  }
 };
 
 // A minimum ignores the size of weights, and is NaN if any value is. A maximum is a minimum between gains of -1.
@@ -43,8 +50,9 @@ class Filters : public Family {
   // A sum over a short window.
   virtual void separable(const FilterPass& pass, std::span<const f32> down, std::span<const f32> across) = 0;
 
-  // All weights are one. The window is short, or a single row or column.
+  // All weights are one. The window is short, or a single row or column, or one that the back end sums at once.
   virtual void rectangle(const FilterPass& pass, Combine combine) = 0;
+  virtual bool sums_at_once(const FilterPass& /*pass*/) const { return false; }
 
   // The gains are 1, and the fill is a value of the input's type.
   virtual void median(const FilterPass& pass) = 0;

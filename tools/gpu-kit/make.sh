@@ -31,5 +31,6 @@ if [[ $* == *dotnet* ]]; then tools/dotnet_kit.sh "$files/dotnet"; fi
 
 [[ -f $cache/wine-gpu/wine ]] || tools/wine-gpu/pack "$cache/wine-gpu"
 install -D -t $kit tools/gpu-kit/{test,bench,unpack.sh} "$cache"/wine-gpu/*
-tar -C "$files" -c . | xz -3 -T0 >$kit/files.tar.xz
+# A long dictionary, since every library holds the same kernels.
+tar -C "$files" -c . | xz -T1 --x86 --lzma2=preset=3,dict=128MiB >$kit/files.tar.xz
 du -sh $kit

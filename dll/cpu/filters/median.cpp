@@ -49,7 +49,7 @@ class Histogram {
 // A tile's values as small integers in the same order, packed row by row.
 class Keys {
  public:
-  Keys(Type type, const Tile& tile, const f32* values, i64 pitch, Memory* memory)
+  Keys(Type type, const Tile<f32>& tile, const f32* values, i64 pitch, Memory* memory)
       : offset_(type == Type::i16 ? 32768 : 0),
         bins_(size_of(type) == 1 ? 0x100 : 0x10000),
         keys_(memory),
@@ -93,7 +93,7 @@ class Keys {
 };
 
 // The window snakes down one column and up the next, so that every move adds one edge and removes one.
-void by_histogram(const FilterPass& pass, const Tile& tile, f32* values, i64 pitch, std::span<f32> space) {
+void by_histogram(const FilterPass& pass, const Tile<f32>& tile, f32* values, i64 pitch, std::span<f32> space) {
   std::pmr::monotonic_buffer_resource memory(space.data(), space.size_bytes(), std::pmr::new_delete_resource());
   const Keys keys(pass.in.type, tile, values, pitch, &memory);
   const i64 rows = pass.window.rows;
@@ -125,38 +125,49 @@ void by_histogram(const FilterPass& pass, const Tile& tile, f32* values, i64 pit
   }
 }
 
-bool holds_nan(const f32* values, i64 count) {
-  return std::count_if(values, values + count, [](f32 value) { return std::isnan(value); }) > 0;
+bool has_network(const FilterWindow& window) {
+  return window.rows == window.columns && (window.rows == 3 || window.rows == 5 || window.rows == 7);
+}
+
+template <class Value>
+void small_medians(Context& context, const FilterPass& pass) {
+  const FilterWindow& window = pass.window;
+  const bool may_hold_nan = pass.in.type == Type::f32;
+  const Tiling<Value> tiling(context, pass, 32, 24 * row_step<Value>,
+                             may_hold_nan ? Channels::apart : Channels::together);
+  const i64 pitch = tiling.pitch();
+  const auto taps = tiling.taps(std::vector(window.area(), 1.0F), window.columns);
+  tiling.filter_planes([&](const Tile<Value>& tile, Value* values) {
+    if constexpr (std::is_same_v<Value, f32>) {
+      // This is seldom needed, so it takes what little it needs from the heap.
+      if (may_hold_nan && GRAFT_SIMD(holds_nan)(values, tile.room()))
+        return by_histogram(pass, tile, values, pitch, {values, 0});
+    }
+    for (i64 y = 0; y < tile.rows(); y += has_network(window) ? network_rows : 1) {
+      Value* row = values + y * pitch;
+      if (has_network(window)) {
+        GRAFT_SIMD(median_network<Value>)(window.rows, row, pitch, tiling.channels(), row, tile.row_length());
+      } else {
+        GRAFT_SIMD(median_selection<Value>)(row, all_of(taps), row, tile.row_length());
+      }
+    }
+  });
 }
 
 }  // namespace
 
 void median_filter(Context& context, const FilterPass& pass) {
   const FilterWindow& window = pass.window;
-  const bool has_network = window.rows == window.columns && (window.rows == 3 || window.rows == 5 || window.rows == 7);
-  const bool is_small = has_network || window.area() <= most_selected;
-  const Tiling tiling(context, pass, std::max(96, window.rows), std::max(128, window.columns));
-  const i64 pitch = tiling.pitch();
-  const auto taps = tiling.taps(std::vector(is_small ? window.area() : 0, 1.0F), window.columns);
-  // For the keys, and for the entries, sorted values and bins of f32's ranks. A small window seldom needs them, and
-  // then takes what little it needs from the heap.
-  const i64 extra_rooms = is_small ? 0 : pass.in.type == Type::f32 ? 5 : 1;
-
-  const auto filter = [&](const Tile& tile, f32* values) {
-    if (!is_small || (pass.in.type == Type::f32 && holds_nan(values, tile.room()))) {
-      by_histogram(pass, tile, values, pitch, std::span(values + tile.room(), extra_rooms * tile.room()));
-      return;
-    }
-    for (i64 y = 0; y < tile.rows(); y += has_network ? network_rows : 1) {
-      f32* row = values + y * pitch;
-      if (has_network) {
-        GRAFT_SIMD(median_network)(window.rows, row, pitch, row, tile.columns());
-      } else {
-        GRAFT_SIMD(median_selection)(row, all_of(taps), row, tile.columns());
-      }
-    }
+  if (has_network(window) || window.area() <= most_selected) {
+    return with_key_type(pass, [&]<class Value>(Value) { small_medians<Value>(context, pass); });
+  }
+  const Tiling<f32> tiling(context, pass, std::max(96, window.rows), std::max(128, window.columns), Channels::apart);
+  // For the keys, and for the entries, sorted values and bins of f32's ranks.
+  const i64 extra_rooms = pass.in.type == Type::f32 ? 5 : 1;
+  const auto filter = [&](const Tile<f32>& tile, f32* values) {
+    by_histogram(pass, tile, values, tiling.pitch(), std::span(values + tile.room(), extra_rooms * tile.room()));
   };
-  tiling.filter_channels(filter, 1 + extra_rooms);
+  tiling.filter_planes(filter, 1 + extra_rooms);
 }
 
 }  // namespace graft::cpu

@@ -1,4 +1,5 @@
-// The filters' inner loops, on rows of f32.
+// The filters' inner loops, on rows of f32. A filter that only compares integers holds them as keys instead: u8 or i16
+// in the same order, of which more fit a vector.
 #pragma once
 
 #include "backend/filters.h"
@@ -6,8 +7,9 @@
 
 namespace graft::cpu {
 
-// Loops over f32 rows work in whole steps of this many values, so each row needs room up to the next multiple.
-inline constexpr i64 row_step = 32;
+// The loops work in whole steps of this many values, so each row needs room up to the next multiple.
+template <class Value>
+inline constexpr i64 row_step = 128 / sizeof(Value);
 
 // median_network makes this many rows at a time.
 inline constexpr i64 network_rows = 8;
@@ -33,17 +35,30 @@ struct BilateralRow {
 };
 
 GRAFT_DECLARE_SIMD(
-    // These two touch exactly `count` pixels. Strides are in elements.
-    void read_pixels(Type type, const std::byte* from, i64 stride, f32 gain, f32* to, i64 count);
-    void write_pixels(const f32* from, f32 gain, Type type, std::byte* to, i64 stride, i64 count);
+    // These two touch exactly `count` pixels. Strides are in elements. A gain on keys is 1 or -1.
+    template <class Value>
+    void read_pixels(Type type, const std::byte* from, i64 stride, f32 gain, Value* to, i64 count);
+    template <class Value>
+    void write_pixels(const Value* from, f32 gain, Type type, std::byte* to, i64 stride, i64 count);
 
     // out[i] combines in[i + offset] over the taps. `out` may lie on values that no later i reads.
-    void combine_taps(Combine combine, const f32* in, Taps taps, f32* out, i64 count);
+    template <class Value> void combine_taps(Combine combine, const Value* in, Taps taps, Value* out, i64 count);
 
     // Medians of values that are not NaN: of squares of side 3, 5 or 7, and of up to most_selected taps.
-    void median_network(i32 side, const f32* in, i64 pitch, f32* out, i64 count);
-    void median_selection(const f32* in, Taps taps, f32* out, i64 count);
+    template <class Value>
+    void median_network(i32 side, const Value* in, i64 pitch, i64 channels, Value* out, i64 count);
+    template <class Value> void median_selection(const Value* in, Taps taps, Value* out, i64 count);
 
-    void bilateral_row(const BilateralRow& row, Taps taps, i64 count);)
+    bool holds_nan(const f32* values, i64 count);
+    // A minimum of values that are not NaN.
+    void least_of_numbers(Combine minimum, const f32* in, Taps taps, f32* out, i64 count);
+
+    void bilateral_row(const BilateralRow& row, Taps taps, i64 count);
+
+    // sums[i] += entering[i] - leaving[i], of integer pixels.
+    void slide_down(Type type, const std::byte* entering, const std::byte* leaving, i32* sums, i64 count);
+    // out[i] is the sum of `length` of the sums, `channels` apart, from the i-th. Each row, and the scratch
+    // space `changes`, needs room for two steps of pixels more.
+    void slide_across(const i32* sums, i64 length, i64 channels, i32* changes, f32* out, i64 count);)
 
 }  // namespace graft::cpu

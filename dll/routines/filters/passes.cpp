@@ -24,7 +24,13 @@ Type written_type(Type natural, const Array* out) {
   return out->type == Type::u8 || out->type == Type::u16 || out->type == Type::i16 ? out->type : Type::f32;
 }
 
-// The window is short, or a single line.
+bool takes_one_pass(const Array& image, const FilterWindow& window, Statistic statistic, const Array* out) {
+  if (window.is_short() || window.rows == 1 || window.columns == 1) return true;
+  return statistic == Statistic::mean && !is_wide(image.type) &&
+         image.context().use<Filters>()->sums_at_once(
+             {image_of(image), image_of(out != nullptr ? *out : image), window});
+}
+
 Array rectangle_pass(const Array& image, const FilterWindow& window, Statistic statistic, Type type, const Array* out) {
   if (is_wide(image.type)) return rectangle_wide(image, window, statistic, type, out);
   return run_pass(image, window, type, out, [&](Filters& filters, FilterPass pass) {
@@ -89,9 +95,7 @@ Array in_own_type(const Array& image, const Array* out, FunctionRef<Array(const 
 }
 
 Array rectangle(const Array& image, const FilterWindow& window, Statistic statistic, const Array* out) {
-  if (window.is_short() || window.rows == 1 || window.columns == 1) {
-    return rectangle_pass(image, window, statistic, image.type, out);
-  }
+  if (takes_one_pass(image, window, statistic, out)) return rectangle_pass(image, window, statistic, image.type, out);
   const Type between = statistic == Statistic::mean ? floating_of(image.type) : image.type;
   const Array across = rectangle_pass(image, row_of(window), statistic, between, nullptr);
   return rectangle_pass(across, column_of(window), statistic, image.type, out);
