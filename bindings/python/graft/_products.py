@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 __all__ = ["dot", "matmul", "matrix_transpose", "outer", "tensordot", "vdot", "vecdot"]
 
+_HIGHEST_RANK = 8
+
 
 def operands(a: Operand, b: Operand) -> tuple[Array, Array]:
     """Both as arrays of one context."""
@@ -63,6 +65,9 @@ def vecdot(x1: Operand, x2: Operand, /, out: Array | None = None, *, axis: int =
     left, right = (axis_last(array, axis) for array in operands(x1, x2))
     if left.shape[-1] != right.shape[-1]:
         raise ShapeError(f"x1 has {left.shape[-1]} values along axis {axis} and x2 {right.shape[-1]}: they must agree")
+    if max(left.ndim, right.ndim) == _HIGHEST_RANK:
+        products = multiply(conjugated(left), right)
+        return products.sum(-1, products.dtype, out)
     return _deliver(matmul(conjugated(left)[..., None, :], right[..., None])[..., 0, 0], out)
 
 

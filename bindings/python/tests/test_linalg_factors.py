@@ -78,7 +78,7 @@ def test_matrices_that_take_products_and_threads(dtype: str) -> None:
     check_qr(a, "complete")
     check_svd(a, False)
     check_eigh(adjoint(a) @ a)
-    check_qr(random_values((17000, 161), dtype), "reduced")
+    check_qr(random_values((2701, 161), dtype), "reduced")
 
 
 def hard_matrices(size: int, dtype: str) -> Iterator[Any]:

@@ -46,6 +46,8 @@ def test_products(dtype: str) -> None:
     check_same(graft.vdot(a, b[:2]), np.vdot(a, b[:2]))
     check_same(graft.vecdot(a, b[..., 0]), np.vecdot(a, b[..., 0]))
     check_same(graft.vecdot(a, b[:, :1, 0], axis=-2), np.vecdot(a, b[:, :1, 0], axis=-2))
+    deep = a.reshape(2, 1, 1, 1, 1, 1, 3, 4)
+    check_same(graft.vecdot(deep, b[..., 0]), np.vecdot(deep, b[..., 0]))
     check_same(graft.outer(a, b[0]), np.outer(a, b[0]))
     check_same(linalg.outer(a[0, 0], b[0, 0]), np.outer(a[0, 0], b[0, 0]))
     check_same(graft.matrix_transpose(a), a.swapaxes(1, 2))
