@@ -160,3 +160,17 @@ def test_bad_input() -> None:
         graft.quantile(values, [0.5, np.nan])
     with pytest.raises(graft.ShapeError, match="empty"):
         graft.quantile(values[:, :0], 0.5, 1)
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i2", "i8", "u8", "f2", "f4", "f8"])
+@pytest.mark.parametrize(("shape", "k"), [((3, 40_011), 1), ((3, 40_011), 37), ((50, 700), 5)])
+def test_a_few_best_of_many_equal_values(shape, dtype, k):
+    host = np.random.default_rng(k).choice([0, 1, 2, 90], shape, p=[0.4, 0.4, 0.1995, 0.0005]).astype(dtype)
+    if host.dtype.kind == "f":
+        host[0, :-3], host[1, ::2], host[1, 1::2], host[2, ::3] = np.nan, np.nan, -np.inf, -0.0
+        host[1, :200] = np.nan
+    for largest in True, False:
+        order = np.argsort(host.astype("f8") * (-1 if largest else 1), kind="stable")[:, :k]
+        values, indices = graft.top_k(host, k, largest=largest)
+        assert indices.tolist() == order.tolist()
+        np.testing.assert_array_equal(values.numpy(), np.take_along_axis(host, order, 1), strict=True)

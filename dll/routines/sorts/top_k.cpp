@@ -1,10 +1,14 @@
-// The best k of a row are among the best k of its pieces. Sorting a piece at a time bounds the scratch space.
+// A few best values of a row lie in as many of its groups: those with the best of their own. For more, the best k are
+// among the best k of the row's pieces, and sorting a piece at a time bounds the scratch space.
+#include <bit>
+
 #include "core/error.h"
 #include "core/overlap.h"
 #include "routines/formulas/formula.h"
 #include "routines/generated/sorts.h"
 #include "routines/result.h"
 #include "routines/rows.h"
+#include "routines/sorts/best_of_groups.graft.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {
@@ -49,7 +53,48 @@ void select_by_pieces(const Array& rows, bool largest, i64 piece, const Best& be
   gather(candidates.indices, order, best.indices);
 }
 
+void select(const Array& rows, bool largest, const Best& best);
+
+// The first value that a sort would give from each group of (rows, groups, group).
+Array best_of_groups(const Array& groups, bool largest) {
+  if (!is_real(groups.type)) return evaluate(largest ? "amax(a, axis=2)" : "amin(a, axis=2)", {{"a", groups}});
+  constexpr f64 infinity = std::numeric_limits<f64>::infinity();
+  const Array best =
+      evaluate(embedded::best_of_groups, {{"a", groups}, {"direction", largest ? 1 : -1}, {"infinity", infinity}});
+  return reshaped(best, groups.shape.without(2));
+}
+
+// The values past the last whole group are always candidates.
+void select_by_groups(const Array& rows, bool largest, i64 group, const Best& best) {
+  const i64 count = rows.shape[0], k = best.values.shape[1], groups = rows.shape[1] / group;
+  const View grouped{rows.type, rows.data, {count, groups, group}, {rows.strides[0], group, 1}};
+  const Array firsts = best_of_groups(rows.with(grouped), largest);
+  const Best leaders = Best::make(firsts, {count, k});
+  select(firsts, largest, leaders);
+  // In the row's order, so that equal values keep theirs.
+  const Array chosen = sort(leaders.indices, 1, false);
+  const Array candidates(rows.context(), rows.type, {count, k * group + rows.shape[1] % group});
+  const auto place_of = [](std::string_view candidate) {
+    return fmt::format(
+        "let c = {}; let place = where(c < k * group, chosen[r, c // group] * group + c % group, c + skipped)\n",
+        candidate);
+  };
+  const Binding skipped{"skipped", (groups - k) * group};
+  evaluate(place_of("i") + "out[r, i] = a[r, place]",
+           {{"a", rows}, {"chosen", chosen}, {"k", k}, {"group", group}, skipped}, &candidates);
+  const Best among{best.values, {rows.context(), Type::i64, {count, k}}};
+  select(candidates, largest, among);
+  evaluate(place_of("among[r, i]") + "out[r, i] = place",
+           {{"among", among.indices}, {"chosen", chosen}, {"k", k}, {"group", group}, skipped}, &best.indices);
+}
+
 void select(const Array& rows, bool largest, const Best& best) {
+  constexpr u64 smallest_group = 16, largest_group = 1024;
+  const auto share = static_cast<u64>(rows.shape[1] / best.values.shape[1]);
+  if (share >= 8 * smallest_group) {
+    const u64 group = std::clamp(u64{1} << std::bit_width(share) / 2, smallest_group, largest_group);
+    return select_by_groups(rows, largest, static_cast<i64>(group), best);
+  }
   const i64 piece = std::max({rows.size() / pieces, smallest_piece, pieces * best.values.shape[1]});
   const i64 rows_at_once = std::max<i64>(piece / rows.shape[1], 1);
   for (i64 first = 0; first < rows.shape[0]; first += rows_at_once) {
