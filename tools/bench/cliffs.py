@@ -47,7 +47,9 @@ def _ndimage(module: Any) -> Any:
 
 
 def _image(name: str, ours: Call, peer: Call) -> Kind:
-    return Kind(name, lambda _, a: ours(a), "u1 u2 f4", peer=lambda xp, a: peer(_ndimage(xp), a), least_side=64, tolerance=0.03)
+    return Kind(
+        name, lambda _, a: ours(a), "u1 u2 f4", peer=lambda xp, a: peer(_ndimage(xp), a), least_side=64, tolerance=0.03
+    )
 
 
 def _stack(a: Any) -> Any:

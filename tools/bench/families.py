@@ -11,7 +11,7 @@ WITH_ROWS = (
     *("fft", "signal", "sorts", "scans", "histograms"),
     *("linalg", "filters", "geometry", "colour", "blobs", "matching", "segments", "gauging"),
 )
-OTHER_TABLES = ("sweeps", "growth", "launches")
+OTHER_TABLES = ("cliffs", "sweeps", "growth", "launches")
 
 
 def family(name: str) -> ModuleType:
