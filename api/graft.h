@@ -259,11 +259,26 @@ typedef graft_int32 graft_matrix_norm_kind;
 #define GRAFT_NORM_LARGEST_ROW (6) /* The largest sum of the lengths of a row's elements: inf. Since 1.1. */
 #define GRAFT_NORM_SMALLEST_ROW (7) /* The smallest such sum: -inf. Since 1.1. */
 
+/* What random numbers to draw, and what their two parameters mean. */
+typedef graft_int32 graft_distribution;
+#define GRAFT_DISTRIBUTION_UNIFORM (0) /* Reals from the first up to the second, into f32 or f64. */
+#define GRAFT_DISTRIBUTION_NORMAL (1) /* Reals whose mean is the first and whose deviation is the second, into f32 or f64. */
+#define GRAFT_DISTRIBUTION_INTEGERS (2) /* Integers from the first to the second, both included, into an integer type. */
+#define GRAFT_DISTRIBUTION_POISSON (3) /* Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0. */
+
 /* What an index outside its axis means. */
 typedef graft_int32 graft_indexing;
 #define GRAFT_INDEXING_CHECKED (0) /* -n to -1 count from the end, and any other is an error. Checking waits for the device. */
 #define GRAFT_INDEXING_WRAP (1) /* It is taken modulo the size. */
 #define GRAFT_INDEXING_CLIP (2) /* It moves to the nearer end; a negative one to 0. */
+
+/* What a scattered value does to its place. */
+typedef graft_int32 graft_combination;
+#define GRAFT_COMBINATION_ASSIGN (0) /* It replaces it. Of several for one place, the last in row-major order wins. */
+#define GRAFT_COMBINATION_ADD (1) /* It is added. The sum has the same bits at every run, and an integer one saturates. */
+#define GRAFT_COMBINATION_SUBTRACT (2) /* It is subtracted, likewise. */
+#define GRAFT_COMBINATION_MINIMUM (3) /* The lesser stays. */
+#define GRAFT_COMBINATION_MAXIMUM (4) /* The greater stays. */
 
 /* How a pair of transforms of n values shares the factor 1/n. */
 typedef graft_int32 graft_scaling;
@@ -1180,6 +1195,68 @@ graft_status GRAFT_CALL graft_top_k(graft_array input, graft_int64 k, graft_int3
 graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fractions, graft_int32 fraction_count,
     graft_int32 axis, graft_quantile_method method, graft_array out, graft_array* created);
 
+/* ---- Searching and counting ---- */
+
+/* Gives, as i64, the position at which each value would go into a sorted line. NaN sorts last.
+ *   sorted: One axis, in ascending order.
+ *   values: Of any shape, and any type that is not complex.
+ *   after_equals: Whether a value goes after those that equal it.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_search_sorted(graft_array sorted, graft_array values, graft_int32 after_equals,
+    graft_array out, graft_array* created);
+
+/* Lists the different values in ascending order; complex ones by their real parts first. Waits for the device.
+ *   input: Of any shape and type.
+ *   merges_nan: Whether all NaN count as one value.
+ *   created: The values, along one axis. */
+graft_status GRAFT_CALL graft_unique(graft_array input, graft_int32 merges_nan, graft_array* created);
+
+/* Gives the first values that graft_unique would, without waiting, and where and how often they occur. The result
+ * has shape (capacity,), and is 0 past the count.
+ *   input: Of any shape and type.
+ *   capacity: How many values the result holds.
+ *   count: An array of rank 0, usually i64, that receives the true count. It may be above the capacity.
+ *   merges_nan: Whether all NaN count as one value.
+ *   firsts: Null, or of shape (capacity,): receives each value's first position in row-major order, and -1 past
+ *     the count.
+ *   inverse: Null, or of the input's shape: receives each element's place among the values.
+ *   counts: Null, or of shape (capacity,): receives how often each value occurs.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_unique_fixed(graft_array input, graft_int64 capacity, graft_array count, graft_int32
+    merges_nan, graft_array firsts, graft_array inverse, graft_array counts, graft_array out, graft_array* created);
+
+/* Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64 or c128.
+ * Other integers are left out.
+ *   input: Integers, in any shape.
+ *   length: How many bins there are.
+ *   weights: Null, or of the input's shape.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_bincount(graft_array input, graft_int64 length, graft_array weights, graft_array out,
+    graft_array* created);
+
+/* Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its lower edge,
+ * and the last one its upper edge too.
+ *   x: The values that choose the row.
+ *   y: Those that choose the column, in the same shape.
+ *   x_edges: One axis, in ascending order, with one more value than there are rows.
+ *   y_edges: Likewise, for the columns.
+ *   weights: Null, or of the same shape as x.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_histogram_2d(graft_array x, graft_array y, graft_array x_edges, graft_array y_edges,
+    graft_array weights, graft_array out, graft_array* created);
+
+/* Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers is f64.
+ *   input: Of any type that is not complex.
+ *   axis: The axis; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_nan_median(graft_array input, graft_int32 axis, graft_array out, graft_array*
+    created);
+
 /* ---- Matrices ---- */
 
 /* Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
@@ -1309,6 +1386,85 @@ graft_status GRAFT_CALL graft_vector_norm(graft_array input, double order, const
 graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_norm_kind kind, graft_array out,
     graft_array* created);
 
+/* ---- Differences, interpolation and covariance ---- */
+
+/* Gives the running product along an axis, each element included, with the types of graft_cumulative_sum.
+ *   input: The values.
+ *   axis: The axis; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_cumulative_product(graft_array input, graft_int32 axis, graft_array out, graft_array*
+    created);
+
+/* Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and for bool it
+ * tells whether the two differ.
+ *   input: The values.
+ *   order: How many times; each makes the axis shorter by 1, down to 0. From 0 to 4096.
+ *   axis: The axis; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_difference(graft_array input, graft_int32 order, graft_int32 axis, graft_array out,
+    graft_array* created);
+
+/* Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That of integers
+ * is f64.
+ *   input: The values.
+ *   axis: The axis, which has more values than edge_order; negative counts from the last.
+ *   spacing: The distance between neighbours, unless there are coordinates.
+ *   edge_order: The order of accuracy at the ends: 1 or 2.
+ *   coordinates: Null, or one for each position along the axis.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_gradient(graft_array input, graft_int32 axis, double spacing, graft_int32 edge_order,
+    graft_array coordinates, graft_array out, graft_array* created);
+
+/* Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It counts the
+ * periods, so no error builds up. Integers give f64.
+ *   input: The phases, of any type that is not complex.
+ *   axis: The axis; negative counts from the last.
+ *   period: Above 0.
+ *   least_jump: A smaller step between neighbours stays as it is.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_unwrap(graft_array input, graft_int32 axis, double period, double least_jump,
+    graft_array out, graft_array* created);
+
+/* Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x, and is f64,
+ * or c128 for complex heights.
+ *   x: Where to read.
+ *   places: Of the points: one axis, not empty, in ascending order.
+ *   heights: One for each place.
+ *   left: Of rank 0: the value before the first place. Null means the first height.
+ *   right: Likewise, after the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_interpolate(graft_array x, graft_array places, graft_array heights, graft_array left,
+    graft_array right, graft_array out, graft_array* created);
+
+/* Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for f32 and
+ * 16-bit data, and otherwise f64; or complex.
+ *   input: Of shape (..., variables, observations).
+ *   correction: The sums are divided by the count of observations less this.
+ *   normalise: Whether each is divided by both rows' deviations.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_covariance(graft_array input, double correction, graft_int32 normalise, graft_array
+    out, graft_array* created);
+
+/* ---- Random numbers ---- */
+
+/* Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a
+ * pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device.
+ *   target: The array to fill.
+ *   state: An i64 or u64 array of rank 0. Its first value is the seed.
+ *   distribution: What to draw.
+ *   first: The first parameter.
+ *   second: The second parameter.
+ *   firsts: Null, or values of the first parameter in its place, which broadcast to the target.
+ *   seconds: Likewise, of the second. */
+graft_status GRAFT_CALL graft_fill_random(graft_array target, graft_array state, graft_distribution distribution,
+    double first, double second, graft_array firsts, graft_array seconds);
+
 /* ---- Padding, joining and picking ---- */
 
 /* Copies an array with margins around it. A margin may be wider than the array.
@@ -1369,6 +1525,77 @@ graft_status GRAFT_CALL graft_concatenate(const graft_array* inputs, graft_int32
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft_int32 axis, graft_indexing
     indexing, graft_array out, graft_array* created);
+
+/* ---- Gathering and scattering ---- */
+
+/* Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be written.
+ *   array: The array.
+ *   shape: The new shape. Its last sizes are the array's, wherever those are not 1.
+ *   rank: How many values shape holds.
+ *   created: The view. */
+graft_status GRAFT_CALL graft_array_broadcast(graft_array array, const graft_int64* shape, graft_int32 rank,
+    graft_array* created);
+
+/* Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a new last
+ * axis runs through each. Where they overlap, it cannot be written.
+ *   array: The array.
+ *   length: Of a window; from 0 to the size of the axis.
+ *   axis: The axis; negative counts from the last.
+ *   created: The view. */
+graft_status GRAFT_CALL graft_array_windows(graft_array array, graft_int64 length, graft_int32 axis, graft_array*
+    created);
+
+/* Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns] does. In the
+ * result's shape, the broadcast shape of the indices stands in those axes' place.
+ *   input: The array.
+ *   indices: One or more arrays of any integer types.
+ *   index_count: How many values indices holds.
+ *   axis: The first of the axes; negative counts from the last.
+ *   indexing: What an index outside its axis means.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_gather(graft_array input, const graft_array* indices, graft_int32 index_count,
+    graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created);
+
+/* Writes or adds values at the places that graft_gather would read.
+ *   target: The array to change.
+ *   indices: One or more arrays of any integer types.
+ *   index_count: How many values indices holds.
+ *   values: They broadcast to the shape that graft_gather would give.
+ *   axis: The first of the axes; negative counts from the last.
+ *   combination: What each value does to its place.
+ *   indexing: What an index outside its axis means. */
+graft_status GRAFT_CALL graft_scatter(graft_array target, const graft_array* indices, graft_int32 index_count,
+    graft_array values, graft_int32 axis, graft_combination combination, graft_indexing indexing);
+
+/* Picks positions along one axis, with positions of its own for each line, such as those of graft_argsort.
+ *   input: The array.
+ *   indices: Of any integer type and the input's rank. The other axes broadcast.
+ *   axis: The axis; negative counts from the last.
+ *   indexing: What an index outside the axis means.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_take_along_axis(graft_array input, graft_array indices, graft_int32 axis,
+    graft_indexing indexing, graft_array out, graft_array* created);
+
+/* Repeats each position along an axis some number of times. It does not wait, and so it is told the result's size.
+ *   input: The array.
+ *   counts: Integers: one for each position, or one for all. A negative one counts as 0.
+ *   length: The result's size on the axis, usually the sum of the counts. Past that sum it holds 0.
+ *   axis: The axis; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_repeat(graft_array input, graft_array counts, graft_int64 length, graft_int32 axis,
+    graft_array out, graft_array* created);
+
+/* Copies the lower or upper triangle of each matrix, with 0 elsewhere.
+ *   input: Matrices, on the last two axes.
+ *   upper: Whether what lies above the diagonal is kept.
+ *   diagonal: The last diagonal that is kept: 0 is the main one, and 1 the next above it.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_triangle(graft_array input, graft_int32 upper, graft_int64 diagonal, graft_array out,
+    graft_array* created);
 
 /* ---- FFT ---- */
 
@@ -1486,6 +1713,64 @@ graft_status GRAFT_CALL graft_warp_by(graft_array image, graft_array matrix, gra
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graft_array column_map,
     graft_interpolation method, graft_border border, double fill, graft_array out, graft_array* created);
+
+/* ---- Transforms of symmetric signals ---- */
+
+/* The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and otherwise f64; or
+ * complex, for complex values. With ortho scaling its matrix is orthogonal.
+ *   input: The array, of any type.
+ *   kind: The type of transform, from 1 to 4, as in SciPy.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the transform's length on each axis, or -1 for the axis's size. The input is cut or padded
+ *     with zeros to fit.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_dct(graft_array input, graft_int32 kind, const graft_int32* axes, graft_int32
+    axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out,
+    graft_array* created);
+
+/* The inverse of graft_dct of the same kind.
+ *   input: The coefficients, of any type.
+ *   kind: The type of transform, from 1 to 4, as in SciPy.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the transform's length on each axis, or -1 for the axis's size. The input is cut or padded
+ *     with zeros to fit.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_idct(graft_array input, graft_int32 kind, const graft_int32* axes, graft_int32
+    axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out,
+    graft_array* created);
+
+/* The transform of a signal with Hermitian symmetry, of which the first half is given. The result is real.
+ *   input: The half signal, of any type.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: As for graft_irfft.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_hfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const
+    graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
+
+/* The inverse of graft_hfft.
+ *   input: The array, of any real type.
+ *   axes: The axes to transform, each once; negative counts from the last. None means the last axis.
+ *   axis_count: How many values axes holds.
+ *   lengths: None, or the transform's length on each axis, or -1 for the axis's size. The input is cut or padded
+ *     with zeros to fit.
+ *   length_count: How many values lengths holds.
+ *   scaling: Which direction is scaled.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_ihfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const
+    graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created);
 
 /* ---- Signals ---- */
 

@@ -95,6 +95,18 @@ TEST_CASE("C++ reductions take axes", "[cpp]") {
   CHECK(status_of([&] { a.sum(2); }, "axes") != Status::ok);
 }
 
+TEST_CASE("C++ gathers, scatters and counts", "[cpp]") {
+  const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
+  const graft::Array table = gpu.upload<f32>({1, 2, 3, 4, 5, 6}, {2, 3});
+  const graft::Array rows = gpu.upload<i32>({1, 0, 1}), columns = gpu.upload<i64>({-1, 0, 2});
+  CHECK(table.gather({rows, columns}).to_vector<f32>() == std::vector<f32>{6, 1, 6});
+  table.scatter({rows, columns}, gpu.upload<f32>({10, 20, 30}), 0, graft::Combination::add);
+  CHECK(table.to_vector<f32>() == std::vector<f32>{21, 2, 3, 4, 5, 46});
+  CHECK(rows.bincount(3).to_vector<i64>() == std::vector<i64>{1, 2, 0});
+  CHECK(rows.unique().search_sorted(columns).to_vector<i64>() == std::vector<i64>{0, 0, 2});
+  CHECK(status_of([&] { table.gather({columns}); }, "index 2 is outside") == Status::argument);
+}
+
 TEST_CASE("C++ objects free their handle with the last copy", "[cpp]") {
   const graft::Context gpu(static_cast<graft::Device>(EACH_DEVICE));
   graft::Array kept;

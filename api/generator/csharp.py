@@ -26,7 +26,7 @@ PROPERTIES |= {"context_device", "context_fallback_reason", "context_stream", "f
 SEPARATORS = {"formula_inputs": "' '", "formula_outputs": "' '", "formula_warnings": r"'\n'"}
 # These give no storage of their own, so the collector is told of none.
 VIEWS = {f"array_{name}" for name in ("slice", "select", "permute", "reshape", "reinterpret", "wrap", "wrap_host")}
-VIEWS |= {"array_real_part", "array_imaginary_part", "record_argument"}
+VIEWS |= {"array_real_part", "array_imaginary_part", "array_broadcast", "array_windows", "record_argument"}
 
 
 def _type_name(name: str) -> str:

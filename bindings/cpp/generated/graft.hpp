@@ -244,11 +244,28 @@ enum class MatrixNormKind : graft_int32 {
   smallest_row = GRAFT_NORM_SMALLEST_ROW,  // The smallest such sum: -inf. Since 1.1.
 };
 
+// What random numbers to draw, and what their two parameters mean.
+enum class Distribution : graft_int32 {
+  uniform = GRAFT_DISTRIBUTION_UNIFORM,  // Reals from the first up to the second, into f32 or f64.
+  normal = GRAFT_DISTRIBUTION_NORMAL,  // Reals whose mean is the first and whose deviation is the second, into f32 or f64.
+  integers = GRAFT_DISTRIBUTION_INTEGERS,  // Integers from the first to the second, both included, into an integer type.
+  poisson = GRAFT_DISTRIBUTION_POISSON,  // Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0.
+};
+
 // What an index outside its axis means.
 enum class Indexing : graft_int32 {
   checked = GRAFT_INDEXING_CHECKED,  // -n to -1 count from the end, and any other is an error. Checking waits for the device.
   wrap = GRAFT_INDEXING_WRAP,  // It is taken modulo the size.
   clip = GRAFT_INDEXING_CLIP,  // It moves to the nearer end; a negative one to 0.
+};
+
+// What a scattered value does to its place.
+enum class Combination : graft_int32 {
+  assign = GRAFT_COMBINATION_ASSIGN,  // It replaces it. Of several for one place, the last in row-major order wins.
+  add = GRAFT_COMBINATION_ADD,  // It is added. The sum has the same bits at every run, and an integer one saturates.
+  subtract = GRAFT_COMBINATION_SUBTRACT,  // It is subtracted, likewise.
+  minimum = GRAFT_COMBINATION_MINIMUM,  // The lesser stays.
+  maximum = GRAFT_COMBINATION_MAXIMUM,  // The greater stays.
 };
 
 // How a pair of transforms of n values shares the factor 1/n.
@@ -741,6 +758,21 @@ class Array : public detail::Object<graft_array> {
   // Gives quantiles along an axis, in shape (fraction_count, the other axes...). Any NaN among the values gives NaN.
   // The result has the input's type, but is f64 where integers are interpolated.
   Array quantile(const std::vector<double>& fractions, graft_int32 axis = -1, QuantileMethod method = QuantileMethod::linear, const Array& out = Array()) const;
+  // Gives, as i64, the position at which each value would go into a sorted line. NaN sorts last.
+  Array search_sorted(const Array& values, bool after_equals = false, const Array& out = Array()) const;
+  // Lists the different values in ascending order; complex ones by their real parts first. Waits for the device.
+  Array unique(bool merges_nan = true) const;
+  // Gives the first values that graft_unique would, without waiting, and where and how often they occur. The result
+  // has shape (capacity,), and is 0 past the count.
+  Array unique_fixed(graft_int64 capacity, const Array& count, bool merges_nan = true, const Array& firsts = Array(), const Array& inverse = Array(), const Array& counts = Array(), const Array& out = Array()) const;
+  // Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64 or c128.
+  // Other integers are left out.
+  Array bincount(graft_int64 length, const Array& weights = Array(), const Array& out = Array()) const;
+  // Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its lower edge, and
+  // the last one its upper edge too.
+  Array histogram_2d(const Array& y, const Array& x_edges, const Array& y_edges, const Array& weights = Array(), const Array& out = Array()) const;
+  // Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers is f64.
+  Array nan_median(graft_int32 axis = -1, const Array& out = Array()) const;
   // Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
   // transposed ones too. The result has the wider type of the two, and integers wrap around in it.
   Array matmul(const Array& right, const Array& out = Array()) const;
@@ -775,6 +807,26 @@ class Array : public detail::Object<graft_array> {
   Array vector_norm(double order = 2, const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
   // Gives a norm of each matrix.
   Array matrix_norm(MatrixNormKind kind = MatrixNormKind::frobenius, const Array& out = Array()) const;
+  // Gives the running product along an axis, each element included, with the types of graft_cumulative_sum.
+  Array cumulative_product(graft_int32 axis = -1, const Array& out = Array()) const;
+  // Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and for bool it
+  // tells whether the two differ.
+  Array difference(graft_int32 order = 1, graft_int32 axis = -1, const Array& out = Array()) const;
+  // Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That of integers
+  // is f64.
+  Array gradient(graft_int32 axis = -1, double spacing = 1.0, graft_int32 edge_order = 1, const Array& coordinates = Array(), const Array& out = Array()) const;
+  // Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It counts the
+  // periods, so no error builds up. Integers give f64.
+  Array unwrap(graft_int32 axis = -1, double period = 6.283185307179586, double least_jump = 0.0, const Array& out = Array()) const;
+  // Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x, and is f64,
+  // or c128 for complex heights.
+  Array interpolate(const Array& places, const Array& heights, const Array& left = Array(), const Array& right = Array(), const Array& out = Array()) const;
+  // Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for f32 and
+  // 16-bit data, and otherwise f64; or complex.
+  Array covariance(double correction = 1.0, bool normalise = false, const Array& out = Array()) const;
+  // Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a
+  // pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device.
+  void fill_random(const Array& state, Distribution distribution = Distribution::uniform, double first = 0.0, double second = 1.0, const Array& firsts = Array(), const Array& seconds = Array()) const;
   // Copies an array with margins around it. A margin may be wider than the array.
   Array pad(const std::vector<graft_int64>& widths, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Moves elements along axes; those that leave one end enter at the other.
@@ -785,6 +837,22 @@ class Array : public detail::Object<graft_array> {
   Array ifft_shift(const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
   // Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
   Array take(const Array& indices, graft_int32 axis = 0, Indexing indexing = Indexing::checked, const Array& out = Array()) const;
+  // Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be written.
+  Array broadcast(const std::vector<graft_int64>& shape) const;
+  // Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a new last axis
+  // runs through each. Where they overlap, it cannot be written.
+  Array windows(graft_int64 length, graft_int32 axis = -1) const;
+  // Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns] does. In the
+  // result's shape, the broadcast shape of the indices stands in those axes' place.
+  Array gather(const std::vector<Array>& indices, graft_int32 axis = 0, Indexing indexing = Indexing::checked, const Array& out = Array()) const;
+  // Writes or adds values at the places that graft_gather would read.
+  void scatter(const std::vector<Array>& indices, const Array& values, graft_int32 axis = 0, Combination combination = Combination::assign, Indexing indexing = Indexing::checked) const;
+  // Picks positions along one axis, with positions of its own for each line, such as those of graft_argsort.
+  Array take_along_axis(const Array& indices, graft_int32 axis = -1, Indexing indexing = Indexing::checked, const Array& out = Array()) const;
+  // Repeats each position along an axis some number of times. It does not wait, and so it is told the result's size.
+  Array repeat(const Array& counts, graft_int64 length, graft_int32 axis = 0, const Array& out = Array()) const;
+  // Copies the lower or upper triangle of each matrix, with 0 elsewhere.
+  Array triangle(bool upper = false, graft_int64 diagonal = 0, const Array& out = Array()) const;
   // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f16,
   // f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
   Array fft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
@@ -807,6 +875,15 @@ class Array : public detail::Object<graft_array> {
   // and width and the image's type, channels and batch. A position that is NaN or more than 2^30 pixels away gives
   // the fill value, whatever the border.
   Array remap(const Array& row_map, const Array& column_map, Interpolation method = Interpolation::linear, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
+  // The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and otherwise f64; or
+  // complex, for complex values. With ortho scaling its matrix is orthogonal.
+  Array dct(graft_int32 kind = 2, const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // The inverse of graft_dct of the same kind.
+  Array idct(graft_int32 kind = 2, const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // The transform of a signal with Hermitian symmetry, of which the first half is given. The result is real.
+  Array hfft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
+  // The inverse of graft_hfft.
+  Array ihfft(const std::vector<graft_int32>& axes = {}, const std::vector<graft_int64>& lengths = {}, Scaling scaling = Scaling::backward, const Array& out = Array()) const;
   // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
   // array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds the
   // other's type.
@@ -2139,6 +2216,42 @@ inline Array Array::quantile(const std::vector<double>& fractions, graft_int32 a
   return out ? out : Array(created_);
 }
 
+inline Array Array::search_sorted(const Array& values, bool after_equals, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_search_sorted(handle(), values.handle(), after_equals, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::unique(bool merges_nan) const {
+  graft_array created_ = {};
+  check(graft_unique(handle(), merges_nan, &created_));
+  return Array(created_);
+}
+
+inline Array Array::unique_fixed(graft_int64 capacity, const Array& count, bool merges_nan, const Array& firsts, const Array& inverse, const Array& counts, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_unique_fixed(handle(), capacity, count.handle(), merges_nan, firsts.handle(), inverse.handle(), counts.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::bincount(graft_int64 length, const Array& weights, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_bincount(handle(), length, weights.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::histogram_2d(const Array& y, const Array& x_edges, const Array& y_edges, const Array& weights, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_histogram_2d(handle(), y.handle(), x_edges.handle(), y_edges.handle(), weights.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::nan_median(graft_int32 axis, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_nan_median(handle(), axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
 inline Array Array::matmul(const Array& right, const Array& out) const {
   graft_array created_ = {};
   check(graft_matmul(handle(), right.handle(), out.handle(), out ? nullptr : &created_));
@@ -2217,6 +2330,46 @@ inline Array Array::matrix_norm(MatrixNormKind kind, const Array& out) const {
   return out ? out : Array(created_);
 }
 
+inline Array Array::cumulative_product(graft_int32 axis, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_cumulative_product(handle(), axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::difference(graft_int32 order, graft_int32 axis, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_difference(handle(), order, axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::gradient(graft_int32 axis, double spacing, graft_int32 edge_order, const Array& coordinates, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_gradient(handle(), axis, spacing, edge_order, coordinates.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::unwrap(graft_int32 axis, double period, double least_jump, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_unwrap(handle(), axis, period, least_jump, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::interpolate(const Array& places, const Array& heights, const Array& left, const Array& right, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_interpolate(handle(), places.handle(), heights.handle(), left.handle(), right.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::covariance(double correction, bool normalise, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_covariance(handle(), correction, normalise, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline void Array::fill_random(const Array& state, Distribution distribution, double first, double second, const Array& firsts, const Array& seconds) const {
+  check(graft_fill_random(handle(), state.handle(), static_cast<graft_int32>(distribution), first, second, firsts.handle(), seconds.handle()));
+}
+
 inline Array Array::pad(const std::vector<graft_int64>& widths, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_pad(handle(), widths.data(), detail::count(widths), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
@@ -2250,6 +2403,46 @@ inline Array concatenate(const std::vector<Array>& inputs, graft_int32 axis, con
 inline Array Array::take(const Array& indices, graft_int32 axis, Indexing indexing, const Array& out) const {
   graft_array created_ = {};
   check(graft_take(handle(), indices.handle(), axis, static_cast<graft_int32>(indexing), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::broadcast(const std::vector<graft_int64>& shape) const {
+  graft_array created_ = {};
+  check(graft_array_broadcast(handle(), shape.data(), detail::count(shape), &created_));
+  return Array(created_);
+}
+
+inline Array Array::windows(graft_int64 length, graft_int32 axis) const {
+  graft_array created_ = {};
+  check(graft_array_windows(handle(), length, axis, &created_));
+  return Array(created_);
+}
+
+inline Array Array::gather(const std::vector<Array>& indices, graft_int32 axis, Indexing indexing, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_gather(handle(), detail::handles(indices).data(), detail::count(indices), axis, static_cast<graft_int32>(indexing), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline void Array::scatter(const std::vector<Array>& indices, const Array& values, graft_int32 axis, Combination combination, Indexing indexing) const {
+  check(graft_scatter(handle(), detail::handles(indices).data(), detail::count(indices), values.handle(), axis, static_cast<graft_int32>(combination), static_cast<graft_int32>(indexing)));
+}
+
+inline Array Array::take_along_axis(const Array& indices, graft_int32 axis, Indexing indexing, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_take_along_axis(handle(), indices.handle(), axis, static_cast<graft_int32>(indexing), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::repeat(const Array& counts, graft_int64 length, graft_int32 axis, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_repeat(handle(), counts.handle(), length, axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::triangle(bool upper, graft_int64 diagonal, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_triangle(handle(), upper, diagonal, out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 
@@ -2304,6 +2497,30 @@ inline Array Array::warp_by(const Array& matrix, graft_int64 rows, graft_int64 c
 inline Array Array::remap(const Array& row_map, const Array& column_map, Interpolation method, Border border, double fill, const Array& out) const {
   graft_array created_ = {};
   check(graft_remap(handle(), row_map.handle(), column_map.handle(), static_cast<graft_int32>(method), static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::dct(graft_int32 kind, const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_dct(handle(), kind, axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::idct(graft_int32 kind, const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_idct(handle(), kind, axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::hfft(const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_hfft(handle(), axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::ihfft(const std::vector<graft_int32>& axes, const std::vector<graft_int64>& lengths, Scaling scaling, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_ihfft(handle(), axes.data(), detail::count(axes), lengths.data(), detail::count(lengths), static_cast<graft_int32>(scaling), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -211,10 +211,23 @@ const
   GRAFT_NORM_LARGEST_ROW = 6; // The largest sum of the lengths of a row's elements: inf. Since 1.1.
   GRAFT_NORM_SMALLEST_ROW = 7; // The smallest such sum: -inf. Since 1.1.
 
+  // TGraftDistribution: What random numbers to draw, and what their two parameters mean.
+  GRAFT_DISTRIBUTION_UNIFORM = 0; // Reals from the first up to the second, into f32 or f64.
+  GRAFT_DISTRIBUTION_NORMAL = 1; // Reals whose mean is the first and whose deviation is the second, into f32 or f64.
+  GRAFT_DISTRIBUTION_INTEGERS = 2; // Integers from the first to the second, both included, into an integer type.
+  GRAFT_DISTRIBUTION_POISSON = 3; // Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0.
+
   // TGraftIndexing: What an index outside its axis means.
   GRAFT_INDEXING_CHECKED = 0; // -n to -1 count from the end, and any other is an error. Checking waits for the device.
   GRAFT_INDEXING_WRAP = 1; // It is taken modulo the size.
   GRAFT_INDEXING_CLIP = 2; // It moves to the nearer end; a negative one to 0.
+
+  // TGraftCombination: What a scattered value does to its place.
+  GRAFT_COMBINATION_ASSIGN = 0; // It replaces it. Of several for one place, the last in row-major order wins.
+  GRAFT_COMBINATION_ADD = 1; // It is added. The sum has the same bits at every run, and an integer one saturates.
+  GRAFT_COMBINATION_SUBTRACT = 2; // It is subtracted, likewise.
+  GRAFT_COMBINATION_MINIMUM = 3; // The lesser stays.
+  GRAFT_COMBINATION_MAXIMUM = 4; // The greater stays.
 
   // TGraftScaling: How a pair of transforms of n values shares the factor 1/n.
   GRAFT_SCALING_BACKWARD = 0; // The inverse divides by n. The usual choice.
@@ -379,7 +392,9 @@ type
   TGraftReduction = Integer;
   TGraftQuantileMethod = Integer;
   TGraftMatrixNormKind = Integer;
+  TGraftDistribution = Integer;
   TGraftIndexing = Integer;
+  TGraftCombination = Integer;
   TGraftScaling = Integer;
   TGraftInterpolation = Integer;
   TGraftWindowFunction = Integer;
@@ -575,6 +590,25 @@ type
     // NaN. The result has the input's type, but is f64 where integers are interpolated.
     function Quantile(const AFractions: array of Double; AAxis: Integer = -1; AMethod: TGraftQuantileMethod =
       GRAFT_QUANTILE_LINEAR; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives, as i64, the position at which each value would go into a sorted line. NaN sorts last.
+    function SearchSorted(const AValues: IGraftArray; AAfterEquals: Boolean = False; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Lists the different values in ascending order; complex ones by their real parts first. Waits for the device.
+    function Unique(AMergesNan: Boolean = True): IGraftArray;
+    // Gives the first values that graft_unique would, without waiting, and where and how often they occur. The result
+    // has shape (capacity,), and is 0 past the count.
+    function UniqueFixed(ACapacity: Int64; const ACount: IGraftArray; AMergesNan: Boolean = True; const AFirsts:
+      IGraftArray = nil; const AInverse: IGraftArray = nil; const ACounts: IGraftArray = nil; const AOut: IGraftArray
+      = nil): IGraftArray;
+    // Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64 or c128.
+    // Other integers are left out.
+    function Bincount(ALength: Int64; const AWeights: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its lower edge,
+    // and the last one its upper edge too.
+    function Histogram2d(const AY: IGraftArray; const AXEdges: IGraftArray; const AYEdges: IGraftArray; const
+      AWeights: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers is f64.
+    function NanMedian(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
     // Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
     // transposed ones too. The result has the wider type of the two, and integers wrap around in it.
     function Matmul(const ARight: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
@@ -615,6 +649,32 @@ type
     // Gives a norm of each matrix.
     function MatrixNorm(AKind: TGraftMatrixNormKind = GRAFT_NORM_FROBENIUS; const AOut: IGraftArray = nil):
       IGraftArray;
+    // Gives the running product along an axis, each element included, with the types of graft_cumulative_sum.
+    function CumulativeProduct(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and for bool it
+    // tells whether the two differ.
+    function Difference(AOrder: Integer = 1; AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That of integers
+    // is f64.
+    function Gradient(AAxis: Integer = -1; ASpacing: Double = 1.0; AEdgeOrder: Integer = 1; const ACoordinates:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It counts the
+    // periods, so no error builds up. Integers give f64.
+    function Unwrap(AAxis: Integer = -1; APeriod: Double = 6.283185307179586; ALeastJump: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x, and is
+    // f64, or c128 for complex heights.
+    function Interpolate(const APlaces: IGraftArray; const AHeights: IGraftArray; const ALeft: IGraftArray = nil;
+      const ARight: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for f32 and
+    // 16-bit data, and otherwise f64; or complex.
+    function Covariance(ACorrection: Double = 1.0; ANormalise: Boolean = False; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a
+    // pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device.
+    procedure FillRandom(const AState: IGraftArray; ADistribution: TGraftDistribution = GRAFT_DISTRIBUTION_UNIFORM;
+      AFirst: Double = 0.0; ASecond: Double = 1.0; const AFirsts: IGraftArray = nil; const ASeconds: IGraftArray =
+      nil);
     // Copies an array with margins around it. A margin may be wider than the array.
     function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
       const AOut: IGraftArray = nil): IGraftArray;
@@ -628,6 +688,27 @@ type
     // Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place.
     function Take(const AIndices: IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED;
       const AOut: IGraftArray = nil): IGraftArray;
+    // Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be written.
+    function Broadcast(const AShape: array of Int64): IGraftArray;
+    // Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a new last
+    // axis runs through each. Where they overlap, it cannot be written.
+    function Windows(ALength: Int64; AAxis: Integer = -1): IGraftArray;
+    // Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns] does. In the
+    // result's shape, the broadcast shape of the indices stands in those axes' place.
+    function Gather(const AIndices: array of IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing =
+      GRAFT_INDEXING_CHECKED; const AOut: IGraftArray = nil): IGraftArray;
+    // Writes or adds values at the places that graft_gather would read.
+    procedure Scatter(const AIndices: array of IGraftArray; const AValues: IGraftArray; AAxis: Integer = 0;
+      ACombination: TGraftCombination = GRAFT_COMBINATION_ASSIGN; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED);
+    // Picks positions along one axis, with positions of its own for each line, such as those of graft_argsort.
+    function TakeAlongAxis(const AIndices: IGraftArray; AAxis: Integer = -1; AIndexing: TGraftIndexing =
+      GRAFT_INDEXING_CHECKED; const AOut: IGraftArray = nil): IGraftArray;
+    // Repeats each position along an axis some number of times. It does not wait, and so it is told the result's
+    // size.
+    function Repeat(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer = 0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Copies the lower or upper triangle of each matrix, with 0 elsewhere.
+    function Triangle(AUpper: Boolean = False; ADiagonal: Int64 = 0; const AOut: IGraftArray = nil): IGraftArray;
     // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for
     // f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.
     function Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
@@ -661,6 +742,19 @@ type
     function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
+    // The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and otherwise f64; or
+    // complex, for complex values. With ortho scaling its matrix is orthogonal.
+    function Dct(AKind: Integer; const AAxes: array of Integer; const ALengths: array of Int64; AScaling:
+      TGraftScaling = GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // The inverse of graft_dct of the same kind.
+    function Idct(AKind: Integer; const AAxes: array of Integer; const ALengths: array of Int64; AScaling:
+      TGraftScaling = GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // The transform of a signal with Hermitian symmetry, of which the first half is given. The result is real.
+    function Hfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    // The inverse of graft_hfft.
+    function Ihfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
     // Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex if either
     // array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and f16 holds
     // the other's type.
@@ -1203,6 +1297,16 @@ var
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_quantile: function(AInput: Pointer; AFractions: PDouble; AFractionCount: Integer; AAxis: Integer; AMethod:
     Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_search_sorted: function(ASorted: Pointer; AValues: Pointer; AAfterEquals: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_unique: function(AInput: Pointer; AMergesNan: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_unique_fixed: function(AInput: Pointer; ACapacity: Int64; ACount: Pointer; AMergesNan: Integer; AFirsts:
+    Pointer; AInverse: Pointer; ACounts: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_bincount: function(AInput: Pointer; ALength: Int64; AWeights: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_histogram_2d: function(AX: Pointer; AY: Pointer; AXEdges: Pointer; AYEdges: Pointer; AWeights: Pointer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_nan_median: function(AInput: Pointer; AAxis: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_matmul: function(ALeft: Pointer; ARight: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_solve: function(AMatrices: Pointer; ASides: Pointer; AStatuses: Pointer; AOut: Pointer; ACreated: PPointer):
     TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
@@ -1224,6 +1328,20 @@ var
   graft_vector_norm: function(AInput: Pointer; AOrder: Double; AAxes: PInteger; AAxisCount: Integer; AOut: Pointer;
     ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_matrix_norm: function(AMatrices: Pointer; AKind: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_cumulative_product: function(AInput: Pointer; AAxis: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_difference: function(AInput: Pointer; AOrder: Integer; AAxis: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_gradient: function(AInput: Pointer; AAxis: Integer; ASpacing: Double; AEdgeOrder: Integer; ACoordinates:
+    Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_unwrap: function(AInput: Pointer; AAxis: Integer; APeriod: Double; ALeastJump: Double; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_interpolate: function(AX: Pointer; APlaces: Pointer; AHeights: Pointer; ALeft: Pointer; ARight: Pointer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_covariance: function(AInput: Pointer; ACorrection: Double; ANormalise: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fill_random: function(ATarget: Pointer; AState: Pointer; ADistribution: Integer; AFirst: Double; ASecond:
+    Double; AFirsts: Pointer; ASeconds: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_pad: function(AInput: Pointer; AWidths: PInt64; AWidthCount: Integer; ABorder: Integer; AFill: Double; AOut:
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_roll: function(AInput: Pointer; AShifts: PInt64; AShiftCount: Integer; AAxes: PInteger; AAxisCount: Integer;
@@ -1236,6 +1354,18 @@ var
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_take: function(AInput: Pointer; AIndices: Pointer; AAxis: Integer; AIndexing: Integer; AOut: Pointer;
     ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_array_broadcast: function(AArray: Pointer; AShape: PInt64; ARank: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_array_windows: function(AArray: Pointer; ALength: Int64; AAxis: Integer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_gather: function(AInput: Pointer; AIndices: PPointer; AIndexCount: Integer; AAxis: Integer; AIndexing:
+    Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_scatter: function(ATarget: Pointer; AIndices: PPointer; AIndexCount: Integer; AValues: Pointer; AAxis:
+    Integer; ACombination: Integer; AIndexing: Integer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_take_along_axis: function(AInput: Pointer; AIndices: Pointer; AAxis: Integer; AIndexing: Integer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_repeat: function(AInput: Pointer; ACounts: Pointer; ALength: Int64; AAxis: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_triangle: function(AInput: Pointer; AUpper: Integer; ADiagonal: Int64; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_fft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount: Integer;
     AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_ifft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount: Integer;
@@ -1253,6 +1383,14 @@ var
     Integer; AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_remap: function(AImage: Pointer; ARowMap: Pointer; AColumnMap: Pointer; AMethod: Integer; ABorder: Integer;
     AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_dct: function(AInput: Pointer; AKind: Integer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64;
+    ALengthCount: Integer; AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_idct: function(AInput: Pointer; AKind: Integer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64;
+    ALengthCount: Integer; AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_hfft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount: Integer;
+    AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_ihfft: function(AInput: Pointer; AAxes: PInteger; AAxisCount: Integer; ALengths: PInt64; ALengthCount:
+    Integer; AScaling: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_window: function(AContext: Pointer; AKind: Integer; ALength: Int64; AParameter: Double; APeriodic: Integer;
     AType: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_convolve_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64; AOut:
@@ -1503,6 +1641,16 @@ type
       AOut: IGraftArray = nil): IGraftArray;
     function Quantile(const AFractions: array of Double; AAxis: Integer = -1; AMethod: TGraftQuantileMethod =
       GRAFT_QUANTILE_LINEAR; const AOut: IGraftArray = nil): IGraftArray;
+    function SearchSorted(const AValues: IGraftArray; AAfterEquals: Boolean = False; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function Unique(AMergesNan: Boolean = True): IGraftArray;
+    function UniqueFixed(ACapacity: Int64; const ACount: IGraftArray; AMergesNan: Boolean = True; const AFirsts:
+      IGraftArray = nil; const AInverse: IGraftArray = nil; const ACounts: IGraftArray = nil; const AOut: IGraftArray
+      = nil): IGraftArray;
+    function Bincount(ALength: Int64; const AWeights: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Histogram2d(const AY: IGraftArray; const AXEdges: IGraftArray; const AYEdges: IGraftArray; const
+      AWeights: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function NanMedian(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
     function Matmul(const ARight: IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
     function Solve(const ASides: IGraftArray; const AStatuses: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
@@ -1522,6 +1670,19 @@ type
     function VectorNorm(AOrder: Double; const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
     function MatrixNorm(AKind: TGraftMatrixNormKind = GRAFT_NORM_FROBENIUS; const AOut: IGraftArray = nil):
       IGraftArray;
+    function CumulativeProduct(AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function Difference(AOrder: Integer = 1; AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function Gradient(AAxis: Integer = -1; ASpacing: Double = 1.0; AEdgeOrder: Integer = 1; const ACoordinates:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Unwrap(AAxis: Integer = -1; APeriod: Double = 6.283185307179586; ALeastJump: Double = 0.0; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function Interpolate(const APlaces: IGraftArray; const AHeights: IGraftArray; const ALeft: IGraftArray = nil;
+      const ARight: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function Covariance(ACorrection: Double = 1.0; ANormalise: Boolean = False; const AOut: IGraftArray = nil):
+      IGraftArray;
+    procedure FillRandom(const AState: IGraftArray; ADistribution: TGraftDistribution = GRAFT_DISTRIBUTION_UNIFORM;
+      AFirst: Double = 0.0; ASecond: Double = 1.0; const AFirsts: IGraftArray = nil; const ASeconds: IGraftArray =
+      nil);
     function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
       const AOut: IGraftArray = nil): IGraftArray;
     function Roll(const AShifts: array of Int64; const AAxes: array of Integer; const AOut: IGraftArray = nil):
@@ -1530,6 +1691,17 @@ type
     function IfftShift(const AAxes: array of Integer; const AOut: IGraftArray = nil): IGraftArray;
     function Take(const AIndices: IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED;
       const AOut: IGraftArray = nil): IGraftArray;
+    function Broadcast(const AShape: array of Int64): IGraftArray;
+    function Windows(ALength: Int64; AAxis: Integer = -1): IGraftArray;
+    function Gather(const AIndices: array of IGraftArray; AAxis: Integer = 0; AIndexing: TGraftIndexing =
+      GRAFT_INDEXING_CHECKED; const AOut: IGraftArray = nil): IGraftArray;
+    procedure Scatter(const AIndices: array of IGraftArray; const AValues: IGraftArray; AAxis: Integer = 0;
+      ACombination: TGraftCombination = GRAFT_COMBINATION_ASSIGN; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED);
+    function TakeAlongAxis(const AIndices: IGraftArray; AAxis: Integer = -1; AIndexing: TGraftIndexing =
+      GRAFT_INDEXING_CHECKED; const AOut: IGraftArray = nil): IGraftArray;
+    function Repeat(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer = 0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function Triangle(AUpper: Boolean = False; ADiagonal: Int64 = 0; const AOut: IGraftArray = nil): IGraftArray;
     function Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
       GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
     function Ifft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
@@ -1549,6 +1721,14 @@ type
     function Remap(const ARowMap: IGraftArray; const AColumnMap: IGraftArray; AMethod: TGraftInterpolation =
       GRAFT_INTERPOLATION_LINEAR; ABorder: TGraftBorder = GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut:
       IGraftArray = nil): IGraftArray;
+    function Dct(AKind: Integer; const AAxes: array of Integer; const ALengths: array of Int64; AScaling:
+      TGraftScaling = GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Idct(AKind: Integer; const AAxes: array of Integer; const ALengths: array of Int64; AScaling:
+      TGraftScaling = GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Hfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
+    function Ihfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
+      GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
     function Convolve1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
@@ -1928,6 +2108,12 @@ begin
   Bind(graft_argsort, 'graft_argsort');
   Bind(graft_top_k, 'graft_top_k');
   Bind(graft_quantile, 'graft_quantile');
+  Bind(graft_search_sorted, 'graft_search_sorted');
+  Bind(graft_unique, 'graft_unique');
+  Bind(graft_unique_fixed, 'graft_unique_fixed');
+  Bind(graft_bincount, 'graft_bincount');
+  Bind(graft_histogram_2d, 'graft_histogram_2d');
+  Bind(graft_nan_median, 'graft_nan_median');
   Bind(graft_matmul, 'graft_matmul');
   Bind(graft_solve, 'graft_solve');
   Bind(graft_cholesky, 'graft_cholesky');
@@ -1941,12 +2127,26 @@ begin
   Bind(graft_pseudo_inverse, 'graft_pseudo_inverse');
   Bind(graft_vector_norm, 'graft_vector_norm');
   Bind(graft_matrix_norm, 'graft_matrix_norm');
+  Bind(graft_cumulative_product, 'graft_cumulative_product');
+  Bind(graft_difference, 'graft_difference');
+  Bind(graft_gradient, 'graft_gradient');
+  Bind(graft_unwrap, 'graft_unwrap');
+  Bind(graft_interpolate, 'graft_interpolate');
+  Bind(graft_covariance, 'graft_covariance');
+  Bind(graft_fill_random, 'graft_fill_random');
   Bind(graft_pad, 'graft_pad');
   Bind(graft_roll, 'graft_roll');
   Bind(graft_fft_shift, 'graft_fft_shift');
   Bind(graft_ifft_shift, 'graft_ifft_shift');
   Bind(graft_concatenate, 'graft_concatenate');
   Bind(graft_take, 'graft_take');
+  Bind(graft_array_broadcast, 'graft_array_broadcast');
+  Bind(graft_array_windows, 'graft_array_windows');
+  Bind(graft_gather, 'graft_gather');
+  Bind(graft_scatter, 'graft_scatter');
+  Bind(graft_take_along_axis, 'graft_take_along_axis');
+  Bind(graft_repeat, 'graft_repeat');
+  Bind(graft_triangle, 'graft_triangle');
   Bind(graft_fft, 'graft_fft');
   Bind(graft_ifft, 'graft_ifft');
   Bind(graft_rfft, 'graft_rfft');
@@ -1956,6 +2156,10 @@ begin
   Bind(graft_warp, 'graft_warp');
   Bind(graft_warp_by, 'graft_warp_by');
   Bind(graft_remap, 'graft_remap');
+  Bind(graft_dct, 'graft_dct');
+  Bind(graft_idct, 'graft_idct');
+  Bind(graft_hfft, 'graft_hfft');
+  Bind(graft_ihfft, 'graft_ihfft');
   Bind(graft_window, 'graft_window');
   Bind(graft_convolve_1d, 'graft_convolve_1d');
   Bind(graft_correlate_1d, 'graft_correlate_1d');
@@ -2869,6 +3073,60 @@ begin
   Result := Produced(AOut, LCreated);
 end;
 
+function TGraftArray.SearchSorted(const AValues: IGraftArray; AAfterEquals: Boolean; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_search_sorted(FHandle, HandleOf(AValues), Ord(AAfterEquals), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Unique(AMergesNan: Boolean): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_unique(FHandle, Ord(AMergesNan), @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.UniqueFixed(ACapacity: Int64; const ACount: IGraftArray; AMergesNan: Boolean; const AFirsts:
+  IGraftArray; const AInverse: IGraftArray; const ACounts: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_unique_fixed(FHandle, ACapacity, HandleOf(ACount), Ord(AMergesNan), HandleOf(AFirsts),
+    HandleOf(AInverse), HandleOf(ACounts), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Bincount(ALength: Int64; const AWeights: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_bincount(FHandle, ALength, HandleOf(AWeights), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Histogram2d(const AY: IGraftArray; const AXEdges: IGraftArray; const AYEdges: IGraftArray; const
+  AWeights: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_histogram_2d(FHandle, HandleOf(AY), HandleOf(AXEdges), HandleOf(AYEdges), HandleOf(AWeights),
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.NanMedian(AAxis: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_nan_median(FHandle, AAxis, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
 function TGraftArray.Matmul(const ARight: IGraftArray; const AOut: IGraftArray): IGraftArray;
 var
   LCreated: Pointer;
@@ -2978,6 +3236,66 @@ begin
   Result := Produced(AOut, LCreated);
 end;
 
+function TGraftArray.CumulativeProduct(AAxis: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_cumulative_product(FHandle, AAxis, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Difference(AOrder: Integer; AAxis: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_difference(FHandle, AOrder, AAxis, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Gradient(AAxis: Integer; ASpacing: Double; AEdgeOrder: Integer; const ACoordinates: IGraftArray;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_gradient(FHandle, AAxis, ASpacing, AEdgeOrder, HandleOf(ACoordinates), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Unwrap(AAxis: Integer; APeriod: Double; ALeastJump: Double; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_unwrap(FHandle, AAxis, APeriod, ALeastJump, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Interpolate(const APlaces: IGraftArray; const AHeights: IGraftArray; const ALeft: IGraftArray;
+  const ARight: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_interpolate(FHandle, HandleOf(APlaces), HandleOf(AHeights), HandleOf(ALeft), HandleOf(ARight),
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Covariance(ACorrection: Double; ANormalise: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_covariance(FHandle, ACorrection, Ord(ANormalise), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+procedure TGraftArray.FillRandom(const AState: IGraftArray; ADistribution: TGraftDistribution; AFirst: Double;
+  ASecond: Double; const AFirsts: IGraftArray; const ASeconds: IGraftArray);
+begin
+  GraftCheck(graft_fill_random(FHandle, HandleOf(AState), ADistribution, AFirst, ASecond, HandleOf(AFirsts),
+    HandleOf(ASeconds)));
+end;
+
 function TGraftArray.Pad(const AWidths: array of Int64; ABorder: TGraftBorder; AFill: Double; const AOut:
   IGraftArray): IGraftArray;
 var
@@ -3032,6 +3350,66 @@ var
   LCreated: Pointer;
 begin
   GraftCheck(graft_take(FHandle, HandleOf(AIndices), AAxis, AIndexing, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Broadcast(const AShape: array of Int64): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_array_broadcast(FHandle, Elements(@AShape, Length(AShape)), Length(AShape), @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.Windows(ALength: Int64; AAxis: Integer): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_array_windows(FHandle, ALength, AAxis, @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.Gather(const AIndices: array of IGraftArray; AAxis: Integer; AIndexing: TGraftIndexing; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_gather(FHandle, Pointer(HandlesOf(AIndices)), Length(AIndices), AAxis, AIndexing, HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+procedure TGraftArray.Scatter(const AIndices: array of IGraftArray; const AValues: IGraftArray; AAxis: Integer;
+  ACombination: TGraftCombination; AIndexing: TGraftIndexing);
+begin
+  GraftCheck(graft_scatter(FHandle, Pointer(HandlesOf(AIndices)), Length(AIndices), HandleOf(AValues), AAxis,
+    ACombination, AIndexing));
+end;
+
+function TGraftArray.TakeAlongAxis(const AIndices: IGraftArray; AAxis: Integer; AIndexing: TGraftIndexing; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_take_along_axis(FHandle, HandleOf(AIndices), AAxis, AIndexing, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Repeat(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_repeat(FHandle, HandleOf(ACounts), ALength, AAxis, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Triangle(AUpper: Boolean; ADiagonal: Int64; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_triangle(FHandle, Ord(AUpper), ADiagonal, HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 
@@ -3120,6 +3498,46 @@ var
 begin
   GraftCheck(graft_remap(FHandle, HandleOf(ARowMap), HandleOf(AColumnMap), AMethod, ABorder, AFill, HandleOf(AOut),
     Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Dct(AKind: Integer; const AAxes: array of Integer; const ALengths: array of Int64; AScaling:
+  TGraftScaling; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_dct(FHandle, AKind, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Idct(AKind: Integer; const AAxes: array of Integer; const ALengths: array of Int64; AScaling:
+  TGraftScaling; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_idct(FHandle, AKind, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Hfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_hfft(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Ihfft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_ihfft(FHandle, Elements(@AAxes, Length(AAxes)), Length(AAxes), Elements(@ALengths,
+    Length(ALengths)), Length(ALengths), AScaling, HandleOf(AOut), Place(AOut, LCreated)));
   Result := Produced(AOut, LCreated);
 end;
 

@@ -12,7 +12,7 @@ import graft
 from . import _raw
 from ._contexts import Context, default_context
 from ._errors import ArgumentError, DTypeError, RangeError, ShapeError
-from ._marshal import to_numpy
+from ._marshal import to_numpy, wrong_type
 from ._types import Shape, as_shape, element_type, type_code
 from ._view import View
 
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 __all__ = ["Array", "arange", "asarray", "convert", "empty", "empty_like", "full", "ones", "zeros", "zeros_like"]
 
 _OPERANDS = (View, int, float, complex, np.generic, np.ndarray, list, tuple)
-_CHOOSERS = (View, np.ndarray, list)
+CHOOSERS = (View, np.ndarray, list, tuple, range, bool, np.bool_)
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -56,6 +56,16 @@ def _method(name: str) -> Callable[..., Array]:
 
     method.__doc__ = f"The same as graft.{name}."
     return method
+
+
+def makes_no_view(subscript: object) -> bool:
+    if not isinstance(subscript, tuple):
+        return isinstance(subscript, CHOOSERS)
+    for part in subscript:
+        # Among other parts, an integer array of rank 0 counts as its value.
+        if isinstance(part, CHOOSERS) and not (isinstance(part, View) and not part.shape and part.dtype.kind in "iu"):
+            return True
+    return False
 
 
 class Array(View):
@@ -89,10 +99,35 @@ class Array(View):
     min, max, argmin, argmax, any, all = map(_method, ("min", "max", "argmin", "argmax", "any", "all"))
     astype, clip, conj, round = map(_method, ("astype", "clip", "conj", "round"))
     cumsum, argsort, nonzero, take = map(_method, ("cumsum", "argsort", "nonzero", "take"))
+    dot = _method("dot")
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> Any:
+        """The array API standard's functions, for libraries that are written to it."""
+        if api_version not in (None, *graft._namespace.API_VERSIONS):
+            raise ArgumentError(f"api_version is {api_version!r}, but the latest is {graft.__array_api_version__}")
+        return graft
+
+    @property
+    def device(self) -> Context:
+        """The standard's name for the context."""
+        return self._context
+
+    def to_device(self, device: Context, /, *, stream: None = None) -> Array:
+        """A copy in another context, or this array in its own."""
+        if stream is not None:
+            raise ArgumentError("stream must be None: a context keeps to its own stream")
+        return asarray(self, device=device)
+
+    @property
+    def mT(self) -> Array:
+        """A view with the last two axes exchanged."""
+        return self.swapaxes(-2, -1)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: object, out: Any = (None,), **rest: Any) -> Any:
         """Runs np.sin(a), or a NumPy array plus this one, on the device."""
-        function = getattr(graft, ufunc.__name__, None)
+        function: Any = getattr(graft, ufunc.__name__, None)
+        if method == "at" and hasattr(function, "at") and isinstance(operands[0], Array):
+            return function.at(*operands)
         if function is None or method != "__call__" or rest:
             return NotImplemented
         if isinstance(out[0], np.ndarray):
@@ -158,14 +193,14 @@ class Array(View):
         self[...] = value
 
     def __getitem__(self, subscript: object) -> Array:
-        """A view as in NumPy; or for a mask or an array of positions, a copy, which waits for the device."""
-        if isinstance(subscript, _CHOOSERS):
+        """A view as in NumPy; or with masks or arrays of positions, a copy. Those on the device make it wait."""
+        if makes_no_view(subscript):
             return graft._subscripts.read(self, subscript)
         return super().__getitem__(subscript)
 
     def __setitem__(self, subscript: object, value: Operand) -> None:
-        """Writes host or device data to a view or through a mask, broadcast and cast as in NumPy."""
-        if isinstance(subscript, _CHOOSERS):
+        """Writes host or device data through any of NumPy's subscripts, broadcast and cast as there."""
+        if makes_no_view(subscript):
             graft._subscripts.write(self, subscript, value)
             return
         target = self if subscript is Ellipsis else super().__getitem__(subscript)
@@ -236,6 +271,17 @@ def context_of(*values: object) -> Context:
     return default_context()
 
 
+def chosen_context(context: Context | None, device: Context | None) -> Context | None:
+    """`device` is the array API standard's name for `context`."""
+    if device is None:
+        return context
+    if not isinstance(device, Context):
+        raise wrong_type(device, "device", "a graft.Context, such as an array's .device")
+    if context not in (None, device):
+        raise ArgumentError("context and device are one thing, so give only one of them")
+    return device
+
+
 def _on_host(values: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
     wanted = None if dtype is None else element_type(dtype)
     try:
@@ -249,18 +295,29 @@ def _on_host(values: ArrayLike, dtype: DTypeLike | None) -> NDArray[Any]:
     return host.astype(element_type(host.dtype), copy=False)
 
 
-def empty(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> Array:
+def empty(
+    shape: Shape, dtype: DTypeLike | None = float, *, context: Context | None = None, device: Context | None = None
+) -> Array:
     """A new array whose elements are undefined until they are written."""
-    context = context or default_context()
+    context = chosen_context(context, device) or default_context()
     return Array(_raw.array_create(context, type_code(dtype), as_shape(shape)), context, element_type(dtype))
 
 
-def asarray(values: Operand, dtype: DTypeLike | None = None, *, context: Context | None = None) -> Array:
+def asarray(
+    values: Operand,
+    dtype: DTypeLike | None = None,
+    *,
+    context: Context | None = None,
+    device: Context | None = None,
+    copy: bool | None = None,
+) -> Array:
     """Uploads whatever NumPy can make an array of, with any strides.
 
     An Array is returned as it is, and another library's GPU array is shared, unless another dtype or context is
-    asked for.
+    asked for. `copy=True` always copies, and `copy=False` is an error where a copy is needed.
     """
+    if device is not None or copy is not None:
+        return _copied_or_shared(values, dtype, chosen_context(context, device), copy)
     if not isinstance(values, (View, np.ndarray)) and graft._dlpack.is_on_gpu(values):
         values = graft.from_dlpack(values, context=context)
     if not isinstance(values, View):
@@ -276,44 +333,79 @@ def asarray(values: Operand, dtype: DTypeLike | None = None, *, context: Context
     return array if dtype is None or element_type(dtype) == array._dtype else array.astype(dtype)
 
 
-def _filled(value: float, shape: Shape, dtype: DTypeLike, context: Context | None) -> Array:
+def _copied_or_shared(values: Operand, dtype: DTypeLike | None, context: Context | None, copy: bool | None) -> Array:
+    is_foreign = not isinstance(values, View) and hasattr(values, "__dlpack_device__")
+    if is_foreign and copy is False:
+        values = graft.from_dlpack(values, copy=False, context=context or default_context())
+    elif is_foreign and graft._dlpack.is_on_gpu(values):
+        values = graft.from_dlpack(values, context=context)
+    array = asarray(values, dtype, context=context)
+    if copy is False and array is not values:
+        raise ArgumentError("copy is False, but an upload, another dtype or another context needs a copy")
+    return array.copy() if copy and array is values else array
+
+
+def _filled(value: float, shape: Shape, dtype: DTypeLike | None, context: Context | None) -> Array:
     array = empty(shape, dtype, context=context)
     _raw.array_fill(array, value)
     return array
 
 
-def zeros(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> Array:
+def zeros(
+    shape: Shape, dtype: DTypeLike | None = float, *, context: Context | None = None, device: Context | None = None
+) -> Array:
     """A new array of zeros."""
-    return _filled(0, shape, dtype, context)
+    return _filled(0, shape, dtype, chosen_context(context, device))
 
 
-def ones(shape: Shape, dtype: DTypeLike = float, *, context: Context | None = None) -> Array:
+def ones(
+    shape: Shape, dtype: DTypeLike | None = float, *, context: Context | None = None, device: Context | None = None
+) -> Array:
     """A new array of ones."""
-    return _filled(1, shape, dtype, context)
+    return _filled(1, shape, dtype, chosen_context(context, device))
 
 
-def full(shape: Shape, value: complex, dtype: DTypeLike | None = None, *, context: Context | None = None) -> Array:
-    """A new array of one value."""
-    host = _on_host(value, dtype)
-    array = empty(shape, host.dtype, context=context)
+def full(
+    shape: Shape,
+    value: complex | None = None,
+    dtype: DTypeLike | None = None,
+    *,
+    context: Context | None = None,
+    device: Context | None = None,
+    fill_value: complex | None = None,
+) -> Array:
+    """A new array of one value, which NumPy and the standard call `fill_value`."""
+    given = fill_value if value is None else value
+    if given is None:
+        raise ArgumentError("full needs a value")
+    host = _on_host(given, dtype)
+    array = empty(shape, host.dtype, context=context, device=device)
     array[...] = host
     return array
 
 
-def arange(*bounds: float, dtype: DTypeLike | None = None, context: Context | None = None) -> Array:
+def arange(
+    start: float,
+    stop: float | None = None,
+    step: float = 1,
+    *,
+    dtype: DTypeLike | None = None,
+    context: Context | None = None,
+    device: Context | None = None,
+) -> Array:
     """numpy.arange(stop) or (start, stop, step), made on the host and uploaded."""
-    return asarray(np.arange(*bounds), dtype, context=context)
+    return asarray(np.arange(start, stop, step), dtype, context=context, device=device)
 
 
-def empty_like(array: Operand, dtype: DTypeLike | None = None) -> Array:
+def empty_like(array: Operand, dtype: DTypeLike | None = None, *, device: Context | None = None) -> Array:
     """A new array with another's shape and context, and by default its dtype."""
     model = array if isinstance(array, View) else _on_host(array, None)
-    return empty(model.shape, model.dtype if dtype is None else dtype, context=context_of(model))
+    return empty(model.shape, model.dtype if dtype is None else dtype, device=device or context_of(model))
 
 
-def zeros_like(array: Operand, dtype: DTypeLike | None = None) -> Array:
+def zeros_like(array: Operand, dtype: DTypeLike | None = None, *, device: Context | None = None) -> Array:
     """Zeros with another array's shape and context, and by default its dtype."""
-    result = empty_like(array, dtype)
+    result = empty_like(array, dtype, device=device)
     _raw.array_fill(result, 0)
     return result
 

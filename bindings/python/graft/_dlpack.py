@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from . import _raw
-from ._arrays import Array, asarray
+from ._arrays import Array, asarray, chosen_context
 from ._contexts import Context, default_context
 from ._errors import ArgumentError, SharingError
 from ._host import Loan
@@ -123,15 +123,17 @@ def _context_on(device: int) -> Context:
     return _other_contexts[device]
 
 
-def from_dlpack(source: Any, *, copy: bool | None = None, context: Context | None = None) -> Array:
+def from_dlpack(
+    source: Any, *, copy: bool | None = None, context: Context | None = None, device: Context | None = None
+) -> Array:
     """An Array that shares another library's memory, ordered after that library's queued work.
 
     Its context is the default one if that is on the same device, else one kept for that device. Memory that is
     read-only, or on another device than the `context` given, is copied, unless `copy` is False.
     """
-    device = _device_holding(source)
+    context, holder = chosen_context(context, device), _device_holding(source)
     warn_of_mask(source)
-    home = context if context is not None and context._device == device else _context_on(device)
+    home = context if context is not None and context._device == holder else _context_on(holder)
     try:
         memory = _Borrowed(source, home.stream if home.is_gpu else None)
     except (BufferError, RuntimeError) as error:

@@ -20,85 +20,19 @@ if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
     from ._arrays import Operand
+    from ._contexts import Context
     from ._types import DType
 
 __all__ = [
-    "abs",
-    "absolute",
-    "add",
-    "angle",
-    "arccos",
-    "arccosh",
-    "arcsin",
-    "arcsinh",
-    "arctan",
-    "arctan2",
-    "arctanh",
-    "astype",
-    "bitwise_and",
-    "bitwise_or",
-    "bitwise_xor",
-    "cbrt",
-    "ceil",
-    "clip",
-    "conj",
-    "conjugate",
-    "copysign",
-    "cos",
-    "cosh",
-    "divide",
-    "equal",
-    "exp",
-    "exp2",
-    "expm1",
-    "floor",
-    "floor_divide",
-    "fmax",
-    "fmin",
-    "greater",
-    "greater_equal",
-    "hypot",
-    "invert",
-    "isfinite",
-    "isinf",
-    "isnan",
-    "left_shift",
-    "less",
-    "less_equal",
-    "log",
-    "log1p",
-    "log2",
-    "log10",
-    "logaddexp",
-    "logical_and",
-    "logical_not",
-    "logical_or",
-    "logical_xor",
-    "maximum",
-    "minimum",
-    "mod",
-    "multiply",
-    "negative",
-    "nextafter",
-    "not_equal",
-    "positive",
-    "power",
-    "reciprocal",
-    "remainder",
-    "right_shift",
-    "rint",
-    "round",
-    "sign",
-    "signbit",
-    "sin",
-    "sinh",
-    "sqrt",
-    "square",
-    "subtract",
-    "tan",
-    "tanh",
-    "trunc",
-    "where",
+    "abs", "absolute", "acos", "acosh", "add", "angle", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2",
+    "arctanh", "asin", "asinh", "astype", "atan", "atan2", "atanh", "bitwise_and", "bitwise_invert",
+    "bitwise_left_shift", "bitwise_or", "bitwise_right_shift", "bitwise_xor", "cbrt", "ceil", "clip", "conj",
+    "conjugate", "copysign", "cos", "cosh", "divide", "equal", "exp", "exp2", "expm1", "floor", "floor_divide", "fmax",
+    "fmin", "greater", "greater_equal", "hypot", "invert", "isfinite", "isinf", "isnan", "left_shift", "less",
+    "less_equal", "log", "log1p", "log2", "log10", "logaddexp", "logical_and", "logical_not", "logical_or",
+    "logical_xor", "maximum", "minimum", "mod", "multiply", "negative", "nextafter", "not_equal", "positive", "pow",
+    "power", "reciprocal", "remainder", "right_shift", "rint", "round", "sign", "signbit", "sin", "sinh", "sqrt",
+    "square", "subtract", "tan", "tanh", "trunc", "where",
 ]  # fmt: skip
 
 add = Ufunc("add", 2)
@@ -178,6 +112,8 @@ where = Ufunc("where", 3)
 _clip = Ufunc("clip", 3)
 
 abs, conj, mod = absolute, conjugate, remainder
+acos, acosh, asin, asinh, atan, atan2, atanh = arccos, arccosh, arcsin, arcsinh, arctan, arctan2, arctanh
+bitwise_invert, bitwise_left_shift, bitwise_right_shift = invert, left_shift, right_shift
 
 
 def power(base: Operand, exponent: Operand, *, out: Array | None = None) -> Array:
@@ -193,6 +129,9 @@ def power(base: Operand, exponent: Operand, *, out: Array | None = None) -> Arra
         if is_integer and type(exponent) is int and exponent < 0:
             raise ArgumentError("an integer has no negative integer powers: make the base or the exponent real")
     return _power(base, exponent, out=out)
+
+
+pow = power
 
 
 def clip(array: Operand, min: Operand | None = None, max: Operand | None = None, out: Array | None = None) -> Array:
@@ -218,9 +157,11 @@ def round(array: Operand, decimals: int = 0, out: Array | None = None) -> Array:
     return positive(astype(down(rint(up(array, scale)), scale), array.dtype, copy=False), out=out)
 
 
-def astype(array: Operand, dtype: DTypeLike, *, copy: bool = True) -> Array:
+def astype(array: Operand, dtype: DTypeLike, *, copy: bool = True, device: Context | None = None) -> Array:
     """A copy as another type, as in NumPy: reals are truncated and integers wrap around. See also `convert`."""
     array, target = asarray(array), element_type(dtype)
+    if device not in (None, array._context):
+        return asarray(array, target, device=device)
     if target == array.dtype:
         return array.copy() if copy else array
     return apply_text(_cast_text(array.dtype, target), array)

@@ -33,7 +33,7 @@ end = end // 2
 """
 
 
-def _even_edges(array: Array, bins: int, limits: tuple[float, float] | None, dtype: DTypeLike) -> NDArray[Any]:
+def even_edges(array: Array, bins: int, limits: tuple[float, float] | None, dtype: DTypeLike) -> NDArray[Any]:
     """NumPy lays the edges out, so that values on an edge fall where they do there."""
     if limits is None:
         array.context._refuse_if_recording("finding the edges waits, so it cannot be recorded: pass range=")
@@ -46,7 +46,7 @@ def _even_edges(array: Array, bins: int, limits: tuple[float, float] | None, dty
 
 def _count_in_many_bins(array: Array, bins: int, limits: tuple[float, float] | None) -> tuple[Array, Array, float]:
     """For more edges than a list may have. They are float64, since float32 would not tell them apart."""
-    low, high = map(float, _even_edges(array, 1, limits, float))
+    low, high = map(float, even_edges(array, 1, limits, float))
     counts = routine(_raw.histogram, array, bins, low, high, 0)
     edges = empty(bins + 1, context=array.context)
     for first in range(0, bins, _EDGES_AT_ONCE):
@@ -71,7 +71,7 @@ def _count(array: Array, bins: Any, limits: tuple[float, float] | None) -> tuple
     else:
         # The budget gets its say before NumPy takes memory for the edges.
         counts = empty(max(count, 0), np.int64, context=array.context)
-        edges = _even_edges(array, count, limits, "u1" if array.dtype == bool else array.dtype)
+        edges = even_edges(array, count, limits, "u1" if array.dtype == bool else array.dtype)
     counts = routine(_raw.histogram_edges, array, edges, 0, out=counts)
     return counts, asarray(edges, context=array.context), float(edges[0])
 

@@ -22,7 +22,9 @@ OPERAND_KIND = {'array': 0, 'integer': 1, 'real': 2, 'complex': 3, 'truth': 4, '
 REDUCTION = {'sum': 0, 'prod': 1, 'mean': 2, 'var': 3, 'std': 4, 'amin': 5, 'amax': 6, 'argmin': 7, 'argmax': 8, 'any': 9, 'all': 10, 'count_nonzero': 11, 'nansum': 12, 'nanmean': 13, 'nanmin': 14, 'nanmax': 15, 'min': 5, 'max': 6}
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 MATRIX_NORM_KIND = {'frobenius': 0, 'nuclear': 1, 'largest_singular': 2, 'smallest_singular': 3, 'largest_column': 4, 'smallest_column': 5, 'largest_row': 6, 'smallest_row': 7}
+DISTRIBUTION = {'uniform': 0, 'normal': 1, 'integers': 2, 'poisson': 3}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
+COMBINATION = {'assign': 0, 'add': 1, 'subtract': 2, 'minimum': 3, 'maximum': 4}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
 INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3, 'catmull_rom': 4}
 WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
@@ -139,6 +141,12 @@ library = Library(__version__, STATUS, {
     "graft_argsort": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_top_k": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_quantile": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_search_sorted": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_unique": [_c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_unique_fixed": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_bincount": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_histogram_2d": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_nan_median": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_matmul": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_solve": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_cholesky": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
@@ -152,12 +160,26 @@ library = Library(__version__, STATUS, {
     "graft_pseudo_inverse": [_c.c_void_p, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_vector_norm": [_c.c_void_p, _c.c_double, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_matrix_norm": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_cumulative_product": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_difference": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_gradient": [_c.c_void_p, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_unwrap": [_c.c_void_p, _c.c_int32, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_interpolate": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_covariance": [_c.c_void_p, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_fill_random": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_pad": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_roll": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_fft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_ifft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_concatenate": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_take": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_array_broadcast": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p],
+    "graft_array_windows": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_void_p],
+    "graft_gather": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_scatter": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32],
+    "graft_take_along_axis": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_repeat": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_triangle": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_fft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_ifft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_rfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
@@ -167,6 +189,10 @@ library = Library(__version__, STATUS, {
     "graft_warp": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_warp_by": [_c.c_void_p, _c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_remap": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_dct": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_idct": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_hfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_ihfft": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
@@ -887,6 +913,51 @@ def quantile(input: _m.Keyed, fractions: _m.Reals, axis: int, method: str | int,
     return created.value or 0
 
 
+def search_sorted(sorted: _m.Keyed, values: _m.Keyed, after_equals: bool, out: _m.Keyed | None) -> int:
+    """Gives, as i64, the position at which each value would go into a sorted line. NaN sorts last."""
+    created = _c.c_void_p()
+    library.check(library.graft_search_sorted(_m.key(sorted, "sorted"), _m.key(values, "values"), _m.flag(after_equals, "after_equals"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def unique(input: _m.Keyed, merges_nan: bool) -> int:
+    """Lists the different values in ascending order; complex ones by their real parts first. Waits for the device."""
+    created = _c.c_void_p()
+    library.check(library.graft_unique(_m.key(input, "input"), _m.flag(merges_nan, "merges_nan"), _c.byref(created)))
+    return created.value or 0
+
+
+def unique_fixed(input: _m.Keyed, capacity: int, count: _m.Keyed, merges_nan: bool, firsts: _m.Keyed | None, inverse: _m.Keyed | None, counts: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Gives the first values that graft_unique would, without waiting, and where and how often they occur. The result
+    has shape (capacity,), and is 0 past the count."""
+    created = _c.c_void_p()
+    library.check(library.graft_unique_fixed(_m.key(input, "input"), _m.i64(capacity, "capacity"), _m.key(count, "count"), _m.flag(merges_nan, "merges_nan"), _m.optional_key(firsts, "firsts"), _m.optional_key(inverse, "inverse"), _m.optional_key(counts, "counts"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def bincount(input: _m.Keyed, length: int, weights: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64 or c128.
+    Other integers are left out."""
+    created = _c.c_void_p()
+    library.check(library.graft_bincount(_m.key(input, "input"), _m.i64(length, "length"), _m.optional_key(weights, "weights"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def histogram_2d(x: _m.Keyed, y: _m.Keyed, x_edges: _m.Keyed, y_edges: _m.Keyed, weights: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its lower edge, and
+    the last one its upper edge too."""
+    created = _c.c_void_p()
+    library.check(library.graft_histogram_2d(_m.key(x, "x"), _m.key(y, "y"), _m.key(x_edges, "x_edges"), _m.key(y_edges, "y_edges"), _m.optional_key(weights, "weights"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def nan_median(input: _m.Keyed, axis: int, out: _m.Keyed | None) -> int:
+    """Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers is f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_nan_median(_m.key(input, "input"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
 def matmul(left: _m.Keyed, right: _m.Keyed, out: _m.Keyed | None) -> int:
     """Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
     transposed ones too. The result has the wider type of the two, and integers wrap around in it."""
@@ -986,6 +1057,59 @@ def matrix_norm(matrices: _m.Keyed, kind: str | int, out: _m.Keyed | None) -> in
     return created.value or 0
 
 
+def cumulative_product(input: _m.Keyed, axis: int, out: _m.Keyed | None) -> int:
+    """Gives the running product along an axis, each element included, with the types of graft_cumulative_sum."""
+    created = _c.c_void_p()
+    library.check(library.graft_cumulative_product(_m.key(input, "input"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def difference(input: _m.Keyed, order: int, axis: int, out: _m.Keyed | None) -> int:
+    """Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and for bool it
+    tells whether the two differ."""
+    created = _c.c_void_p()
+    library.check(library.graft_difference(_m.key(input, "input"), _m.i32(order, "order"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def gradient(input: _m.Keyed, axis: int, spacing: float, edge_order: int, coordinates: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That of integers
+    is f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_gradient(_m.key(input, "input"), _m.i32(axis, "axis"), _m.f64(spacing, "spacing"), _m.i32(edge_order, "edge_order"), _m.optional_key(coordinates, "coordinates"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def unwrap(input: _m.Keyed, axis: int, period: float, least_jump: float, out: _m.Keyed | None) -> int:
+    """Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It counts the
+    periods, so no error builds up. Integers give f64."""
+    created = _c.c_void_p()
+    library.check(library.graft_unwrap(_m.key(input, "input"), _m.i32(axis, "axis"), _m.f64(period, "period"), _m.f64(least_jump, "least_jump"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def interpolate(x: _m.Keyed, places: _m.Keyed, heights: _m.Keyed, left: _m.Keyed | None, right: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x, and is f64,
+    or c128 for complex heights."""
+    created = _c.c_void_p()
+    library.check(library.graft_interpolate(_m.key(x, "x"), _m.key(places, "places"), _m.key(heights, "heights"), _m.optional_key(left, "left"), _m.optional_key(right, "right"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def covariance(input: _m.Keyed, correction: float, normalise: bool, out: _m.Keyed | None) -> int:
+    """Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for f32 and
+    16-bit data, and otherwise f64; or complex."""
+    created = _c.c_void_p()
+    library.check(library.graft_covariance(_m.key(input, "input"), _m.f64(correction, "correction"), _m.flag(normalise, "normalise"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def fill_random(target: _m.Keyed, state: _m.Keyed, distribution: str | int, first: float, second: float, firsts: _m.Keyed | None, seconds: _m.Keyed | None) -> None:
+    """Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a
+    pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device."""
+    library.check(library.graft_fill_random(_m.key(target, "target"), _m.key(state, "state"), _m.choice(distribution, "distribution", DISTRIBUTION), _m.f64(first, "first"), _m.f64(second, "second"), _m.optional_key(firsts, "firsts"), _m.optional_key(seconds, "seconds")))
+
+
 def pad(input: _m.Keyed, widths: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:
     """Copies an array with margins around it. A margin may be wider than the array."""
     created = _c.c_void_p()
@@ -1025,6 +1149,56 @@ def take(input: _m.Keyed, indices: _m.Keyed, axis: int, indexing: str | int, out
     """Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's place."""
     created = _c.c_void_p()
     library.check(library.graft_take(_m.key(input, "input"), _m.key(indices, "indices"), _m.i32(axis, "axis"), _m.choice(indexing, "indexing", INDEXING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def array_broadcast(array: _m.Keyed, shape: Iterable[int]) -> int:
+    """Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be written."""
+    created = _c.c_void_p()
+    library.check(library.graft_array_broadcast(_m.key(array, "array"), *_m.i64_list(shape, "shape"), _c.byref(created)))
+    return created.value or 0
+
+
+def array_windows(array: _m.Keyed, length: int, axis: int) -> int:
+    """Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a new last axis
+    runs through each. Where they overlap, it cannot be written."""
+    created = _c.c_void_p()
+    library.check(library.graft_array_windows(_m.key(array, "array"), _m.i64(length, "length"), _m.i32(axis, "axis"), _c.byref(created)))
+    return created.value or 0
+
+
+def gather(input: _m.Keyed, indices: Iterable[_m.Keyed], axis: int, indexing: str | int, out: _m.Keyed | None) -> int:
+    """Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns] does. In the
+    result's shape, the broadcast shape of the indices stands in those axes' place."""
+    created = _c.c_void_p()
+    library.check(library.graft_gather(_m.key(input, "input"), *_m.key_list(indices, "indices"), _m.i32(axis, "axis"), _m.choice(indexing, "indexing", INDEXING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def scatter(target: _m.Keyed, indices: Iterable[_m.Keyed], values: _m.Keyed, axis: int, combination: str | int, indexing: str | int) -> None:
+    """Writes or adds values at the places that graft_gather would read."""
+    library.check(library.graft_scatter(_m.key(target, "target"), *_m.key_list(indices, "indices"), _m.key(values, "values"), _m.i32(axis, "axis"), _m.choice(combination, "combination", COMBINATION), _m.choice(indexing, "indexing", INDEXING)))
+
+
+def take_along_axis(input: _m.Keyed, indices: _m.Keyed, axis: int, indexing: str | int, out: _m.Keyed | None) -> int:
+    """Picks positions along one axis, with positions of its own for each line, such as those of graft_argsort."""
+    created = _c.c_void_p()
+    library.check(library.graft_take_along_axis(_m.key(input, "input"), _m.key(indices, "indices"), _m.i32(axis, "axis"), _m.choice(indexing, "indexing", INDEXING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def repeat(input: _m.Keyed, counts: _m.Keyed, length: int, axis: int, out: _m.Keyed | None) -> int:
+    """Repeats each position along an axis some number of times. It does not wait, and so it is told the result's
+    size."""
+    created = _c.c_void_p()
+    library.check(library.graft_repeat(_m.key(input, "input"), _m.key(counts, "counts"), _m.i64(length, "length"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def triangle(input: _m.Keyed, upper: bool, diagonal: int, out: _m.Keyed | None) -> int:
+    """Copies the lower or upper triangle of each matrix, with 0 elsewhere."""
+    created = _c.c_void_p()
+    library.check(library.graft_triangle(_m.key(input, "input"), _m.flag(upper, "upper"), _m.i64(diagonal, "diagonal"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 
@@ -1094,6 +1268,35 @@ def remap(image: _m.Keyed, row_map: _m.Keyed, column_map: _m.Keyed, method: str 
     fill value, whatever the border."""
     created = _c.c_void_p()
     library.check(library.graft_remap(_m.key(image, "image"), _m.key(row_map, "row_map"), _m.key(column_map, "column_map"), _m.choice(method, "method", INTERPOLATION), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def dct(input: _m.Keyed, kind: int, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and otherwise f64; or
+    complex, for complex values. With ortho scaling its matrix is orthogonal."""
+    created = _c.c_void_p()
+    library.check(library.graft_dct(_m.key(input, "input"), _m.i32(kind, "kind"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def idct(input: _m.Keyed, kind: int, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The inverse of graft_dct of the same kind."""
+    created = _c.c_void_p()
+    library.check(library.graft_idct(_m.key(input, "input"), _m.i32(kind, "kind"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def hfft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The transform of a signal with Hermitian symmetry, of which the first half is given. The result is real."""
+    created = _c.c_void_p()
+    library.check(library.graft_hfft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def ihfft(input: _m.Keyed, axes: Iterable[int], lengths: Iterable[int], scaling: str | int, out: _m.Keyed | None) -> int:
+    """The inverse of graft_hfft."""
+    created = _c.c_void_p()
+    library.check(library.graft_ihfft(_m.key(input, "input"), *_m.i32_list(axes, "axes"), *_m.i64_list(lengths, "lengths"), _m.choice(scaling, "scaling", SCALING), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

@@ -11,6 +11,7 @@ from . import _raw
 from ._arrays import Array, asarray, context_of, routine
 from ._errors import ArgumentError, ShapeError, SubscriptError
 from ._marshal import choice, to_numpy
+from ._scans import along
 from ._types import Shape, as_shape, checked_axis, common_type
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
     from ._arrays import Operand
 
-__all__ = ["concatenate", "pad", "roll", "stack", "take"]
+__all__ = ["concat", "concatenate", "pad", "roll", "stack", "take", "take_along_axis"]
 
 _BORDERS = {
     mode: _raw.BORDER[border]
@@ -26,7 +27,7 @@ _BORDERS = {
         ("constant", "edge", "reflect", "symmetric", "wrap"), ("constant", "nearest", "mirror", "reflect", "wrap")
     )
 }
-_INDEXINGS = {"raise": _raw.INDEXING["checked"], "wrap": _raw.INDEXING["wrap"], "clip": _raw.INDEXING["clip"]}
+INDEXINGS = {"raise": _raw.INDEXING["checked"], "wrap": _raw.INDEXING["wrap"], "clip": _raw.INDEXING["clip"]}
 
 
 def _pairs(values: ArrayLike, rank: int, name: str) -> list[list[Any]]:
@@ -90,6 +91,9 @@ def concatenate(arrays: Iterable[Operand], axis: int | None = 0, out: Array | No
     return routine(_raw.concatenate, [part.ravel() for part in parts] if axis is None else parts, axis or 0, out=out)
 
 
+concat = concatenate
+
+
 def stack(arrays: Iterable[Operand], axis: int = 0, out: Array | None = None) -> Array:
     """Joins arrays of one shape along a new axis."""
     parts = _alike(arrays)
@@ -100,10 +104,20 @@ def stack(arrays: Iterable[Operand], axis: int = 0, out: Array | None = None) ->
 def take(a: Operand, indices: Operand, axis: int | None = None, out: Array | None = None, mode: str = "raise") -> Array:
     """Picks positions along an axis, or in row-major order. The modes are raise, which waits, wrap and clip."""
     array = asarray(a)
-    indexing = choice(mode, "mode", _INDEXINGS)
+    indexing = choice(mode, "mode", INDEXINGS)
     if not isinstance(indices, Array):
         indices = asarray(indices, None if np.size(indices) else np.int64, context=array.context)
     try:
         return routine(_raw.take, array.ravel() if axis is None else array, indices, axis or 0, indexing, out=out)
+    except ArgumentError as error:
+        raise SubscriptError(str(error)) from None
+
+
+def take_along_axis(arr: Operand, indices: Operand, axis: int | None = -1, *, mode: str = "raise") -> Array:
+    """Picks positions along an axis, with positions of its own for each line. The modes are those of `take`."""
+    context, indexing = context_of(arr, indices), choice(mode, "mode", INDEXINGS)
+    array, axis = along(asarray(arr, context=context), axis)
+    try:
+        return routine(_raw.take_along_axis, array, asarray(indices, context=context), axis, indexing)
     except ArgumentError as error:
         raise SubscriptError(str(error)) from None

@@ -28,15 +28,27 @@ _INTERPOLATING = (_raw.QUANTILE_METHOD["linear"], _raw.QUANTILE_METHOD["midpoint
 
 
 def sort(
-    a: Operand, axis: int | None = -1, kind: str | None = None, *, descending: bool = False, out: Array | None = None
+    a: Operand,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = None,
+    out: Array | None = None,
 ) -> Array:
-    """A sorted copy. NumPy's kinds are accepted, and all mean the one stable sort."""
+    """A sorted copy. There is one sort, whatever `kind` and `stable` say, and it is stable."""
     choice(kind or "stable", "kind", _KINDS)
     return routine(_raw.sort, *along(a, axis), descending, out=out)
 
 
 def argsort(
-    a: Operand, axis: int | None = -1, kind: str | None = None, *, descending: bool = False, out: Array | None = None
+    a: Operand,
+    axis: int | None = -1,
+    kind: str | None = None,
+    *,
+    descending: bool = False,
+    stable: bool | None = None,
+    out: Array | None = None,
 ) -> Array:
     """The positions along the axis from which `sort` takes its values."""
     choice(kind or "stable", "kind", _KINDS)

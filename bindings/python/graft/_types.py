@@ -25,7 +25,7 @@ _NAMES: dict[DType, str] = {
 DTYPES = {_raw.TYPE[name]: dtype for dtype, name in _NAMES.items()}
 
 
-def element_type(dtype: DTypeLike) -> DType:
+def element_type(dtype: DTypeLike | None) -> DType:
     """The dtype in this machine's byte order, if Graft has it."""
     try:
         native = np.dtype(dtype).newbyteorder("=")
@@ -36,12 +36,12 @@ def element_type(dtype: DTypeLike) -> DType:
     return DTYPES[_raw.TYPE[_NAMES[native]]]
 
 
-def type_name(dtype: DTypeLike) -> str:
+def type_name(dtype: DTypeLike | None) -> str:
     """The name in formulas, which counts bits: u8 is NumPy's uint8."""
     return _NAMES[element_type(dtype)]
 
 
-def type_code(dtype: DTypeLike) -> int:
+def type_code(dtype: DTypeLike | None) -> int:
     return _raw.TYPE[type_name(dtype)]
 
 

@@ -8,10 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+import graft
+
 from . import _raw
 from ._arrays import Array, asarray, context_of
 from ._contexts import Context
-from ._errors import DTypeError, RangeError
+from ._errors import ArgumentError, DTypeError, RangeError
 from ._marshal import wrong_type
 from ._plan import Plan
 from ._tracing import Traced
@@ -74,6 +76,17 @@ class Ufunc:
             except OverflowError:
                 raise RangeError(f"{self.__name__}: the integer is too large for a real") from None
         return step.apply_with(numbers, context, keys, out) if numbers else step.apply(context, keys, out)
+
+    def at(self, a: Array, indices: Any, b: Operand, /, *, mode: str = "raise") -> None:
+        """Does `a[indices] += b` or its like, but counts a position each time that it comes.
+
+        To check positions on the device it waits, unless `mode` is wrap or clip, as for `take`.
+        """
+        if self.__name__ not in _raw.COMBINATION:
+            raise ArgumentError(f"{self.__name__} has no `at`: only add, subtract, minimum and maximum do")
+        if not isinstance(a, Array):
+            raise wrong_type(a, "a", "a graft.Array")
+        graft._subscripts.combine(a, indices, b, self, mode)
 
     def _after_upload(self, operands: Sequence[Operand], out: Array | None) -> Array:
         if len(operands) != self._count:

@@ -42,8 +42,8 @@ def _position(index: Any, size: int) -> int:
     is_integer = isinstance(index, (int, np.integer)) or (isinstance(index, View) and index.shape == ())
     if not is_integer or isinstance(index, bool):
         raise SubscriptError(
-            f"an index is of type {type(index).__name__}, but must be an integer, a slice, None or ...: "
-            "an array must be the whole subscript; for other axes, see graft.take"
+            f"an index is of type {type(index).__name__}, but must be an integer, a slice, None or ...; "
+            "a graft.Array also takes masks and arrays of positions"
         )
     position = operator.index(index)
     if not -size <= position < size:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Optional
 import numpy as np
 
 from . import _raw
-from ._arrays import Array, asarray, routine
+from ._arrays import Array, asarray, chosen_context, routine
 from ._errors import ArgumentError
 from ._generated import fft as _plain
 from ._generated.fft import *
@@ -16,12 +16,14 @@ from ._marshal import f64, i64
 from ._types import Shape, as_shape, result_types
 
 if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
     from ._arrays import Operand
     from ._contexts import Context
 
 __all__ = [
-    "fft", "fft2", "fftfreq", "fftn", "fftshift", "ifft", "ifft2", "ifftn", "ifftshift", "irfft", "irfft2", "irfftn",
-    "next_fast_len", "rfft", "rfft2", "rfftfreq", "rfftn",
+    "dct", "dctn", "fft", "fft2", "fftfreq", "fftn", "fftshift", "hfft", "idct", "idctn", "ifft", "ifft2", "ifftn",
+    "ifftshift", "ihfft", "irfft", "irfft2", "irfftn", "next_fast_len", "rfft", "rfft2", "rfftfreq", "rfftn",
 ]  # fmt: skip
 __all__ += _plain.__all__
 
@@ -110,6 +112,72 @@ def irfftn(a: Operand, s: Sizes = None, axes: Sizes = None, norm: str | None = N
     return _transform(_raw.irfft, a, s, axes, norm, out)
 
 
+def hfft(a: Operand, n: int | None = None, axis: int = -1, norm: str | None = None, out: Array | None = None) -> Array:
+    """The real transform of a signal with Hermitian symmetry, from its first half. An odd length `n` must be given."""
+    return _transform(_raw.hfft, a, n, axis, norm, out)
+
+
+def ihfft(a: Operand, n: int | None = None, axis: int = -1, norm: str | None = None, out: Array | None = None) -> Array:
+    """The inverse of `hfft`."""
+    return _transform(_raw.ihfft, a, n, axis, norm, out)
+
+
+def _of_kind(function: Callable[..., int], kind: int) -> Callable[..., int]:
+    return lambda array, *arguments: function(array, kind, *arguments)
+
+
+def dct(
+    x: Operand,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    *,
+    out: Array | None = None,
+) -> Array:
+    """SciPy's cosine transform of type 1 to 4, along one axis."""
+    return _transform(_of_kind(_raw.dct, type), x, n, axis, norm, out)
+
+
+def idct(
+    x: Operand,
+    type: int = 2,
+    n: int | None = None,
+    axis: int = -1,
+    norm: str | None = None,
+    *,
+    out: Array | None = None,
+) -> Array:
+    """The inverse of `dct` of the same type."""
+    return _transform(_of_kind(_raw.idct, type), x, n, axis, norm, out)
+
+
+def dctn(
+    x: Operand,
+    type: int = 2,
+    s: Sizes = None,
+    axes: Shape | None = None,
+    norm: str | None = None,
+    *,
+    out: Array | None = None,
+) -> Array:
+    """The cosine transform over some axes, or all."""
+    return _transform(_of_kind(_raw.dct, type), x, s, axes, norm, out)
+
+
+def idctn(
+    x: Operand,
+    type: int = 2,
+    s: Sizes = None,
+    axes: Shape | None = None,
+    norm: str | None = None,
+    *,
+    out: Array | None = None,
+) -> Array:
+    """The inverse of `dctn`."""
+    return _transform(_of_kind(_raw.idct, type), x, s, axes, norm, out)
+
+
 def _shift(function: Callable[..., int], x: Operand, axes: Shape | None, out: Array | None) -> Array:
     if axes is not None and not as_shape(axes, "axes"):
         return routine(_raw.roll, asarray(x), (), (), out=out)
@@ -126,21 +194,37 @@ def ifftshift(x: Operand, axes: Shape | None = None, *, out: Array | None = None
     return _shift(_raw.ifft_shift, x, axes, out)
 
 
-def _frequencies(function: Callable[[int, float], Any], n: int, d: float, context: Context | None) -> Array:
+def _frequencies(
+    function: Callable[[int, float], Any], n: int, d: float, dtype: DTypeLike | None, context: Context | None
+) -> Array:
     n, d = i64(n, "n"), f64(d, "d")
     if not 1 <= n <= 2**30 or d == 0:
         raise ArgumentError(f"n is {n} and d is {d}, but n must be from 1 to 2^30, and d must not be 0")
-    return asarray(function(n, d), context=context)
+    return asarray(function(n, d), dtype, context=context)
 
 
-def fftfreq(n: int, d: float = 1.0, *, context: Context | None = None) -> Array:
+def fftfreq(
+    n: int,
+    d: float = 1.0,
+    *,
+    dtype: DTypeLike | None = None,
+    context: Context | None = None,
+    device: Context | None = None,
+) -> Array:
     """The frequency of each result of `fft`, for samples that are `d` apart."""
-    return _frequencies(np.fft.fftfreq, n, d, context)
+    return _frequencies(np.fft.fftfreq, n, d, dtype, chosen_context(context, device))
 
 
-def rfftfreq(n: int, d: float = 1.0, *, context: Context | None = None) -> Array:
+def rfftfreq(
+    n: int,
+    d: float = 1.0,
+    *,
+    dtype: DTypeLike | None = None,
+    context: Context | None = None,
+    device: Context | None = None,
+) -> Array:
     """The frequency of each result of `rfft`, for samples that are `d` apart."""
-    return _frequencies(np.fft.rfftfreq, n, d, context)
+    return _frequencies(np.fft.rfftfreq, n, d, dtype, chosen_context(context, device))
 
 
 def next_fast_len(target: int) -> int:

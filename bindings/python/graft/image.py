@@ -13,3 +13,5 @@ from ._geometry import *
 from ._regions import *
 from ._segments import *
 from ._shapes import *
+
+__all__ = [name for name in dir() if not name.startswith("_")]

@@ -8,3 +8,5 @@ from ._nd_binary import *
 from ._nd_filters import *
 from ._nd_geometry import *
 from ._nd_objects import *
+
+__all__ = [name for name in dir() if not name.startswith("_")]

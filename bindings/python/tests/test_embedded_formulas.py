@@ -1,5 +1,6 @@
 """The library's own formulas, which the build embeds from .graft files."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -22,4 +23,5 @@ def test_each_has_a_name_of_its_own() -> None:
 def test_each_parses(path: Path) -> None:
     text = path.read_text(encoding="utf-8")
     only_defines = all(line.startswith(("#", "fn ", " ", "}")) for line in text.splitlines() if line)
-    assert graft.Formula(text + "0" * only_defines).outputs
+    supplied = re.findall(r"fn \w+\(.*?\)", text.partition("# The routine supplies")[2].partition("\n")[0])
+    assert graft.Formula("".join(f"{head} {{ return 0 }}\n" for head in supplied) + text + "0" * only_defines).outputs

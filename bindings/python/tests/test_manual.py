@@ -1,6 +1,8 @@
 """Runs every `>>>` example in the manual and in the package's docstring."""
 
 import doctest
+import operator
+import re
 from pathlib import Path
 
 import pytest
@@ -26,3 +28,13 @@ def test_page(page: Path) -> None:
 
 def test_the_packages_docstring() -> None:
     assert doctest.testmod(graft) == (0, 2)
+
+
+def test_the_names_that_newcomers_are_sent_to() -> None:
+    text = (ROOT / "docs" / "coming-from.md").read_text(encoding="utf-8")
+    names = set(re.findall(r"`graft\.([a-z][\w.]*)", text))
+    table = text.partition("In `graft.image` |")[2].partition("\n\n")[0]
+    names |= {f"image.{name}" for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[2])}
+    assert len(names) > 40
+    for name in names:
+        assert operator.attrgetter(name)(graft)

@@ -224,11 +224,28 @@ Public Enum GraftMatrixNormKind
     GRAFT_NORM_SMALLEST_ROW = 7 ' The smallest such sum: -inf. Since 1.1.
 End Enum
 
+' What random numbers to draw, and what their two parameters mean.
+Public Enum GraftDistribution
+    GRAFT_DISTRIBUTION_UNIFORM = 0 ' Reals from the first up to the second, into f32 or f64.
+    GRAFT_DISTRIBUTION_NORMAL = 1 ' Reals whose mean is the first and whose deviation is the second, into f32 or f64.
+    GRAFT_DISTRIBUTION_INTEGERS = 2 ' Integers from the first to the second, both included, into an integer type.
+    GRAFT_DISTRIBUTION_POISSON = 3 ' Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0.
+End Enum
+
 ' What an index outside its axis means.
 Public Enum GraftIndexing
     GRAFT_INDEXING_CHECKED = 0 ' -n to -1 count from the end, and any other is an error. Checking waits for the device.
     GRAFT_INDEXING_WRAP = 1 ' It is taken modulo the size.
     GRAFT_INDEXING_CLIP = 2 ' It moves to the nearer end; a negative one to 0.
+End Enum
+
+' What a scattered value does to its place.
+Public Enum GraftCombination
+    GRAFT_COMBINATION_ASSIGN = 0 ' It replaces it. Of several for one place, the last in row-major order wins.
+    GRAFT_COMBINATION_ADD = 1 ' It is added. The sum has the same bits at every run, and an integer one saturates.
+    GRAFT_COMBINATION_SUBTRACT = 2 ' It is subtracted, likewise.
+    GRAFT_COMBINATION_MINIMUM = 3 ' The lesser stays.
+    GRAFT_COMBINATION_MAXIMUM = 4 ' The greater stays.
 End Enum
 
 ' How a pair of transforms of n values shares the factor 1/n.
@@ -532,6 +549,12 @@ Private Declare PtrSafe Function graft_sort Lib "graft.dll" (ByVal theInput As L
 Private Declare PtrSafe Function graft_argsort Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal descending As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_top_k Lib "graft.dll" (ByVal theInput As LongPtr, ByVal k As Currency, ByVal axis As Long, ByVal largest As Long, ByVal indices As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_quantile Lib "graft.dll" (ByVal theInput As LongPtr, ByVal fractions As LongPtr, ByVal fractionCount As Long, ByVal axis As Long, ByVal method As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_search_sorted Lib "graft.dll" (ByVal sorted As LongPtr, ByVal values As LongPtr, ByVal afterEquals As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_unique Lib "graft.dll" (ByVal theInput As LongPtr, ByVal mergesNan As Long, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_unique_fixed Lib "graft.dll" (ByVal theInput As LongPtr, ByVal capacity As Currency, ByVal count As LongPtr, ByVal mergesNan As Long, ByVal firsts As LongPtr, ByVal inverse As LongPtr, ByVal counts As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_bincount Lib "graft.dll" (ByVal theInput As LongPtr, ByVal length As Currency, ByVal weights As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_histogram_2d Lib "graft.dll" (ByVal x As LongPtr, ByVal y As LongPtr, ByVal xEdges As LongPtr, ByVal yEdges As LongPtr, ByVal weights As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_nan_median Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_matmul Lib "graft.dll" (ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_solve Lib "graft.dll" (ByVal matrices As LongPtr, ByVal sides As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_cholesky Lib "graft.dll" (ByVal matrices As LongPtr, ByVal statuses As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -545,12 +568,26 @@ Private Declare PtrSafe Function graft_least_squares Lib "graft.dll" (ByVal matr
 Private Declare PtrSafe Function graft_pseudo_inverse Lib "graft.dll" (ByVal matrices As LongPtr, ByVal cutoff As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_vector_norm Lib "graft.dll" (ByVal theInput As LongPtr, ByVal order As Double, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_matrix_norm Lib "graft.dll" (ByVal matrices As LongPtr, ByVal kind As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_cumulative_product Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_difference Lib "graft.dll" (ByVal theInput As LongPtr, ByVal order As Long, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_gradient Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal spacing As Double, ByVal edgeOrder As Long, ByVal coordinates As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_unwrap Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal period As Double, ByVal leastJump As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_interpolate Lib "graft.dll" (ByVal x As LongPtr, ByVal places As LongPtr, ByVal heights As LongPtr, ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_covariance Lib "graft.dll" (ByVal theInput As LongPtr, ByVal correction As Double, ByVal normalise As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_fill_random Lib "graft.dll" (ByVal target As LongPtr, ByVal state As LongPtr, ByVal distribution As Long, ByVal first As Double, ByVal second As Double, ByVal firsts As LongPtr, ByVal seconds As LongPtr) As Long
 Private Declare PtrSafe Function graft_pad Lib "graft.dll" (ByVal theInput As LongPtr, ByVal widths As LongPtr, ByVal widthCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_roll Lib "graft.dll" (ByVal theInput As LongPtr, ByVal shifts As LongPtr, ByVal shiftCount As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_fft_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_ifft_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_concatenate Lib "graft.dll" (ByVal inputs As LongPtr, ByVal inputCount As Long, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_take Lib "graft.dll" (ByVal theInput As LongPtr, ByVal indices As LongPtr, ByVal axis As Long, ByVal indexing As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_array_broadcast Lib "graft.dll" (ByVal theArray As LongPtr, ByVal shape As LongPtr, ByVal rank As Long, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_array_windows Lib "graft.dll" (ByVal theArray As LongPtr, ByVal length As Currency, ByVal axis As Long, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_gather Lib "graft.dll" (ByVal theInput As LongPtr, ByVal indices As LongPtr, ByVal indexCount As Long, ByVal axis As Long, ByVal indexing As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_scatter Lib "graft.dll" (ByVal target As LongPtr, ByVal indices As LongPtr, ByVal indexCount As Long, ByVal values As LongPtr, ByVal axis As Long, ByVal combination As Long, ByVal indexing As Long) As Long
+Private Declare PtrSafe Function graft_take_along_axis Lib "graft.dll" (ByVal theInput As LongPtr, ByVal indices As LongPtr, ByVal axis As Long, ByVal indexing As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_repeat Lib "graft.dll" (ByVal theInput As LongPtr, ByVal counts As LongPtr, ByVal length As Currency, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_triangle Lib "graft.dll" (ByVal theInput As LongPtr, ByVal upper As Long, ByVal diagonal As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_fft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_ifft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_rfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -560,6 +597,10 @@ Private Declare PtrSafe Function graft_resize Lib "graft.dll" (ByVal image As Lo
 Private Declare PtrSafe Function graft_warp Lib "graft.dll" (ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal matrixLength As Long, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_warp_by Lib "graft.dll" (ByVal image As LongPtr, ByVal matrix As LongPtr, ByVal rows As Currency, ByVal columns As Currency, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_remap Lib "graft.dll" (ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVal columnMap As LongPtr, ByVal method As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_dct Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kind As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_idct Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kind As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_hfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_ihfft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal lengths As LongPtr, ByVal lengthCount As Long, ByVal scaling As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1431,6 +1472,51 @@ Public Function GraftQuantile(ByVal theInput As LongPtr, ByRef fractions As Vari
     GraftQuantile = IIf(into = 0, createdRaw, into)
 End Function
 
+' Gives, as i64, the position at which each value would go into a sorted line. NaN sorts last.
+Public Function GraftSearchSorted(ByVal sorted As LongPtr, ByVal values As LongPtr, Optional ByVal afterEquals As Boolean = False, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_search_sorted(sorted, values, Abs(CLng(afterEquals)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSearchSorted = IIf(into = 0, createdRaw, into)
+End Function
+
+' Lists the different values in ascending order; complex ones by their real parts first. Waits for the device.
+Public Function GraftUnique(ByVal theInput As LongPtr, Optional ByVal mergesNan As Boolean = True) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_unique(theInput, Abs(CLng(mergesNan)), VarPtr(createdRaw))
+    GraftUnique = createdRaw
+End Function
+
+' Gives the first values that graft_unique would, without waiting, and where and how often they occur. The result has
+' shape (capacity,), and is 0 past the count.
+Public Function GraftUniqueFixed(ByVal theInput As LongPtr, ByVal capacity As Double, ByVal count As LongPtr, Optional ByVal mergesNan As Boolean = True, Optional ByVal firsts As LongPtr = 0, Optional ByVal inverse As LongPtr = 0, Optional ByVal counts As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_unique_fixed(theInput, ToInt64(capacity), count, Abs(CLng(mergesNan)), firsts, inverse, counts, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftUniqueFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64 or c128. Other
+' integers are left out.
+Public Function GraftBincount(ByVal theInput As LongPtr, ByVal length As Double, Optional ByVal weights As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_bincount(theInput, ToInt64(length), weights, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftBincount = IIf(into = 0, createdRaw, into)
+End Function
+
+' Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its lower edge, and
+' the last one its upper edge too.
+Public Function GraftHistogram2d(ByVal x As LongPtr, ByVal y As LongPtr, ByVal xEdges As LongPtr, ByVal yEdges As LongPtr, Optional ByVal weights As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_histogram_2d(x, y, xEdges, yEdges, weights, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftHistogram2d = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers is f64.
+Public Function GraftNanMedian(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_nan_median(theInput, axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftNanMedian = IIf(into = 0, createdRaw, into)
+End Function
+
 ' Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they lie,
 ' transposed ones too. The result has the wider type of the two, and integers wrap around in it.
 Public Function GraftMatmul(ByVal left As LongPtr, ByVal right As LongPtr, Optional ByVal into As LongPtr = 0) As LongPtr
@@ -1531,6 +1617,59 @@ Public Function GraftMatrixNorm(ByVal matrices As LongPtr, Optional ByVal kind A
     GraftMatrixNorm = IIf(into = 0, createdRaw, into)
 End Function
 
+' Gives the running product along an axis, each element included, with the types of graft_cumulative_sum.
+Public Function GraftCumulativeProduct(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_cumulative_product(theInput, axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCumulativeProduct = IIf(into = 0, createdRaw, into)
+End Function
+
+' Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and for bool it
+' tells whether the two differ.
+Public Function GraftDifference(ByVal theInput As LongPtr, Optional ByVal order As Long = 1, Optional ByVal axis As Long = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_difference(theInput, order, axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftDifference = IIf(into = 0, createdRaw, into)
+End Function
+
+' Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That of integers is
+' f64.
+Public Function GraftGradient(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal spacing As Double = 1.0, Optional ByVal edgeOrder As Long = 1, Optional ByVal coordinates As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_gradient(theInput, axis, spacing, edgeOrder, coordinates, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftGradient = IIf(into = 0, createdRaw, into)
+End Function
+
+' Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It counts the periods,
+' so no error builds up. Integers give f64.
+Public Function GraftUnwrap(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal period As Double = 6.283185307179586, Optional ByVal leastJump As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_unwrap(theInput, axis, period, leastJump, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftUnwrap = IIf(into = 0, createdRaw, into)
+End Function
+
+' Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x, and is f64, or
+' c128 for complex heights.
+Public Function GraftInterpolate(ByVal x As LongPtr, ByVal places As LongPtr, ByVal heights As LongPtr, Optional ByVal left As LongPtr = 0, Optional ByVal right As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_interpolate(x, places, heights, left, right, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftInterpolate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for f32 and 16-bit
+' data, and otherwise f64; or complex.
+Public Function GraftCovariance(ByVal theInput As LongPtr, Optional ByVal correction As Double = 1.0, Optional ByVal normalise As Boolean = False, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_covariance(theInput, correction, Abs(CLng(normalise)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftCovariance = IIf(into = 0, createdRaw, into)
+End Function
+
+' Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a pipeline
+' draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device.
+Public Sub GraftFillRandom(ByVal target As LongPtr, ByVal state As LongPtr, Optional ByVal distribution As GraftDistribution = GRAFT_DISTRIBUTION_UNIFORM, Optional ByVal first As Double = 0.0, Optional ByVal second As Double = 1.0, Optional ByVal firsts As LongPtr = 0, Optional ByVal seconds As LongPtr = 0)
+    Check graft_fill_random(target, state, distribution, first, second, firsts, seconds)
+End Sub
+
 ' Copies an array with margins around it. A margin may be wider than the array.
 Public Function GraftPad(ByVal theInput As LongPtr, ByRef widths As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim widthsRaw() As Currency, widthsCount As Long
@@ -1583,6 +1722,61 @@ Public Function GraftTake(ByVal theInput As LongPtr, ByVal indices As LongPtr, O
     Dim createdRaw As LongPtr
     Check graft_take(theInput, indices, axis, indexing, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftTake = IIf(into = 0, createdRaw, into)
+End Function
+
+' Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be written.
+Public Function GraftArrayBroadcast(ByVal theArray As LongPtr, ByRef shape As Variant) As LongPtr
+    Dim shapeRaw() As Currency, shapeCount As Long
+    shapeCount = ListOfCurrency(shape, shapeRaw)
+    Dim createdRaw As LongPtr
+    Check graft_array_broadcast(theArray, VarPtr(shapeRaw(0)), shapeCount, VarPtr(createdRaw))
+    GraftArrayBroadcast = createdRaw
+End Function
+
+' Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a new last axis
+' runs through each. Where they overlap, it cannot be written.
+Public Function GraftArrayWindows(ByVal theArray As LongPtr, ByVal length As Double, Optional ByVal axis As Long = -1) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_array_windows(theArray, ToInt64(length), axis, VarPtr(createdRaw))
+    GraftArrayWindows = createdRaw
+End Function
+
+' Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns] does. In the
+' result's shape, the broadcast shape of the indices stands in those axes' place.
+Public Function GraftGather(ByVal theInput As LongPtr, ByRef indices As Variant, Optional ByVal axis As Long = 0, Optional ByVal indexing As GraftIndexing = GRAFT_INDEXING_CHECKED, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim indicesRaw() As LongPtr, indicesCount As Long
+    indicesCount = ListOfLongPtr(indices, indicesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_gather(theInput, VarPtr(indicesRaw(0)), indicesCount, axis, indexing, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftGather = IIf(into = 0, createdRaw, into)
+End Function
+
+' Writes or adds values at the places that graft_gather would read.
+Public Sub GraftScatter(ByVal target As LongPtr, ByRef indices As Variant, ByVal values As LongPtr, Optional ByVal axis As Long = 0, Optional ByVal combination As GraftCombination = GRAFT_COMBINATION_ASSIGN, Optional ByVal indexing As GraftIndexing = GRAFT_INDEXING_CHECKED)
+    Dim indicesRaw() As LongPtr, indicesCount As Long
+    indicesCount = ListOfLongPtr(indices, indicesRaw)
+    Check graft_scatter(target, VarPtr(indicesRaw(0)), indicesCount, values, axis, combination, indexing)
+End Sub
+
+' Picks positions along one axis, with positions of its own for each line, such as those of graft_argsort.
+Public Function GraftTakeAlongAxis(ByVal theInput As LongPtr, ByVal indices As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal indexing As GraftIndexing = GRAFT_INDEXING_CHECKED, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_take_along_axis(theInput, indices, axis, indexing, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftTakeAlongAxis = IIf(into = 0, createdRaw, into)
+End Function
+
+' Repeats each position along an axis some number of times. It does not wait, and so it is told the result's size.
+Public Function GraftRepeat(ByVal theInput As LongPtr, ByVal counts As LongPtr, ByVal length As Double, Optional ByVal axis As Long = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_repeat(theInput, counts, ToInt64(length), axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftRepeat = IIf(into = 0, createdRaw, into)
+End Function
+
+' Copies the lower or upper triangle of each matrix, with 0 elsewhere.
+Public Function GraftTriangle(ByVal theInput As LongPtr, Optional ByVal upper As Boolean = False, Optional ByVal diagonal As Double = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_triangle(theInput, Abs(CLng(upper)), ToInt64(diagonal), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftTriangle = IIf(into = 0, createdRaw, into)
 End Function
 
 ' The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for f16,
@@ -1670,6 +1864,51 @@ Public Function GraftRemap(ByVal image As LongPtr, ByVal rowMap As LongPtr, ByVa
     Dim createdRaw As LongPtr
     Check graft_remap(image, rowMap, columnMap, method, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftRemap = IIf(into = 0, createdRaw, into)
+End Function
+
+' The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and otherwise f64; or
+' complex, for complex values. With ortho scaling its matrix is orthogonal.
+Public Function GraftDct(ByVal theInput As LongPtr, Optional ByVal kind As Long = 2, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_dct(theInput, kind, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftDct = IIf(into = 0, createdRaw, into)
+End Function
+
+' The inverse of graft_dct of the same kind.
+Public Function GraftIdct(ByVal theInput As LongPtr, Optional ByVal kind As Long = 2, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_idct(theInput, kind, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftIdct = IIf(into = 0, createdRaw, into)
+End Function
+
+' The transform of a signal with Hermitian symmetry, of which the first half is given. The result is real.
+Public Function GraftHfft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_hfft(theInput, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftHfft = IIf(into = 0, createdRaw, into)
+End Function
+
+' The inverse of graft_hfft.
+Public Function GraftIhfft(ByVal theInput As LongPtr, Optional ByRef axes As Variant, Optional ByRef lengths As Variant, Optional ByVal scaling As GraftScaling = GRAFT_SCALING_BACKWARD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim lengthsRaw() As Currency, lengthsCount As Long
+    lengthsCount = ListOfCurrency(lengths, lengthsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_ihfft(theInput, VarPtr(axesRaw(0)), axesCount, VarPtr(lengthsRaw(0)), lengthsCount, scaling, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftIhfft = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Makes a window function, computed in f64.

@@ -749,6 +749,80 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_search_sorted: {
+      const auto sorted_ = request.take<graft_array>();
+      const auto values_ = request.take<graft_array>();
+      const auto after_equals_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_search_sorted(sorted_, values_, after_equals_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_unique: {
+      const auto input_ = request.take<graft_array>();
+      const auto merges_nan_ = request.take<graft_int32>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_unique(input_, merges_nan_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_unique_fixed: {
+      const auto input_ = request.take<graft_array>();
+      const auto capacity_ = request.take<graft_int64>();
+      const auto count_ = request.take<graft_array>();
+      const auto merges_nan_ = request.take<graft_int32>();
+      const auto firsts_ = request.take<graft_array>();
+      const auto inverse_ = request.take<graft_array>();
+      const auto counts_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_unique_fixed(input_, capacity_, count_, merges_nan_, firsts_, inverse_, counts_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_bincount: {
+      const auto input_ = request.take<graft_array>();
+      const auto length_ = request.take<graft_int64>();
+      const auto weights_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_bincount(input_, length_, weights_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_histogram_2d: {
+      const auto x_ = request.take<graft_array>();
+      const auto y_ = request.take<graft_array>();
+      const auto x_edges_ = request.take<graft_array>();
+      const auto y_edges_ = request.take<graft_array>();
+      const auto weights_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_histogram_2d(x_, y_, x_edges_, y_edges_, weights_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_nan_median: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_nan_median(input_, axis_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_matmul: {
       const auto left_ = request.take<graft_array>();
       const auto right_ = request.take<graft_array>();
@@ -901,6 +975,94 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_cumulative_product: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_cumulative_product(input_, axis_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_difference: {
+      const auto input_ = request.take<graft_array>();
+      const auto order_ = request.take<graft_int32>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_difference(input_, order_, axis_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_gradient: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto spacing_ = request.take<double>();
+      const auto edge_order_ = request.take<graft_int32>();
+      const auto coordinates_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_gradient(input_, axis_, spacing_, edge_order_, coordinates_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_unwrap: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto period_ = request.take<double>();
+      const auto least_jump_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_unwrap(input_, axis_, period_, least_jump_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_interpolate: {
+      const auto x_ = request.take<graft_array>();
+      const auto places_ = request.take<graft_array>();
+      const auto heights_ = request.take<graft_array>();
+      const auto left_ = request.take<graft_array>();
+      const auto right_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_interpolate(x_, places_, heights_, left_, right_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_covariance: {
+      const auto input_ = request.take<graft_array>();
+      const auto correction_ = request.take<double>();
+      const auto normalise_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_covariance(input_, correction_, normalise_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_fill_random: {
+      const auto target_ = request.take<graft_array>();
+      const auto state_ = request.take<graft_array>();
+      const auto distribution_ = request.take<graft_distribution>();
+      const auto first_ = request.take<double>();
+      const auto second_ = request.take<double>();
+      const auto firsts_ = request.take<graft_array>();
+      const auto seconds_ = request.take<graft_array>();
+      request.finish();
+      succeed(graft_fill_random(target_, state_, distribution_, first_, second_, firsts_, seconds_));
+      return;
+    }
     case Command::graft_pad: {
       const auto input_ = request.take<graft_array>();
       const auto widths_ = request.take_list<graft_int64>();
@@ -969,6 +1131,87 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const bool wants_created_ = request.take<graft_int64>() != 0;
       request.finish();
       succeed(graft_take(input_, indices_, axis_, indexing_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_array_broadcast: {
+      const auto array_ = request.take<graft_array>();
+      const auto shape_ = request.take_list<graft_int64>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_array_broadcast(array_, shape_.empty() ? nullptr : shape_.data(), static_cast<graft_int32>(shape_.size()), &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_array_windows: {
+      const auto array_ = request.take<graft_array>();
+      const auto length_ = request.take<graft_int64>();
+      const auto axis_ = request.take<graft_int32>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_array_windows(array_, length_, axis_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_gather: {
+      const auto input_ = request.take<graft_array>();
+      const auto indices_ = request.take_list<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto indexing_ = request.take<graft_indexing>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_gather(input_, indices_.empty() ? nullptr : indices_.data(), static_cast<graft_int32>(indices_.size()), axis_, indexing_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_scatter: {
+      const auto target_ = request.take<graft_array>();
+      const auto indices_ = request.take_list<graft_array>();
+      const auto values_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto combination_ = request.take<graft_combination>();
+      const auto indexing_ = request.take<graft_indexing>();
+      request.finish();
+      succeed(graft_scatter(target_, indices_.empty() ? nullptr : indices_.data(), static_cast<graft_int32>(indices_.size()), values_, axis_, combination_, indexing_));
+      return;
+    }
+    case Command::graft_take_along_axis: {
+      const auto input_ = request.take<graft_array>();
+      const auto indices_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto indexing_ = request.take<graft_indexing>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_take_along_axis(input_, indices_, axis_, indexing_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_repeat: {
+      const auto input_ = request.take<graft_array>();
+      const auto counts_ = request.take<graft_array>();
+      const auto length_ = request.take<graft_int64>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_repeat(input_, counts_, length_, axis_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_triangle: {
+      const auto input_ = request.take<graft_array>();
+      const auto upper_ = request.take<graft_int32>();
+      const auto diagonal_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_triangle(input_, upper_, diagonal_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
       return;
     }
@@ -1089,6 +1332,60 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const bool wants_created_ = request.take<graft_int64>() != 0;
       request.finish();
       succeed(graft_remap(image_, row_map_, column_map_, method_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_dct: {
+      const auto input_ = request.take<graft_array>();
+      const auto kind_ = request.take<graft_int32>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto lengths_ = request.take_list<graft_int64>();
+      const auto scaling_ = request.take<graft_scaling>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_dct(input_, kind_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), lengths_.empty() ? nullptr : lengths_.data(), static_cast<graft_int32>(lengths_.size()), scaling_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_idct: {
+      const auto input_ = request.take<graft_array>();
+      const auto kind_ = request.take<graft_int32>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto lengths_ = request.take_list<graft_int64>();
+      const auto scaling_ = request.take<graft_scaling>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_idct(input_, kind_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), lengths_.empty() ? nullptr : lengths_.data(), static_cast<graft_int32>(lengths_.size()), scaling_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_hfft: {
+      const auto input_ = request.take<graft_array>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto lengths_ = request.take_list<graft_int64>();
+      const auto scaling_ = request.take<graft_scaling>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_hfft(input_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), lengths_.empty() ? nullptr : lengths_.data(), static_cast<graft_int32>(lengths_.size()), scaling_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_ihfft: {
+      const auto input_ = request.take<graft_array>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto lengths_ = request.take_list<graft_int64>();
+      const auto scaling_ = request.take<graft_scaling>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_ihfft(input_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), lengths_.empty() ? nullptr : lengths_.data(), static_cast<graft_int32>(lengths_.size()), scaling_, out_, wants_created_ ? &created_ : nullptr));
       reply.put(created_);
       return;
     }

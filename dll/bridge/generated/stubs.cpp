@@ -960,6 +960,87 @@ graft_status GRAFT_CALL graft_quantile(graft_array input, const double* fraction
   });
 }
 
+graft_status GRAFT_CALL graft_search_sorted(graft_array sorted, graft_array values, graft_int32 after_equals, graft_array out, graft_array* created) {
+  return guard("graft_search_sorted", [&] {
+    Call call(Command::graft_search_sorted);
+    call.put_handle(sorted);
+    call.put_handle(values);
+    call.request().put(after_equals);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_unique(graft_array input, graft_int32 merges_nan, graft_array* created) {
+  return guard("graft_unique", [&] {
+    Call call(Command::graft_unique);
+    call.put_handle(input);
+    call.request().put(merges_nan);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_unique_fixed(graft_array input, graft_int64 capacity, graft_array count, graft_int32 merges_nan, graft_array firsts, graft_array inverse, graft_array counts, graft_array out, graft_array* created) {
+  return guard("graft_unique_fixed", [&] {
+    Call call(Command::graft_unique_fixed);
+    call.put_handle(input);
+    call.request().put(capacity);
+    call.put_handle(count);
+    call.request().put(merges_nan);
+    call.put_handle(firsts);
+    call.put_handle(inverse);
+    call.put_handle(counts);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_bincount(graft_array input, graft_int64 length, graft_array weights, graft_array out, graft_array* created) {
+  return guard("graft_bincount", [&] {
+    Call call(Command::graft_bincount);
+    call.put_handle(input);
+    call.request().put(length);
+    call.put_handle(weights);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_histogram_2d(graft_array x, graft_array y, graft_array x_edges, graft_array y_edges, graft_array weights, graft_array out, graft_array* created) {
+  return guard("graft_histogram_2d", [&] {
+    Call call(Command::graft_histogram_2d);
+    call.put_handle(x);
+    call.put_handle(y);
+    call.put_handle(x_edges);
+    call.put_handle(y_edges);
+    call.put_handle(weights);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_nan_median(graft_array input, graft_int32 axis, graft_array out, graft_array* created) {
+  return guard("graft_nan_median", [&] {
+    Call call(Command::graft_nan_median);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_matmul(graft_array left, graft_array right, graft_array out, graft_array* created) {
   return guard("graft_matmul", [&] {
     Call call(Command::graft_matmul);
@@ -1125,6 +1206,102 @@ graft_status GRAFT_CALL graft_matrix_norm(graft_array matrices, graft_matrix_nor
   });
 }
 
+graft_status GRAFT_CALL graft_cumulative_product(graft_array input, graft_int32 axis, graft_array out, graft_array* created) {
+  return guard("graft_cumulative_product", [&] {
+    Call call(Command::graft_cumulative_product);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_difference(graft_array input, graft_int32 order, graft_int32 axis, graft_array out, graft_array* created) {
+  return guard("graft_difference", [&] {
+    Call call(Command::graft_difference);
+    call.put_handle(input);
+    call.request().put(order);
+    call.request().put(axis);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_gradient(graft_array input, graft_int32 axis, double spacing, graft_int32 edge_order, graft_array coordinates, graft_array out, graft_array* created) {
+  return guard("graft_gradient", [&] {
+    Call call(Command::graft_gradient);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.request().put(spacing);
+    call.request().put(edge_order);
+    call.put_handle(coordinates);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_unwrap(graft_array input, graft_int32 axis, double period, double least_jump, graft_array out, graft_array* created) {
+  return guard("graft_unwrap", [&] {
+    Call call(Command::graft_unwrap);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.request().put(period);
+    call.request().put(least_jump);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_interpolate(graft_array x, graft_array places, graft_array heights, graft_array left, graft_array right, graft_array out, graft_array* created) {
+  return guard("graft_interpolate", [&] {
+    Call call(Command::graft_interpolate);
+    call.put_handle(x);
+    call.put_handle(places);
+    call.put_handle(heights);
+    call.put_handle(left);
+    call.put_handle(right);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_covariance(graft_array input, double correction, graft_int32 normalise, graft_array out, graft_array* created) {
+  return guard("graft_covariance", [&] {
+    Call call(Command::graft_covariance);
+    call.put_handle(input);
+    call.request().put(correction);
+    call.request().put(normalise);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_fill_random(graft_array target, graft_array state, graft_distribution distribution, double first, double second, graft_array firsts, graft_array seconds) {
+  return guard("graft_fill_random", [&] {
+    Call call(Command::graft_fill_random);
+    call.put_handle(target);
+    call.put_handle(state);
+    call.request().put(distribution);
+    call.request().put(first);
+    call.request().put(second);
+    call.put_handle(firsts);
+    call.put_handle(seconds);
+    call.run();
+  });
+}
+
 graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_pad", [&] {
     Call call(Command::graft_pad);
@@ -1195,6 +1372,97 @@ graft_status GRAFT_CALL graft_take(graft_array input, graft_array indices, graft
     call.put_handle(indices);
     call.request().put(axis);
     call.request().put(indexing);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_array_broadcast(graft_array array, const graft_int64* shape, graft_int32 rank, graft_array* created) {
+  return guard("graft_array_broadcast", [&] {
+    Call call(Command::graft_array_broadcast);
+    call.put_handle(array);
+    call.request().put_list(read_list(shape, rank, "shape"));
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_array_windows(graft_array array, graft_int64 length, graft_int32 axis, graft_array* created) {
+  return guard("graft_array_windows", [&] {
+    Call call(Command::graft_array_windows);
+    call.put_handle(array);
+    call.request().put(length);
+    call.request().put(axis);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_gather(graft_array input, const graft_array* indices, graft_int32 index_count, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created) {
+  return guard("graft_gather", [&] {
+    Call call(Command::graft_gather);
+    call.put_handle(input);
+    call.put_handles(read_list(indices, index_count, "indices"));
+    call.request().put(axis);
+    call.request().put(indexing);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_scatter(graft_array target, const graft_array* indices, graft_int32 index_count, graft_array values, graft_int32 axis, graft_combination combination, graft_indexing indexing) {
+  return guard("graft_scatter", [&] {
+    Call call(Command::graft_scatter);
+    call.put_handle(target);
+    call.put_handles(read_list(indices, index_count, "indices"));
+    call.put_handle(values);
+    call.request().put(axis);
+    call.request().put(combination);
+    call.request().put(indexing);
+    call.run();
+  });
+}
+
+graft_status GRAFT_CALL graft_take_along_axis(graft_array input, graft_array indices, graft_int32 axis, graft_indexing indexing, graft_array out, graft_array* created) {
+  return guard("graft_take_along_axis", [&] {
+    Call call(Command::graft_take_along_axis);
+    call.put_handle(input);
+    call.put_handle(indices);
+    call.request().put(axis);
+    call.request().put(indexing);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_repeat(graft_array input, graft_array counts, graft_int64 length, graft_int32 axis, graft_array out, graft_array* created) {
+  return guard("graft_repeat", [&] {
+    Call call(Command::graft_repeat);
+    call.put_handle(input);
+    call.put_handle(counts);
+    call.request().put(length);
+    call.request().put(axis);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_triangle(graft_array input, graft_int32 upper, graft_int64 diagonal, graft_array out, graft_array* created) {
+  return guard("graft_triangle", [&] {
+    Call call(Command::graft_triangle);
+    call.put_handle(input);
+    call.request().put(upper);
+    call.request().put(diagonal);
     call.put_handle(out);
     call.request().put(created != nullptr);
     call.run();
@@ -1325,6 +1593,64 @@ graft_status GRAFT_CALL graft_remap(graft_array image, graft_array row_map, graf
     call.request().put(method);
     call.request().put(border);
     call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_dct(graft_array input, graft_int32 kind, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  return guard("graft_dct", [&] {
+    Call call(Command::graft_dct);
+    call.put_handle(input);
+    call.request().put(kind);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put_list(read_list(lengths, length_count, "lengths"));
+    call.request().put(scaling);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_idct(graft_array input, graft_int32 kind, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  return guard("graft_idct", [&] {
+    Call call(Command::graft_idct);
+    call.put_handle(input);
+    call.request().put(kind);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put_list(read_list(lengths, length_count, "lengths"));
+    call.request().put(scaling);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_hfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  return guard("graft_hfft", [&] {
+    Call call(Command::graft_hfft);
+    call.put_handle(input);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put_list(read_list(lengths, length_count, "lengths"));
+    call.request().put(scaling);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_ihfft(graft_array input, const graft_int32* axes, graft_int32 axis_count, const graft_int64* lengths, graft_int32 length_count, graft_scaling scaling, graft_array out, graft_array* created) {
+  return guard("graft_ihfft", [&] {
+    Call call(Command::graft_ihfft);
+    call.put_handle(input);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.request().put_list(read_list(lengths, length_count, "lengths"));
+    call.request().put(scaling);
     call.put_handle(out);
     call.request().put(created != nullptr);
     call.run();

@@ -562,6 +562,23 @@ public enum MatrixNormKind
     SmallestRow = 7,
 }
 
+/// <summary>What random numbers to draw, and what their two parameters mean.</summary>
+public enum Distribution
+{
+    /// <summary>Reals from the first up to the second, into f32 or f64.</summary>
+    Uniform = 0,
+
+    /// <summary>Reals whose mean is the first and whose deviation is the second, into f32 or f64.</summary>
+    Normal = 1,
+
+    /// <summary>Integers from the first to the second, both included, into an integer type.</summary>
+    Integers = 2,
+
+    /// <summary>Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives
+    /// 0.</summary>
+    Poisson = 3,
+}
+
 /// <summary>What an index outside its axis means.</summary>
 public enum Indexing
 {
@@ -573,6 +590,25 @@ public enum Indexing
 
     /// <summary>It moves to the nearer end; a negative one to 0.</summary>
     Clip = 2,
+}
+
+/// <summary>What a scattered value does to its place.</summary>
+public enum Combination
+{
+    /// <summary>It replaces it. Of several for one place, the last in row-major order wins.</summary>
+    Assign = 0,
+
+    /// <summary>It is added. The sum has the same bits at every run, and an integer one saturates.</summary>
+    Add = 1,
+
+    /// <summary>It is subtracted, likewise.</summary>
+    Subtract = 2,
+
+    /// <summary>The lesser stays.</summary>
+    Minimum = 3,
+
+    /// <summary>The greater stays.</summary>
+    Maximum = 4,
 }
 
 /// <summary>How a pair of transforms of n values shares the factor 1/n.</summary>

@@ -901,6 +901,117 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Gives, as i64, the position at which each value would go into a sorted line. NaN sorts
+    /// last.</summary>
+    /// <remarks>This array: One axis, in ascending order.</remarks>
+    /// <param name="values">Of any shape, and any type that is not complex.</param>
+    /// <param name="afterEquals">Whether a value goes after those that equal it.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SearchSorted(GraftArray values, bool afterEquals = false, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_search_sorted(Key, NotNull(values, nameof(values)).Key, afterEquals ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(values);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Lists the different values in ascending order; complex ones by their real parts first. Waits for the
+    /// device.</summary>
+    /// <remarks>This array: Of any shape and type.</remarks>
+    /// <param name="mergesNan">Whether all NaN count as one value.</param>
+    /// <returns>The values, along one axis.</returns>
+    public GraftArray Unique(bool mergesNan = true)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_unique(Key, mergesNan ? 1 : 0, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the first values that graft_unique would, without waiting, and where and how often they occur.
+    /// The result has shape (capacity,), and is 0 past the count.</summary>
+    /// <remarks>This array: Of any shape and type.</remarks>
+    /// <param name="capacity">How many values the result holds.</param>
+    /// <param name="count">An array of rank 0, usually i64, that receives the true count. It may be above the
+    /// capacity.</param>
+    /// <param name="mergesNan">Whether all NaN count as one value.</param>
+    /// <param name="firsts">Null, or of shape (capacity,): receives each value's first position in row-major order,
+    /// and -1 past the count.</param>
+    /// <param name="inverse">Null, or of the input's shape: receives each element's place among the values.</param>
+    /// <param name="counts">Null, or of shape (capacity,): receives how often each value occurs.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray UniqueFixed(long capacity, GraftArray count, bool mergesNan = true, GraftArray? firsts = null, GraftArray? inverse = null, GraftArray? counts = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_unique_fixed(Key, capacity, NotNull(count, nameof(count)).Key, mergesNan ? 1 : 0, firsts?.Key ?? default, inverse?.Key ?? default, counts?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(count);
+        GC.KeepAlive(firsts);
+        GC.KeepAlive(inverse);
+        GC.KeepAlive(counts);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64
+    /// or c128. Other integers are left out.</summary>
+    /// <remarks>This array: Integers, in any shape.</remarks>
+    /// <param name="length">How many bins there are.</param>
+    /// <param name="weights">Null, or of the input's shape.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Bincount(long length, GraftArray? weights = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_bincount(Key, length, weights?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(weights);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its
+    /// lower edge, and the last one its upper edge too.</summary>
+    /// <remarks>This array: The values that choose the row.</remarks>
+    /// <param name="y">Those that choose the column, in the same shape.</param>
+    /// <param name="xEdges">One axis, in ascending order, with one more value than there are rows.</param>
+    /// <param name="yEdges">Likewise, for the columns.</param>
+    /// <param name="weights">Null, or of the same shape as x.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Histogram2d(GraftArray y, GraftArray xEdges, GraftArray yEdges, GraftArray? weights = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_histogram_2d(Key, NotNull(y, nameof(y)).Key, NotNull(xEdges, nameof(xEdges)).Key, NotNull(yEdges, nameof(yEdges)).Key, weights?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(y);
+        GC.KeepAlive(xEdges);
+        GC.KeepAlive(yEdges);
+        GC.KeepAlive(weights);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers
+    /// is f64.</summary>
+    /// <remarks>This array: Of any type that is not complex.</remarks>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray NanMedian(int axis = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_nan_median(Key, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
     /// lie, transposed ones too. The result has the wider type of the two, and integers wrap around in it.</summary>
     /// <remarks>This array: Of shape (..., m, k). A vector is a row, and the result then lacks m.</remarks>
@@ -1133,6 +1244,132 @@ public sealed unsafe partial class GraftArray
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
 
+    /// <summary>Gives the running product along an axis, each element included, with the types of
+    /// graft_cumulative_sum.</summary>
+    /// <remarks>This array: The values.</remarks>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray CumulativeProduct(int axis = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_cumulative_product(Key, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and
+    /// for bool it tells whether the two differ.</summary>
+    /// <remarks>This array: The values.</remarks>
+    /// <param name="order">How many times; each makes the axis shorter by 1, down to 0. From 0 to 4096.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Difference(int order = 1, int axis = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_difference(Key, order, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That
+    /// of integers is f64.</summary>
+    /// <remarks>This array: The values.</remarks>
+    /// <param name="axis">The axis, which has more values than edge_order; negative counts from the last.</param>
+    /// <param name="spacing">The distance between neighbours, unless there are coordinates.</param>
+    /// <param name="edgeOrder">The order of accuracy at the ends: 1 or 2.</param>
+    /// <param name="coordinates">Null, or one for each position along the axis.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Gradient(int axis = -1, double spacing = 1.0, int edgeOrder = 1, GraftArray? coordinates = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_gradient(Key, axis, spacing, edgeOrder, coordinates?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(coordinates);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It
+    /// counts the periods, so no error builds up. Integers give f64.</summary>
+    /// <remarks>This array: The phases, of any type that is not complex.</remarks>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="period">Above 0.</param>
+    /// <param name="leastJump">A smaller step between neighbours stays as it is.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Unwrap(int axis = -1, double period = 6.283185307179586, double leastJump = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_unwrap(Key, axis, period, leastJump, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x,
+    /// and is f64, or c128 for complex heights.</summary>
+    /// <remarks>This array: Where to read.</remarks>
+    /// <param name="places">Of the points: one axis, not empty, in ascending order.</param>
+    /// <param name="heights">One for each place.</param>
+    /// <param name="left">Of rank 0: the value before the first place. Null means the first height.</param>
+    /// <param name="right">Likewise, after the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Interpolate(GraftArray places, GraftArray heights, GraftArray? left = null, GraftArray? right = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_interpolate(Key, NotNull(places, nameof(places)).Key, NotNull(heights, nameof(heights)).Key, left?.Key ?? default, right?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(places);
+        GC.KeepAlive(heights);
+        GC.KeepAlive(left);
+        GC.KeepAlive(right);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for
+    /// f32 and 16-bit data, and otherwise f64; or complex.</summary>
+    /// <remarks>This array: Of shape (..., variables, observations).</remarks>
+    /// <param name="correction">The sums are divided by the count of observations less this.</param>
+    /// <param name="normalise">Whether each is divided by both rows' deviations.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Covariance(double correction = 1.0, bool normalise = false, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_covariance(Key, correction, normalise ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fills an array with random numbers, and moves the state on. The state lives on the device, so each
+    /// run of a pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every
+    /// device.</summary>
+    /// <remarks>This array: The array to fill.</remarks>
+    /// <param name="state">An i64 or u64 array of rank 0. Its first value is the seed.</param>
+    /// <param name="distribution">What to draw.</param>
+    /// <param name="first">The first parameter.</param>
+    /// <param name="second">The second parameter.</param>
+    /// <param name="firsts">Null, or values of the first parameter in its place, which broadcast to the
+    /// target.</param>
+    /// <param name="seconds">Likewise, of the second.</param>
+    public void FillRandom(GraftArray state, Distribution distribution = Distribution.Uniform, double first = 0.0, double second = 1.0, GraftArray? firsts = null, GraftArray? seconds = null)
+    {
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_fill_random(Key, NotNull(state, nameof(state)).Key, distribution, first, second, firsts?.Key ?? default, seconds?.Key ?? default))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(state);
+        GC.KeepAlive(firsts);
+        GC.KeepAlive(seconds);
+    }
+
     /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
     /// <param name="widths">For each axis, the margin before it and then the one after; each 0 or more.</param>
     /// <param name="border">What the margins hold.</param>
@@ -1206,6 +1443,119 @@ public sealed unsafe partial class GraftArray
         while (call.MustRepeat(Native.graft_take(Key, NotNull(indices, nameof(indices)).Key, axis, indexing, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(indices);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be
+    /// written.</summary>
+    /// <param name="shape">The new shape. Its last sizes are the array's, wherever those are not 1.</param>
+    /// <returns>The view.</returns>
+    public GraftArray Broadcast(params long[] shape)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (long* shapeRaw = NotNull(shape, nameof(shape)))
+            while (call.MustRepeat(Native.graft_array_broadcast(Key, shapeRaw, shape.Length, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw);
+    }
+
+    /// <summary>Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a
+    /// new last axis runs through each. Where they overlap, it cannot be written.</summary>
+    /// <param name="length">Of a window; from 0 to the size of the axis.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <returns>The view.</returns>
+    public GraftArray Windows(long length, int axis = -1)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_array_windows(Key, length, axis, &createdRaw))) { }
+        GC.KeepAlive(this);
+        return new GraftArray(Context, createdRaw);
+    }
+
+    /// <summary>Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns]
+    /// does. In the result's shape, the broadcast shape of the indices stands in those axes' place.</summary>
+    /// <param name="indices">One or more arrays of any integer types.</param>
+    /// <param name="axis">The first of the axes; negative counts from the last.</param>
+    /// <param name="indexing">What an index outside its axis means.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Gather(GraftArray[] indices, int axis = 0, Indexing indexing = Indexing.Checked, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (IntPtr* indicesRaw = KeysOf(NotNull(indices, nameof(indices))))
+            while (call.MustRepeat(Native.graft_gather(Key, indicesRaw, indices.Length, axis, indexing, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(indices);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Writes or adds values at the places that graft_gather would read.</summary>
+    /// <remarks>This array: The array to change.</remarks>
+    /// <param name="indices">One or more arrays of any integer types.</param>
+    /// <param name="values">They broadcast to the shape that graft_gather would give.</param>
+    /// <param name="axis">The first of the axes; negative counts from the last.</param>
+    /// <param name="combination">What each value does to its place.</param>
+    /// <param name="indexing">What an index outside its axis means.</param>
+    public void Scatter(GraftArray[] indices, GraftArray values, int axis = 0, Combination combination = Combination.Assign, Indexing indexing = Indexing.Checked)
+    {
+        var call = new Call();
+        fixed (IntPtr* indicesRaw = KeysOf(NotNull(indices, nameof(indices))))
+            while (call.MustRepeat(Native.graft_scatter(Key, indicesRaw, indices.Length, NotNull(values, nameof(values)).Key, axis, combination, indexing))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(indices);
+        GC.KeepAlive(values);
+    }
+
+    /// <summary>Picks positions along one axis, with positions of its own for each line, such as those of
+    /// graft_argsort.</summary>
+    /// <param name="indices">Of any integer type and the input's rank. The other axes broadcast.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="indexing">What an index outside the axis means.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray TakeAlongAxis(GraftArray indices, int axis = -1, Indexing indexing = Indexing.Checked, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_take_along_axis(Key, NotNull(indices, nameof(indices)).Key, axis, indexing, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(indices);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Repeats each position along an axis some number of times. It does not wait, and so it is told the
+    /// result's size.</summary>
+    /// <param name="counts">Integers: one for each position, or one for all. A negative one counts as 0.</param>
+    /// <param name="length">The result's size on the axis, usually the sum of the counts. Past that sum it holds
+    /// 0.</param>
+    /// <param name="axis">The axis; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Repeat(GraftArray counts, long length, int axis = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_repeat(Key, NotNull(counts, nameof(counts)).Key, length, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(counts);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Copies the lower or upper triangle of each matrix, with 0 elsewhere.</summary>
+    /// <remarks>This array: Matrices, on the last two axes.</remarks>
+    /// <param name="upper">Whether what lies above the diagonal is kept.</param>
+    /// <param name="diagonal">The last diagonal that is kept: 0 is the main one, and 1 the next above it.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Triangle(bool upper = false, long diagonal = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_triangle(Key, upper ? 1 : 0, diagonal, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }
@@ -1371,6 +1721,89 @@ public sealed unsafe partial class GraftArray
         GC.KeepAlive(this);
         GC.KeepAlive(rowMap);
         GC.KeepAlive(columnMap);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and
+    /// otherwise f64; or complex, for complex values. With ortho scaling its matrix is orthogonal.</summary>
+    /// <remarks>This array: The array, of any type.</remarks>
+    /// <param name="kind">The type of transform, from 1 to 4, as in SciPy.</param>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the transform's length on each axis, or -1 for the axis's size. The input is
+    /// cut or padded with zeros to fit.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Dct(int kind = 2, int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_dct(Key, kind, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The inverse of graft_dct of the same kind.</summary>
+    /// <remarks>This array: The coefficients, of any type.</remarks>
+    /// <param name="kind">The type of transform, from 1 to 4, as in SciPy.</param>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the transform's length on each axis, or -1 for the axis's size. The input is
+    /// cut or padded with zeros to fit.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Idct(int kind = 2, int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_idct(Key, kind, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The transform of a signal with Hermitian symmetry, of which the first half is given. The result is
+    /// real.</summary>
+    /// <remarks>This array: The half signal, of any type.</remarks>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">As for graft_irfft.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Hfft(int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_hfft(Key, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The inverse of graft_hfft.</summary>
+    /// <remarks>This array: The array, of any real type.</remarks>
+    /// <param name="axes">The axes to transform, each once; negative counts from the last. None means the last
+    /// axis.</param>
+    /// <param name="lengths">None, or the transform's length on each axis, or -1 for the axis's size. The input is
+    /// cut or padded with zeros to fit.</param>
+    /// <param name="scaling">Which direction is scaled.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Ihfft(int[]? axes = null, long[]? lengths = null, Scaling scaling = Scaling.Backward, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+        fixed (long* lengthsRaw = lengths)
+            while (call.MustRepeat(Native.graft_ihfft(Key, axesRaw, axes?.Length ?? 0, lengthsRaw, lengths?.Length ?? 0, scaling, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

@@ -108,6 +108,12 @@ public static unsafe class Native
         "graft_argsort",
         "graft_top_k",
         "graft_quantile",
+        "graft_search_sorted",
+        "graft_unique",
+        "graft_unique_fixed",
+        "graft_bincount",
+        "graft_histogram_2d",
+        "graft_nan_median",
         "graft_matmul",
         "graft_solve",
         "graft_cholesky",
@@ -121,12 +127,26 @@ public static unsafe class Native
         "graft_pseudo_inverse",
         "graft_vector_norm",
         "graft_matrix_norm",
+        "graft_cumulative_product",
+        "graft_difference",
+        "graft_gradient",
+        "graft_unwrap",
+        "graft_interpolate",
+        "graft_covariance",
+        "graft_fill_random",
         "graft_pad",
         "graft_roll",
         "graft_fft_shift",
         "graft_ifft_shift",
         "graft_concatenate",
         "graft_take",
+        "graft_array_broadcast",
+        "graft_array_windows",
+        "graft_gather",
+        "graft_scatter",
+        "graft_take_along_axis",
+        "graft_repeat",
+        "graft_triangle",
         "graft_fft",
         "graft_ifft",
         "graft_rfft",
@@ -136,6 +156,10 @@ public static unsafe class Native
         "graft_warp",
         "graft_warp_by",
         "graft_remap",
+        "graft_dct",
+        "graft_idct",
+        "graft_hfft",
+        "graft_ihfft",
         "graft_window",
         "graft_convolve_1d",
         "graft_correlate_1d",
@@ -665,181 +689,298 @@ public static unsafe class Native
     public static Status graft_quantile(IntPtr input, double* fractions, int fractionCount, int axis, QuantileMethod method, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, QuantileMethod, IntPtr, IntPtr*, Status>)Loader.Export(96))(input, fractions, fractionCount, axis, method, @out, created);
 
+    /// <summary>Gives, as i64, the position at which each value would go into a sorted line. NaN sorts
+    /// last.</summary>
+    public static Status graft_search_sorted(IntPtr sorted, IntPtr values, int afterEquals, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(97))(sorted, values, afterEquals, @out, created);
+
+    /// <summary>Lists the different values in ascending order; complex ones by their real parts first. Waits for the
+    /// device.</summary>
+    public static Status graft_unique(IntPtr input, int mergesNan, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr*, Status>)Loader.Export(98))(input, mergesNan, created);
+
+    /// <summary>Gives the first values that graft_unique would, without waiting, and where and how often they occur.
+    /// The result has shape (capacity,), and is 0 past the count.</summary>
+    public static Status graft_unique_fixed(IntPtr input, long capacity, IntPtr count, int mergesNan, IntPtr firsts, IntPtr inverse, IntPtr counts, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(99))(input, capacity, count, mergesNan, firsts, inverse, counts, @out, created);
+
+    /// <summary>Counts how often each integer from 0 to length - 1 occurs, as i64; or adds up their weights, as f64
+    /// or c128. Other integers are left out.</summary>
+    public static Status graft_bincount(IntPtr input, long length, IntPtr weights, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(100))(input, length, weights, @out, created);
+
+    /// <summary>Counts pairs in a grid of bins, or adds up their weights, as graft_bincount does. A bin holds its
+    /// lower edge, and the last one its upper edge too.</summary>
+    public static Status graft_histogram_2d(IntPtr x, IntPtr y, IntPtr xEdges, IntPtr yEdges, IntPtr weights, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(101))(x, y, xEdges, yEdges, weights, @out, created);
+
+    /// <summary>Gives the median along an axis of the values that are not NaN; NaN if there is none. That of integers
+    /// is f64.</summary>
+    public static Status graft_nan_median(IntPtr input, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(102))(input, axis, @out, created);
+
     /// <summary>Multiplies matrices in the last two axes; the axes before those are broadcast. Views are used as they
     /// lie, transposed ones too. The result has the wider type of the two, and integers wrap around in it.</summary>
     public static Status graft_matmul(IntPtr left, IntPtr right, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(97))(left, right, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(103))(left, right, @out, created);
 
     /// <summary>Solves matrices * x = sides by LU with partial pivoting. Leading axes and types combine as in
     /// graft_matmul, but one type at least must be real or complex. A singular matrix is no error: its solution is
     /// NaN, and its status says so.</summary>
     public static Status graft_solve(IntPtr matrices, IntPtr sides, IntPtr statuses, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(98))(matrices, sides, statuses, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(104))(matrices, sides, statuses, @out, created);
 
     /// <summary>Gives the lower triangular L for which L times its conjugate transpose is the matrix. A matrix that
     /// is not positive definite is no error: its factor is NaN, and its status says so.</summary>
     public static Status graft_cholesky(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(99))(matrices, statuses, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(105))(matrices, statuses, @out, created);
 
     /// <summary>Inverts matrices. A singular one is no error: its inverse is NaN, and its status says so.</summary>
     public static Status graft_inverse(IntPtr matrices, IntPtr statuses, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(100))(matrices, statuses, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(106))(matrices, statuses, @out, created);
 
     /// <summary>Gives the determinant of each matrix.</summary>
     public static Status graft_determinant(IntPtr matrices, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(101))(matrices, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(107))(matrices, @out, created);
 
     /// <summary>Gives the natural logarithm of the absolute value of each determinant, which does not
     /// overflow.</summary>
     public static Status graft_log_determinant(IntPtr matrices, IntPtr signs, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(102))(matrices, signs, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(108))(matrices, signs, @out, created);
 
     /// <summary>Factors matrices as Q * R by Householder's reflections, and gives the upper triangular R, of shape
     /// (..., k, n). Q has orthonormal columns. A matrix that is not finite gives NaN.</summary>
     public static Status graft_qr(IntPtr matrices, int complete, IntPtr q, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(103))(matrices, complete, q, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(109))(matrices, complete, q, @out, created);
 
     /// <summary>Gives the eigenvalues of symmetric or Hermitian matrices, ascending, in the shape (..., n). A matrix
     /// that is not finite gives NaN.</summary>
     public static Status graft_eigh(IntPtr matrices, int upper, IntPtr vectors, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(104))(matrices, upper, vectors, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(110))(matrices, upper, vectors, @out, created);
 
     /// <summary>Factors matrices as U * diag(s) * Vh, and gives the singular values s, descending, in the shape (...,
     /// k). The columns of U and the rows of Vh are orthonormal, whatever the rank. A matrix that is not finite gives
     /// NaN.</summary>
     public static Status graft_svd(IntPtr matrices, int full, IntPtr u, IntPtr vh, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(105))(matrices, full, u, vh, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(111))(matrices, full, u, vh, @out, created);
 
     /// <summary>Gives the shortest x that brings matrices * x nearest to sides, in the shape (..., n, p), or (..., n)
     /// for a vector. Leading axes are broadcast.</summary>
     public static Status graft_least_squares(IntPtr matrices, IntPtr sides, double cutoff, IntPtr residuals, IntPtr ranks, IntPtr singularValues, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(106))(matrices, sides, cutoff, residuals, ranks, singularValues, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(112))(matrices, sides, cutoff, residuals, ranks, singularValues, @out, created);
 
     /// <summary>Gives the Moore-Penrose inverses, in the shape (..., n, m).</summary>
     public static Status graft_pseudo_inverse(IntPtr matrices, double cutoff, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr, IntPtr*, Status>)Loader.Export(107))(matrices, cutoff, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr, IntPtr*, Status>)Loader.Export(113))(matrices, cutoff, @out, created);
 
     /// <summary>Gives sum(abs(x)**order)**(1 / order) over some axes, which the result lacks.</summary>
     public static Status graft_vector_norm(IntPtr input, double order, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(108))(input, order, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(114))(input, order, axes, axisCount, @out, created);
 
     /// <summary>Gives a norm of each matrix.</summary>
     public static Status graft_matrix_norm(IntPtr matrices, MatrixNormKind kind, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, MatrixNormKind, IntPtr, IntPtr*, Status>)Loader.Export(109))(matrices, kind, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, MatrixNormKind, IntPtr, IntPtr*, Status>)Loader.Export(115))(matrices, kind, @out, created);
+
+    /// <summary>Gives the running product along an axis, each element included, with the types of
+    /// graft_cumulative_sum.</summary>
+    public static Status graft_cumulative_product(IntPtr input, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(116))(input, axis, @out, created);
+
+    /// <summary>Subtracts each element from the next along an axis, as NumPy's diff does. Integers wrap around, and
+    /// for bool it tells whether the two differ.</summary>
+    public static Status graft_difference(IntPtr input, int order, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(117))(input, order, axis, @out, created);
+
+    /// <summary>Estimates the derivative along an axis by central differences, and one-sided ones at the ends. That
+    /// of integers is f64.</summary>
+    public static Status graft_gradient(IntPtr input, int axis, double spacing, int edgeOrder, IntPtr coordinates, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(118))(input, axis, spacing, edgeOrder, coordinates, @out, created);
+
+    /// <summary>Adds whole periods to phases, so that neighbours along an axis differ by at most half of one. It
+    /// counts the periods, so no error builds up. Integers give f64.</summary>
+    public static Status graft_unwrap(IntPtr input, int axis, double period, double leastJump, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double, double, IntPtr, IntPtr*, Status>)Loader.Export(119))(input, axis, period, leastJump, @out, created);
+
+    /// <summary>Reads the straight lines through some points, as NumPy's interp does. The result has the shape of x,
+    /// and is f64, or c128 for complex heights.</summary>
+    public static Status graft_interpolate(IntPtr x, IntPtr places, IntPtr heights, IntPtr left, IntPtr right, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(120))(x, places, heights, left, right, @out, created);
+
+    /// <summary>Gives the covariances, or the correlation coefficients, of each pair of rows. The result is f32 for
+    /// f32 and 16-bit data, and otherwise f64; or complex.</summary>
+    public static Status graft_covariance(IntPtr input, double correction, int normalise, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, IntPtr, IntPtr*, Status>)Loader.Export(121))(input, correction, normalise, @out, created);
+
+    /// <summary>Fills an array with random numbers, and moves the state on. The state lives on the device, so each
+    /// run of a pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every
+    /// device.</summary>
+    public static Status graft_fill_random(IntPtr target, IntPtr state, Distribution distribution, double first, double second, IntPtr firsts, IntPtr seconds) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Distribution, double, double, IntPtr, IntPtr, Status>)Loader.Export(122))(target, state, distribution, first, second, firsts, seconds);
 
     /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
     public static Status graft_pad(IntPtr input, long* widths, int widthCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(110))(input, widths, widthCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(input, widths, widthCount, border, fill, @out, created);
 
     /// <summary>Moves elements along axes; those that leave one end enter at the other.</summary>
     public static Status graft_roll(IntPtr input, long* shifts, int shiftCount, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(111))(input, shifts, shiftCount, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(124))(input, shifts, shiftCount, axes, axisCount, @out, created);
 
     /// <summary>Moves a spectrum's zero frequency from position 0 to the centre, n / 2.</summary>
     public static Status graft_fft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(112))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(125))(input, axes, axisCount, @out, created);
 
     /// <summary>Undoes graft_fft_shift, from which it differs at odd sizes.</summary>
     public static Status graft_ifft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(113))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(126))(input, axes, axisCount, @out, created);
 
     /// <summary>Joins arrays end to end along one axis.</summary>
     public static Status graft_concatenate(IntPtr* inputs, int inputCount, int axis, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(114))(inputs, inputCount, axis, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(127))(inputs, inputCount, axis, @out, created);
 
     /// <summary>Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's
     /// place.</summary>
     public static Status graft_take(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(115))(input, indices, axis, indexing, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(128))(input, indices, axis, indexing, @out, created);
+
+    /// <summary>Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be
+    /// written.</summary>
+    public static Status graft_array_broadcast(IntPtr array, long* shape, int rank, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, IntPtr*, Status>)Loader.Export(129))(array, shape, rank, created);
+
+    /// <summary>Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a
+    /// new last axis runs through each. Where they overlap, it cannot be written.</summary>
+    public static Status graft_array_windows(IntPtr array, long length, int axis, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, IntPtr*, Status>)Loader.Export(130))(array, length, axis, created);
+
+    /// <summary>Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns]
+    /// does. In the result's shape, the broadcast shape of the indices stands in those axes' place.</summary>
+    public static Status graft_gather(IntPtr input, IntPtr* indices, int indexCount, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(131))(input, indices, indexCount, axis, indexing, @out, created);
+
+    /// <summary>Writes or adds values at the places that graft_gather would read.</summary>
+    public static Status graft_scatter(IntPtr target, IntPtr* indices, int indexCount, IntPtr values, int axis, Combination combination, Indexing indexing) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, IntPtr, int, Combination, Indexing, Status>)Loader.Export(132))(target, indices, indexCount, values, axis, combination, indexing);
+
+    /// <summary>Picks positions along one axis, with positions of its own for each line, such as those of
+    /// graft_argsort.</summary>
+    public static Status graft_take_along_axis(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(133))(input, indices, axis, indexing, @out, created);
+
+    /// <summary>Repeats each position along an axis some number of times. It does not wait, and so it is told the
+    /// result's size.</summary>
+    public static Status graft_repeat(IntPtr input, IntPtr counts, long length, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, int, IntPtr, IntPtr*, Status>)Loader.Export(134))(input, counts, length, axis, @out, created);
+
+    /// <summary>Copies the lower or upper triangle of each matrix, with 0 elsewhere.</summary>
+    public static Status graft_triangle(IntPtr input, int upper, long diagonal, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, IntPtr, IntPtr*, Status>)Loader.Export(135))(input, upper, diagonal, @out, created);
 
     /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
     /// c64 for f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
     public static Status graft_fft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(116))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(136))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_fft.</summary>
     public static Status graft_ifft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(117))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(137))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies,
     /// of which the others are conjugates.</summary>
     public static Status graft_rfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(118))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(138))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_rfft. The result is f32 or f64.</summary>
     public static Status graft_irfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(119))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(139))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>Gives a length to pad to: the least one, not below the given one, with no prime factor above
     /// 7.</summary>
     public static Status graft_fft_fast_length(long length, long* fast) =>
-        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(120))(length, fast);
+        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(140))(length, fast);
 
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
     public static Status graft_resize(IntPtr image, long rows, long columns, Interpolation method, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(121))(image, rows, columns, method, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(141))(image, rows, columns, method, @out, created);
 
     /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
     /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_warp(IntPtr image, double* matrix, int matrixLength, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(122))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(142))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may
     /// compute it.</summary>
     public static Status graft_warp_by(IntPtr image, IntPtr matrix, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(image, matrix, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(143))(image, matrix, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_remap(IntPtr image, IntPtr rowMap, IntPtr columnMap, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(124))(image, rowMap, columnMap, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(144))(image, rowMap, columnMap, method, border, fill, @out, created);
+
+    /// <summary>The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and
+    /// otherwise f64; or complex, for complex values. With ortho scaling its matrix is orthogonal.</summary>
+    public static Status graft_dct(IntPtr input, int kind, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(145))(input, kind, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>The inverse of graft_dct of the same kind.</summary>
+    public static Status graft_idct(IntPtr input, int kind, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(146))(input, kind, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>The transform of a signal with Hermitian symmetry, of which the first half is given. The result is
+    /// real.</summary>
+    public static Status graft_hfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(147))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+
+    /// <summary>The inverse of graft_hfft.</summary>
+    public static Status graft_ihfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(148))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>Makes a window function, computed in f64.</summary>
     public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(125))(context, kind, length, parameter, periodic, type, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(149))(context, kind, length, parameter, periodic, type, @out, created);
 
     /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
     /// if either array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and
     /// f16 holds the other's type.</summary>
     public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(126))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(150))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
     /// conjugated.</summary>
     public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(127))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(151))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
     /// a real.</summary>
     public static Status graft_convert_colour(IntPtr image, Colour source, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(128))(image, source, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(152))(image, source, target, @out, created);
 
     /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
     /// at the edges.</summary>
     public static Status graft_demosaic(IntPtr image, Bayer pattern, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(129))(image, pattern, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(153))(image, pattern, target, @out, created);
 
     /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
     /// real pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
     /// its channels from the table, which is then a palette.</summary>
     public static Status graft_look_up(IntPtr image, IntPtr table, int first, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(130))(image, table, first, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(154))(image, table, first, @out, created);
 
     /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
     /// integers that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins
     /// between the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and
     /// channel, shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.</summary>
     public static Status graft_otsu(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(131))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(155))(image, @out, created);
 
     /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
     /// c, so the result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else
     /// i64.</summary>
     public static Status graft_integral(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(132))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(156))(image, @out, created);
 
     /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
     /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
@@ -847,327 +988,327 @@ public static unsafe class Native
     /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
     /// bits.</summary>
     public static Status graft_match_template(IntPtr image, IntPtr pattern, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(133))(image, pattern, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(157))(image, pattern, @out, created);
 
     /// <summary>Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for
     /// every type, and never waits.</summary>
     public static Status graft_match_template_masked(IntPtr image, IntPtr pattern, IntPtr mask, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(134))(image, pattern, mask, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(158))(image, pattern, mask, @out, created);
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
     /// are NaN. A plateau of equal scores counts once, at its first pixel.</summary>
     public static Status graft_find_peaks(IntPtr scores, long count, long radius, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(135))(scores, count, radius, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(159))(scores, count, radius, @out, created);
 
     /// <summary>Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed.
     /// A picture with no edges is refused. Waits for the device.</summary>
     public static Status graft_shape_model_create(IntPtr pattern, IntPtr mask, double leastAngle, double greatestAngle, double leastScale, double greatestScale, int polarity, IntPtr* model) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, double, double, double, int, IntPtr*, Status>)Loader.Export(136))(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, polarity, model);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, double, double, double, int, IntPtr*, Status>)Loader.Export(160))(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, polarity, model);
 
     /// <summary>Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and
     /// column of the pattern's centre, the angle, the scale and the score, best first. The score is about the visible
     /// share of the edges. Rows for which no part is left are NaN.</summary>
     public static Status graft_shape_model_find(IntPtr model, IntPtr image, long count, double minScore, double maxOverlap, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, double, double, IntPtr, IntPtr*, Status>)Loader.Export(137))(model, image, count, minScore, maxOverlap, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, double, double, IntPtr, IntPtr*, Status>)Loader.Export(161))(model, image, count, minScore, maxOverlap, @out, created);
 
     /// <summary>Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64,
     /// shaped (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order
     /// in which the edges are met. Rows for which no edge is left are NaN.</summary>
     public static Status graft_calipers(IntPtr image, IntPtr starts, IntPtr ends, double width, double sigma, EdgePolarity polarity, double minContrast, long count, IntPtr pose, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, double, EdgePolarity, double, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(138))(image, starts, ends, width, sigma, polarity, minContrast, count, pose, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, double, EdgePolarity, double, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(162))(image, starts, ends, width, sigma, polarity, minContrast, count, pose, @out, created);
 
     /// <summary>Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4):
     /// the row and column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and
     /// their rms distance. It is NaN with fewer than 2 distinct points.</summary>
     public static Status graft_fit_line(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(139))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(163))(points, @out, created);
 
     /// <summary>Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
     /// 4): row, column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie
     /// in a line.</summary>
     public static Status graft_fit_circle(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(140))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(164))(points, @out, created);
 
     /// <summary>Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
     /// 6): row, column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise
     /// as displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits
     /// them.</summary>
     public static Status graft_fit_ellipse(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(141))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(165))(points, @out, created);
 
     /// <summary>Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
     /// phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is
     /// flat or has a pixel that is not finite.</summary>
     public static Status graft_phase_correlate(IntPtr reference, IntPtr moving, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(142))(reference, moving, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(166))(reference, moving, @out, created);
 
     /// <summary>Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023
     /// or 4,095; the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns,
     /// channels).</summary>
     public static Status graft_unpack(IntPtr raw, CameraFormat format, long rows, long columns, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, CameraFormat, long, long, IntPtr, IntPtr*, Status>)Loader.Export(143))(raw, format, rows, columns, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, CameraFormat, long, long, IntPtr, IntPtr*, Status>)Loader.Export(167))(raw, format, rows, columns, @out, created);
 
     /// <summary>Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The
     /// result is f32, shaped (2, rows, columns): the row map and then the column map.</summary>
     public static Status graft_lens_map(IntPtr context, double* camera, int cameraLength, double* distortion, int distortionLength, long rows, long columns, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, long, long, IntPtr, IntPtr*, Status>)Loader.Export(144))(context, camera, cameraLength, distortion, distortionLength, rows, columns, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, long, long, IntPtr, IntPtr*, Status>)Loader.Export(168))(context, camera, cameraLength, distortion, distortionLength, rows, columns, @out, created);
 
     /// <summary>Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A
     /// shape with a value that is not finite is left out.</summary>
     public static Status graft_draw(IntPtr image, IntPtr shapes, Figure figure, double* colour, int colourLength, double thickness, IntPtr pose) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Figure, double*, int, double, IntPtr, Status>)Loader.Export(145))(image, shapes, figure, colour, colourLength, thickness, pose);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Figure, double*, int, double, IntPtr, Status>)Loader.Export(169))(image, shapes, figure, colour, colourLength, thickness, pose);
 
     /// <summary>Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with
     /// a first axis more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it
     /// shrinks, and else repeated.</summary>
     public static Status graft_render(IntPtr image, long rows, long columns, double* window, int windowLength, IntPtr palette, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(146))(image, rows, columns, window, windowLength, palette, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(170))(image, rows, columns, window, windowLength, palette, @out, created);
 
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>
     public static Status graft_label(IntPtr mask, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(147))(mask, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(171))(mask, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_label_fixed(IntPtr mask, IntPtr count, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(148))(mask, count, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(172))(mask, count, connectivity, @out, created);
 
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     public static Status graft_blobs(IntPtr labels, long count, IntPtr grey, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(149))(labels, count, grey, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(173))(labels, count, grey, @out, created);
 
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(150))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(174))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(151))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(175))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(152))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(176))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(153))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(177))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>As graft_correlate, but takes the weights from the device. One that is not finite spoils the
     /// results.</summary>
     public static Status graft_correlate_by(IntPtr image, IntPtr weights, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(154))(image, weights, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(178))(image, weights, border, fill, @out, created);
 
     /// <summary>As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils
     /// the results.</summary>
     public static Status graft_correlate_separable_by(IntPtr image, IntPtr weightsY, IntPtr weightsX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(155))(image, weightsY, weightsX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(179))(image, weightsY, weightsX, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32
     /// bits or more. It is positive where values grow with the index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(156))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(180))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(157))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(181))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(158))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(182))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(159))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(183))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(160))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(184))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(161))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(185))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(162))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(186))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(163))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(187))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 
     /// <summary>As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is
     /// 0.</summary>
     public static Status graft_adaptive_threshold_by(IntPtr image, IntPtr offset, int rows, int columns, LocalMean mean, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(164))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(188))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
 
     /// <summary>Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's
     /// type.</summary>
     public static Status graft_nd_gaussian(IntPtr input, double* sigmas, int sigmaCount, int* orders, int orderCount, int* radii, int radiusCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(165))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(189))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
 
     /// <summary>Gives the sum of the second derivatives of a Gaussian blur, in the input's type.</summary>
     public static Status graft_nd_gaussian_laplace(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(166))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(190))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the length of the gradient of a Gaussian blur, in the input's type.</summary>
     public static Status graft_nd_gaussian_gradient(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(167))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(191))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the sum of the second differences, in the input's type.</summary>
     public static Status graft_nd_laplace(IntPtr input, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(168))(input, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(192))(input, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives Sobel's derivative, unscaled, in the input's type.</summary>
     public static Status graft_nd_sobel(IntPtr input, int axis, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(169))(input, axis, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(193))(input, axis, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the mean of a box around each element, at about the same cost for any size.</summary>
     public static Status graft_nd_uniform(IntPtr input, int* sizes, int sizeCount, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(170))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(194))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each element. The weights are not flipped. An element under
     /// a zero weight takes no part.</summary>
     public static Status graft_nd_correlate(IntPtr input, IntPtr weights, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(171))(input, weights, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(195))(input, weights, origins, originCount, border, fill, @out, created);
 
     /// <summary>Picks one of the values in a window around each element, or gives a top hat.</summary>
     public static Status graft_nd_rank_filter(IntPtr input, RankFilter filter, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(172))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(196))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
 
     /// <summary>Erodes, dilates, opens or closes a mask of any rank. The result is bool.</summary>
     public static Status graft_nd_binary_morphology(IntPtr mask, Morphology operation, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, int iterations, int outside, IntPtr within, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(173))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(197))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
 
     /// <summary>Numbers the connected groups of set elements from 1, in row-major order of their first elements. The
     /// result is i32. In a batch the numbers run on. Waits for the device.</summary>
     public static Status graft_nd_label(IntPtr mask, int axes, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(174))(mask, axes, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(198))(mask, axes, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_nd_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_nd_label_fixed(IntPtr mask, IntPtr count, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(175))(mask, count, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(199))(mask, count, axes, connectivity, @out, created);
 
     /// <summary>Spreads seeds through a mask, however winding it is. The result is bool, and includes every
     /// seed.</summary>
     public static Status graft_nd_propagate(IntPtr seeds, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(176))(seeds, mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(200))(seeds, mask, axes, connectivity, @out, created);
 
     /// <summary>Sets the background that is not connected with the array's faces. The result is bool.</summary>
     public static Status graft_nd_fill_holes(IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(177))(mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(201))(mask, axes, connectivity, @out, created);
 
     /// <summary>Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there
     /// is none. The result is f64; with an out of f32 the work is in 32 bits too.</summary>
     public static Status graft_nd_distance(IntPtr mask, int axes, double* spacing, int spacingCount, IntPtr indices, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(178))(mask, axes, spacing, spacingCount, indices, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(202))(mask, axes, spacing, spacingCount, indices, @out, created);
 
     /// <summary>Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an
     /// axis for its coordinates. The result is f64, but a minimum or maximum has the input's type.</summary>
     public static Status graft_nd_statistic(IntPtr input, LabelStatistic statistic, IntPtr labels, IntPtr index, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(179))(input, statistic, labels, index, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(203))(input, statistic, labels, index, @out, created);
 
     /// <summary>Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's
     /// type.</summary>
     public static Status graft_nd_map_coordinates(IntPtr input, IntPtr coordinates, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(180))(input, coordinates, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(204))(input, coordinates, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may
     /// move.</summary>
     public static Status graft_nd_affine(IntPtr input, double* matrix, int matrixCount, long* shape, int rank, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(181))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(205))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Moves an array by any distance, by a B-spline.</summary>
     public static Status graft_nd_shift(IntPtr input, double* shifts, int shiftCount, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(182))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(206))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Resamples an array to another shape, by a B-spline.</summary>
     public static Status graft_nd_zoom(IntPtr input, long* shape, int rank, int byEdges, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(183))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(207))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Turns an array about its centre, by a B-spline.</summary>
     public static Status graft_nd_rotate(IntPtr input, double degrees, int firstAxis, int secondAxis, int reshape, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(184))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(208))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
     /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges, and of
     /// neighbours that were flooded together the first in row-major order wins. Waits for the device.</summary>
     public static Status graft_watershed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(185))(image, markers, mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(209))(image, markers, mask, axes, connectivity, @out, created);
 
     /// <summary>Gives the labels of graft_watershed without waiting, if its rounds suffice.</summary>
     public static Status graft_watershed_fixed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(186))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(210))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
 
     /// <summary>Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how
     /// paths wind. The result has their type, or a floating one if they differ.</summary>
     public static Status graft_reconstruct(IntPtr seed, IntPtr mask, int axes, int connectivity, int erode, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(187))(seed, mask, axes, connectivity, erode, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(211))(seed, mask, axes, connectivity, erode, @out, created);
 
     /// <summary>Marks the plateaus, of one element or more, on which every element is the highest of the box around
     /// it. A flat image has none, and NaN is never one. The result is bool.</summary>
     public static Status graft_local_maxima(IntPtr image, int* radii, int radiusCount, double threshold, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(188))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(212))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
 
     /// <summary>Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and
     /// row i describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets
     /// area 0 and NaN elsewhere.</summary>
     public static Status graft_measure(IntPtr labels, long count, IntPtr grey, int axes, double* spacing, int spacingCount, Region* properties, int propertyCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, Region*, int, IntPtr, IntPtr*, Status>)Loader.Export(189))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, Region*, int, IntPtr, IntPtr*, Status>)Loader.Export(213))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
 
     /// <summary>Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.</summary>
     public static Status graft_select_blobs(IntPtr labels, IntPtr keep, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(190))(labels, keep, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(214))(labels, keep, count, @out, created);
 
     /// <summary>Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.</summary>
     public static Status graft_canny(IntPtr image, double sigma, double low, double high, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(191))(image, sigma, low, high, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(215))(image, sigma, low, high, @out, created);
 
     /// <summary>Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them.
     /// The result has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own
     /// range.</summary>
     public static Status graft_clahe(IntPtr image, int tilesDown, int tilesAcross, double clip, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(192))(image, tilesDown, tilesAcross, clip, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(216))(image, tilesDown, tilesAcross, clip, @out, created);
 
     /// <summary>Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The
     /// result is bool. Waits for the device.</summary>
     public static Status graft_skeletonize(IntPtr mask, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(193))(mask, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(217))(mask, @out, created);
 
     /// <summary>Gives the lines of graft_skeletonize without waiting, if its rounds suffice.</summary>
     public static Status graft_skeletonize_fixed(IntPtr mask, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(194))(mask, rounds, unfinished, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(218))(mask, rounds, unfinished, @out, created);
 
     /// <summary>Traces closed contours between pixel centres, with the inside on their right. Each ends with its
     /// first point again. Pixels inside join only by their sides. Waits for the device.</summary>
     public static Status graft_contours(IntPtr image, double level, IntPtr* points, IntPtr* offsets) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(195))(image, level, points, offsets);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(219))(image, level, points, offsets);
 
     /// <summary>Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does
     /// not wait.</summary>
     public static Status graft_contours_fixed(IntPtr image, double level, long capacity, IntPtr offsets, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(196))(image, level, capacity, offsets, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(220))(image, level, capacity, offsets, count, @out, created);
 
     /// <summary>Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the
     /// web's coordinates. Waits for the device.</summary>
     public static Status graft_blob_stream_push(IntPtr mask, IntPtr state, IntPtr grey, int connectivity, int last, IntPtr* table) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(197))(mask, state, grey, connectivity, last, table);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(221))(mask, state, grey, connectivity, last, table);
 
     /// <summary>Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused
     /// rows have area 0.</summary>
     public static Status graft_blob_stream_push_fixed(IntPtr mask, IntPtr state, long capacity, IntPtr count, IntPtr grey, int connectivity, int last, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(198))(mask, state, capacity, count, grey, connectivity, last, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(222))(mask, state, capacity, count, grey, connectivity, last, @out, created);
 }
