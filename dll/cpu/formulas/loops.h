@@ -28,6 +28,7 @@ struct ReducerLoops {
 };
 
 GRAFT_DECLARE_SIMD(ComputeLoop compute_loop(const formula::Instruction& instruction);
+                   ComputeLoop running_sum_loop(const formula::Instruction& instruction);
                    ComputeLoop maths_loop(const formula::Instruction& instruction);
                    ComputeLoop gather_loop(Type element, bool wide); ComputeLoop put_loop(Type element, bool wide);
                    ComputeLoop masked_write_loop(Type type); bool any_lane(const void* mask, int lanes);

@@ -53,6 +53,17 @@ void gather(void* result, const Operands& operands, int lanes, i64 address) {
   const auto* offsets = static_cast<const Offset*>(operands[0]);
   const auto* valid = static_cast<const i32*>(operands[1]);
   auto* to = static_cast<typename P::Lane*>(result);
+
+  // Lanes that read neighbours, as those of a loop over rows do, need no gather.
+  using Unsigned = std::make_unsigned_t<Offset>;
+  if (parts == 1 && lanes > 8 && Unsigned(offsets[lanes - 1]) - Unsigned(offsets[0]) == Unsigned(lanes - 1)) {
+    Unsigned apart = 0;
+    for (int lane = 0; lane < lanes; ++lane)
+      apart |= (Unsigned(offsets[lane]) - Unsigned(offsets[0]) - Unsigned(lane)) | Unsigned(valid[lane] == 0);
+    for (int lane = 0, count = apart == 0 ? lanes : 0; lane < count; ++lane)
+      to[lane] = P::read(from[offsets[0] + i64{lane}]);
+    if (apart == 0) return;
+  }
   for (int lane = 0; lane < lanes; ++lane) to[lane] = valid[lane] ? P::read(from[i64{offsets[lane]} * parts]) : 0;
 }
 
@@ -78,7 +89,20 @@ void masked_write(void* variable, const Operands& operands, int lanes, i64 /*det
   }
 }
 
+template <class T, bool of_products>
+void add_in_place(void* variable, const Operands& operands, int lanes, i64 /*detail*/) {
+  auto* __restrict sums = static_cast<T*>(variable);
+  const auto *a = static_cast<const T*>(operands[1]), *b = static_cast<const T*>(operands[2]);
+  for (int lane = 0; lane < lanes; ++lane) sums[lane] += of_products ? a[lane] * b[lane] : a[lane];
+}
+
 }  // namespace
+
+ComputeLoop running_sum_loop(const formula::Instruction& instruction) {
+  const bool of_products = instruction.op == formula::Op::multiply_add;
+  if (instruction.type == Type::f32) return of_products ? add_in_place<f32, true> : add_in_place<f32, false>;
+  return of_products ? add_in_place<f64, true> : add_in_place<f64, false>;
+}
 
 ComputeLoop masked_write_loop(Type type) { return size_of(type) == 8 ? masked_write<u64> : masked_write<u32>; }
 

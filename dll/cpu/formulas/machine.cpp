@@ -8,10 +8,13 @@ namespace {
 using formula::Op;
 
 // Blocks of whole vectors, short enough for all the registers to stay in the cache. A loop that lanes leave lasts as
-// long as its slowest, so its blocks are shorter still.
+// long as its slowest, so its blocks are shorter still; but if it holds a loop of sums, as a solver does, the time goes
+// there, and that touches few of the registers.
 int lanes_for(const Program& program, const BoundPass& bound, i64 elements) {
   const i64 registers = std::max(program.registers + program.table_entries / 4, 1);
-  const i64 affordable = std::clamp<i64>((16 << 10) / registers, 16, program.has_masked_loop ? 128 : 1024);
+  const i64 affordable = program.sums_in_masked_loop
+                             ? std::clamp<i64>((128 << 10) / registers, 16, 256)
+                             : std::clamp<i64>((16 << 10) / registers, 16, program.has_masked_loop ? 128 : 1024);
   const i64 least = bound.pass.in_lines ? bound.reduced.size() : 1;
   return static_cast<int>(round_up(std::max(std::min(affordable, elements), least), 16));
 }
@@ -50,7 +53,7 @@ Machine::Machine(const Program& program, const BoundPass& bound, const Axes* out
       walk_(outer, inner),
       capacity_(lanes_for(program, bound, inner.size() * (outer ? outer->size() : 1))),
       memory_(std::make_unique_for_overwrite<std::byte[]>(
-          static_cast<std::size_t>(program.registers + program.table_entries) * capacity_ * 8 + 64)),
+          static_cast<std::size_t>(program.registers + program.table_entries) * pitch() + 64)),
       registers_(memory_.get() + 64 - reinterpret_cast<std::uintptr_t>(memory_.get()) % 64) {
   values_.reserve(program.steps.size());
   for (const Step& step : program.steps) {
@@ -110,7 +113,7 @@ void Machine::load(int at) {
 void Machine::use_table(const Step& step, int lanes) const {
   const auto [number, places, value] = step.instruction.operands;
   const Step& table = program_.steps[number];
-  std::byte* entries = registers_ + static_cast<i64>(program_.registers + table.first_entry) * capacity_ * 8;
+  std::byte* entries = registers_ + (program_.registers + table.first_entry) * pitch();
   const bool is_long = lane_size(step.instruction.type) == 8;
   const auto* at = static_cast<const i32*>(values_[places]);
   if (value < 0)
@@ -136,7 +139,7 @@ bool Machine::enters(int block, int lanes) const {
 void Machine::compute(i64 first, int lanes, const Outside& outside) {
   walk_.cover(first, lanes);
   const std::vector<Step>& steps = program_.steps;
-  for (int at = 0; at < std::ssize(steps); ++at) {
+  for (int at = 0; at < std::ssize(steps); at = steps[at].next) {
     const Step& step = steps[at];
     const formula::Instruction& instruction = step.instruction;
     const auto [a, b, c] = instruction.operands;

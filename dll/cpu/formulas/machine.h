@@ -26,7 +26,9 @@ class Machine {
  private:
   using Step = Program::Step;
 
-  std::byte* place(const Step& step) const { return registers_ + static_cast<i64>(step.place) * capacity_ * 8; }
+  // An odd number of cache lines, so that registers which are half used still spread over the whole cache.
+  i64 pitch() const { return i64{capacity_} * 8 + 64; }
+  std::byte* place(const Step& step) const { return registers_ + step.place * pitch(); }
   i64 integer(int step) const;
   void load(int at);
   void use_table(const Step& step, int lanes) const;

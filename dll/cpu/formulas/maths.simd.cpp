@@ -1,5 +1,5 @@
-// The commonest maths functions run on vectors wherever all of a vector's arguments are ordinary. Anything else goes
-// to the C library, which knows the edge cases.
+// The commonest maths functions run on vectors wherever their arguments are ordinary. Any other lane goes to the C
+// library, which knows the edge cases, so no result depends on its neighbours.
 #include "formula/functions/maths.h"
 
 #include <xsimd/xsimd.hpp>
@@ -68,6 +68,9 @@ ComputeLoop loop_of(Maths function) {
     return (size < Vector(sizeof(T) == 4 ? 200 : 1e5)) & (xsimd::abs(size - Vector(T(0.7853982))) > Vector(T(1e-6)));
   };
   const auto positive = [](const Vector& x) { return (x >= Vector(Limits::min())) & (x <= Vector(Limits::max())); };
+  const auto above_minus_one = [](const Vector& x) {
+    return (x > Vector(-1)) & (x < Vector(1e30)) & (xsimd::abs(x) > Vector(1e-30));
+  };
   switch (function) {
     case Maths::sin:
       return on_vectors<T, true>(
@@ -82,6 +85,7 @@ ComputeLoop loop_of(Maths function) {
     case Maths::log: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log(x); });
     case Maths::log2: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log2(x); });
     case Maths::log10: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log10(x); });
+    case Maths::log1p: return on_vectors<T>(above_minus_one, [](const Vector& x) { return xsimd::log1p(x); });
     default: return one_by_one<T>;
   }
 }

@@ -15,6 +15,7 @@ struct Program {
   struct Step {
     formula::Instruction instruction;
     int place = -1;             // its register
+    int next = 0;               // the first step after it that does anything
     int end = -1;               // of a block
     int first_entry = 0;        // of a table
     bool is_broadcast = false;  // computed for one lane, but needed in all
@@ -27,7 +28,7 @@ struct Program {
   int stored_parts = 0;
   int registers = 0;
   int table_entries = 0;  // each as large as a register
-  bool has_masked_loop = false;
+  bool has_masked_loop = false, sums_in_masked_loop = false;
 };
 
 }  // namespace graft::cpu
