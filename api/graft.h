@@ -266,6 +266,27 @@ typedef graft_int32 graft_distribution;
 #define GRAFT_DISTRIBUTION_INTEGERS (2) /* Integers from the first to the second, both included, into an integer type. */
 #define GRAFT_DISTRIBUTION_POISSON (3) /* Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0. */
 
+/* What a fit makes as small as it can. A residual is the model less the sample, divided by any sigma. */
+typedef graft_int32 graft_estimator;
+#define GRAFT_ESTIMATOR_LEAST_SQUARES (0) /* Half the sum of the squared residuals. */
+#define GRAFT_ESTIMATOR_POISSON (1) /* Half the Poisson deviance: the greatest likelihood, for counts. */
+#define GRAFT_ESTIMATOR_HUBER (2) /* As least squares up to a threshold, and linear beyond, so that outliers pull less. */
+
+/* How one fit ended. */
+typedef graft_int32 graft_fit_status;
+#define GRAFT_FIT_CONVERGED (0) /* At a minimum, where the data determine every parameter. */
+#define GRAFT_FIT_ITERATIONS (1) /* Not at a minimum: the iterations ran out, or no step lowered the cost. */
+#define GRAFT_FIT_SINGULAR (2) /* A parameter has no effect there, or others can stand in for it. */
+#define GRAFT_FIT_NOT_FINITE (3) /* The cost is infinite or undefined, at the start or wherever the fit would go. */
+#define GRAFT_FIT_TOO_FEW_SAMPLES (4) /* Fewer samples than parameters are not NaN. */
+
+/* The columns of the table that graft_fit makes. */
+typedef graft_int32 graft_fit_column;
+#define GRAFT_FIT_COLUMN_STATUS (0) /* A graft_fit_status. */
+#define GRAFT_FIT_COLUMN_ITERATIONS (1) /* The steps that were tried. */
+#define GRAFT_FIT_COLUMN_COST (2) /* What the estimator minimises, at the parameters. */
+#define GRAFT_FIT_COLUMN_PARAMETERS (3) /* The first parameter. The others follow, and then the standard error of each. */
+
 /* What an index outside its axis means. */
 typedef graft_int32 graft_indexing;
 #define GRAFT_INDEXING_CHECKED (0) /* -n to -1 count from the end, and any other is an error. Checking waits for the device. */
@@ -1464,6 +1485,62 @@ graft_status GRAFT_CALL graft_covariance(graft_array input, double correction, g
  *   seconds: Likewise, of the second. */
 graft_status GRAFT_CALL graft_fill_random(graft_array target, graft_array state, graft_distribution distribution,
     double first, double second, graft_array firsts, graft_array seconds);
+
+/* ---- Fits ---- */
+
+/* Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives. The result
+ * has the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns for P
+ * parameters. It is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the device.
+ *   model: A formula of one output, with every input bound. A parameter is bound to its start: a number, or an
+ *     array with a value for each fit. Any other array broadcasts against the data, unless the model subscripts or
+ *     samples it.
+ *   data: The samples, of any real type. One that is NaN is left out.
+ *   parameters: The 1 to 32 inputs to fit, with spaces or commas between them. UTF-8, ending in a zero.
+ *   axes: How many of the data's last axes make one fit.
+ *   estimator: What to minimise.
+ *   sigma: Null, or each sample's standard deviation, which broadcasts against the data. Without it, errors are
+ *     scaled by the residuals. Not for Poisson fits.
+ *   bounds: None, or each parameter's lowest and highest value in turn. They may be infinite.
+ *   bound_count: How many values bounds holds.
+ *   max_iterations: At most 100,000; 0 means 200 in f32, and 2,000 in f64.
+ *   tolerance: A fit ends within this many standard errors of its minimum; 0 means 0.003 in f32, and 1e-8 in f64.
+ *   threshold: The residual beyond which Huber's cost is linear.
+ *   covariance: Null, or an array that receives each fit's P by P matrix.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_fit(graft_formula model, graft_array data, const char* parameters, graft_int32 axes,
+    graft_estimator estimator, graft_array sigma, const double* bounds, graft_int32 bound_count, graft_int32
+    max_iterations, double tolerance, double threshold, graft_array covariance, graft_array out, graft_array*
+    created);
+
+/* Cuts a window around each of some points. The result has the image's type, and the shape of the axes that count
+ * the points, then rows and columns, then any channels. A window starts rows // 2 above its centre, and columns //
+ * 2 to its left.
+ *   image: (H, W) or (H, W, C); with image numbers among the centres, (N, H, W) or (N, H, W, C).
+ *   centres: (..., 2) for row and column, or (..., 3) with the image's number first; for (N, H, W, C), also (N,
+ *     ..., 2). Reals are rounded, and NaN gives a window of fill.
+ *   rows: A window's height.
+ *   columns: Its width.
+ *   border: What lies outside the image.
+ *   fill: The constant border's value. NaN makes a fit leave those samples out.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_patches(graft_array image, graft_array centres, graft_int32 rows, graft_int32 columns,
+    graft_border border, double fill, graft_array out, graft_array* created);
+
+/* Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's
+ * coefficient first: of shape (degree + 1), or (degree + 1, K) for K curves.
+ *   x: The M places, of any real type.
+ *   y: The real values there, of shape (M) or (M, K).
+ *   degree: From 0 to 1023.
+ *   weights: Null, or M factors for the residuals, such as 1 / sigma.
+ *   cutoff: As in graft_least_squares, once each power is scaled to length 1.
+ *   squares: Null, or an array of shape (1) or (K) that receives the sums of the squared residuals.
+ *   covariance: Null, or a square array that receives the coefficients' covariance, were the weights 1 / sigma.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_polyfit(graft_array x, graft_array y, graft_int32 degree, graft_array weights, double
+    cutoff, graft_array squares, graft_array covariance, graft_array out, graft_array* created);
 
 /* ---- Padding, joining and picking ---- */
 

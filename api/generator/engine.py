@@ -56,6 +56,16 @@ def _call(function: Function, values: dict[str, str]) -> str:
     return f"{values[owner]}.{method}({listed});" if owner else f"{method}({listed});"
 
 
+def _holds_arrays(argument: Argument) -> bool:
+    return argument.type == "formula" or (argument.type == "array" and bool(argument.length))
+
+
+def _taken(api: Api, function: Function, argument: Argument) -> str:
+    """A routine sees a formula's bindings as they are when it is called."""
+    is_snapshot = argument.type == "formula" and not function.calls.startswith("formula.")
+    return f"auto&& {argument.name}_ = {_read(api, argument)}{'.snapshot()' * is_snapshot};"
+
+
 def _recording(api: Api, function: Function) -> list[str]:
     """The lines that add a call to a recording: its arrays, and a function that makes it again on others."""
     if function.calls.startswith("formula."):
@@ -64,12 +74,15 @@ def _recording(api: Api, function: Function) -> list[str]:
         raise ValueError(f"{function.export} returns more than a recording can replay: write an array, or say `waits`")
     arrays: list[str] = []
     captures, values, notes, more = [], {}, [], ""
-    for argument in sorted(function.arguments, key=lambda each: each.type == "array" and bool(each.length)):
+    for argument in sorted(function.arguments, key=_holds_arrays):
         name = f"{argument.name}_"
         if argument is RESULT[1]:
             continue
         if argument.type == "array" and argument.length:
             values[argument.name], more = f"arrays.from({len(arrays)})", f", {name}"
+        elif argument.type == "formula":
+            captures.append(f"{name} = {name}.without_arrays()")
+            values[argument.name], more = f"{name}.with_arrays(arrays.from({len(arrays)}))", f", {name}.arrays()"
         elif argument.type == "array":
             values[argument.name] = f"arrays.optional({len(arrays)})" if argument.optional else f"arrays[{len(arrays)}]"
             address = "&created_" if argument is RESULT[0] else name if argument.optional else f"&{name}"
@@ -94,7 +107,7 @@ def _export(api: Api, function: Function) -> str:
     lines = []
     if any(argument.type in api.handles for argument in taken):
         lines.append(f"Handles handles(Contexts::{'any' if function.crosses_contexts else 'one'});")
-    lines += [f"auto&& {argument.name}_ = {_read(api, argument)};" for argument in taken]
+    lines += [_taken(api, function, argument) for argument in taken]
     lines += [line for argument in given for line in check_place(argument)]
     if function.result:
         lines.append("check_result(out, created);")

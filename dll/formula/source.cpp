@@ -45,8 +45,8 @@ class Shared {
 using Sources = Shared<std::string, Source>;
 using Plans = Shared<std::pair<u64, Signature>, Plan>;
 
-Syntax syntax_of(std::string_view text) {
-  Syntax syntax = inline_calls(parse(text));
+Syntax syntax_of(Parsed parsed) {
+  Syntax syntax = inline_calls(std::move(parsed));
   resolve_names(syntax);
   classify_outputs(syntax);
   choose_constants(syntax);
@@ -82,9 +82,21 @@ std::shared_ptr<const Source> Source::of(std::string_view text) {
   return Sources::instance().get(text, [&] { return std::make_shared<Source>(text); });
 }
 
-Source::Source(std::string_view text) : syntax_(syntax_of(text)), length_(text.size()), serial_(++serials) {}
+Source::Source(std::string_view text) : syntax_(syntax_of(parse(text))), text_(text), serial_(++serials) {}
 
-Source::Source(Syntax syntax) : syntax_(std::move(syntax)), length_(0), serial_(++serials) {}
+// No text that parses starts with a $, so the key is no formula's.
+std::shared_ptr<const Source> Source::around(const Source& model, std::string_view text) {
+  return Sources::instance().get(graft::text("${} {}{}", text.size(), text, model.text_),
+                                 [&] { return std::make_shared<Source>(model, text); });
+}
+
+Source::Source(const Source& model, std::string_view text) : text_(text), has_model_(true), serial_(++serials) {
+  Parsed parsed = parse(text);
+  define_model(parsed, parse(model.text_), std::ranges::find_if(model.names(), &Symbol::is_output)->name);
+  syntax_ = syntax_of(std::move(parsed));
+}
+
+Source::Source(Syntax syntax) : syntax_(std::move(syntax)), serial_(++serials) {}
 
 void Source::forget_all() {
   Sources::instance().clear();
@@ -100,6 +112,7 @@ Plan Source::compile(const Signature& signature) const {
   const Types types = infer_types(syntax_, signature);
   Graph graph;
   lower(syntax_, signature, types, graph);
+  graph.has_model = has_model_;
   differentiate(graph);
   graph.is_joined = syntax_.joined_over.has_value();
   Plan plan = schedule(graph, signature);
@@ -111,7 +124,7 @@ Plan Source::compile(const Signature& signature) const {
 // The margins are for the lists and the words inside each.
 i64 Source::bytes() const {
   return static_cast<i64>(syntax_.nodes.capacity() * (sizeof(Node) + 32) + syntax_.symbols.capacity() * sizeof(Symbol) +
-                          syntax_.statements.capacity() * (sizeof(Statement) + 32) + sizeof(Source) + length_);
+                          syntax_.statements.capacity() * (sizeof(Statement) + 32) + sizeof(Source) + 2 * text_.size());
 }
 
 }  // namespace graft::formula

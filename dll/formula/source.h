@@ -16,6 +16,10 @@ class Source {
   explicit Source(std::string_view text);
   explicit Source(Syntax syntax);
 
+  // The text has a function `model`, whose arguments are named as that formula's inputs. Its body becomes the formula.
+  static std::shared_ptr<const Source> around(const Source& model, std::string_view text);
+  Source(const Source& model, std::string_view text);
+
   // Lets go of all that is shared. What a formula still uses lasts as long as that does.
   static void forget_all();
 
@@ -33,7 +37,8 @@ class Source {
   Plan compile(const Signature& signature) const;
 
   Syntax syntax_;
-  std::size_t length_;
+  std::string text_;
+  bool has_model_ = false;
   u64 serial_;  // no other has had it
 };
 

@@ -10,6 +10,7 @@ var examples = new Dictionary<string, Action<string[]>>(StringComparer.OrdinalIg
     ["frame-loop"] = FrameLoop.Run,
     ["gauging"] = Gauging.Run,
     ["inspection"] = Inspection.Run,
+    ["lifetime"] = Lifetime.Run,
     ["option-pricing"] = OptionPricing.Run,
     ["vector-add"] = VectorAdd.Run,
 };

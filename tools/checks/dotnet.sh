@@ -41,6 +41,7 @@ on() {
 
 on ".NET 8" net8.0 dll dotnet
 passes "C# prices options" "agrees with the exact 5.565509" "${examples[@]}" option-pricing 20000
+passes "C# fits a lifetime image" "The errors match the scatter" "${examples[@]}" lifetime
 passes "C# runs a frame loop" "60 of 60 frames right" "${examples[@]}" frame-loop
 passes "C# inspects a part" "Found 6 of 6" "${examples[@]}" inspection "${coins[@]}"
 passes "C# gauges a part" "are within 0.03 pixel" "${examples[@]}" gauging

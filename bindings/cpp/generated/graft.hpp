@@ -252,6 +252,30 @@ enum class Distribution : graft_int32 {
   poisson = GRAFT_DISTRIBUTION_POISSON,  // Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0.
 };
 
+// What a fit makes as small as it can. A residual is the model less the sample, divided by any sigma.
+enum class Estimator : graft_int32 {
+  least_squares = GRAFT_ESTIMATOR_LEAST_SQUARES,  // Half the sum of the squared residuals.
+  poisson = GRAFT_ESTIMATOR_POISSON,  // Half the Poisson deviance: the greatest likelihood, for counts.
+  huber = GRAFT_ESTIMATOR_HUBER,  // As least squares up to a threshold, and linear beyond, so that outliers pull less.
+};
+
+// How one fit ended.
+enum class FitStatus : graft_int32 {
+  converged = GRAFT_FIT_CONVERGED,  // At a minimum, where the data determine every parameter.
+  iterations = GRAFT_FIT_ITERATIONS,  // Not at a minimum: the iterations ran out, or no step lowered the cost.
+  singular = GRAFT_FIT_SINGULAR,  // A parameter has no effect there, or others can stand in for it.
+  not_finite = GRAFT_FIT_NOT_FINITE,  // The cost is infinite or undefined, at the start or wherever the fit would go.
+  too_few_samples = GRAFT_FIT_TOO_FEW_SAMPLES,  // Fewer samples than parameters are not NaN.
+};
+
+// The columns of the table that graft_fit makes.
+enum class FitColumn : graft_int32 {
+  status = GRAFT_FIT_COLUMN_STATUS,  // A graft_fit_status.
+  iterations = GRAFT_FIT_COLUMN_ITERATIONS,  // The steps that were tried.
+  cost = GRAFT_FIT_COLUMN_COST,  // What the estimator minimises, at the parameters.
+  parameters = GRAFT_FIT_COLUMN_PARAMETERS,  // The first parameter. The others follow, and then the standard error of each.
+};
+
 // What an index outside its axis means.
 enum class Indexing : graft_int32 {
   checked = GRAFT_INDEXING_CHECKED,  // -n to -1 count from the end, and any other is an error. Checking waits for the device.
@@ -827,6 +851,13 @@ class Array : public detail::Object<graft_array> {
   // Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a
   // pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device.
   void fill_random(const Array& state, Distribution distribution = Distribution::uniform, double first = 0.0, double second = 1.0, const Array& firsts = Array(), const Array& seconds = Array()) const;
+  // Cuts a window around each of some points. The result has the image's type, and the shape of the axes that count
+  // the points, then rows and columns, then any channels. A window starts rows // 2 above its centre, and columns //
+  // 2 to its left.
+  Array patches(const Array& centres, graft_int32 rows, graft_int32 columns, Border border = Border::constant, double fill = 0, const Array& out = Array()) const;
+  // Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's coefficient
+  // first: of shape (degree + 1), or (degree + 1, K) for K curves.
+  Array polyfit(const Array& y, graft_int32 degree, const Array& weights = Array(), double cutoff = -1, const Array& squares = Array(), const Array& covariance = Array(), const Array& out = Array()) const;
   // Copies an array with margins around it. A margin may be wider than the array.
   Array pad(const std::vector<graft_int64>& widths, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
   // Moves elements along axes; those that leave one end enter at the other.
@@ -1302,6 +1333,10 @@ class Formula : public detail::Object<graft_formula> {
   Array get_array(const std::string& name) const;
   // Runs a formula of one output like a routine, in one call. The formula keeps neither the arrays nor the result.
   Array apply(const std::vector<Array>& inputs, const Array& out = Array()) const;
+  // Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives. The result
+  // has the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns for P
+  // parameters. It is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the device.
+  Array fit(const Array& data, const std::string& parameters, graft_int32 axes = 1, Estimator estimator = Estimator::least_squares, const Array& sigma = Array(), const std::vector<double>& bounds = {}, graft_int32 max_iterations = 0, double tolerance = 0, double threshold = 1, const Array& covariance = Array(), const Array& out = Array()) const;
 };
 
 // One device, one ordered queue of work and one memory cache. Any thread may use it.
@@ -2368,6 +2403,24 @@ inline Array Array::covariance(double correction, bool normalise, const Array& o
 
 inline void Array::fill_random(const Array& state, Distribution distribution, double first, double second, const Array& firsts, const Array& seconds) const {
   check(graft_fill_random(handle(), state.handle(), static_cast<graft_int32>(distribution), first, second, firsts.handle(), seconds.handle()));
+}
+
+inline Array Formula::fit(const Array& data, const std::string& parameters, graft_int32 axes, Estimator estimator, const Array& sigma, const std::vector<double>& bounds, graft_int32 max_iterations, double tolerance, double threshold, const Array& covariance, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_fit(handle(), data.handle(), detail::text(parameters), axes, static_cast<graft_int32>(estimator), sigma.handle(), bounds.data(), detail::count(bounds), max_iterations, tolerance, threshold, covariance.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::patches(const Array& centres, graft_int32 rows, graft_int32 columns, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_patches(handle(), centres.handle(), rows, columns, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::polyfit(const Array& y, graft_int32 degree, const Array& weights, double cutoff, const Array& squares, const Array& covariance, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_polyfit(handle(), y.handle(), degree, weights.handle(), cutoff, squares.handle(), covariance.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
 }
 
 inline Array Array::pad(const std::vector<graft_int64>& widths, Border border, double fill, const Array& out) const {

@@ -217,6 +217,25 @@ const
   GRAFT_DISTRIBUTION_INTEGERS = 2; // Integers from the first to the second, both included, into an integer type.
   GRAFT_DISTRIBUTION_POISSON = 3; // Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0.
 
+  // TGraftEstimator: What a fit makes as small as it can. A residual is the model less the sample, divided by any
+  // sigma.
+  GRAFT_ESTIMATOR_LEAST_SQUARES = 0; // Half the sum of the squared residuals.
+  GRAFT_ESTIMATOR_POISSON = 1; // Half the Poisson deviance: the greatest likelihood, for counts.
+  GRAFT_ESTIMATOR_HUBER = 2; // As least squares up to a threshold, and linear beyond, so that outliers pull less.
+
+  // TGraftFitStatus: How one fit ended.
+  GRAFT_FIT_CONVERGED = 0; // At a minimum, where the data determine every parameter.
+  GRAFT_FIT_ITERATIONS = 1; // Not at a minimum: the iterations ran out, or no step lowered the cost.
+  GRAFT_FIT_SINGULAR = 2; // A parameter has no effect there, or others can stand in for it.
+  GRAFT_FIT_NOT_FINITE = 3; // The cost is infinite or undefined, at the start or wherever the fit would go.
+  GRAFT_FIT_TOO_FEW_SAMPLES = 4; // Fewer samples than parameters are not NaN.
+
+  // TGraftFitColumn: The columns of the table that graft_fit makes.
+  GRAFT_FIT_COLUMN_STATUS = 0; // A graft_fit_status.
+  GRAFT_FIT_COLUMN_ITERATIONS = 1; // The steps that were tried.
+  GRAFT_FIT_COLUMN_COST = 2; // What the estimator minimises, at the parameters.
+  GRAFT_FIT_COLUMN_PARAMETERS = 3; // The first parameter. The others follow, and then the standard error of each.
+
   // TGraftIndexing: What an index outside its axis means.
   GRAFT_INDEXING_CHECKED = 0; // -n to -1 count from the end, and any other is an error. Checking waits for the device.
   GRAFT_INDEXING_WRAP = 1; // It is taken modulo the size.
@@ -393,6 +412,9 @@ type
   TGraftQuantileMethod = Integer;
   TGraftMatrixNormKind = Integer;
   TGraftDistribution = Integer;
+  TGraftEstimator = Integer;
+  TGraftFitStatus = Integer;
+  TGraftFitColumn = Integer;
   TGraftIndexing = Integer;
   TGraftCombination = Integer;
   TGraftScaling = Integer;
@@ -675,6 +697,16 @@ type
     procedure FillRandom(const AState: IGraftArray; ADistribution: TGraftDistribution = GRAFT_DISTRIBUTION_UNIFORM;
       AFirst: Double = 0.0; ASecond: Double = 1.0; const AFirsts: IGraftArray = nil; const ASeconds: IGraftArray =
       nil);
+    // Cuts a window around each of some points. The result has the image's type, and the shape of the axes that count
+    // the points, then rows and columns, then any channels. A window starts rows // 2 above its centre, and columns
+    // // 2 to its left.
+    function Patches(const ACentres: IGraftArray; ARows: Integer; AColumns: Integer; ABorder: TGraftBorder =
+      GRAFT_BORDER_CONSTANT; AFill: Double = 0; const AOut: IGraftArray = nil): IGraftArray;
+    // Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's
+    // coefficient first: of shape (degree + 1), or (degree + 1, K) for K curves.
+    function Polyfit(const AY: IGraftArray; ADegree: Integer; const AWeights: IGraftArray = nil; ACutoff: Double = -1;
+      const ASquares: IGraftArray = nil; const ACovariance: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
     // Copies an array with margins around it. A margin may be wider than the array.
     function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
       const AOut: IGraftArray = nil): IGraftArray;
@@ -1065,6 +1097,12 @@ type
     function GetArray(const AName: string): IGraftArray;
     // Runs a formula of one output like a routine, in one call. The formula keeps neither the arrays nor the result.
     function Apply(const AInputs: array of IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    // Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives. The result
+    // has the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns for P
+    // parameters. It is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the device.
+    function Fit(const AData: IGraftArray; const AParameters: string; AAxes: Integer; AEstimator: TGraftEstimator;
+      const ASigma: IGraftArray; const ABounds: array of Double; AMaxIterations: Integer = 0; ATolerance: Double = 0;
+      AThreshold: Double = 1; const ACovariance: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   // Recorded calls, which run again with one call. It keeps alive what it uses.
@@ -1342,6 +1380,13 @@ var
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_fill_random: function(ATarget: Pointer; AState: Pointer; ADistribution: Integer; AFirst: Double; ASecond:
     Double; AFirsts: Pointer; ASeconds: Pointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_fit: function(AModel: Pointer; AData: Pointer; AParameters: PAnsiChar; AAxes: Integer; AEstimator: Integer;
+    ASigma: Pointer; ABounds: PDouble; ABoundCount: Integer; AMaxIterations: Integer; ATolerance: Double; AThreshold:
+    Double; ACovariance: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_patches: function(AImage: Pointer; ACentres: Pointer; ARows: Integer; AColumns: Integer; ABorder: Integer;
+    AFill: Double; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_polyfit: function(AX: Pointer; AY: Pointer; ADegree: Integer; AWeights: Pointer; ACutoff: Double; ASquares:
+    Pointer; ACovariance: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_pad: function(AInput: Pointer; AWidths: PInt64; AWidthCount: Integer; ABorder: Integer; AFill: Double; AOut:
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_roll: function(AInput: Pointer; AShifts: PInt64; AShiftCount: Integer; AAxes: PInteger; AAxisCount: Integer;
@@ -1683,6 +1728,11 @@ type
     procedure FillRandom(const AState: IGraftArray; ADistribution: TGraftDistribution = GRAFT_DISTRIBUTION_UNIFORM;
       AFirst: Double = 0.0; ASecond: Double = 1.0; const AFirsts: IGraftArray = nil; const ASeconds: IGraftArray =
       nil);
+    function Patches(const ACentres: IGraftArray; ARows: Integer; AColumns: Integer; ABorder: TGraftBorder =
+      GRAFT_BORDER_CONSTANT; AFill: Double = 0; const AOut: IGraftArray = nil): IGraftArray;
+    function Polyfit(const AY: IGraftArray; ADegree: Integer; const AWeights: IGraftArray = nil; ACutoff: Double = -1;
+      const ASquares: IGraftArray = nil; const ACovariance: IGraftArray = nil; const AOut: IGraftArray = nil):
+      IGraftArray;
     function Pad(const AWidths: array of Int64; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
       const AOut: IGraftArray = nil): IGraftArray;
     function Roll(const AShifts: array of Int64; const AAxes: array of Integer; const AOut: IGraftArray = nil):
@@ -1892,6 +1942,9 @@ type
     procedure Run;
     function GetArray(const AName: string): IGraftArray;
     function Apply(const AInputs: array of IGraftArray; const AOut: IGraftArray = nil): IGraftArray;
+    function Fit(const AData: IGraftArray; const AParameters: string; AAxes: Integer; AEstimator: TGraftEstimator;
+      const ASigma: IGraftArray; const ABounds: array of Double; AMaxIterations: Integer = 0; ATolerance: Double = 0;
+      AThreshold: Double = 1; const ACovariance: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
   end;
 
   TGraftPipeline = class(TGraftObject, IGraftPipeline)
@@ -2134,6 +2187,9 @@ begin
   Bind(graft_interpolate, 'graft_interpolate');
   Bind(graft_covariance, 'graft_covariance');
   Bind(graft_fill_random, 'graft_fill_random');
+  Bind(graft_fit, 'graft_fit');
+  Bind(graft_patches, 'graft_patches');
+  Bind(graft_polyfit, 'graft_polyfit');
   Bind(graft_pad, 'graft_pad');
   Bind(graft_roll, 'graft_roll');
   Bind(graft_fft_shift, 'graft_fft_shift');
@@ -3294,6 +3350,38 @@ procedure TGraftArray.FillRandom(const AState: IGraftArray; ADistribution: TGraf
 begin
   GraftCheck(graft_fill_random(FHandle, HandleOf(AState), ADistribution, AFirst, ASecond, HandleOf(AFirsts),
     HandleOf(ASeconds)));
+end;
+
+function TGraftFormula.Fit(const AData: IGraftArray; const AParameters: string; AAxes: Integer; AEstimator:
+  TGraftEstimator; const ASigma: IGraftArray; const ABounds: array of Double; AMaxIterations: Integer; ATolerance:
+  Double; AThreshold: Double; const ACovariance: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_fit(FHandle, HandleOf(AData), PAnsiChar(Encoded(AParameters)), AAxes, AEstimator, HandleOf(ASigma),
+    Elements(@ABounds, Length(ABounds)), Length(ABounds), AMaxIterations, ATolerance, AThreshold,
+    HandleOf(ACovariance), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Patches(const ACentres: IGraftArray; ARows: Integer; AColumns: Integer; ABorder: TGraftBorder;
+  AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_patches(FHandle, HandleOf(ACentres), ARows, AColumns, ABorder, AFill, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.Polyfit(const AY: IGraftArray; ADegree: Integer; const AWeights: IGraftArray; ACutoff: Double;
+  const ASquares: IGraftArray; const ACovariance: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_polyfit(FHandle, HandleOf(AY), ADegree, HandleOf(AWeights), ACutoff, HandleOf(ASquares),
+    HandleOf(ACovariance), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
 end;
 
 function TGraftArray.Pad(const AWidths: array of Int64; ABorder: TGraftBorder; AFill: Double; const AOut:

@@ -22,6 +22,7 @@ from ._creation import *
 from ._dlpack import *
 from ._elementwise import *
 from ._errors import *
+from ._fits import *
 from ._formulas import *
 from ._generated.graft import *
 from ._histograms import *

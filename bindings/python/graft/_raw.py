@@ -23,6 +23,9 @@ REDUCTION = {'sum': 0, 'prod': 1, 'mean': 2, 'var': 3, 'std': 4, 'amin': 5, 'ama
 QUANTILE_METHOD = {'linear': 0, 'lower': 1, 'higher': 2, 'nearest': 3, 'midpoint': 4}
 MATRIX_NORM_KIND = {'frobenius': 0, 'nuclear': 1, 'largest_singular': 2, 'smallest_singular': 3, 'largest_column': 4, 'smallest_column': 5, 'largest_row': 6, 'smallest_row': 7}
 DISTRIBUTION = {'uniform': 0, 'normal': 1, 'integers': 2, 'poisson': 3}
+ESTIMATOR = {'least_squares': 0, 'poisson': 1, 'huber': 2}
+FIT_STATUS = {'converged': 0, 'iterations': 1, 'singular': 2, 'not_finite': 3, 'too_few_samples': 4}
+FIT_COLUMN = {'status': 0, 'iterations': 1, 'cost': 2, 'parameters': 3}
 INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 COMBINATION = {'assign': 0, 'add': 1, 'subtract': 2, 'minimum': 3, 'maximum': 4}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
@@ -167,6 +170,9 @@ library = Library(__version__, STATUS, {
     "graft_interpolate": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_covariance": [_c.c_void_p, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_fill_random": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_fit": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_patches": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_polyfit": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_double, _c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_pad": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
     "graft_roll": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_fft_shift": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
@@ -1108,6 +1114,32 @@ def fill_random(target: _m.Keyed, state: _m.Keyed, distribution: str | int, firs
     """Fills an array with random numbers, and moves the state on. The state lives on the device, so each run of a
     pipeline draws afresh. Uniform reals from 0 to 1, and integers, have the same bits on every device."""
     library.check(library.graft_fill_random(_m.key(target, "target"), _m.key(state, "state"), _m.choice(distribution, "distribution", DISTRIBUTION), _m.f64(first, "first"), _m.f64(second, "second"), _m.optional_key(firsts, "firsts"), _m.optional_key(seconds, "seconds")))
+
+
+def fit(model: _m.Keyed, data: _m.Keyed, parameters: str, axes: int, estimator: str | int, sigma: _m.Keyed | None, bounds: _m.Reals, max_iterations: int, tolerance: float, threshold: float, covariance: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives. The result
+    has the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns for P parameters.
+    It is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the device."""
+    created = _c.c_void_p()
+    library.check(library.graft_fit(_m.key(model, "model"), _m.key(data, "data"), _m.string(parameters, "parameters"), _m.i32(axes, "axes"), _m.choice(estimator, "estimator", ESTIMATOR), _m.optional_key(sigma, "sigma"), *_m.f64_list(bounds, "bounds"), _m.i32(max_iterations, "max_iterations"), _m.f64(tolerance, "tolerance"), _m.f64(threshold, "threshold"), _m.optional_key(covariance, "covariance"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def patches(image: _m.Keyed, centres: _m.Keyed, rows: int, columns: int, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Cuts a window around each of some points. The result has the image's type, and the shape of the axes that count
+    the points, then rows and columns, then any channels. A window starts rows // 2 above its centre, and columns // 2
+    to its left."""
+    created = _c.c_void_p()
+    library.check(library.graft_patches(_m.key(image, "image"), _m.key(centres, "centres"), _m.i32(rows, "rows"), _m.i32(columns, "columns"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def polyfit(x: _m.Keyed, y: _m.Keyed, degree: int, weights: _m.Keyed | None, cutoff: float, squares: _m.Keyed | None, covariance: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's coefficient
+    first: of shape (degree + 1), or (degree + 1, K) for K curves."""
+    created = _c.c_void_p()
+    library.check(library.graft_polyfit(_m.key(x, "x"), _m.key(y, "y"), _m.i32(degree, "degree"), _m.optional_key(weights, "weights"), _m.f64(cutoff, "cutoff"), _m.optional_key(squares, "squares"), _m.optional_key(covariance, "covariance"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
 
 
 def pad(input: _m.Keyed, widths: Iterable[int], border: str | int, fill: float, out: _m.Keyed | None) -> int:

@@ -19,7 +19,8 @@ def test_each_has_a_name_of_its_own() -> None:
     assert len({path.stem for path in FILES}) == len(FILES) > 0
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+# Those in a folder named parts are joined into one text, and have gaps.
+@pytest.mark.parametrize("path", [path for path in FILES if path.parent.name != "parts"], ids=lambda path: path.stem)
 def test_each_parses(path: Path) -> None:
     text = path.read_text(encoding="utf-8")
     only_defines = all(line.startswith(("#", "fn ", " ", "}")) for line in text.splitlines() if line)

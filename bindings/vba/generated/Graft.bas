@@ -232,6 +232,30 @@ Public Enum GraftDistribution
     GRAFT_DISTRIBUTION_POISSON = 3 ' Counts whose mean is the first, into any type that is not complex. A mean that is not above 0 gives 0.
 End Enum
 
+' What a fit makes as small as it can. A residual is the model less the sample, divided by any sigma.
+Public Enum GraftEstimator
+    GRAFT_ESTIMATOR_LEAST_SQUARES = 0 ' Half the sum of the squared residuals.
+    GRAFT_ESTIMATOR_POISSON = 1 ' Half the Poisson deviance: the greatest likelihood, for counts.
+    GRAFT_ESTIMATOR_HUBER = 2 ' As least squares up to a threshold, and linear beyond, so that outliers pull less.
+End Enum
+
+' How one fit ended.
+Public Enum GraftFitStatus
+    GRAFT_FIT_CONVERGED = 0 ' At a minimum, where the data determine every parameter.
+    GRAFT_FIT_ITERATIONS = 1 ' Not at a minimum: the iterations ran out, or no step lowered the cost.
+    GRAFT_FIT_SINGULAR = 2 ' A parameter has no effect there, or others can stand in for it.
+    GRAFT_FIT_NOT_FINITE = 3 ' The cost is infinite or undefined, at the start or wherever the fit would go.
+    GRAFT_FIT_TOO_FEW_SAMPLES = 4 ' Fewer samples than parameters are not NaN.
+End Enum
+
+' The columns of the table that graft_fit makes.
+Public Enum GraftFitColumn
+    GRAFT_FIT_COLUMN_STATUS = 0 ' A graft_fit_status.
+    GRAFT_FIT_COLUMN_ITERATIONS = 1 ' The steps that were tried.
+    GRAFT_FIT_COLUMN_COST = 2 ' What the estimator minimises, at the parameters.
+    GRAFT_FIT_COLUMN_PARAMETERS = 3 ' The first parameter. The others follow, and then the standard error of each.
+End Enum
+
 ' What an index outside its axis means.
 Public Enum GraftIndexing
     GRAFT_INDEXING_CHECKED = 0 ' -n to -1 count from the end, and any other is an error. Checking waits for the device.
@@ -575,6 +599,9 @@ Private Declare PtrSafe Function graft_unwrap Lib "graft.dll" (ByVal theInput As
 Private Declare PtrSafe Function graft_interpolate Lib "graft.dll" (ByVal x As LongPtr, ByVal places As LongPtr, ByVal heights As LongPtr, ByVal left As LongPtr, ByVal right As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_covariance Lib "graft.dll" (ByVal theInput As LongPtr, ByVal correction As Double, ByVal normalise As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_fill_random Lib "graft.dll" (ByVal target As LongPtr, ByVal state As LongPtr, ByVal distribution As Long, ByVal first As Double, ByVal second As Double, ByVal firsts As LongPtr, ByVal seconds As LongPtr) As Long
+Private Declare PtrSafe Function graft_fit Lib "graft.dll" (ByVal model As LongPtr, ByVal data As LongPtr, ByVal parameters As LongPtr, ByVal axes As Long, ByVal estimator As Long, ByVal sigma As LongPtr, ByVal bounds As LongPtr, ByVal boundCount As Long, ByVal maxIterations As Long, ByVal tolerance As Double, ByVal threshold As Double, ByVal covariance As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_patches Lib "graft.dll" (ByVal image As LongPtr, ByVal centres As LongPtr, ByVal rows As Long, ByVal columns As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_polyfit Lib "graft.dll" (ByVal x As LongPtr, ByVal y As LongPtr, ByVal degree As Long, ByVal weights As LongPtr, ByVal cutoff As Double, ByVal squares As LongPtr, ByVal covariance As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_pad Lib "graft.dll" (ByVal theInput As LongPtr, ByVal widths As LongPtr, ByVal widthCount As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_roll Lib "graft.dll" (ByVal theInput As LongPtr, ByVal shifts As LongPtr, ByVal shiftCount As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_fft_shift Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1669,6 +1696,36 @@ End Function
 Public Sub GraftFillRandom(ByVal target As LongPtr, ByVal state As LongPtr, Optional ByVal distribution As GraftDistribution = GRAFT_DISTRIBUTION_UNIFORM, Optional ByVal first As Double = 0.0, Optional ByVal second As Double = 1.0, Optional ByVal firsts As LongPtr = 0, Optional ByVal seconds As LongPtr = 0)
     Check graft_fill_random(target, state, distribution, first, second, firsts, seconds)
 End Sub
+
+' Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives. The result has
+' the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns for P parameters. It
+' is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the device.
+Public Function GraftFit(ByVal model As LongPtr, ByVal data As LongPtr, ByVal parameters As String, Optional ByVal axes As Long = 1, Optional ByVal estimator As GraftEstimator = GRAFT_ESTIMATOR_LEAST_SQUARES, Optional ByVal sigma As LongPtr = 0, Optional ByRef bounds As Variant, Optional ByVal maxIterations As Long = 0, Optional ByVal tolerance As Double = 0, Optional ByVal threshold As Double = 1, Optional ByVal covariance As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim parametersRaw() As Byte
+    parametersRaw = Encoded(parameters)
+    Dim boundsRaw() As Double, boundsCount As Long
+    boundsCount = ListOfDouble(bounds, boundsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_fit(model, data, VarPtr(parametersRaw(0)), axes, estimator, sigma, VarPtr(boundsRaw(0)), boundsCount, maxIterations, tolerance, threshold, covariance, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftFit = IIf(into = 0, createdRaw, into)
+End Function
+
+' Cuts a window around each of some points. The result has the image's type, and the shape of the axes that count the
+' points, then rows and columns, then any channels. A window starts rows // 2 above its centre, and columns // 2 to
+' its left.
+Public Function GraftPatches(ByVal image As LongPtr, ByVal centres As LongPtr, ByVal rows As Long, ByVal columns As Long, Optional ByVal border As GraftBorder = GRAFT_BORDER_CONSTANT, Optional ByVal fill As Double = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_patches(image, centres, rows, columns, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftPatches = IIf(into = 0, createdRaw, into)
+End Function
+
+' Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's coefficient
+' first: of shape (degree + 1), or (degree + 1, K) for K curves.
+Public Function GraftPolyfit(ByVal x As LongPtr, ByVal y As LongPtr, ByVal degree As Long, Optional ByVal weights As LongPtr = 0, Optional ByVal cutoff As Double = -1, Optional ByVal squares As LongPtr = 0, Optional ByVal covariance As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_polyfit(x, y, degree, weights, cutoff, squares, covariance, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftPolyfit = IIf(into = 0, createdRaw, into)
+End Function
 
 ' Copies an array with margins around it. A margin may be wider than the array.
 Public Function GraftPad(ByVal theInput As LongPtr, ByRef widths As Variant, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr

@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-832c61db2d575246";
+inline constexpr char build_id[] = "graft-build-b31921b60baae4f4";
 
 enum class Command : long long {
   open_channel,
@@ -137,6 +137,9 @@ enum class Command : long long {
   graft_interpolate,
   graft_covariance,
   graft_fill_random,
+  graft_fit,
+  graft_patches,
+  graft_polyfit,
   graft_pad,
   graft_roll,
   graft_fft_shift,

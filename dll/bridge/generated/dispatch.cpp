@@ -1063,6 +1063,57 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       succeed(graft_fill_random(target_, state_, distribution_, first_, second_, firsts_, seconds_));
       return;
     }
+    case Command::graft_fit: {
+      const auto model_ = request.take<graft_formula>();
+      const auto data_ = request.take<graft_array>();
+      const auto parameters_ = request.take_text();
+      const auto axes_ = request.take<graft_int32>();
+      const auto estimator_ = request.take<graft_estimator>();
+      const auto sigma_ = request.take<graft_array>();
+      const auto bounds_ = request.take_list<double>();
+      const auto max_iterations_ = request.take<graft_int32>();
+      const auto tolerance_ = request.take<double>();
+      const auto threshold_ = request.take<double>();
+      const auto covariance_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_fit(model_, data_, parameters_.data(), axes_, estimator_, sigma_, bounds_.empty() ? nullptr : bounds_.data(), static_cast<graft_int32>(bounds_.size()), max_iterations_, tolerance_, threshold_, covariance_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_patches: {
+      const auto image_ = request.take<graft_array>();
+      const auto centres_ = request.take<graft_array>();
+      const auto rows_ = request.take<graft_int32>();
+      const auto columns_ = request.take<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_patches(image_, centres_, rows_, columns_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_polyfit: {
+      const auto x_ = request.take<graft_array>();
+      const auto y_ = request.take<graft_array>();
+      const auto degree_ = request.take<graft_int32>();
+      const auto weights_ = request.take<graft_array>();
+      const auto cutoff_ = request.take<double>();
+      const auto squares_ = request.take<graft_array>();
+      const auto covariance_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_polyfit(x_, y_, degree_, weights_, cutoff_, squares_, covariance_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_pad: {
       const auto input_ = request.take<graft_array>();
       const auto widths_ = request.take_list<graft_int64>();

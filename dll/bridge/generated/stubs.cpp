@@ -1302,6 +1302,60 @@ graft_status GRAFT_CALL graft_fill_random(graft_array target, graft_array state,
   });
 }
 
+graft_status GRAFT_CALL graft_fit(graft_formula model, graft_array data, const char* parameters, graft_int32 axes, graft_estimator estimator, graft_array sigma, const double* bounds, graft_int32 bound_count, graft_int32 max_iterations, double tolerance, double threshold, graft_array covariance, graft_array out, graft_array* created) {
+  return guard("graft_fit", [&] {
+    Call call(Command::graft_fit);
+    call.put_handle(model);
+    call.put_handle(data);
+    call.request().put_text(read_string(parameters, "parameters"));
+    call.request().put(axes);
+    call.request().put(estimator);
+    call.put_handle(sigma);
+    call.request().put_list(read_list(bounds, bound_count, "bounds"));
+    call.request().put(max_iterations);
+    call.request().put(tolerance);
+    call.request().put(threshold);
+    call.put_handle(covariance);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_patches(graft_array image, graft_array centres, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_patches", [&] {
+    Call call(Command::graft_patches);
+    call.put_handle(image);
+    call.put_handle(centres);
+    call.request().put(rows);
+    call.request().put(columns);
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_polyfit(graft_array x, graft_array y, graft_int32 degree, graft_array weights, double cutoff, graft_array squares, graft_array covariance, graft_array out, graft_array* created) {
+  return guard("graft_polyfit", [&] {
+    Call call(Command::graft_polyfit);
+    call.put_handle(x);
+    call.put_handle(y);
+    call.request().put(degree);
+    call.put_handle(weights);
+    call.request().put(cutoff);
+    call.put_handle(squares);
+    call.put_handle(covariance);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_pad(graft_array input, const graft_int64* widths, graft_int32 width_count, graft_border border, double fill, graft_array out, graft_array* created) {
   return guard("graft_pad", [&] {
     Call call(Command::graft_pad);

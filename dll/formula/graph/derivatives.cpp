@@ -64,8 +64,15 @@ class Copy {
 
   void choose_sloped() {
     sloped_ = solved_ = std::vector<bool>(code_.size());
-    if (seed_ < 0) return;
     const auto is_real_value = [&](int at) { return is_real(code_[at].type); };
+    if (seed_ < 0) {
+      std::vector<int> seeds;
+      for (int at = 0; at < std::ssize(code_) && graph_.has_model; ++at) {
+        if (code_[at].op == Op::seed) seeds.push_back(at);
+      }
+      shared_divisors_ = reached_from(seeds, is_real_value);
+      return;
+    }
     const std::vector<bool> moved = reached_from({seed_}, is_real_value);
     std::vector<int> waiting, wanted;
     for (int at = 0; at < std::ssize(code_); ++at) {
@@ -93,6 +100,11 @@ class Copy {
     const Instruction instruction = with_operands(at, values_);
     if (solved_[at]) return slope_or_zero(code_[at].operands[0]);
     if (instruction.op == Op::seed && seed_ < 0) return values_[code_[at].operands[0]];
+    // A quotient and its slopes share one reciprocal, which often moves out of the loop over the samples.
+    if (instruction.op == Op::divide && seed_ < 0 && shared_divisors_[code_[at].operands[1]]) {
+      const Term dividend = values_[code_[at].operands[0]], reciprocal = 1 / values_[code_[at].operands[1]];
+      return dividend.constant() == 1.0 ? reciprocal : dividend * reciprocal;
+    }
     if (opens_block(instruction.op)) return builder_.open_block(instruction);
     if (instruction.op == Op::end) builder_.close_block();
     if (instruction.op == Op::end) return {};
@@ -126,6 +138,8 @@ class Copy {
       operands[number] = values_[old.operands[number]];
       slopes[number] = slopes_[old.operands[number]];
     }
+    if (graph_.has_model && old.op == Op::maths && static_cast<Maths>(old.detail) == Maths::exp && slopes[0])
+      return slopes[0] * values_[at];
     return slopes[0] || slopes[1] || slopes[2] ? slope_of(old, values_[at], operands, slopes) : Term();
   }
 
@@ -154,7 +168,7 @@ class Copy {
   int seed_;
   Builder builder_;
   std::vector<Term> values_, slopes_;
-  std::vector<bool> sloped_, solved_;
+  std::vector<bool> sloped_, solved_, shared_divisors_;
 };
 
 }  // namespace

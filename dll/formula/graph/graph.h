@@ -47,6 +47,7 @@ struct Graph {
   Code code = {};        // afterwards
   int names = 0;
   bool is_joined = false;  // from several formulas, whose roundings it must keep
+  bool has_model = false;  // a fit's solver, whose slopes need be neither correctly rounded nor safe from overflow
   std::vector<Stream> streams = {};
   std::vector<Gathered> gathered = {};
   std::vector<StagedReducer> reducers = {};

@@ -177,6 +177,9 @@ void resolve_names(Syntax& syntax);
 void classify_outputs(Syntax& syntax);
 void choose_constants(Syntax& syntax);
 
+// Makes a whole formula the body of the host's function `model`, with its one output as the result.
+void define_model(Parsed& host, Parsed model, std::string_view output);
+
 std::string_view name_of(Reduction reduction);
 
 }  // namespace graft::formula

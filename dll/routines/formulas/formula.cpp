@@ -34,6 +34,11 @@ Formula::Formula(Context& context, std::string_view text, std::initializer_list<
   for (const Binding& binding : bindings) set(binding.name, binding.value);
 }
 
+Snapshot Formula::snapshot() const {
+  const std::lock_guard lock(mutex_);
+  return {source_, bound_};
+}
+
 std::string Formula::input_names() const { return list_names(*source_, &Symbol::is_input); }
 
 std::string Formula::output_names() const { return list_names(*source_, &Symbol::is_output); }

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "routines/formulas/run.h"
+#include "routines/formulas/snapshot.h"
 
 namespace graft::routines {
 
@@ -26,6 +27,7 @@ class Formula {
   Formula(Context& context, std::string_view text, std::initializer_list<Binding> bindings = {});
 
   Context& context() const { return *context_; }
+  Snapshot snapshot() const;
   std::string input_names() const;
   std::string output_names() const;
 

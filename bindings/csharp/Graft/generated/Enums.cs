@@ -579,6 +579,55 @@ public enum Distribution
     Poisson = 3,
 }
 
+/// <summary>What a fit makes as small as it can. A residual is the model less the sample, divided by any
+/// sigma.</summary>
+public enum Estimator
+{
+    /// <summary>Half the sum of the squared residuals.</summary>
+    LeastSquares = 0,
+
+    /// <summary>Half the Poisson deviance: the greatest likelihood, for counts.</summary>
+    Poisson = 1,
+
+    /// <summary>As least squares up to a threshold, and linear beyond, so that outliers pull less.</summary>
+    Huber = 2,
+}
+
+/// <summary>How one fit ended.</summary>
+public enum FitStatus
+{
+    /// <summary>At a minimum, where the data determine every parameter.</summary>
+    Converged = 0,
+
+    /// <summary>Not at a minimum: the iterations ran out, or no step lowered the cost.</summary>
+    Iterations = 1,
+
+    /// <summary>A parameter has no effect there, or others can stand in for it.</summary>
+    Singular = 2,
+
+    /// <summary>The cost is infinite or undefined, at the start or wherever the fit would go.</summary>
+    NotFinite = 3,
+
+    /// <summary>Fewer samples than parameters are not NaN.</summary>
+    TooFewSamples = 4,
+}
+
+/// <summary>The columns of the table that graft_fit makes.</summary>
+public enum FitColumn
+{
+    /// <summary>A graft_fit_status.</summary>
+    Status = 0,
+
+    /// <summary>The steps that were tried.</summary>
+    Iterations = 1,
+
+    /// <summary>What the estimator minimises, at the parameters.</summary>
+    Cost = 2,
+
+    /// <summary>The first parameter. The others follow, and then the standard error of each.</summary>
+    Parameters = 3,
+}
+
 /// <summary>What an index outside its axis means.</summary>
 public enum Indexing
 {

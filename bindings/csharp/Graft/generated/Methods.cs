@@ -1370,6 +1370,55 @@ public sealed unsafe partial class GraftArray
         GC.KeepAlive(seconds);
     }
 
+    /// <summary>Cuts a window around each of some points. The result has the image's type, and the shape of the axes
+    /// that count the points, then rows and columns, then any channels. A window starts rows // 2 above its centre,
+    /// and columns // 2 to its left.</summary>
+    /// <remarks>This array: (H, W) or (H, W, C); with image numbers among the centres, (N, H, W) or (N, H, W,
+    /// C).</remarks>
+    /// <param name="centres">(..., 2) for row and column, or (..., 3) with the image's number first; for (N, H, W,
+    /// C), also (N, ..., 2). Reals are rounded, and NaN gives a window of fill.</param>
+    /// <param name="rows">A window's height.</param>
+    /// <param name="columns">Its width.</param>
+    /// <param name="border">What lies outside the image.</param>
+    /// <param name="fill">The constant border's value. NaN makes a fit leave those samples out.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Patches(GraftArray centres, int rows, int columns, BorderMode border = BorderMode.Constant, double fill = 0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_patches(Key, NotNull(centres, nameof(centres)).Key, rows, columns, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(centres);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's
+    /// coefficient first: of shape (degree + 1), or (degree + 1, K) for K curves.</summary>
+    /// <remarks>This array: The M places, of any real type.</remarks>
+    /// <param name="y">The real values there, of shape (M) or (M, K).</param>
+    /// <param name="degree">From 0 to 1023.</param>
+    /// <param name="weights">Null, or M factors for the residuals, such as 1 / sigma.</param>
+    /// <param name="cutoff">As in graft_least_squares, once each power is scaled to length 1.</param>
+    /// <param name="squares">Null, or an array of shape (1) or (K) that receives the sums of the squared
+    /// residuals.</param>
+    /// <param name="covariance">Null, or a square array that receives the coefficients' covariance, were the weights
+    /// 1 / sigma.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Polyfit(GraftArray y, int degree, GraftArray? weights = null, double cutoff = -1, GraftArray? squares = null, GraftArray? covariance = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_polyfit(Key, NotNull(y, nameof(y)).Key, degree, weights?.Key ?? default, cutoff, squares?.Key ?? default, covariance?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(y);
+        GC.KeepAlive(weights);
+        GC.KeepAlive(squares);
+        GC.KeepAlive(covariance);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
     /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
     /// <param name="widths">For each axis, the margin before it and then the one after; each 0 or more.</param>
     /// <param name="border">What the margins hold.</param>
@@ -3430,6 +3479,41 @@ public sealed unsafe partial class Formula
             while (call.MustRepeat(Native.graft_formula_apply(Key, inputsRaw, inputs.Length, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(inputs);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives.
+    /// The result has the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns
+    /// for P parameters. It is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the
+    /// device.</summary>
+    /// <remarks>This formula: A formula of one output, with every input bound. A parameter is bound to its start: a
+    /// number, or an array with a value for each fit. Any other array broadcasts against the data, unless the model
+    /// subscripts or samples it.</remarks>
+    /// <param name="data">The samples, of any real type. One that is NaN is left out.</param>
+    /// <param name="parameters">The 1 to 32 inputs to fit, with spaces or commas between them.</param>
+    /// <param name="axes">How many of the data's last axes make one fit.</param>
+    /// <param name="estimator">What to minimise.</param>
+    /// <param name="sigma">Null, or each sample's standard deviation, which broadcasts against the data. Without it,
+    /// errors are scaled by the residuals. Not for Poisson fits.</param>
+    /// <param name="bounds">None, or each parameter's lowest and highest value in turn. They may be infinite.</param>
+    /// <param name="maxIterations">At most 100,000; 0 means 200 in f32, and 2,000 in f64.</param>
+    /// <param name="tolerance">A fit ends within this many standard errors of its minimum; 0 means 0.003 in f32, and
+    /// 1e-8 in f64.</param>
+    /// <param name="threshold">The residual beyond which Huber's cost is linear.</param>
+    /// <param name="covariance">Null, or an array that receives each fit's P by P matrix.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray Fit(GraftArray data, string parameters, int axes = 1, Estimator estimator = Estimator.LeastSquares, GraftArray? sigma = null, double[]? bounds = null, int maxIterations = 0, double tolerance = 0, double threshold = 1, GraftArray? covariance = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (byte* parametersRaw = Utf8.Encode(parameters, nameof(parameters)))
+        fixed (double* boundsRaw = bounds)
+            while (call.MustRepeat(Native.graft_fit(Key, NotNull(data, nameof(data)).Key, parametersRaw, axes, estimator, sigma?.Key ?? default, boundsRaw, bounds?.Length ?? 0, maxIterations, tolerance, threshold, covariance?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(data);
+        GC.KeepAlive(sigma);
+        GC.KeepAlive(covariance);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

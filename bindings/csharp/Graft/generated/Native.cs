@@ -134,6 +134,9 @@ public static unsafe class Native
         "graft_interpolate",
         "graft_covariance",
         "graft_fill_random",
+        "graft_fit",
+        "graft_patches",
+        "graft_polyfit",
         "graft_pad",
         "graft_roll",
         "graft_fft_shift",
@@ -817,170 +820,188 @@ public static unsafe class Native
     public static Status graft_fill_random(IntPtr target, IntPtr state, Distribution distribution, double first, double second, IntPtr firsts, IntPtr seconds) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Distribution, double, double, IntPtr, IntPtr, Status>)Loader.Export(122))(target, state, distribution, first, second, firsts, seconds);
 
+    /// <summary>Fits a model to each curve or window of the data, by Levenberg-Marquardt with automatic derivatives.
+    /// The result has the shape of the axes that count the fits, and then GRAFT_FIT_COLUMN_PARAMETERS + 2 P columns
+    /// for P parameters. It is f64 for f64 data, and otherwise f32. Outside a recording, a long fit may wait for the
+    /// device.</summary>
+    public static Status graft_fit(IntPtr model, IntPtr data, byte* parameters, int axes, Estimator estimator, IntPtr sigma, double* bounds, int boundCount, int maxIterations, double tolerance, double threshold, IntPtr covariance, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, byte*, int, Estimator, IntPtr, double*, int, int, double, double, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(123))(model, data, parameters, axes, estimator, sigma, bounds, boundCount, maxIterations, tolerance, threshold, covariance, @out, created);
+
+    /// <summary>Cuts a window around each of some points. The result has the image's type, and the shape of the axes
+    /// that count the points, then rows and columns, then any channels. A window starts rows // 2 above its centre,
+    /// and columns // 2 to its left.</summary>
+    public static Status graft_patches(IntPtr image, IntPtr centres, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(124))(image, centres, rows, columns, border, fill, @out, created);
+
+    /// <summary>Fits polynomials by least squares, as numpy.polyfit does. The result is f64, with the highest power's
+    /// coefficient first: of shape (degree + 1), or (degree + 1, K) for K curves.</summary>
+    public static Status graft_polyfit(IntPtr x, IntPtr y, int degree, IntPtr weights, double cutoff, IntPtr squares, IntPtr covariance, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, double, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(125))(x, y, degree, weights, cutoff, squares, covariance, @out, created);
+
     /// <summary>Copies an array with margins around it. A margin may be wider than the array.</summary>
     public static Status graft_pad(IntPtr input, long* widths, int widthCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(123))(input, widths, widthCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(126))(input, widths, widthCount, border, fill, @out, created);
 
     /// <summary>Moves elements along axes; those that leave one end enter at the other.</summary>
     public static Status graft_roll(IntPtr input, long* shifts, int shiftCount, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(124))(input, shifts, shiftCount, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(127))(input, shifts, shiftCount, axes, axisCount, @out, created);
 
     /// <summary>Moves a spectrum's zero frequency from position 0 to the centre, n / 2.</summary>
     public static Status graft_fft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(125))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(128))(input, axes, axisCount, @out, created);
 
     /// <summary>Undoes graft_fft_shift, from which it differs at odd sizes.</summary>
     public static Status graft_ifft_shift(IntPtr input, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(126))(input, axes, axisCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(129))(input, axes, axisCount, @out, created);
 
     /// <summary>Joins arrays end to end along one axis.</summary>
     public static Status graft_concatenate(IntPtr* inputs, int inputCount, int axis, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(127))(inputs, inputCount, axis, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr*, int, int, IntPtr, IntPtr*, Status>)Loader.Export(130))(inputs, inputCount, axis, @out, created);
 
     /// <summary>Picks positions along one axis. In the result's shape, the shape of the indices stands in that axis's
     /// place.</summary>
     public static Status graft_take(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(128))(input, indices, axis, indexing, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(131))(input, indices, axis, indexing, @out, created);
 
     /// <summary>Makes a view of a larger shape, by NumPy's rule. Where it repeats elements, it cannot be
     /// written.</summary>
     public static Status graft_array_broadcast(IntPtr array, long* shape, int rank, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, IntPtr*, Status>)Loader.Export(129))(array, shape, rank, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, IntPtr*, Status>)Loader.Export(132))(array, shape, rank, created);
 
     /// <summary>Makes a view of every stretch of one length along an axis. That axis then counts the windows, and a
     /// new last axis runs through each. Where they overlap, it cannot be written.</summary>
     public static Status graft_array_windows(IntPtr array, long length, int axis, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, IntPtr*, Status>)Loader.Export(130))(array, length, axis, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, IntPtr*, Status>)Loader.Export(133))(array, length, axis, created);
 
     /// <summary>Picks by one array of positions for each of some neighbouring axes, as NumPy's a[:, rows, columns]
     /// does. In the result's shape, the broadcast shape of the indices stands in those axes' place.</summary>
     public static Status graft_gather(IntPtr input, IntPtr* indices, int indexCount, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(131))(input, indices, indexCount, axis, indexing, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(134))(input, indices, indexCount, axis, indexing, @out, created);
 
     /// <summary>Writes or adds values at the places that graft_gather would read.</summary>
     public static Status graft_scatter(IntPtr target, IntPtr* indices, int indexCount, IntPtr values, int axis, Combination combination, Indexing indexing) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, IntPtr, int, Combination, Indexing, Status>)Loader.Export(132))(target, indices, indexCount, values, axis, combination, indexing);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr*, int, IntPtr, int, Combination, Indexing, Status>)Loader.Export(135))(target, indices, indexCount, values, axis, combination, indexing);
 
     /// <summary>Picks positions along one axis, with positions of its own for each line, such as those of
     /// graft_argsort.</summary>
     public static Status graft_take_along_axis(IntPtr input, IntPtr indices, int axis, Indexing indexing, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(133))(input, indices, axis, indexing, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Indexing, IntPtr, IntPtr*, Status>)Loader.Export(136))(input, indices, axis, indexing, @out, created);
 
     /// <summary>Repeats each position along an axis some number of times. It does not wait, and so it is told the
     /// result's size.</summary>
     public static Status graft_repeat(IntPtr input, IntPtr counts, long length, int axis, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, int, IntPtr, IntPtr*, Status>)Loader.Export(134))(input, counts, length, axis, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, int, IntPtr, IntPtr*, Status>)Loader.Export(137))(input, counts, length, axis, @out, created);
 
     /// <summary>Copies the lower or upper triangle of each matrix, with 0 elsewhere.</summary>
     public static Status graft_triangle(IntPtr input, int upper, long diagonal, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, IntPtr, IntPtr*, Status>)Loader.Export(135))(input, upper, diagonal, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, IntPtr, IntPtr*, Status>)Loader.Export(138))(input, upper, diagonal, @out, created);
 
     /// <summary>The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is
     /// c64 for f16, f32, c64, bool and 8- or 16-bit integers, and otherwise c128.</summary>
     public static Status graft_fft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(136))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(139))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_fft.</summary>
     public static Status graft_ifft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(137))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(140))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The transform of real values. The last of the given axes keeps only its first n / 2 + 1 frequencies,
     /// of which the others are conjugates.</summary>
     public static Status graft_rfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(138))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(141))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_rfft. The result is f32 or f64.</summary>
     public static Status graft_irfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(139))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(142))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>Gives a length to pad to: the least one, not below the given one, with no prime factor above
     /// 7.</summary>
     public static Status graft_fft_fast_length(long length, long* fast) =>
-        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(140))(length, fast);
+        ((delegate* unmanaged[Stdcall]<long, long*, Status>)Loader.Export(143))(length, fast);
 
     /// <summary>Scales an image so that its outer edges stay its outer edges. The result keeps the image's type,
     /// channels and batch. Edge pixels repeat outside.</summary>
     public static Status graft_resize(IntPtr image, long rows, long columns, Interpolation method, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(141))(image, rows, columns, method, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, Interpolation, IntPtr, IntPtr*, Status>)Loader.Export(144))(image, rows, columns, method, @out, created);
 
     /// <summary>Applies an affine or perspective transform. The result keeps the image's type, channels and batch. A
     /// position that is NaN or more than 2^30 pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_warp(IntPtr image, double* matrix, int matrixLength, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(142))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(145))(image, matrix, matrixLength, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Gives the bits of graft_warp, but takes the matrix from the device, so that an earlier step may
     /// compute it.</summary>
     public static Status graft_warp_by(IntPtr image, IntPtr matrix, long rows, long columns, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(143))(image, matrix, rows, columns, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, long, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(146))(image, matrix, rows, columns, method, border, fill, @out, created);
 
     /// <summary>Reads an image at given positions, as for lens correction or polar unwrapping. The result has the
     /// maps' height and width and the image's type, channels and batch. A position that is NaN or more than 2^30
     /// pixels away gives the fill value, whatever the border.</summary>
     public static Status graft_remap(IntPtr image, IntPtr rowMap, IntPtr columnMap, Interpolation method, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(144))(image, rowMap, columnMap, method, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, Interpolation, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(147))(image, rowMap, columnMap, method, border, fill, @out, created);
 
     /// <summary>The discrete cosine transform, of any length. The result is f32 for f32 and 16-bit data, and
     /// otherwise f64; or complex, for complex values. With ortho scaling its matrix is orthogonal.</summary>
     public static Status graft_dct(IntPtr input, int kind, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(145))(input, kind, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(148))(input, kind, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_dct of the same kind.</summary>
     public static Status graft_idct(IntPtr input, int kind, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(146))(input, kind, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(149))(input, kind, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The transform of a signal with Hermitian symmetry, of which the first half is given. The result is
     /// real.</summary>
     public static Status graft_hfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(147))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(150))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>The inverse of graft_hfft.</summary>
     public static Status graft_ihfft(IntPtr input, int* axes, int axisCount, long* lengths, int lengthCount, Scaling scaling, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(148))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, long*, int, Scaling, IntPtr, IntPtr*, Status>)Loader.Export(151))(input, axes, axisCount, lengths, lengthCount, scaling, @out, created);
 
     /// <summary>Makes a window function, computed in f64.</summary>
     public static Status graft_window(IntPtr context, WindowFunction kind, long length, double parameter, int periodic, ElementType type, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(149))(context, kind, length, parameter, periodic, type, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, WindowFunction, long, double, int, ElementType, IntPtr, IntPtr*, Status>)Loader.Export(152))(context, kind, length, parameter, periodic, type, @out, created);
 
     /// <summary>Convolves every line along one axis with a kernel, by FFT where that is faster. The result is complex
     /// if either array is, and has double precision if graft_fft would give it for either. It is f16 if one is, and
     /// f16 holds the other's type.</summary>
     public static Status graft_convolve_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(150))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(153))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and
     /// conjugated.</summary>
     public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(151))(input, kernel, axis, extent, step, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(154))(input, kernel, axis, extent, step, @out, created);
 
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
     /// a real.</summary>
     public static Status graft_convert_colour(IntPtr image, Colour source, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(152))(image, source, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(155))(image, source, target, @out, created);
 
     /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
     /// at the edges.</summary>
     public static Status graft_demosaic(IntPtr image, Bayer pattern, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(153))(image, pattern, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(156))(image, pattern, target, @out, created);
 
     /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
     /// real pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
     /// its channels from the table, which is then a palette.</summary>
     public static Status graft_look_up(IntPtr image, IntPtr table, int first, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(154))(image, table, first, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(157))(image, table, first, @out, created);
 
     /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
     /// integers that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins
     /// between the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and
     /// channel, shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.</summary>
     public static Status graft_otsu(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(155))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(158))(image, @out, created);
 
     /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
     /// c, so the result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else
     /// i64.</summary>
     public static Status graft_integral(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(156))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(159))(image, @out, created);
 
     /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
     /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
@@ -988,327 +1009,327 @@ public static unsafe class Native
     /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
     /// bits.</summary>
     public static Status graft_match_template(IntPtr image, IntPtr pattern, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(157))(image, pattern, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(160))(image, pattern, @out, created);
 
     /// <summary>Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for
     /// every type, and never waits.</summary>
     public static Status graft_match_template_masked(IntPtr image, IntPtr pattern, IntPtr mask, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(158))(image, pattern, mask, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(161))(image, pattern, mask, @out, created);
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
     /// are NaN. A plateau of equal scores counts once, at its first pixel.</summary>
     public static Status graft_find_peaks(IntPtr scores, long count, long radius, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(159))(scores, count, radius, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(162))(scores, count, radius, @out, created);
 
     /// <summary>Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed.
     /// A picture with no edges is refused. Waits for the device.</summary>
     public static Status graft_shape_model_create(IntPtr pattern, IntPtr mask, double leastAngle, double greatestAngle, double leastScale, double greatestScale, int polarity, IntPtr* model) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, double, double, double, int, IntPtr*, Status>)Loader.Export(160))(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, polarity, model);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, double, double, double, int, IntPtr*, Status>)Loader.Export(163))(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, polarity, model);
 
     /// <summary>Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and
     /// column of the pattern's centre, the angle, the scale and the score, best first. The score is about the visible
     /// share of the edges. Rows for which no part is left are NaN.</summary>
     public static Status graft_shape_model_find(IntPtr model, IntPtr image, long count, double minScore, double maxOverlap, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, double, double, IntPtr, IntPtr*, Status>)Loader.Export(161))(model, image, count, minScore, maxOverlap, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, double, double, IntPtr, IntPtr*, Status>)Loader.Export(164))(model, image, count, minScore, maxOverlap, @out, created);
 
     /// <summary>Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64,
     /// shaped (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order
     /// in which the edges are met. Rows for which no edge is left are NaN.</summary>
     public static Status graft_calipers(IntPtr image, IntPtr starts, IntPtr ends, double width, double sigma, EdgePolarity polarity, double minContrast, long count, IntPtr pose, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, double, EdgePolarity, double, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(162))(image, starts, ends, width, sigma, polarity, minContrast, count, pose, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, double, EdgePolarity, double, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(165))(image, starts, ends, width, sigma, polarity, minContrast, count, pose, @out, created);
 
     /// <summary>Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4):
     /// the row and column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and
     /// their rms distance. It is NaN with fewer than 2 distinct points.</summary>
     public static Status graft_fit_line(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(163))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(166))(points, @out, created);
 
     /// <summary>Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
     /// 4): row, column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie
     /// in a line.</summary>
     public static Status graft_fit_circle(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(164))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(167))(points, @out, created);
 
     /// <summary>Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
     /// 6): row, column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise
     /// as displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits
     /// them.</summary>
     public static Status graft_fit_ellipse(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(165))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(168))(points, @out, created);
 
     /// <summary>Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
     /// phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is
     /// flat or has a pixel that is not finite.</summary>
     public static Status graft_phase_correlate(IntPtr reference, IntPtr moving, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(166))(reference, moving, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(169))(reference, moving, @out, created);
 
     /// <summary>Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023
     /// or 4,095; the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns,
     /// channels).</summary>
     public static Status graft_unpack(IntPtr raw, CameraFormat format, long rows, long columns, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, CameraFormat, long, long, IntPtr, IntPtr*, Status>)Loader.Export(167))(raw, format, rows, columns, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, CameraFormat, long, long, IntPtr, IntPtr*, Status>)Loader.Export(170))(raw, format, rows, columns, @out, created);
 
     /// <summary>Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The
     /// result is f32, shaped (2, rows, columns): the row map and then the column map.</summary>
     public static Status graft_lens_map(IntPtr context, double* camera, int cameraLength, double* distortion, int distortionLength, long rows, long columns, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, long, long, IntPtr, IntPtr*, Status>)Loader.Export(168))(context, camera, cameraLength, distortion, distortionLength, rows, columns, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, long, long, IntPtr, IntPtr*, Status>)Loader.Export(171))(context, camera, cameraLength, distortion, distortionLength, rows, columns, @out, created);
 
     /// <summary>Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A
     /// shape with a value that is not finite is left out.</summary>
     public static Status graft_draw(IntPtr image, IntPtr shapes, Figure figure, double* colour, int colourLength, double thickness, IntPtr pose) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Figure, double*, int, double, IntPtr, Status>)Loader.Export(169))(image, shapes, figure, colour, colourLength, thickness, pose);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Figure, double*, int, double, IntPtr, Status>)Loader.Export(172))(image, shapes, figure, colour, colourLength, thickness, pose);
 
     /// <summary>Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with
     /// a first axis more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it
     /// shrinks, and else repeated.</summary>
     public static Status graft_render(IntPtr image, long rows, long columns, double* window, int windowLength, IntPtr palette, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(170))(image, rows, columns, window, windowLength, palette, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(173))(image, rows, columns, window, windowLength, palette, @out, created);
 
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>
     public static Status graft_label(IntPtr mask, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(171))(mask, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(174))(mask, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_label_fixed(IntPtr mask, IntPtr count, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(172))(mask, count, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(175))(mask, count, connectivity, @out, created);
 
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     public static Status graft_blobs(IntPtr labels, long count, IntPtr grey, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(173))(labels, count, grey, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(176))(labels, count, grey, @out, created);
 
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(174))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(177))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(175))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(178))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(176))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(179))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(177))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(180))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>As graft_correlate, but takes the weights from the device. One that is not finite spoils the
     /// results.</summary>
     public static Status graft_correlate_by(IntPtr image, IntPtr weights, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(178))(image, weights, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(181))(image, weights, border, fill, @out, created);
 
     /// <summary>As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils
     /// the results.</summary>
     public static Status graft_correlate_separable_by(IntPtr image, IntPtr weightsY, IntPtr weightsX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(179))(image, weightsY, weightsX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(182))(image, weightsY, weightsX, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32
     /// bits or more. It is positive where values grow with the index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(180))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(183))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(181))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(184))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(182))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(185))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(183))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(186))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(184))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(187))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(185))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(188))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(186))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(189))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(187))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(190))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 
     /// <summary>As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is
     /// 0.</summary>
     public static Status graft_adaptive_threshold_by(IntPtr image, IntPtr offset, int rows, int columns, LocalMean mean, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(188))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(191))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
 
     /// <summary>Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's
     /// type.</summary>
     public static Status graft_nd_gaussian(IntPtr input, double* sigmas, int sigmaCount, int* orders, int orderCount, int* radii, int radiusCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(189))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(192))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
 
     /// <summary>Gives the sum of the second derivatives of a Gaussian blur, in the input's type.</summary>
     public static Status graft_nd_gaussian_laplace(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(190))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(193))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the length of the gradient of a Gaussian blur, in the input's type.</summary>
     public static Status graft_nd_gaussian_gradient(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(191))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(194))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the sum of the second differences, in the input's type.</summary>
     public static Status graft_nd_laplace(IntPtr input, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(192))(input, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(195))(input, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives Sobel's derivative, unscaled, in the input's type.</summary>
     public static Status graft_nd_sobel(IntPtr input, int axis, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(193))(input, axis, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(196))(input, axis, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the mean of a box around each element, at about the same cost for any size.</summary>
     public static Status graft_nd_uniform(IntPtr input, int* sizes, int sizeCount, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(194))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(197))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each element. The weights are not flipped. An element under
     /// a zero weight takes no part.</summary>
     public static Status graft_nd_correlate(IntPtr input, IntPtr weights, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(195))(input, weights, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(198))(input, weights, origins, originCount, border, fill, @out, created);
 
     /// <summary>Picks one of the values in a window around each element, or gives a top hat.</summary>
     public static Status graft_nd_rank_filter(IntPtr input, RankFilter filter, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(196))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(199))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
 
     /// <summary>Erodes, dilates, opens or closes a mask of any rank. The result is bool.</summary>
     public static Status graft_nd_binary_morphology(IntPtr mask, Morphology operation, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, int iterations, int outside, IntPtr within, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(197))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(200))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
 
     /// <summary>Numbers the connected groups of set elements from 1, in row-major order of their first elements. The
     /// result is i32. In a batch the numbers run on. Waits for the device.</summary>
     public static Status graft_nd_label(IntPtr mask, int axes, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(198))(mask, axes, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(201))(mask, axes, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_nd_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_nd_label_fixed(IntPtr mask, IntPtr count, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(199))(mask, count, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(202))(mask, count, axes, connectivity, @out, created);
 
     /// <summary>Spreads seeds through a mask, however winding it is. The result is bool, and includes every
     /// seed.</summary>
     public static Status graft_nd_propagate(IntPtr seeds, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(200))(seeds, mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(203))(seeds, mask, axes, connectivity, @out, created);
 
     /// <summary>Sets the background that is not connected with the array's faces. The result is bool.</summary>
     public static Status graft_nd_fill_holes(IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(201))(mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(204))(mask, axes, connectivity, @out, created);
 
     /// <summary>Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there
     /// is none. The result is f64; with an out of f32 the work is in 32 bits too.</summary>
     public static Status graft_nd_distance(IntPtr mask, int axes, double* spacing, int spacingCount, IntPtr indices, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(202))(mask, axes, spacing, spacingCount, indices, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(205))(mask, axes, spacing, spacingCount, indices, @out, created);
 
     /// <summary>Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an
     /// axis for its coordinates. The result is f64, but a minimum or maximum has the input's type.</summary>
     public static Status graft_nd_statistic(IntPtr input, LabelStatistic statistic, IntPtr labels, IntPtr index, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(203))(input, statistic, labels, index, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(206))(input, statistic, labels, index, @out, created);
 
     /// <summary>Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's
     /// type.</summary>
     public static Status graft_nd_map_coordinates(IntPtr input, IntPtr coordinates, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(204))(input, coordinates, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(207))(input, coordinates, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may
     /// move.</summary>
     public static Status graft_nd_affine(IntPtr input, double* matrix, int matrixCount, long* shape, int rank, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(205))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(208))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Moves an array by any distance, by a B-spline.</summary>
     public static Status graft_nd_shift(IntPtr input, double* shifts, int shiftCount, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(206))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(209))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Resamples an array to another shape, by a B-spline.</summary>
     public static Status graft_nd_zoom(IntPtr input, long* shape, int rank, int byEdges, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(207))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(210))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Turns an array about its centre, by a B-spline.</summary>
     public static Status graft_nd_rotate(IntPtr input, double degrees, int firstAxis, int secondAxis, int reshape, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(208))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(211))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
     /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges, and of
     /// neighbours that were flooded together the first in row-major order wins. Waits for the device.</summary>
     public static Status graft_watershed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(209))(image, markers, mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(212))(image, markers, mask, axes, connectivity, @out, created);
 
     /// <summary>Gives the labels of graft_watershed without waiting, if its rounds suffice.</summary>
     public static Status graft_watershed_fixed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(210))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(213))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
 
     /// <summary>Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how
     /// paths wind. The result has their type, or a floating one if they differ.</summary>
     public static Status graft_reconstruct(IntPtr seed, IntPtr mask, int axes, int connectivity, int erode, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(211))(seed, mask, axes, connectivity, erode, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(214))(seed, mask, axes, connectivity, erode, @out, created);
 
     /// <summary>Marks the plateaus, of one element or more, on which every element is the highest of the box around
     /// it. A flat image has none, and NaN is never one. The result is bool.</summary>
     public static Status graft_local_maxima(IntPtr image, int* radii, int radiusCount, double threshold, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(212))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(215))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
 
     /// <summary>Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and
     /// row i describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets
     /// area 0 and NaN elsewhere.</summary>
     public static Status graft_measure(IntPtr labels, long count, IntPtr grey, int axes, double* spacing, int spacingCount, Region* properties, int propertyCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, Region*, int, IntPtr, IntPtr*, Status>)Loader.Export(213))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, Region*, int, IntPtr, IntPtr*, Status>)Loader.Export(216))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
 
     /// <summary>Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.</summary>
     public static Status graft_select_blobs(IntPtr labels, IntPtr keep, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(214))(labels, keep, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(217))(labels, keep, count, @out, created);
 
     /// <summary>Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.</summary>
     public static Status graft_canny(IntPtr image, double sigma, double low, double high, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(215))(image, sigma, low, high, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(218))(image, sigma, low, high, @out, created);
 
     /// <summary>Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them.
     /// The result has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own
     /// range.</summary>
     public static Status graft_clahe(IntPtr image, int tilesDown, int tilesAcross, double clip, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(216))(image, tilesDown, tilesAcross, clip, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(219))(image, tilesDown, tilesAcross, clip, @out, created);
 
     /// <summary>Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The
     /// result is bool. Waits for the device.</summary>
     public static Status graft_skeletonize(IntPtr mask, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(217))(mask, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(220))(mask, @out, created);
 
     /// <summary>Gives the lines of graft_skeletonize without waiting, if its rounds suffice.</summary>
     public static Status graft_skeletonize_fixed(IntPtr mask, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(218))(mask, rounds, unfinished, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(221))(mask, rounds, unfinished, @out, created);
 
     /// <summary>Traces closed contours between pixel centres, with the inside on their right. Each ends with its
     /// first point again. Pixels inside join only by their sides. Waits for the device.</summary>
     public static Status graft_contours(IntPtr image, double level, IntPtr* points, IntPtr* offsets) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(219))(image, level, points, offsets);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(222))(image, level, points, offsets);
 
     /// <summary>Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does
     /// not wait.</summary>
     public static Status graft_contours_fixed(IntPtr image, double level, long capacity, IntPtr offsets, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(220))(image, level, capacity, offsets, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(223))(image, level, capacity, offsets, count, @out, created);
 
     /// <summary>Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the
     /// web's coordinates. Waits for the device.</summary>
     public static Status graft_blob_stream_push(IntPtr mask, IntPtr state, IntPtr grey, int connectivity, int last, IntPtr* table) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(221))(mask, state, grey, connectivity, last, table);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(224))(mask, state, grey, connectivity, last, table);
 
     /// <summary>Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused
     /// rows have area 0.</summary>
     public static Status graft_blob_stream_push_fixed(IntPtr mask, IntPtr state, long capacity, IntPtr count, IntPtr grey, int connectivity, int last, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(222))(mask, state, capacity, count, grey, connectivity, last, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(225))(mask, state, capacity, count, grey, connectivity, last, @out, created);
 }

@@ -12,7 +12,23 @@ from .._types import as_pair
 if TYPE_CHECKING:
     from .._arrays import Operand
 
-__all__: list[str] = ['bilateral', 'box', 'convert_colour', 'demosaic', 'find_peaks', 'fit_circle', 'fit_ellipse', 'fit_line', 'integral', 'look_up', 'median', 'otsu', 'phase_correlate', 'remap']
+__all__: list[str] = ['bilateral', 'box', 'convert_colour', 'demosaic', 'find_peaks', 'fit_circle', 'fit_ellipse', 'fit_line', 'integral', 'look_up', 'median', 'otsu', 'patches', 'phase_correlate', 'remap']
+
+
+def patches(a: Operand, centres: Operand, size: int | Sequence[int], *, border: str = 'constant', fill: float = 0, out: Array | None = None) -> Array:
+    """Cuts a window around each of some points. The result has the image's type, and the shape of the axes that count
+    the points, then rows and columns, then any channels. A window starts rows // 2 above its centre, and columns // 2
+    to its left.
+
+    a: (H, W) or (H, W, C); with image numbers among the centres, (N, H, W) or (N, H, W, C).
+    centres: (..., 2) for row and column, or (..., 3) with the image's number first; for (N, H, W, C), also (N, ..., 2).
+    Reals are rounded, and NaN gives a window of fill.
+    size: One number, or two. A window's height. Its width.
+    border: What lies outside the image.
+    fill: The constant border's value. NaN makes a fit leave those samples out.
+    """
+    a = asarray(a)
+    return routine(_raw.patches, a, asarray(centres, context=a.context), *as_pair(size, "size"), border, fill, out=out)
 
 
 def remap(a: Operand, rows: Operand, columns: Operand, method: str = 'linear', *, border: str = 'constant', fill: float = 0.0, out: Array | None = None) -> Array:
