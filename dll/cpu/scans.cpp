@@ -26,10 +26,12 @@ void sum_rows(const View& input, const View& output) {
 // Walks down bands of neighbouring columns.
 template <class T, class Sum>
 void sum_columns(const View& input, const View& output) {
-  constexpr i64 band = 512;
-  const i64 length = input.shape[1], inner = input.shape[2], bands = ceil_div(inner, band);
+  constexpr i64 widest = 4096;
+  const i64 length = input.shape[1], inner = input.shape[2];
+  const i64 band = std::clamp(round_up(ceil_div(inner * input.shape[0], thread_count()), 64), i64{256}, widest);
+  const i64 bands = ceil_div(inner, band);
   parallel_for(input.shape[0] * bands, piece_values / (length * std::min(inner, band)), [&](i64 first, i64 end) {
-    std::array<Sum, band> sums;
+    std::array<Sum, widest> sums;
     for (i64 job = first; job < end; ++job) {
       const i64 left = job % bands * band, width = std::min(band, inner - left);
       const T* from = input.as<T>() + job / bands * length * inner + left;

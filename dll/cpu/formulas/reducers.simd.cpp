@@ -108,13 +108,42 @@ void absorb(State& state, const T* values, const Second* seconds, int count) {
   state.merge(merged<State>(count, [&](int at) { return State::of(values[at], seconds[at]); }));
 }
 
+// The order does not matter, so the ways are folded in halves.
+template <class T, bool largest>
+void absorb(Extreme<T, largest>& state, const T* values, const T* /*seconds*/, int count) {
+  constexpr int ways = 16;
+  using State = Extreme<T, largest>;
+  if (count < ways) return state.merge(merged<State>(count, [&](int at) { return State{values[at]}; }));
+  State partial[2 * ways];
+  const auto take = [&](int first, int at) {
+    for (int way = 0; way < ways; ++way) partial[first + way].merge({values[at + way]});
+  };
+  int at = 0;
+  for (; at + 2 * ways <= count; at += 2 * ways) {
+    for (int way = 0; way < 2 * ways; ++way) partial[way].merge({values[at + way]});
+  }
+  if (at + ways <= count) take(0, at);
+  take(ways, count - ways);
+  for (int half = ways; half > 0; half /= 2) {
+    for (int way = 0; way < half; ++way) partial[way].merge(partial[half + way]);
+  }
+  state.merge(partial[0]);
+}
+
 // Positions matter only in the rare block that holds a contender.
 template <class T, bool largest, class Position>
 void absorb(FirstExtreme<T, largest, Position>& state, const T* values, const Position* positions, int count) {
   Extreme<T, largest> block;
   absorb(block, values, values, count);
   if (state.extreme.beats(block)) return;
-  for (int at = 0; at < count; ++at) state.merge({{values[at]}, positions[at]});
+  constexpr Position none = std::numeric_limits<Position>::max();
+  Position first = none;
+  for (int at = 0; at < count; ++at) {
+    const Position position = positions[at];
+    const Position candidate = block.beats({values[at]}) ? none : position;
+    first = candidate < first ? candidate : first;
+  }
+  state.merge({block, first});
 }
 
 // Two sums over the block are far cheaper than a merge for each value.

@@ -23,12 +23,25 @@ void check_range(const Array& indices, int axis, i64 size) {
   }
 }
 
-std::string_view formula_for(Indexing indexing) {
+std::string position_for(Indexing indexing) {
   switch (indexing) {
-    case Indexing::wrap: return "out[a, i, b] = input[a, indices[i] % size(input, 1), b]";
-    case Indexing::clip: return "out[a, i, b] = input[a, clamp(i64(indices[i]), 0, size(input, 1) - 1), b]";
-    default: return "let at = i64(indices[i]); out[a, i, b] = input[a, where(at < 0, at + size(input, 1), at), b]";
+    case Indexing::wrap: return "indices[i] % size(input, 1)";
+    case Indexing::clip: return "clamp(i64(indices[i]), 0, size(input, 1) - 1)";
+    default: return "where(indices[i] < 0, i64(indices[i]) + size(input, 1), i64(indices[i]))";
   }
+}
+
+void gather(const Array& input, const Array& indices, Indexing indexing, const Array& target) {
+  constexpr i64 long_row = 8, many = 1 << 16;
+  if (input.shape[2] < long_row || target.size() < many || input.shape[1] > std::numeric_limits<i32>::max()) {
+    evaluate("out[a, i, b] = input[a, " + position_for(indexing) + ", b]", {{"input", input}, {"indices", indices}},
+             &target);
+    return;
+  }
+  // A row shares one position, which then needs no arithmetic in 64 bits.
+  const Array positions(input.context(), Type::i32, indices.shape);
+  evaluate("out[i] = " + position_for(indexing), {{"input", input}, {"indices", indices}}, &positions);
+  evaluate("out[a, i, b] = input[a, positions[i], b]", {{"input", input}, {"positions", positions}}, &target);
 }
 
 }  // namespace
@@ -44,9 +57,7 @@ Array take(const Array& input, const Array& indices, i32 axis, Indexing indexing
   if (indexing == Indexing::checked) check_range(indices, along, input.shape[along]);
   if (result.target().empty()) return result.finish();
   const Array target = as_three_axes(result.target(), along, along + indices.rank());
-  evaluate(formula_for(indexing),
-           {{"input", as_three_axes(input, along, along + 1)}, {"indices", reshaped(indices, {indices.size()})}},
-           &target);
+  gather(as_three_axes(input, along, along + 1), reshaped(indices, {indices.size()}), indexing, target);
   return result.finish();
 }
 
