@@ -450,7 +450,7 @@ typedef graft_int32 graft_spline_mode;
 
 /* The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-
  * image's regionprops. Coordinates are depth, row and column, even in an image. */
-typedef graft_int32 graft_region;
+typedef graft_int32 graft_region_property;
 #define GRAFT_REGION_AREA (0) /* The number of elements, times the size of one. */
 #define GRAFT_REGION_CENTROID (1) /* Three columns. */
 #define GRAFT_REGION_BBOX (4) /* Six columns, in elements: the first coordinates, then those after the last. */
@@ -2631,8 +2631,9 @@ graft_status GRAFT_CALL graft_nd_rotate(graft_array input, double degrees, graft
 /* ---- Segmentation and shapes ---- */
 
 /* Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0.
- * The result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that
- * were flooded together the first in row-major order wins. Waits for the device.
+ * The result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours that flood
+ * together are ranked by where they were flooded from, up to four steps back, and then in row-major order. Waits
+ * for the device.
  *   image: The levels, of any real type. NaN is the highest.
  *   markers: Integer labels in the same shape, and 0 elsewhere.
  *   mask: If given, the flood stays where this is not 0.
@@ -2702,8 +2703,8 @@ graft_status GRAFT_CALL graft_local_maxima(graft_array image, const graft_int32*
  *   out: An array of the result's shape to write, or null.
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes,
-    const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count,
-    graft_array out, graft_array* created);
+    const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32
+    property_count, graft_array out, graft_array* created);
 
 /* Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
  *   labels: Integers of any shape. Those without a flag become 0.

@@ -1856,8 +1856,8 @@ static __inline graft_status GRAFT_CALL graft_local_maxima(graft_array image, co
 }
 
 #define graft_measure graft_loaded_measure
-static __inline graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count, graft_array out, graft_array* created) {
-  typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count, graft_array out, graft_array* created);
+static __inline graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32 property_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32 property_count, graft_array out, graft_array* created);
   const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[216];
   return graft_target ? graft_loader_pass(graft_target(labels, count, grey, axes, spacing, spacing_count, properties, property_count, out, created)) : graft_loader_missing("graft_measure");
 }

@@ -148,9 +148,8 @@ __device__ void time_plateau_tile(const Shared<BasinWork>& a) {
 
 template <class Level>
 __device__ void find_sources(const Shared<BasinWork>& a) {
-  for_each_item(a.share, [&](i32 voxel) {
-    a.work.origins[voxel] = flooded_from(a.work.grid, static_cast<const Level*>(a.work.levels), a.work.times, voxel);
-  });
+  const FloodOrder<Level> order{static_cast<const Level*>(a.work.levels), a.work.times, a.work.sources};
+  for_each_item(a.share, [&](i32 voxel) { a.work.origins[voxel] = order.flooded_from(a.work.grid, voxel); });
 }
 
 }  // namespace

@@ -38,6 +38,7 @@ struct BasinWork {
   VoxelGrid grid;
   const void* levels;
   u32* times;
+  const i32* sources;
   i32* origins;
   i32* due;  // Per tile: the last round that must visit it.
   i32 round;
@@ -56,6 +57,6 @@ struct UniteWork {
   i32* parents;
 };
 
-static_assert(sizeof(Shared<FloodWork>) == 296 && sizeof(Shared<BasinWork>) == 304 && sizeof(Shared<ThinWork>) == 280);
+static_assert(sizeof(Shared<FloodWork>) == 296 && sizeof(Shared<BasinWork>) == 312 && sizeof(Shared<ThinWork>) == 280);
 
 }  // namespace graft::cuda

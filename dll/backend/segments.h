@@ -25,7 +25,7 @@ class Segments : public Family {
   // Completes `times`, which start as marker_time or unknown_time.
   virtual void time_plateaus(const VoxelGrid& grid, const View& levels, u32* times, i64 rounds, i32* unfinished) = 0;
 
-  // For each voxel, the one at which flooded_from ends if it is repeated.
+  // For each voxel, the one at which FloodOrder::flooded_from ends if it is repeated.
   virtual void trace_basins(const VoxelGrid& grid, const View& levels, const u32* times, i32* origins) = 0;
 
   virtual void thin(const VoxelGrid& grid, u8* pixels, i64 rounds, i32* unfinished) = 0;

@@ -14,6 +14,7 @@ import graft
 from graft import image, ndimage
 
 SPACING = (1.0, 0.325, 0.325)  # micrometres
+MOST_NUCLEI = 4096
 CELL = 32  # The synthetic stack has one pair of nuclei in each cube of this side, in micrometres.
 
 STACK = """
@@ -38,12 +39,12 @@ def split(mask: graft.Array, spacing: Sequence[float], radius: float) -> graft.A
     depth = graft.empty(mask.shape, np.float32)
     ndimage.distance_transform_edt(mask, spacing, distances=depth)
     peaks = image.local_maxima(depth, [round(radius / step) for step in spacing], radius / 2, volume=volume)
-    seeds, _ = ndimage.label(peaks, np.ones((3,) * mask.ndim), capacity=0)
+    seeds, _ = ndimage.label(peaks, np.ones((3,) * mask.ndim), capacity=MOST_NUCLEI)
     depth *= -1
     return image.watershed(depth, seeds, mask, volume=volume, rounds=0, out=seeds)
 
 
-def nuclei(picture: Any, spacing: Sequence[float], blur: float, radius: float, capacity: int = 4096) -> Any:
+def nuclei(picture: Any, spacing: Sequence[float], blur: float, radius: float, capacity: int = MOST_NUCLEI) -> Any:
     """A row for each nucleus: its size, its centroid and its mean level."""
     picture = graft.asarray(picture)
     options: dict[str, Any] = {"spacing": spacing, "volume": picture.ndim == 3, "capacity": capacity}

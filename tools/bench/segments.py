@@ -1,7 +1,9 @@
 """Segmentation and volumes beside CuPy and cuCIM, or on the CPU beside SciPy and scikit-image."""
 
 import importlib
+import runpy
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Optional
 
@@ -137,8 +139,43 @@ def _rows(shape: tuple[int, ...], volume_shape: tuple[int, ...]) -> Iterator[Row
     )
 
 
+def _nuclei_by_peers(library: Any, stack: Any, example: Any) -> Any:
+    """The number of nuclei. cuCIM has no watershed, so that step runs on the CPU."""
+    import cupy
+    from skimage.segmentation import watershed
+
+    spacing, nd = example["SPACING"], library.ndimage
+    smooth = nd.gaussian_filter(stack, [0.5 / step for step in spacing])
+    mask = nd.binary_fill_holes(smooth > library.scikit("filters").threshold_otsu(smooth))
+    depth = nd.distance_transform_edt(mask, spacing, float64_distances=False)
+    peaks = (depth == nd.maximum_filter(depth, [2 * round(3 / step) + 1 for step in spacing])) & (depth > 1.5)
+    seeds, _ = nd.label(peaks, cupy.ones((3, 3, 3)))
+    labels = cupy.asarray(watershed((-depth).get(), seeds.get(), mask=mask.get()))
+    kept = 1 + cupy.flatnonzero(cupy.bincount(labels.ravel())[1:] * np.prod(spacing) >= 27)
+    return len(nd.mean(stack, labels, kept).get())
+
+
+def _job() -> Row:
+    example = runpy.run_path(str(Path(__file__).parents[2] / "examples" / "python" / "nuclei.py"))
+    stack = example["synthetic_stack"]((96, 985, 985)).numpy()
+
+    def ours() -> int:
+        return len(example["nuclei"](stack, example["SPACING"], 0.5, 3))
+
+    def times() -> Times:
+        import cupy
+
+        counts: list[int] = []
+        time = wall_time(lambda: counts.append(_nuclei_by_peers(_libraries(True), cupy.asarray(stack), example)), 1)
+        check("Nuclei", np.array(ours()), np.array(counts[0]), 0.02 * counts[0])
+        return {"CuPy, with scikit-image's watershed": time}
+
+    return Row("Nuclei in a stack of 96 x 985 x 985", lambda: wall_time(ours), times, 1.1)
+
+
 def rows() -> Iterator[Row]:
-    return _rows(IMAGE, VOLUME)
+    yield from _rows(IMAGE, VOLUME)
+    yield _job()
 
 
 def cpu_rows() -> Iterator[Row]:

@@ -453,7 +453,7 @@ enum class SplineMode : graft_int32 {
 
 // The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-
 // image's regionprops. Coordinates are depth, row and column, even in an image.
-enum class Region : graft_int32 {
+enum class RegionProperty : graft_int32 {
   area = GRAFT_REGION_AREA,  // The number of elements, times the size of one.
   centroid = GRAFT_REGION_CENTROID,  // Three columns.
   bbox = GRAFT_REGION_BBOX,  // Six columns, in elements: the first coordinates, then those after the last.
@@ -1073,8 +1073,9 @@ class Array : public detail::Object<graft_array> {
   // Turns an array about its centre, by a B-spline.
   Array nd_rotate(double degrees, graft_int32 first_axis = 0, graft_int32 second_axis = 1, bool reshape = true, graft_int32 order = 3, SplineMode mode = SplineMode::constant, double fill = 0.0, bool prefilter = true, const Array& out = Array()) const;
   // Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0. The
-  // result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that were
-  // flooded together the first in row-major order wins. Waits for the device.
+  // result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours that flood
+  // together are ranked by where they were flooded from, up to four steps back, and then in row-major order. Waits
+  // for the device.
   Array watershed(const Array& markers, const Array& mask = Array(), graft_int32 axes = 2, graft_int32 connectivity = 1, const Array& out = Array()) const;
   // Gives the labels of graft_watershed without waiting, if its rounds suffice.
   Array watershed_fixed(const Array& markers, const Array& mask = Array(), graft_int32 axes = 2, graft_int32 connectivity = 1, graft_int64 rounds = 0, const Array& unfinished = Array(), const Array& out = Array()) const;
@@ -1087,7 +1088,7 @@ class Array : public detail::Object<graft_array> {
   // Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and row i
   // describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0 and
   // NaN elsewhere.
-  Array measure(graft_int64 count, const Array& grey = Array(), graft_int32 axes = 2, const std::vector<double>& spacing = {}, const std::vector<Region>& properties = {}, const Array& out = Array()) const;
+  Array measure(graft_int64 count, const Array& grey = Array(), graft_int32 axes = 2, const std::vector<double>& spacing = {}, const std::vector<RegionProperty>& properties = {}, const Array& out = Array()) const;
   // Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
   Array select_blobs(const Array& keep, const Array& count = Array(), const Array& out = Array()) const;
   // Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.
@@ -2963,7 +2964,7 @@ inline Array Array::local_maxima(const std::vector<graft_int32>& radii, double t
   return out ? out : Array(created_);
 }
 
-inline Array Array::measure(graft_int64 count, const Array& grey, graft_int32 axes, const std::vector<double>& spacing, const std::vector<Region>& properties, const Array& out) const {
+inline Array Array::measure(graft_int64 count, const Array& grey, graft_int32 axes, const std::vector<double>& spacing, const std::vector<RegionProperty>& properties, const Array& out) const {
   graft_array created_ = {};
   check(graft_measure(handle(), count, grey.handle(), axes, spacing.data(), detail::count(spacing), reinterpret_cast<const graft_int32*>(properties.data()), detail::count(properties), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);

@@ -377,8 +377,8 @@ const
   GRAFT_SPLINE_MODE_WRAP = 5; // It repeats, with its first and last centres at one place.
   GRAFT_SPLINE_MODE_GRID_WRAP = 6; // b c d | a b c d | a b c.
 
-  // TGraftRegion: The properties that graft_measure finds, and their first columns in its table. The meanings are
-  // those of scikit-image's regionprops. Coordinates are depth, row and column, even in an image.
+  // TGraftRegionProperty: The properties that graft_measure finds, and their first columns in its table. The meanings
+  // are those of scikit-image's regionprops. Coordinates are depth, row and column, even in an image.
   GRAFT_REGION_AREA = 0; // The number of elements, times the size of one.
   GRAFT_REGION_CENTROID = 1; // Three columns.
   GRAFT_REGION_BBOX = 4; // Six columns, in elements: the first coordinates, then those after the last.
@@ -432,7 +432,7 @@ type
   TGraftMorphology = Integer;
   TGraftLabelStatistic = Integer;
   TGraftSplineMode = Integer;
-  TGraftRegion = Integer;
+  TGraftRegionProperty = Integer;
   TGraftBlobStreamState = Integer;
   TGraftSizes = array of Int64;
 
@@ -1004,8 +1004,9 @@ type
       AOrder: Integer = 3; AMode: TGraftSplineMode = GRAFT_SPLINE_MODE_CONSTANT; AFill: Double = 0.0; APrefilter:
       Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
     // Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0.
-    // The result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours
-    // that were flooded together the first in row-major order wins. Waits for the device.
+    // The result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours that flood
+    // together are ranked by where they were flooded from, up to four steps back, and then in row-major order. Waits
+    // for the device.
     function Watershed(const AMarkers: IGraftArray; const AMask: IGraftArray = nil; AAxes: Integer = 2; AConnectivity:
       Integer = 1; const AOut: IGraftArray = nil): IGraftArray;
     // Gives the labels of graft_watershed without waiting, if its rounds suffice.
@@ -1024,7 +1025,7 @@ type
     // describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0
     // and NaN elsewhere.
     function Measure(ACount: Int64; const AGrey: IGraftArray; AAxes: Integer; const ASpacing: array of Double; const
-      AProperties: array of TGraftRegion; const AOut: IGraftArray = nil): IGraftArray;
+      AProperties: array of TGraftRegionProperty; const AOut: IGraftArray = nil): IGraftArray;
     // Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.
     function SelectBlobs(const AKeep: IGraftArray; const ACount: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
@@ -1903,7 +1904,7 @@ type
     function LocalMaxima(const ARadii: array of Integer; AThreshold: Double; AAxes: Integer = 2; AConnectivity:
       Integer = 0; const AOut: IGraftArray = nil): IGraftArray;
     function Measure(ACount: Int64; const AGrey: IGraftArray; AAxes: Integer; const ASpacing: array of Double; const
-      AProperties: array of TGraftRegion; const AOut: IGraftArray = nil): IGraftArray;
+      AProperties: array of TGraftRegionProperty; const AOut: IGraftArray = nil): IGraftArray;
     function SelectBlobs(const AKeep: IGraftArray; const ACount: IGraftArray = nil; const AOut: IGraftArray = nil):
       IGraftArray;
     function Canny(ASigma: Double; ALow: Double; AHigh: Double; const AOut: IGraftArray = nil): IGraftArray;
@@ -4246,7 +4247,7 @@ begin
 end;
 
 function TGraftArray.Measure(ACount: Int64; const AGrey: IGraftArray; AAxes: Integer; const ASpacing: array of Double;
-  const AProperties: array of TGraftRegion; const AOut: IGraftArray): IGraftArray;
+  const AProperties: array of TGraftRegionProperty; const AOut: IGraftArray): IGraftArray;
 var
   LCreated: Pointer;
 begin

@@ -43,7 +43,7 @@ RANK_FILTER = {'minimum': 0, 'median': 1, 'maximum': 2, 'white_tophat': 3, 'blac
 MORPHOLOGY = {'erosion': 0, 'dilation': 1, 'opening': 2, 'closing': 3}
 LABEL_STATISTIC = {'sum': 0, 'mean': 1, 'variance': 2, 'minimum': 3, 'maximum': 4, 'center_of_mass': 5}
 SPLINE_MODE = {'constant': 0, 'grid_constant': 1, 'nearest': 2, 'reflect': 3, 'mirror': 4, 'wrap': 5, 'grid_wrap': 6}
-REGION = {'area': 0, 'centroid': 1, 'bbox': 4, 'perimeter': 10, 'orientation': 11, 'axis_major_length': 12, 'axis_minor_length': 13, 'eccentricity': 14, 'euler_number': 15, 'area_convex': 16, 'solidity': 17, 'feret_diameter_max': 18, 'intensity_mean': 19, 'intensity_std': 20, 'centroid_weighted': 21, 'columns': 24}
+REGION_PROPERTY = {'area': 0, 'centroid': 1, 'bbox': 4, 'perimeter': 10, 'orientation': 11, 'axis_major_length': 12, 'axis_minor_length': 13, 'eccentricity': 14, 'euler_number': 15, 'area_convex': 16, 'solidity': 17, 'feret_diameter_max': 18, 'intensity_mean': 19, 'intensity_std': 20, 'centroid_weighted': 21, 'columns': 24}
 BLOB_STREAM_STATE = {'per_column': 12}
 
 library = Library(__version__, STATUS, {
@@ -1802,8 +1802,9 @@ def nd_rotate(input: _m.Keyed, degrees: float, first_axis: int, second_axis: int
 
 def watershed(image: _m.Keyed, markers: _m.Keyed, mask: _m.Keyed | None, axes: int, connectivity: int, out: _m.Keyed | None) -> int:
     """Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0. The
-    result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that were
-    flooded together the first in row-major order wins. Waits for the device."""
+    result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours that flood together
+    are ranked by where they were flooded from, up to four steps back, and then in row-major order. Waits for the
+    device."""
     created = _c.c_void_p()
     library.check(library.graft_watershed(_m.key(image, "image"), _m.key(markers, "markers"), _m.optional_key(mask, "mask"), _m.i32(axes, "axes"), _m.i32(connectivity, "connectivity"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
@@ -1837,7 +1838,7 @@ def measure(labels: _m.Keyed, count: int, grey: _m.Keyed | None, axes: int, spac
     describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets area 0 and NaN
     elsewhere."""
     created = _c.c_void_p()
-    library.check(library.graft_measure(_m.key(labels, "labels"), _m.i64(count, "count"), _m.optional_key(grey, "grey"), _m.i32(axes, "axes"), *_m.f64_list(spacing, "spacing"), *_m.choice_list(properties, "properties", REGION), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    library.check(library.graft_measure(_m.key(labels, "labels"), _m.i64(count, "count"), _m.optional_key(grey, "grey"), _m.i32(axes, "axes"), *_m.f64_list(spacing, "spacing"), *_m.choice_list(properties, "properties", REGION_PROPERTY), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

@@ -39,7 +39,7 @@ class Regions:
     def __getattr__(self, name: str) -> Array:
         if name not in self.__dict__.get("properties", ()):
             raise AttributeError(f"{name} is not among the properties that were measured")
-        first = _raw.REGION[name]
+        first = _raw.REGION_PROPERTY[name]
         if name == "bbox":
             return (
                 self.table[:, first : first + 6]
@@ -79,7 +79,7 @@ def measure(
     if properties is None:
         absent = {"columns"} | (_OF_GREYS if grey is None else set()) | (_OF_IMAGES if volume else set())
         absent |= {"perimeter"} if len(set(steps)) > 1 else set()
-        properties = [name for name in _raw.REGION if name not in absent]
+        properties = [name for name in _raw.REGION_PROPERTY if name not in absent]
     names = [str(name).lower() for name in np.atleast_1d(properties)]
     highest = _highest(numbers.array) if count is None else count
     if capacity is None:

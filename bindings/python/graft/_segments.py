@@ -67,9 +67,11 @@ def watershed(
 ) -> Array:
     """Floods the image from labelled markers, lowest level first, within the mask.
 
-    A plateau is crossed step by step from its lower edges. Of neighbours that were flooded together, the first in
-    row-major order wins. With `rounds` (0 for the usual number), or in a recording, it does not wait. `unfinished`, an
-    integer array of rank 0, is set if those were too few for a winding plateau.
+    A plateau is crossed step by step from its lower edges. Neighbours that flood together are ranked by where they
+    were flooded from, and then in row-major order.
+
+    With `rounds` (0 for the usual number), or in a recording, it does not wait. `unfinished`, an integer array of rank
+    0, is set if those were too few for a winding plateau.
     """
     grey = Grey(image, "image", volume)
     arguments = grey.array, grey(markers), grey.of(mask), grey.axes, grey.connectivity(connectivity)

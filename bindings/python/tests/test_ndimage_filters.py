@@ -91,6 +91,7 @@ def test_axes_views_and_outputs() -> None:
     assert ndimage.minimum_filter(same, 3, output=same) is same
     assert_same(same, scipy.minimum_filter(a, 3))
     assert ndimage.median_filter(np.zeros((0, 4, 4)), 5).shape == (0, 4, 4)
+    assert ndimage.zoom(np.zeros((0, 4)), 2).shape == (0, 8)
 
 
 @pytest.mark.parametrize(("order", "mode"), affordable(product([0, 1, 3], [*MODES, "grid-wrap", "grid-constant"]), 2))

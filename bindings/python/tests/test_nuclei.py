@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from common import ROOT, assert_same, run_python
 from scipy import ndimage
-from skimage import color, data, filters, segmentation
+from skimage import color, data, feature, filters, segmentation
 
 import graft
 from graft import image
@@ -54,6 +54,16 @@ def test_the_program_finds_the_planted_nuclei() -> None:
     finished = run_python(PATH)
     # The large stack ends 13 micrometres into its eleventh cells, which cuts some nuclei.
     assert re.match(r"[67]\d\d " if graft.default_context().is_gpu else "12 ", finished.stdout), finished.stderr
+
+
+def test_close_seeds_agree_with_scikit_image() -> None:
+    smooth = ndimage.gaussian_filter(color.rgb2hed(data.immunohistochemistry())[..., 0], 2)
+    mask = ndimage.binary_fill_holes(smooth > filters.threshold_otsu(smooth))
+    depth, seeds = ndimage.distance_transform_edt(mask), np.zeros(mask.shape, "i4")
+    peaks = feature.peak_local_max(depth, min_distance=3, exclude_border=False)
+    seeds[tuple(peaks.T)] = 1 + np.arange(len(peaks))
+    agrees = image.watershed(-depth, seeds, mask).numpy() == segmentation.watershed(-depth, seeds, mask=mask)
+    assert agrees[mask].mean() > 0.99
 
 
 def test_flooding_a_photograph_agrees_with_scikit_image() -> None:

@@ -30,14 +30,26 @@ def flooded(levels: Any, markers: Any, mask: Any) -> Any:
     """The documented rule for 4 neighbours, by relaxing (level, time) until nothing changes."""
     far = (np.inf, np.inf)
     keys = {place: (levels[place], 0) if markers[place] else far for place in zip(*np.nonzero(mask))}
-    labels, before = np.where(mask, markers, 0), None
-    while before != (before := (dict(keys), labels.tolist())):
-        for y, x in keys:
-            first = min([(y - 1, x), (y, x - 1), (y, x + 1), (y + 1, x)], key=lambda place: keys.get(place, far))
-            level, time = keys.get(first, far)
-            if not markers[y, x] and level < np.inf:
-                keys[y, x] = (levels[y, x], 1) if level < levels[y, x] else (level, time + 2)
-                labels[y, x] = labels[first]
+    sources, before = {place: place for place in keys}, None
+
+    def first_around(y: int, x: int, key: Any) -> Any:
+        return min(
+            (place for place in [(y - 1, x), (y, x - 1), (y, x + 1), (y + 1, x), (y, x)] if place in keys), key=key
+        )
+
+    def history(place: Any, steps: int = 4) -> Any:
+        return [keys[place], *(history(sources[place], steps - 1) if steps else [])]
+
+    while before != (before := dict(keys)):
+        for place in keys:
+            source = first_around(*place, keys.get)
+            if not markers[place] and keys[source] < keys[place]:
+                (level, time), sources[place] = keys[source], source
+                keys[place] = (levels[place], 1) if level < levels[place] else (level, time + 2)
+    labels = np.where(mask, markers, 0)
+    for place in sorted(keys, key=keys.get):
+        if not markers[place] and keys[place] < far:
+            labels[place] = labels[first_around(*place, history)]
     return labels
 
 

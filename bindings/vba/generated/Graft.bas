@@ -433,7 +433,7 @@ End Enum
 
 ' The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-
 ' image's regionprops. Coordinates are depth, row and column, even in an image.
-Public Enum GraftRegion
+Public Enum GraftRegionProperty
     GRAFT_REGION_AREA = 0 ' The number of elements, times the size of one.
     GRAFT_REGION_CENTROID = 1 ' Three columns.
     GRAFT_REGION_BBOX = 4 ' Six columns, in elements: the first coordinates, then those after the last.
@@ -2507,8 +2507,9 @@ Public Function GraftNdRotate(ByVal theInput As LongPtr, ByVal degrees As Double
 End Function
 
 ' Floods an image from its markers, lowest level first, and gives each element the label that reaches it, or 0. The
-' result has the markers' type. A plateau is crossed step by step from its lower edges, and of neighbours that were
-' flooded together the first in row-major order wins. Waits for the device.
+' result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours that flood together
+' are ranked by where they were flooded from, up to four steps back, and then in row-major order. Waits for the
+' device.
 Public Function GraftWatershed(ByVal image As LongPtr, ByVal markers As LongPtr, Optional ByVal mask As LongPtr = 0, Optional ByVal axes As Long = 2, Optional ByVal connectivity As Long = 1, Optional ByVal into As LongPtr = 0) As LongPtr
     Dim createdRaw As LongPtr
     Check graft_watershed(image, markers, mask, axes, connectivity, into, IIf(into = 0, VarPtr(createdRaw), 0))

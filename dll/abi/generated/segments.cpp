@@ -80,7 +80,7 @@ graft_status GRAFT_CALL graft_local_maxima(graft_array image, const graft_int32*
   });
 }
 
-graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count, graft_array out, graft_array* created) {
+graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32 property_count, graft_array out, graft_array* created) {
   return guard("graft_measure", [&] {
     Handles handles(Contexts::one);
     auto&& labels_ = handles.array(labels, "labels");
@@ -88,7 +88,7 @@ graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, gra
     auto&& grey_ = handles.optional_array(grey, "grey");
     auto&& axes_ = axes;
     auto&& spacing_ = read_list(spacing, spacing_count, "spacing");
-    auto&& properties_ = read_choices<Region>(properties, property_count, "properties", {{0, "GRAFT_REGION_AREA"}, {1, "GRAFT_REGION_CENTROID"}, {4, "GRAFT_REGION_BBOX"}, {10, "GRAFT_REGION_PERIMETER"}, {11, "GRAFT_REGION_ORIENTATION"}, {12, "GRAFT_REGION_AXIS_MAJOR_LENGTH"}, {13, "GRAFT_REGION_AXIS_MINOR_LENGTH"}, {14, "GRAFT_REGION_ECCENTRICITY"}, {15, "GRAFT_REGION_EULER_NUMBER"}, {16, "GRAFT_REGION_AREA_CONVEX"}, {17, "GRAFT_REGION_SOLIDITY"}, {18, "GRAFT_REGION_FERET_DIAMETER_MAX"}, {19, "GRAFT_REGION_INTENSITY_MEAN"}, {20, "GRAFT_REGION_INTENSITY_STD"}, {21, "GRAFT_REGION_CENTROID_WEIGHTED"}, {24, "GRAFT_REGION_COLUMNS"}});
+    auto&& properties_ = read_choices<RegionProperty>(properties, property_count, "properties", {{0, "GRAFT_REGION_AREA"}, {1, "GRAFT_REGION_CENTROID"}, {4, "GRAFT_REGION_BBOX"}, {10, "GRAFT_REGION_PERIMETER"}, {11, "GRAFT_REGION_ORIENTATION"}, {12, "GRAFT_REGION_AXIS_MAJOR_LENGTH"}, {13, "GRAFT_REGION_AXIS_MINOR_LENGTH"}, {14, "GRAFT_REGION_ECCENTRICITY"}, {15, "GRAFT_REGION_EULER_NUMBER"}, {16, "GRAFT_REGION_AREA_CONVEX"}, {17, "GRAFT_REGION_SOLIDITY"}, {18, "GRAFT_REGION_FERET_DIAMETER_MAX"}, {19, "GRAFT_REGION_INTENSITY_MEAN"}, {20, "GRAFT_REGION_INTENSITY_STD"}, {21, "GRAFT_REGION_CENTROID_WEIGHTED"}, {24, "GRAFT_REGION_COLUMNS"}});
     auto&& out_ = handles.optional_array(out, "out");
     check_result(out, created);
     pipelines::Call call("graft_measure", handles.context(), pipelines::Call::Turn::taken);

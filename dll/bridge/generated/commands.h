@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-b31921b60baae4f4";
+inline constexpr char build_id[] = "graft-build-fe8625dc32092831";
 
 enum class Command : long long {
   open_channel,

@@ -2332,7 +2332,7 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       const auto grey_ = request.take<graft_array>();
       const auto axes_ = request.take<graft_int32>();
       const auto spacing_ = request.take_list<double>();
-      const auto properties_ = request.take_list<graft_region>();
+      const auto properties_ = request.take_list<graft_region_property>();
       const auto out_ = request.take<graft_array>();
       graft_array created_{};
       const bool wants_created_ = request.take<graft_int64>() != 0;

@@ -2662,7 +2662,7 @@ graft_status GRAFT_CALL graft_local_maxima(graft_array image, const graft_int32*
   });
 }
 
-graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region* properties, graft_int32 property_count, graft_array out, graft_array* created) {
+graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32 property_count, graft_array out, graft_array* created) {
   return guard("graft_measure", [&] {
     Call call(Command::graft_measure);
     call.put_handle(labels);

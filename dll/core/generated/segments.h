@@ -5,7 +5,7 @@
 namespace graft {
 
 // The properties that graft_measure finds, and their first columns in its table. The meanings are those of scikit-image's regionprops. Coordinates are depth, row and column, even in an image.
-enum class Region : int {
+enum class RegionProperty : int {
   area = 0,
   centroid = 1,
   bbox = 4,

@@ -176,8 +176,14 @@ class CpuSegments final : public Segments {
   }
 
   void trace_basins(const VoxelGrid& grid, const View& levels, const u32* times, i32* origins) override {
-    with_level_type(levels, [&](const auto* values) {
-      for_each_voxel(grid.size, [&](i32 voxel) { origins[voxel] = flooded_from(grid, values, times, voxel); });
+    const Buffer sources = context_.allocate(grid.size * size_of(Type::i32));
+    with_level_type(levels, [&]<class Level>(const Level* values) {
+      const auto find = [&](const i32* known, i32* found) {
+        const FloodOrder<Level> order{values, times, known};
+        for_each_voxel(grid.size, [&](i32 voxel) { found[voxel] = order.flooded_from(grid, voxel); });
+      };
+      find(nullptr, sources.as<i32>());
+      find(sources.as<i32>(), origins);
     });
     for (i32 voxel = 0; voxel < grid.size; ++voxel) {
       i32 origin = voxel;

@@ -1,6 +1,7 @@
 #include "backend/segments.h"
 
 #include <bit>
+#include <utility>
 
 #include "core/text.h"
 #include "cuda/segments.h"
@@ -101,8 +102,12 @@ class GpuSegments final : public Segments {
 
   void trace_basins(const VoxelGrid& grid, const View& levels, const u32* times, i32* origins) override {
     Gates gates(device_, jumps_for(grid.size));
-    run(typed("basin_sources", levels), grid.size, around(grid),
-        cuda::BasinWork{.grid = grid, .levels = levels.data, .times = const_cast<u32*>(times), .origins = origins});
+    const Buffer sources = integers(grid.size);
+    cuda::BasinWork work{.grid = grid, .levels = levels.data, .times = const_cast<u32*>(times)};
+    for (i32* const found : {sources.as<i32>(), origins}) {
+      work.sources = std::exchange(work.origins, found);
+      run(typed("basin_sources", levels), grid.size, around(grid).times(work.sources ? 4 : 1), work);
+    }
     follow(origins, grid.size, grid.size, gates, nullptr);
   }
 

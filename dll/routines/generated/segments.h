@@ -15,7 +15,7 @@ Array watershed(const Array& image, const Array& markers, const Array* mask, i32
 Array watershed_fixed(const Array& image, const Array& markers, const Array* mask, i32 axes, i32 connectivity, i64 rounds, const Array* unfinished, const Array* out = nullptr);
 Array reconstruct(const Array& seed, const Array& mask, i32 axes, i32 connectivity, bool erode, const Array* out = nullptr);
 Array local_maxima(const Array& image, std::span<const i32> radii, f64 threshold, i32 axes, i32 connectivity, const Array* out = nullptr);
-Array measure(const Array& labels, i64 count, const Array* grey, i32 axes, std::span<const f64> spacing, std::span<const Region> properties, const Array* out = nullptr);
+Array measure(const Array& labels, i64 count, const Array* grey, i32 axes, std::span<const f64> spacing, std::span<const RegionProperty> properties, const Array* out = nullptr);
 Array select_blobs(const Array& labels, const Array& keep, const Array* count, const Array* out = nullptr);
 Array canny(const Array& image, f64 sigma, f64 low, f64 high, const Array* out = nullptr);
 Array clahe(const Array& image, i32 tiles_down, i32 tiles_across, f64 clip, const Array* out = nullptr);

@@ -182,6 +182,7 @@ Array resample_affine(const Array& input, std::span<const f64> matrix, std::span
   }
   if (!std::ranges::all_of(matrix, [](f64 entry) { return std::isfinite(entry); }))
     fail(Status::argument, "matrix must be finite");
+  if (sizes.product() == 0) return out ? *out : Array(input.context(), input.type, sizes);
   const auto entry = [&](i64 row, i64 column) { return matrix[row * (rank + 1) + column]; };
   Dims axes;
   bool is_diagonal = true;

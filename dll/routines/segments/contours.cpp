@@ -83,7 +83,7 @@ class Crossings {
   }
 
  private:
-  static const Array& checked(const Array& image, f64 level) {
+  static Array checked(const Array& image, f64 level) {
     check_real(image, "image");
     if (image.rank() != 2) fail(Status::shape, "image has shape {}, but must be (H, W)", to_text(image.shape));
     if (image.size() >= most_contour_pixels)

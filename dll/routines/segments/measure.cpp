@@ -58,13 +58,13 @@ class Regions {
                                   {"dz", spacing[0]},
                                   {"dy", spacing[1]},
                                   {"dx", spacing[2]},
-                                  {"area", column(Region::area)},
-                                  {"centroid", columns(Region::centroid, 3)},
-                                  {"bbox", columns(Region::bbox, 6)},
-                                  {"orientation", column(Region::orientation)},
-                                  {"eccentricity", column(Region::eccentricity)},
-                                  {"major", column(Region::axis_major_length)},
-                                  {"minor", column(Region::axis_minor_length)}});
+                                  {"area", column(RegionProperty::area)},
+                                  {"centroid", columns(RegionProperty::centroid, 3)},
+                                  {"bbox", columns(RegionProperty::bbox, 6)},
+                                  {"orientation", column(RegionProperty::orientation)},
+                                  {"eccentricity", column(RegionProperty::eccentricity)},
+                                  {"major", column(RegionProperty::axis_major_length)},
+                                  {"minor", column(RegionProperty::axis_minor_length)}});
   }
 
   void add_perimeters() const {
@@ -77,14 +77,17 @@ class Regions {
     const Array steps = filled(Type::i64, 3);
     run(embedded::region_perimeters, {{"rims", rims}, {"steps", steps}});
     run("out[k] = unit * (steps[k, 0] + steps[k, 1] * sqrt(2) + steps[k, 2] * (1 + sqrt(2)) / 2) + 0 / area[k]",
-        {{"out", column(Region::perimeter)}, {"steps", steps}, {"unit", spacing_[2]}, {"area", column(Region::area)}});
+        {{"out", column(RegionProperty::perimeter)},
+         {"steps", steps},
+         {"unit", spacing_[2]},
+         {"area", column(RegionProperty::area)}});
   }
 
   void add_euler_numbers() const {
     const Array numbers = filled_array(table_.context(), Type::i64, {count()}, 0);
     run(euler_formula(axes_), {{"labels", labels_}, {"numbers", numbers}});
     run("numbers + 0 / area",
-        {{"out", column(Region::euler_number)}, {"numbers", numbers}, {"area", column(Region::area)}});
+        {{"out", column(RegionProperty::euler_number)}, {"numbers", numbers}, {"area", column(RegionProperty::area)}});
   }
 
   void add_hulls() const {
@@ -104,9 +107,9 @@ class Regions {
         {{"results", results},
          {"sums", sums_},
          {"pixel", spacing_[1] * spacing_[2]},
-         {"convex", column(Region::area_convex)},
-         {"solidity", column(Region::solidity)},
-         {"feret", column(Region::feret_diameter_max)}});
+         {"convex", column(RegionProperty::area_convex)},
+         {"solidity", column(RegionProperty::solidity)},
+         {"feret", column(RegionProperty::feret_diameter_max)}});
   }
 
   void add_greys(const Array& grey, bool weighs) const {
@@ -115,10 +118,10 @@ class Regions {
     run(embedded::region_greys,
         {{"labels", labels_}, {"grey", levels}, {"boxes", boxes_}, {"totals", totals}, {"weighs", weighs}});
     run("mean[k] = totals[k, 0] / sums[k, 0]",
-        {{"mean", column(Region::intensity_mean)}, {"totals", totals}, {"sums", sums_}});
+        {{"mean", column(RegionProperty::intensity_mean)}, {"totals", totals}, {"sums", sums_}});
     if (!weighs) return;
     run("out[k, a] = (totals[k, a + 1] / totals[k, 0] - boxes[k, a]) * where(a == 0, dz, where(a == 1, dy, dx))",
-        {{"out", columns(Region::centroid_weighted, 3)},
+        {{"out", columns(RegionProperty::centroid_weighted, 3)},
          {"totals", totals},
          {"boxes", boxes_},
          {"dz", spacing_[0]},
@@ -128,24 +131,27 @@ class Regions {
 
   // After add_greys. Narrow integers are summed exactly, about the integer nearest to their mean.
   void add_deviations(const Array& grey) const {
-    const Binding mean{"mean", column(Region::intensity_mean)};
-    const Binding centre{"centre",
-                         convert(column(Region::intensity_mean), sums_exactly(grey.type) ? Type::i32 : Type::f64)};
+    const Binding mean{"mean", column(RegionProperty::intensity_mean)};
+    const Binding centre{
+        "centre", convert(column(RegionProperty::intensity_mean), sums_exactly(grey.type) ? Type::i32 : Type::f64)};
     const Binding squares{
         "squares", filled_array(table_.context(), sums_exactly(grey.type) ? Type::i64 : Type::f64, {count()}, 0)};
     run("over n in 0..size(labels, 0), z in 0..size(labels, 1), y in 0..size(labels, 2), x in 0..size(labels, 3)\n"
         "let label = labels[n, z, y, x]\n"
         "if label > 0 { squares[label - 1] += square(grey[n, z, y, x] - centre[label - 1]) }",
         {{"labels", labels_}, {"grey", grey}, centre, squares});
-    run("sqrt(max(f64(squares) / ones - square(mean - centre), 0))",
-        {{"out", column(Region::intensity_std)}, squares, {"ones", sums_.with(sums_.selected(1, 0))}, mean, centre});
+    run("sqrt(max(f64(squares) / ones - square(mean - centre), 0))", {{"out", column(RegionProperty::intensity_std)},
+                                                                      squares,
+                                                                      {"ones", sums_.with(sums_.selected(1, 0))},
+                                                                      mean,
+                                                                      centre});
   }
 
  private:
   i64 count() const { return table_.shape[0]; }
   Array planes() const { return labels_.with(labels_.selected(1, 0)); }
-  Array column(Region which) const { return table_.with(table_.selected(1, static_cast<i64>(which))); }
-  Array columns(Region first, i64 width) const { return part(table_, 1, static_cast<i64>(first), width); }
+  Array column(RegionProperty which) const { return table_.with(table_.selected(1, static_cast<i64>(which))); }
+  Array columns(RegionProperty first, i64 width) const { return part(table_, 1, static_cast<i64>(first), width); }
   Array filled(Type type, i64 width, f64 value = 0) const {
     return filled_array(table_.context(), type, {count(), width}, value);
   }
@@ -160,20 +166,22 @@ class Regions {
 };
 
 // Why a property cannot be measured, or nothing.
-std::string_view obstacle_to(Region property, i32 axes, bool has_grey, bool is_square) {
+std::string_view obstacle_to(RegionProperty property, i32 axes, bool has_grey, bool is_square) {
   switch (property) {
-    case Region::intensity_mean:
-    case Region::intensity_std:
-    case Region::centroid_weighted:
+    case RegionProperty::intensity_mean:
+    case RegionProperty::intensity_std:
+    case RegionProperty::centroid_weighted:
       return has_grey ? "" : "intensity_mean, intensity_std or centroid_weighted, which need grey";
-    case Region::perimeter: return axes == 2 && is_square ? "" : "perimeter, which needs an image with equal spacing";
-    case Region::orientation:
-    case Region::eccentricity: return axes == 2 ? "" : "orientation or eccentricity, which a volume does not have";
-    case Region::area_convex:
-    case Region::solidity:
-    case Region::feret_diameter_max:
+    case RegionProperty::perimeter:
+      return axes == 2 && is_square ? "" : "perimeter, which needs an image with equal spacing";
+    case RegionProperty::orientation:
+    case RegionProperty::eccentricity:
+      return axes == 2 ? "" : "orientation or eccentricity, which a volume does not have";
+    case RegionProperty::area_convex:
+    case RegionProperty::solidity:
+    case RegionProperty::feret_diameter_max:
       return axes == 2 ? "" : "area_convex, solidity or feret_diameter_max, which are not supported for a volume";
-    case Region::columns: return "columns, which is no property";
+    case RegionProperty::columns: return "columns, which is no property";
     default: return "";
   }
 }
@@ -181,7 +189,7 @@ std::string_view obstacle_to(Region property, i32 axes, bool has_grey, bool is_s
 }  // namespace
 
 Array measure(const Array& labels, i64 count, const Array* grey, i32 axes, std::span<const f64> spacing,
-              std::span<const Region> properties, const Array* out) {
+              std::span<const RegionProperty> properties, const Array* out) {
   if (axes != 2 && axes != 3) fail(Status::argument, "axes is {}, but must be 2 or 3", axes);
   check_volumes(labels, axes, "labels");
   check_integer(labels, "labels");
@@ -192,29 +200,32 @@ Array measure(const Array& labels, i64 count, const Array* grey, i32 axes, std::
   constexpr i64 highest = std::numeric_limits<i32>::max() - 1;  // Wider labels saturate to one above this.
   if (count < 0 || count > highest) fail(Status::argument, "count is {}, but must be from 0 to {}", count, highest);
   const std::array steps = checked_spacing(spacing, axes);
-  const auto obstacle = [&](Region property) {
+  const auto obstacle = [&](RegionProperty property) {
     return obstacle_to(property, axes, grey != nullptr, steps[1] == steps[2]);
   };
-  for (const Region property : properties) {
+  for (const RegionProperty property : properties) {
     if (!obstacle(property).empty()) fail(Status::argument, "properties has {}", obstacle(property));
   }
-  const auto wanted = [&](Region property) {
+  const auto wanted = [&](RegionProperty property) {
     return properties.empty() ? obstacle(property).empty() : std::ranges::count(properties, property) > 0;
   };
 
-  const Result result(labels.context(), out, Type::f64, {count, static_cast<i64>(Region::columns)}, {&labels, grey});
+  const Result result(labels.context(), out, Type::f64, {count, static_cast<i64>(RegionProperty::columns)},
+                      {&labels, grey});
   if (count == 0) return result.finish();
   array_fill(result.target(), NAN);
   const Array numbers = as_volumes(labels.type == Type::i32 ? labels : convert(labels, Type::i32), axes);
   const Regions regions(numbers, axes, steps, result.target());
-  if (wanted(Region::perimeter)) regions.add_perimeters();
-  if (wanted(Region::euler_number)) regions.add_euler_numbers();
-  if (wanted(Region::area_convex) || wanted(Region::solidity) || wanted(Region::feret_diameter_max))
+  if (wanted(RegionProperty::perimeter)) regions.add_perimeters();
+  if (wanted(RegionProperty::euler_number)) regions.add_euler_numbers();
+  if (wanted(RegionProperty::area_convex) || wanted(RegionProperty::solidity) ||
+      wanted(RegionProperty::feret_diameter_max))
     regions.add_hulls();
-  if (wanted(Region::intensity_mean) || wanted(Region::intensity_std) || wanted(Region::centroid_weighted)) {
-    regions.add_greys(as_volumes(*grey, axes), wanted(Region::centroid_weighted));
+  if (wanted(RegionProperty::intensity_mean) || wanted(RegionProperty::intensity_std) ||
+      wanted(RegionProperty::centroid_weighted)) {
+    regions.add_greys(as_volumes(*grey, axes), wanted(RegionProperty::centroid_weighted));
   }
-  if (wanted(Region::intensity_std)) regions.add_deviations(as_volumes(*grey, axes));
+  if (wanted(RegionProperty::intensity_std)) regions.add_deviations(as_volumes(*grey, axes));
   return result.finish();
 }
 

@@ -1022,7 +1022,7 @@ public enum SplineMode
 
 /// <summary>The properties that graft_measure finds, and their first columns in its table. The meanings are those
 /// of scikit-image's regionprops. Coordinates are depth, row and column, even in an image.</summary>
-public enum Region
+public enum RegionProperty
 {
     /// <summary>The number of elements, times the size of one.</summary>
     Area = 0,

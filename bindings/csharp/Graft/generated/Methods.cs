@@ -2993,8 +2993,9 @@ public sealed unsafe partial class GraftArray
     }
 
     /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
-    /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges, and of
-    /// neighbours that were flooded together the first in row-major order wins. Waits for the device.</summary>
+    /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours
+    /// that flood together are ranked by where they were flooded from, up to four steps back, and then in row-major
+    /// order. Waits for the device.</summary>
     /// <remarks>This array: The levels, of any real type. NaN is the highest.</remarks>
     /// <param name="markers">Integer labels in the same shape, and 0 elsewhere.</param>
     /// <param name="mask">If given, the flood stays where this is not 0.</param>
@@ -3096,12 +3097,12 @@ public sealed unsafe partial class GraftArray
     /// 1.</param>
     /// <param name="properties">Those that are wanted; none for all that apply.</param>
     /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
-    public GraftArray Measure(long count, GraftArray? grey = null, int axes = 2, double[]? spacing = null, Region[]? properties = null, GraftArray? output = null)
+    public GraftArray Measure(long count, GraftArray? grey = null, int axes = 2, double[]? spacing = null, RegionProperty[]? properties = null, GraftArray? output = null)
     {
         IntPtr createdRaw = default;
         var call = new Call();
         fixed (double* spacingRaw = spacing)
-        fixed (Region* propertiesRaw = properties)
+        fixed (RegionProperty* propertiesRaw = properties)
             while (call.MustRepeat(Native.graft_measure(Key, count, grey?.Key ?? default, axes, spacingRaw, spacing?.Length ?? 0, propertiesRaw, properties?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(grey);

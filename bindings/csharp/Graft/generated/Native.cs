@@ -1265,8 +1265,9 @@ public static unsafe class Native
         ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(211))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
-    /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges, and of
-    /// neighbours that were flooded together the first in row-major order wins. Waits for the device.</summary>
+    /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours
+    /// that flood together are ranked by where they were flooded from, up to four steps back, and then in row-major
+    /// order. Waits for the device.</summary>
     public static Status graft_watershed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(212))(image, markers, mask, axes, connectivity, @out, created);
 
@@ -1287,8 +1288,8 @@ public static unsafe class Native
     /// <summary>Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and
     /// row i describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets
     /// area 0 and NaN elsewhere.</summary>
-    public static Status graft_measure(IntPtr labels, long count, IntPtr grey, int axes, double* spacing, int spacingCount, Region* properties, int propertyCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, Region*, int, IntPtr, IntPtr*, Status>)Loader.Export(216))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
+    public static Status graft_measure(IntPtr labels, long count, IntPtr grey, int axes, double* spacing, int spacingCount, RegionProperty* properties, int propertyCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, RegionProperty*, int, IntPtr, IntPtr*, Status>)Loader.Export(216))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
 
     /// <summary>Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.</summary>
     public static Status graft_select_blobs(IntPtr labels, IntPtr keep, IntPtr count, IntPtr @out, IntPtr* created) =>
