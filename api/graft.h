@@ -328,12 +328,81 @@ typedef graft_int32 graft_window_function;
 #define GRAFT_WINDOW_TUKEY (8) /* Flat, with cosine ends; the parameter is their share of the length, from 0 to 1. */
 #define GRAFT_WINDOW_KAISER (9) /* The parameter is beta, from 0 to 700. */
 #define GRAFT_WINDOW_GAUSSIAN (10) /* The parameter is the standard deviation in samples, above 0. */
+#define GRAFT_WINDOW_TRIANGLE (11) /* A triangle whose ends are above zero. Since 1.1. */
+#define GRAFT_WINDOW_PARZEN (12) /* A cubic B-spline. Since 1.1. */
+#define GRAFT_WINDOW_BOHMAN (13) /* The convolution of two half cycles of a cosine. Since 1.1. */
+#define GRAFT_WINDOW_BARTLETT_HANN (14) /* A blend of Bartlett's and Hann's. Since 1.1. */
+#define GRAFT_WINDOW_COSINE (15) /* Half a cycle of a sine. Since 1.1. */
+#define GRAFT_WINDOW_LANCZOS (16) /* The main lobe of a sinc. Since 1.1. */
+#define GRAFT_WINDOW_EXPONENTIAL (17) /* The parameter is the decay constant in samples, above 0. Since 1.1. */
+#define GRAFT_WINDOW_GENERAL_HAMMING (18) /* A raised cosine whose constant term is the parameter, from 0 to 1. Since 1.1. */
 
 /* Which part of the convolution of n values with m is kept. */
 typedef graft_int32 graft_extent;
 #define GRAFT_EXTENT_FULL (0) /* All n + m - 1 positions. */
 #define GRAFT_EXTENT_SAME (1) /* The n central positions, from (m - 1) / 2. */
 #define GRAFT_EXTENT_VALID (2) /* The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1. */
+
+/* Which frequencies a filter passes. */
+typedef graft_int32 graft_band;
+#define GRAFT_BAND_LOWPASS (0) /* Those below the cutoff. */
+#define GRAFT_BAND_HIGHPASS (1) /* Those above the cutoff. */
+#define GRAFT_BAND_BANDPASS (2) /* Those between two edges. */
+#define GRAFT_BAND_BANDSTOP (3) /* Those outside two edges. */
+
+/* How an array describes a recursive filter of n poles. */
+typedef graft_int32 graft_filter_form;
+#define GRAFT_FILTER_FORM_SECTIONS (0) /* f64 of shape ((n + 1) / 2, 6), for graft_signal_sosfilt. The accurate form. */
+#define GRAFT_FILTER_FORM_POLYNOMIALS (1) /* f64 of shape (2, n + 1): the numerator and the denominator, for graft_signal_lfilter. */
+#define GRAFT_FILTER_FORM_ROOTS (2) /* c128 of one axis: the gain, the n poles, and then the zeros. */
+
+/* How a signal a b c d goes on past its ends. */
+typedef graft_int32 graft_extension;
+#define GRAFT_EXTENSION_NONE (0) /* It does not. */
+#define GRAFT_EXTENSION_ODD (1) /* Turned about its end: 2a - c, 2a - b | a b c d. */
+#define GRAFT_EXTENSION_EVEN (2) /* Mirrored: c b | a b c d. */
+#define GRAFT_EXTENSION_CONSTANT (3) /* a a | a b c d. */
+#define GRAFT_EXTENSION_ZEROS (4) /* 0 0 | a b c d. */
+
+/* What is fitted to a signal and subtracted. */
+typedef graft_int32 graft_trend;
+#define GRAFT_TREND_NONE (0) /* Nothing. */
+#define GRAFT_TREND_CONSTANT (1) /* Its mean. */
+#define GRAFT_TREND_LINEAR (2) /* A straight line, by least squares. */
+
+/* What the power in a spectrum means, for a signal in volts. */
+typedef graft_int32 graft_spectrum_scaling;
+#define GRAFT_SPECTRUM_SCALING_DENSITY (0) /* V^2 for each unit of frequency: right for noise. */
+#define GRAFT_SPECTRUM_SCALING_SPECTRUM (1) /* V^2: right for a tone. */
+
+/* How segments' spectra are combined. */
+typedef graft_int32 graft_segment_average;
+#define GRAFT_SEGMENT_AVERAGE_MEAN (0) /* Their mean. */
+#define GRAFT_SEGMENT_AVERAGE_MEDIAN (1) /* Their median, corrected for its bias. Bursts disturb it less. */
+
+/* What a spectrogram holds. */
+typedef graft_int32 graft_spectrogram_mode;
+#define GRAFT_SPECTROGRAM_PSD (0) /* Power. A one-sided one includes that of the negative frequencies. */
+#define GRAFT_SPECTROGRAM_COMPLEX (1) /* The complex amplitude. */
+#define GRAFT_SPECTROGRAM_MAGNITUDE (2) /* Its length. */
+#define GRAFT_SPECTROGRAM_ANGLE (3) /* Its angle, from -pi to pi. */
+#define GRAFT_SPECTROGRAM_PHASE (4) /* Its angle, unwrapped along the frequencies. */
+
+/* The columns of graft_signal_find_peaks's table. Those from the prominence on are NaN unless they are measured. */
+typedef graft_int32 graft_signal_peak_column;
+#define GRAFT_SIGNAL_PEAK_POSITION (0) /* The peak's sample, or the middle of its plateau, rounded down. */
+#define GRAFT_SIGNAL_PEAK_HEIGHT (1) /* Its value. */
+#define GRAFT_SIGNAL_PEAK_LEFT_DROP (2) /* How much lower the sample before it is. */
+#define GRAFT_SIGNAL_PEAK_RIGHT_DROP (3) /* How much lower the sample after it is. */
+#define GRAFT_SIGNAL_PEAK_LEFT_EDGE (4) /* The first sample of its plateau. */
+#define GRAFT_SIGNAL_PEAK_RIGHT_EDGE (5) /* The last sample of its plateau. */
+#define GRAFT_SIGNAL_PEAK_PROMINENCE (6) /* Its height above the higher of its bases. */
+#define GRAFT_SIGNAL_PEAK_LEFT_BASE (7) /* The lowest sample between it and the last that is higher. */
+#define GRAFT_SIGNAL_PEAK_RIGHT_BASE (8) /* The lowest sample between it and the next that is higher. */
+#define GRAFT_SIGNAL_PEAK_WIDTH (9) /* The distance between the crossings. */
+#define GRAFT_SIGNAL_PEAK_WIDTH_HEIGHT (10) /* The level at which the width is taken. */
+#define GRAFT_SIGNAL_PEAK_LEFT_CROSSING (11) /* Where the signal rises through that level, between samples. */
+#define GRAFT_SIGNAL_PEAK_RIGHT_CROSSING (12) /* Where it falls through it. */
 
 /* The channels of a pixel, in memory order. */
 typedef graft_int32 graft_colour;
@@ -1855,7 +1924,7 @@ graft_status GRAFT_CALL graft_ihfft(graft_array input, const graft_int32* axes, 
  *   context: Where it lives.
  *   kind: The function.
  *   length: How many values, from 0 to 2^30.
- *   parameter: For Tukey, Kaiser and Gaussian windows; the others ignore it.
+ *   parameter: For the functions that name one; the others ignore it.
  *   periodic: True for spectra: the symmetric window of length + 1 without its last value. False for filter
  *     design.
  *   type: The result's type: GRAFT_F16, GRAFT_F32 or GRAFT_F64.
@@ -1887,6 +1956,397 @@ graft_status GRAFT_CALL graft_convolve_1d(graft_array input, graft_array kernel,
  *   created: Receives a new array if out is null. May be null. */
 graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel, graft_int32 axis, graft_extent
     extent, graft_int64 step, graft_array out, graft_array* created);
+
+/* ---- Filter design ---- */
+
+/* Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs.
+ *   context: Where the result lives.
+ *   order: From 0 to 64. A band has twice as many poles.
+ *   cutoffs: One frequency, or the two edges of a band, between 0 and half the rate.
+ *   cutoff_count: How many values cutoffs holds.
+ *   band: What passes.
+ *   rate: Samples in a unit of time. 0 gives an analog filter, whose cutoffs are angular frequencies.
+ *   form: How the result describes the filter. An analog one has no sections.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_butter(graft_context context, graft_int32 order, const double* cutoffs,
+    graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array*
+    created);
+
+/* Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its cutoffs.
+ *   context: Where the result lives.
+ *   order: From 0 to 64. A band has twice as many poles.
+ *   ripple: In dB, above 0.
+ *   cutoffs: One frequency, or the two edges of a band, between 0 and half the rate.
+ *   cutoff_count: How many values cutoffs holds.
+ *   band: What passes.
+ *   rate: Samples in a unit of time. 0 gives an analog filter, whose cutoffs are angular frequencies.
+ *   form: How the result describes the filter. An analog one has no sections.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_cheby1(graft_context context, graft_int32 order, double ripple, const double*
+    cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out,
+    graft_array* created);
+
+/* Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one section.
+ *   context: Where the result lives.
+ *   frequency: What is removed, from 0 to half the rate.
+ *   quality: The frequency over the width at -3 dB; above 0.
+ *   rate: Samples in a unit of time.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_iirnotch(graft_context context, double frequency, double quality, double rate,
+    graft_array out, graft_array* created);
+
+/* Designs a FIR filter of linear phase by the window method, as f64 of one axis.
+ *   context: Where the result lives.
+ *   taps: How many, from 1 to 2^24. Odd, if half the rate is to pass.
+ *   cutoffs: The bands' edges, rising, between 0 and half the rate.
+ *   cutoff_count: How many values cutoffs holds.
+ *   pass_zero: Whether the band that starts at 0 passes.
+ *   rate: Samples in a unit of time.
+ *   window: The window.
+ *   parameter: The window's, as for graft_window.
+ *   scale: Makes the gain exactly 1 in the first band that passes.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_firwin(graft_context context, graft_int64 taps, const double* cutoffs,
+    graft_int32 cutoff_count, graft_int32 pass_zero, double rate, graft_window_function window, double parameter,
+    graft_int32 scale, graft_array out, graft_array* created);
+
+/* Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape (sections, 2).
+ *   context: Where the result lives.
+ *   sections: For each of up to 1,024 sections b0, b1, b2, 1, a1, a2.
+ *   section_values: How many values sections holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_sosfilt_zi(graft_context context, const double* sections, graft_int32
+    section_values, graft_array out, graft_array* created);
+
+/* Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one axis.
+ *   context: Where the result lives.
+ *   numerator: b[0], b[1] and so on: one value or more.
+ *   numerator_count: How many values numerator holds.
+ *   denominator: a[0], which is not 0, a[1] and so on.
+ *   denominator_count: How many values denominator holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_lfilter_zi(graft_context context, const double* numerator, graft_int32
+    numerator_count, const double* denominator, graft_int32 denominator_count, graft_array out, graft_array*
+    created);
+
+/* ---- Filtering signals ---- */
+
+/* Applies a recursive filter of second-order sections to every line along an axis. Like every graft_signal routine
+ * it keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to 16 bits, and otherwise
+ * f64 or c128.
+ *   input: The signals, of any type.
+ *   sections: For each of up to 1,024 sections b0, b1, b2, 1, a1, a2.
+ *   section_values: How many values sections holds.
+ *   axis: The axis of time; negative counts from the last.
+ *   state: Null to start at rest; or the state, which is read and then updated for the next block. Its shape is
+ *     (sections, the input's shape with 2 on the axis). It is floating, complex if the input is, and best of
+ *     double precision.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_sosfilt(graft_array input, const double* sections, graft_int32 section_values,
+    graft_int32 axis, graft_array state, graft_array out, graft_array* created);
+
+/* Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line along an
+ * axis. A recursive one past the second order computes in f64; sections are faster and more accurate.
+ *   input: The signals, of any type.
+ *   numerator: b[0], b[1] and so on: one value or more.
+ *   numerator_count: How many values numerator holds.
+ *   denominator: a[0], which is not 0, a[1] and so on.
+ *   denominator_count: How many values denominator holds.
+ *   axis: The axis of time; negative counts from the last.
+ *   state: As for graft_signal_sosfilt, but of the input's shape with one less than the longer list's count on the
+ *     axis.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_lfilter(graft_array input, const double* numerator, graft_int32
+    numerator_count, const double* denominator, graft_int32 denominator_count, graft_int32 axis, graft_array state,
+    graft_array out, graft_array* created);
+
+/* Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at rest under
+ * its first value.
+ *   input: The signals, of any type.
+ *   sections: For each of up to 1,024 sections b0, b1, b2, 1, a1, a2.
+ *   section_values: How many values sections holds.
+ *   axis: The axis of time; negative counts from the last.
+ *   extension: How the ends go on.
+ *   margin: By how many samples, fewer than the axis has; -1 for three times the filter's taps.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_sosfiltfilt(graft_array input, const double* sections, graft_int32
+    section_values, graft_int32 axis, graft_extension extension, graft_int64 margin, graft_array out, graft_array*
+    created);
+
+/* Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down, rounded
+ * upwards.
+ *   input: The signals, of any type.
+ *   up: The rate is multiplied by this, from 1 to 2^24.
+ *   down: And divided by this, from 1 to 2^24.
+ *   axis: The axis of time; negative counts from the last.
+ *   taps: The low-pass filter at the raised rate, with a gain of 1; or none, to design one.
+ *   tap_count: How many values taps holds.
+ *   window: For that design.
+ *   parameter: The window's, as for graft_window.
+ *   border: What lies outside the signals.
+ *   fill: The value of a constant border.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_resample_poly(graft_array input, graft_int64 up, graft_int64 down, graft_int32
+    axis, const double* taps, graft_int32 tap_count, graft_window_function window, double parameter, graft_border
+    border, double fill, graft_array out, graft_array* created);
+
+/* Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter, and keeps
+ * every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each times up
+ * must be a multiple of down.
+ *   input: The signals, of any type.
+ *   history: The latest samples, which are read and then updated: zeros at first. It has the input's shape, but
+ *     (taps - 1) / up or more on the axis, and the input's type or the result's.
+ *   taps: The filter at the raised rate. A gain of up keeps the amplitude.
+ *   tap_count: How many values taps holds.
+ *   up: The rate is multiplied by this, from 1 to 2^24.
+ *   down: And divided by this, from 1 to 2^24.
+ *   axis: The axis of time; negative counts from the last.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_resample_block(graft_array input, graft_array history, const double* taps,
+    graft_int32 tap_count, graft_int64 up, graft_int64 down, graft_int32 axis, graft_array out, graft_array*
+    created);
+
+/* Removes the frequencies that would alias, and keeps every factor-th sample from the first.
+ *   input: The signals, of any type.
+ *   factor: From 1 to 2^19; from 2 with a FIR filter.
+ *   axis: The axis of time; negative counts from the last.
+ *   fir: A FIR filter with a Hamming window, in place of Chebyshev's of type I.
+ *   order: The filter's; -1 for 8, or for 20 times the factor with a FIR filter.
+ *   zero_phase: Whether to delay nothing.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_decimate(graft_array input, graft_int64 factor, graft_int32 axis, graft_int32
+    fir, graft_int32 order, graft_int32 zero_phase, graft_array out, graft_array* created);
+
+/* Subtracts a trend from every line along an axis.
+ *   input: The signals, of any type.
+ *   axis: The axis of time; negative counts from the last.
+ *   trend: Which.
+ *   breaks: Places, from 0 to the axis's size, at which a new piece with its own trend starts.
+ *   break_count: How many values breaks holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_detrend(graft_array input, graft_int32 axis, graft_trend trend, const
+    graft_int64* breaks, graft_int32 break_count, graft_array out, graft_array* created);
+
+/* Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and Golay).
+ *   input: The signals, of any type.
+ *   length: The window's, from 1 to 2^16.
+ *   degree: The polynomial's, below the length and at most 32.
+ *   derivative: Which derivative of it to give.
+ *   spacing: The time between samples, for a derivative.
+ *   axis: The axis of time; negative counts from the last.
+ *   fit_ends: Near each end, use the polynomial of the window that ends there, and no border.
+ *   border: What lies outside the signals.
+ *   fill: The value of a constant border.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_savgol_filter(graft_array input, graft_int64 length, graft_int32 degree,
+    graft_int32 derivative, double spacing, graft_int32 axis, graft_int32 fit_ends, graft_border border, double
+    fill, graft_array out, graft_array* created);
+
+/* Gives the median of a box around each element, with zeros outside the array. The result has the input's type,
+ * and NaN sorts last.
+ *   input: An array of any real type.
+ *   sizes: The box's odd size on each axis, or one for all. It holds at most 2^20 elements.
+ *   size_count: How many values sizes holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_medfilt(graft_array input, const graft_int64* sizes, graft_int32 size_count,
+    graft_array out, graft_array* created);
+
+/* Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements, or else the
+ * greater.
+ *   input: One array, of any type.
+ *   other: The other.
+ *   extent: Which positions are kept; `same` gives the input's shape.
+ *   axes: The axes to convolve along; none means all. The others broadcast.
+ *   axis_count: How many values axes holds.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_fftconvolve(graft_array input, graft_array other, graft_extent extent, const
+    graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+
+/* ---- Spectra ---- */
+
+/* Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert transform.
+ *   input: The signals, of any real type.
+ *   axis: The axis of time; negative counts from the last.
+ *   length: The signals are cut or padded with zeros to this; -1 for the axis's size.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_hilbert(graft_array input, graft_int32 axis, graft_int64 length, graft_array
+    out, graft_array* created);
+
+/* Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the axis of
+ * time.
+ *   input: The signals, of any type.
+ *   window: Real weights of one axis, as from graft_window. Their count is a segment's length.
+ *   rate: Samples in a unit of time.
+ *   axis: The axis of time; negative counts from the last.
+ *   overlap: Samples that a segment shares with the next; -1 for half.
+ *   pad_to: Segments shorter than this are padded with zeros for their transform.
+ *   trend: What is subtracted from each segment.
+ *   scaling: What the values mean.
+ *   one_sided: Real signals give only the first n / 2 + 1 frequencies.
+ *   average: How the segments are combined.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_welch(graft_array input, graft_array window, double rate, graft_int32 axis,
+    graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32
+    one_sided, graft_segment_average average, graft_array out, graft_array* created);
+
+/* Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate spectrum times
+ * the other's.
+ *   input: The signals, of any type.
+ *   other: Signals of the same rank and length. The other axes broadcast.
+ *   window: Real weights of one axis, as from graft_window. Their count is a segment's length.
+ *   rate: Samples in a unit of time.
+ *   axis: The axis of time; negative counts from the last.
+ *   overlap: Samples that a segment shares with the next; -1 for half.
+ *   pad_to: Segments shorter than this are padded with zeros for their transform.
+ *   trend: What is subtracted from each segment.
+ *   scaling: What the values mean.
+ *   one_sided: Real signals give only the first n / 2 + 1 frequencies.
+ *   average: How the segments are combined.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_csd(graft_array input, graft_array other, graft_array window, double rate,
+    graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling,
+    graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created);
+
+/* Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the other
+ * explains.
+ *   input: The signals, of any type.
+ *   other: Signals of the same rank and length. The other axes broadcast.
+ *   window: Real weights of one axis, as from graft_window. Their count is a segment's length.
+ *   axis: The axis of time; negative counts from the last.
+ *   overlap: Samples that a segment shares with the next; -1 for half.
+ *   pad_to: Segments shorter than this are padded with zeros for their transform.
+ *   trend: What is subtracted from each segment.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_coherence(graft_array input, graft_array other, graft_array window, graft_int32
+    axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_array out, graft_array* created);
+
+/* Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments are a new
+ * last axis.
+ *   input: The signals, of any type.
+ *   window: Real weights of one axis, as from graft_window. Their count is a segment's length.
+ *   rate: Samples in a unit of time.
+ *   axis: The axis of time; negative counts from the last.
+ *   overlap: Samples that a segment shares with the next; -1 for half.
+ *   pad_to: Segments shorter than this are padded with zeros for their transform.
+ *   trend: What is subtracted from each segment.
+ *   scaling: What the values mean.
+ *   one_sided: Real signals give only the first n / 2 + 1 frequencies.
+ *   mode: What to give.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_spectrogram(graft_array input, graft_array window, double rate, graft_int32
+    axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32
+    one_sided, graft_spectrogram_mode mode, graft_array out, graft_array* created);
+
+/* The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of it can be
+ * recovered.
+ *   input: The signals, of any type.
+ *   window: Real weights of one axis, as from graft_window. Their count is a segment's length.
+ *   rate: Samples in a unit of time.
+ *   axis: The axis of time; negative counts from the last.
+ *   overlap: Samples that a segment shares with the next; -1 for half.
+ *   pad_to: Segments shorter than this are padded with zeros for their transform.
+ *   trend: What is subtracted from each segment.
+ *   scaling: What the values mean.
+ *   one_sided: Real signals give only the first n / 2 + 1 frequencies.
+ *   extension: How each end goes on, for half a segment.
+ *   padded: Adds zeros to fill the last segment.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_stft(graft_array input, graft_array window, double rate, graft_int32 axis,
+    graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32
+    one_sided, graft_extension extension, graft_int32 padded, graft_array out, graft_array* created);
+
+/* Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no window
+ * reaches is lost.
+ *   input: The spectra.
+ *   window: Real weights of one axis, as from graft_window. Their count is a segment's length.
+ *   rate: Samples in a unit of time.
+ *   frequency_axis: Negative counts from the last.
+ *   time_axis: Negative counts from the last.
+ *   overlap: Samples that a segment shares with the next; -1 for half.
+ *   pad_to: Segments shorter than this are padded with zeros for their transform.
+ *   scaling: What the values mean.
+ *   one_sided: The spectra are halves, and the result is real.
+ *   extended: Cuts half a segment from each end.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_istft(graft_array input, graft_array window, double rate, graft_int32
+    frequency_axis, graft_int32 time_axis, graft_int64 overlap, graft_int64 pad_to, graft_spectrum_scaling scaling,
+    graft_int32 one_sided, graft_int32 extended, graft_array out, graft_array* created);
+
+/* ---- Peaks and triggers ---- */
+
+/* Finds and measures the local maxima of a signal that keep to the limits. Waits for the device.
+ *   input: One axis of up to 2^30 samples, of any real type.
+ *   limits: Up to five pairs of a least and a greatest value: for the height, the drop to each neighbour, the
+ *     plateau's size, the prominence and the width. One that is NaN or missing sets no limit.
+ *   limit_count: How many values limits holds.
+ *   distance: Of peaks that are nearer than this, the higher stays, or else the later. It applies before the
+ *     prominence and the width.
+ *   measure: Finds prominences and widths even if they have no limits.
+ *   reach: How far a peak's bases may lie from it; 0 for any distance.
+ *   depth: Where the width is taken: this share of the prominence below the top.
+ *   heights: Null, or a least and a greatest height for each sample, of shape (2, samples).
+ *   created: f64 with a row for each peak, from left to right, and the columns of graft_signal_peak_column. */
+graft_status GRAFT_CALL graft_signal_find_peaks(graft_array input, const double* limits, graft_int32 limit_count,
+    graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array*
+    created);
+
+/* The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the position -1,
+ * and NaN elsewhere.
+ *   input: One axis of up to 2^30 samples, of any real type.
+ *   capacity: How many rows. Later peaks are left out.
+ *   count: Of rank 0. Receives the number of peaks, even if that is past the capacity.
+ *   limits: Up to five pairs of a least and a greatest value: for the height, the drop to each neighbour, the
+ *     plateau's size, the prominence and the width. One that is NaN or missing sets no limit.
+ *   limit_count: How many values limits holds.
+ *   distance: Of peaks that are nearer than this, the higher stays, or else the later. It applies before the
+ *     prominence and the width.
+ *   measure: Finds prominences and widths even if they have no limits.
+ *   reach: How far a peak's bases may lie from it; 0 for any distance.
+ *   depth: Where the width is taken: this share of the prominence below the top.
+ *   heights: Null, or a least and a greatest height for each sample, of shape (2, samples).
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_find_peaks_fixed(graft_array input, graft_int64 capacity, graft_array count,
+    const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach,
+    double depth, graft_array heights, graft_array out, graft_array* created);
+
+/* Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then fires and
+ * disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on falling
+ * edges. NaN does neither.
+ *   input: The signals, of any real type.
+ *   fire: The level that fires.
+ *   arm: The level that arms. The gap is the hysteresis.
+ *   holdoff: For this many samples after it has fired, an edge only disarms it.
+ *   axis: The axis of time; negative counts from the last.
+ *   state: Null; or i64 of the input's shape with 2 on the axis, which is read and then updated: whether it is
+ *     armed, and the hold-off that is left. Zeros at first.
+ *   out: An array of the result's shape to write, or null.
+ *   created: Receives a new array if out is null. May be null. */
+graft_status GRAFT_CALL graft_signal_trigger(graft_array input, double fire, double arm, graft_int64 holdoff,
+    graft_int32 axis, graft_array state, graft_array out, graft_array* created);
 
 /* ---- Colour and grey levels ---- */
 

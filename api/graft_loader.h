@@ -43,8 +43,8 @@ typedef char graft_path_char;
 #endif
 
 /* One copy serves all of a program's source files. The size is in the name, so that versions cannot mix. */
-#define GRAFT_LOADER_TABLE graft_loader_table_226
-GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[226] = {0};
+#define GRAFT_LOADER_TABLE graft_loader_table_252
+GRAFT_LOADER_SHARED graft_loader_entry GRAFT_LOADER_TABLE[252] = {0};
 GRAFT_LOADER_SHARED char graft_loader_failure[512] = "Graft is not loaded: call graft_load first";
 GRAFT_LOADER_SHARED volatile int graft_loader_failed_last = 0; /* Whether that is newer than the library's own error. */
 
@@ -94,7 +94,7 @@ static __inline graft_loader_entry graft_loader_find(void* library, const char* 
 
 /* Loads the library from a path, which is wide on Windows. On failure graft_last_error gives the cause. */
 static __inline graft_status graft_load(const graft_path_char* path) {
-  static const char* const names[226] = {
+  static const char* const names[252] = {
     "graft_version",
     "graft_last_error",
     "graft_release",
@@ -250,6 +250,32 @@ static __inline graft_status graft_load(const graft_path_char* path) {
     "graft_window",
     "graft_convolve_1d",
     "graft_correlate_1d",
+    "graft_signal_butter",
+    "graft_signal_cheby1",
+    "graft_signal_iirnotch",
+    "graft_signal_firwin",
+    "graft_signal_sosfilt_zi",
+    "graft_signal_lfilter_zi",
+    "graft_signal_sosfilt",
+    "graft_signal_lfilter",
+    "graft_signal_sosfiltfilt",
+    "graft_signal_resample_poly",
+    "graft_signal_resample_block",
+    "graft_signal_decimate",
+    "graft_signal_detrend",
+    "graft_signal_savgol_filter",
+    "graft_signal_medfilt",
+    "graft_signal_fftconvolve",
+    "graft_signal_hilbert",
+    "graft_signal_welch",
+    "graft_signal_csd",
+    "graft_signal_coherence",
+    "graft_signal_spectrogram",
+    "graft_signal_stft",
+    "graft_signal_istft",
+    "graft_signal_find_peaks",
+    "graft_signal_find_peaks_fixed",
+    "graft_signal_trigger",
     "graft_convert_colour",
     "graft_demosaic",
     "graft_look_up",
@@ -338,7 +364,7 @@ static __inline graft_status graft_load(const graft_path_char* path) {
   if (!library) return graft_loader_fail("graft_load", dlerror());
 #endif
   if (!graft_loader_find(library, names[0])) return graft_loader_fail("graft_load", "the file is a library, but not Graft");
-  for (slot = 0; slot < 226; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
+  for (slot = 0; slot < 252; ++slot) GRAFT_LOADER_TABLE[slot] = graft_loader_find(library, names[slot]);
   graft_loader_failed_last = 0;
   return GRAFT_OK;
 }
@@ -1428,500 +1454,682 @@ static __inline graft_status GRAFT_CALL graft_correlate_1d(graft_array input, gr
   return graft_target ? graft_loader_pass(graft_target(input, kernel, axis, extent, step, out, created)) : graft_loader_missing("graft_correlate_1d");
 }
 
+#define graft_signal_butter graft_loaded_signal_butter
+static __inline graft_status GRAFT_CALL graft_signal_butter(graft_context context, graft_int32 order, const double* cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_int32 order, const double* cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[155];
+  return graft_target ? graft_loader_pass(graft_target(context, order, cutoffs, cutoff_count, band, rate, form, out, created)) : graft_loader_missing("graft_signal_butter");
+}
+
+#define graft_signal_cheby1 graft_loaded_signal_cheby1
+static __inline graft_status GRAFT_CALL graft_signal_cheby1(graft_context context, graft_int32 order, double ripple, const double* cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_int32 order, double ripple, const double* cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[156];
+  return graft_target ? graft_loader_pass(graft_target(context, order, ripple, cutoffs, cutoff_count, band, rate, form, out, created)) : graft_loader_missing("graft_signal_cheby1");
+}
+
+#define graft_signal_iirnotch graft_loaded_signal_iirnotch
+static __inline graft_status GRAFT_CALL graft_signal_iirnotch(graft_context context, double frequency, double quality, double rate, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, double frequency, double quality, double rate, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[157];
+  return graft_target ? graft_loader_pass(graft_target(context, frequency, quality, rate, out, created)) : graft_loader_missing("graft_signal_iirnotch");
+}
+
+#define graft_signal_firwin graft_loaded_signal_firwin
+static __inline graft_status GRAFT_CALL graft_signal_firwin(graft_context context, graft_int64 taps, const double* cutoffs, graft_int32 cutoff_count, graft_int32 pass_zero, double rate, graft_window_function window, double parameter, graft_int32 scale, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, graft_int64 taps, const double* cutoffs, graft_int32 cutoff_count, graft_int32 pass_zero, double rate, graft_window_function window, double parameter, graft_int32 scale, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[158];
+  return graft_target ? graft_loader_pass(graft_target(context, taps, cutoffs, cutoff_count, pass_zero, rate, window, parameter, scale, out, created)) : graft_loader_missing("graft_signal_firwin");
+}
+
+#define graft_signal_sosfilt_zi graft_loaded_signal_sosfilt_zi
+static __inline graft_status GRAFT_CALL graft_signal_sosfilt_zi(graft_context context, const double* sections, graft_int32 section_values, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const double* sections, graft_int32 section_values, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[159];
+  return graft_target ? graft_loader_pass(graft_target(context, sections, section_values, out, created)) : graft_loader_missing("graft_signal_sosfilt_zi");
+}
+
+#define graft_signal_lfilter_zi graft_loaded_signal_lfilter_zi
+static __inline graft_status GRAFT_CALL graft_signal_lfilter_zi(graft_context context, const double* numerator, graft_int32 numerator_count, const double* denominator, graft_int32 denominator_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const double* numerator, graft_int32 numerator_count, const double* denominator, graft_int32 denominator_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[160];
+  return graft_target ? graft_loader_pass(graft_target(context, numerator, numerator_count, denominator, denominator_count, out, created)) : graft_loader_missing("graft_signal_lfilter_zi");
+}
+
+#define graft_signal_sosfilt graft_loaded_signal_sosfilt
+static __inline graft_status GRAFT_CALL graft_signal_sosfilt(graft_array input, const double* sections, graft_int32 section_values, graft_int32 axis, graft_array state, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* sections, graft_int32 section_values, graft_int32 axis, graft_array state, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[161];
+  return graft_target ? graft_loader_pass(graft_target(input, sections, section_values, axis, state, out, created)) : graft_loader_missing("graft_signal_sosfilt");
+}
+
+#define graft_signal_lfilter graft_loaded_signal_lfilter
+static __inline graft_status GRAFT_CALL graft_signal_lfilter(graft_array input, const double* numerator, graft_int32 numerator_count, const double* denominator, graft_int32 denominator_count, graft_int32 axis, graft_array state, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* numerator, graft_int32 numerator_count, const double* denominator, graft_int32 denominator_count, graft_int32 axis, graft_array state, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[162];
+  return graft_target ? graft_loader_pass(graft_target(input, numerator, numerator_count, denominator, denominator_count, axis, state, out, created)) : graft_loader_missing("graft_signal_lfilter");
+}
+
+#define graft_signal_sosfiltfilt graft_loaded_signal_sosfiltfilt
+static __inline graft_status GRAFT_CALL graft_signal_sosfiltfilt(graft_array input, const double* sections, graft_int32 section_values, graft_int32 axis, graft_extension extension, graft_int64 margin, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* sections, graft_int32 section_values, graft_int32 axis, graft_extension extension, graft_int64 margin, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[163];
+  return graft_target ? graft_loader_pass(graft_target(input, sections, section_values, axis, extension, margin, out, created)) : graft_loader_missing("graft_signal_sosfiltfilt");
+}
+
+#define graft_signal_resample_poly graft_loaded_signal_resample_poly
+static __inline graft_status GRAFT_CALL graft_signal_resample_poly(graft_array input, graft_int64 up, graft_int64 down, graft_int32 axis, const double* taps, graft_int32 tap_count, graft_window_function window, double parameter, graft_border border, double fill, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 up, graft_int64 down, graft_int32 axis, const double* taps, graft_int32 tap_count, graft_window_function window, double parameter, graft_border border, double fill, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[164];
+  return graft_target ? graft_loader_pass(graft_target(input, up, down, axis, taps, tap_count, window, parameter, border, fill, out, created)) : graft_loader_missing("graft_signal_resample_poly");
+}
+
+#define graft_signal_resample_block graft_loaded_signal_resample_block
+static __inline graft_status GRAFT_CALL graft_signal_resample_block(graft_array input, graft_array history, const double* taps, graft_int32 tap_count, graft_int64 up, graft_int64 down, graft_int32 axis, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array history, const double* taps, graft_int32 tap_count, graft_int64 up, graft_int64 down, graft_int32 axis, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[165];
+  return graft_target ? graft_loader_pass(graft_target(input, history, taps, tap_count, up, down, axis, out, created)) : graft_loader_missing("graft_signal_resample_block");
+}
+
+#define graft_signal_decimate graft_loaded_signal_decimate
+static __inline graft_status GRAFT_CALL graft_signal_decimate(graft_array input, graft_int64 factor, graft_int32 axis, graft_int32 fir, graft_int32 order, graft_int32 zero_phase, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 factor, graft_int32 axis, graft_int32 fir, graft_int32 order, graft_int32 zero_phase, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[166];
+  return graft_target ? graft_loader_pass(graft_target(input, factor, axis, fir, order, zero_phase, out, created)) : graft_loader_missing("graft_signal_decimate");
+}
+
+#define graft_signal_detrend graft_loaded_signal_detrend
+static __inline graft_status GRAFT_CALL graft_signal_detrend(graft_array input, graft_int32 axis, graft_trend trend, const graft_int64* breaks, graft_int32 break_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_trend trend, const graft_int64* breaks, graft_int32 break_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[167];
+  return graft_target ? graft_loader_pass(graft_target(input, axis, trend, breaks, break_count, out, created)) : graft_loader_missing("graft_signal_detrend");
+}
+
+#define graft_signal_savgol_filter graft_loaded_signal_savgol_filter
+static __inline graft_status GRAFT_CALL graft_signal_savgol_filter(graft_array input, graft_int64 length, graft_int32 degree, graft_int32 derivative, double spacing, graft_int32 axis, graft_int32 fit_ends, graft_border border, double fill, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 length, graft_int32 degree, graft_int32 derivative, double spacing, graft_int32 axis, graft_int32 fit_ends, graft_border border, double fill, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[168];
+  return graft_target ? graft_loader_pass(graft_target(input, length, degree, derivative, spacing, axis, fit_ends, border, fill, out, created)) : graft_loader_missing("graft_signal_savgol_filter");
+}
+
+#define graft_signal_medfilt graft_loaded_signal_medfilt
+static __inline graft_status GRAFT_CALL graft_signal_medfilt(graft_array input, const graft_int64* sizes, graft_int32 size_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* sizes, graft_int32 size_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[169];
+  return graft_target ? graft_loader_pass(graft_target(input, sizes, size_count, out, created)) : graft_loader_missing("graft_signal_medfilt");
+}
+
+#define graft_signal_fftconvolve graft_loaded_signal_fftconvolve
+static __inline graft_status GRAFT_CALL graft_signal_fftconvolve(graft_array input, graft_array other, graft_extent extent, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array other, graft_extent extent, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[170];
+  return graft_target ? graft_loader_pass(graft_target(input, other, extent, axes, axis_count, out, created)) : graft_loader_missing("graft_signal_fftconvolve");
+}
+
+#define graft_signal_hilbert graft_loaded_signal_hilbert
+static __inline graft_status GRAFT_CALL graft_signal_hilbert(graft_array input, graft_int32 axis, graft_int64 length, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, graft_int64 length, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[171];
+  return graft_target ? graft_loader_pass(graft_target(input, axis, length, out, created)) : graft_loader_missing("graft_signal_hilbert");
+}
+
+#define graft_signal_welch graft_loaded_signal_welch
+static __inline graft_status GRAFT_CALL graft_signal_welch(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[172];
+  return graft_target ? graft_loader_pass(graft_target(input, window, rate, axis, overlap, pad_to, trend, scaling, one_sided, average, out, created)) : graft_loader_missing("graft_signal_welch");
+}
+
+#define graft_signal_csd graft_loaded_signal_csd
+static __inline graft_status GRAFT_CALL graft_signal_csd(graft_array input, graft_array other, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array other, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[173];
+  return graft_target ? graft_loader_pass(graft_target(input, other, window, rate, axis, overlap, pad_to, trend, scaling, one_sided, average, out, created)) : graft_loader_missing("graft_signal_csd");
+}
+
+#define graft_signal_coherence graft_loaded_signal_coherence
+static __inline graft_status GRAFT_CALL graft_signal_coherence(graft_array input, graft_array other, graft_array window, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array other, graft_array window, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[174];
+  return graft_target ? graft_loader_pass(graft_target(input, other, window, axis, overlap, pad_to, trend, out, created)) : graft_loader_missing("graft_signal_coherence");
+}
+
+#define graft_signal_spectrogram graft_loaded_signal_spectrogram
+static __inline graft_status GRAFT_CALL graft_signal_spectrogram(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_spectrogram_mode mode, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_spectrogram_mode mode, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[175];
+  return graft_target ? graft_loader_pass(graft_target(input, window, rate, axis, overlap, pad_to, trend, scaling, one_sided, mode, out, created)) : graft_loader_missing("graft_signal_spectrogram");
+}
+
+#define graft_signal_stft graft_loaded_signal_stft
+static __inline graft_status GRAFT_CALL graft_signal_stft(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_extension extension, graft_int32 padded, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_extension extension, graft_int32 padded, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[176];
+  return graft_target ? graft_loader_pass(graft_target(input, window, rate, axis, overlap, pad_to, trend, scaling, one_sided, extension, padded, out, created)) : graft_loader_missing("graft_signal_stft");
+}
+
+#define graft_signal_istft graft_loaded_signal_istft
+static __inline graft_status GRAFT_CALL graft_signal_istft(graft_array input, graft_array window, double rate, graft_int32 frequency_axis, graft_int32 time_axis, graft_int64 overlap, graft_int64 pad_to, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_int32 extended, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array window, double rate, graft_int32 frequency_axis, graft_int32 time_axis, graft_int64 overlap, graft_int64 pad_to, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_int32 extended, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[177];
+  return graft_target ? graft_loader_pass(graft_target(input, window, rate, frequency_axis, time_axis, overlap, pad_to, scaling, one_sided, extended, out, created)) : graft_loader_missing("graft_signal_istft");
+}
+
+#define graft_signal_find_peaks graft_loaded_signal_find_peaks
+static __inline graft_status GRAFT_CALL graft_signal_find_peaks(graft_array input, const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[178];
+  return graft_target ? graft_loader_pass(graft_target(input, limits, limit_count, distance, measure, reach, depth, heights, created)) : graft_loader_missing("graft_signal_find_peaks");
+}
+
+#define graft_signal_find_peaks_fixed graft_loaded_signal_find_peaks_fixed
+static __inline graft_status GRAFT_CALL graft_signal_find_peaks_fixed(graft_array input, graft_int64 capacity, graft_array count, const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int64 capacity, graft_array count, const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[179];
+  return graft_target ? graft_loader_pass(graft_target(input, capacity, count, limits, limit_count, distance, measure, reach, depth, heights, out, created)) : graft_loader_missing("graft_signal_find_peaks_fixed");
+}
+
+#define graft_signal_trigger graft_loaded_signal_trigger
+static __inline graft_status GRAFT_CALL graft_signal_trigger(graft_array input, double fire, double arm, graft_int64 holdoff, graft_int32 axis, graft_array state, graft_array out, graft_array* created) {
+  typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, double fire, double arm, graft_int64 holdoff, graft_int32 axis, graft_array state, graft_array out, graft_array* created);
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[180];
+  return graft_target ? graft_loader_pass(graft_target(input, fire, arm, holdoff, axis, state, out, created)) : graft_loader_missing("graft_signal_trigger");
+}
+
 #define graft_convert_colour graft_loaded_convert_colour
 static __inline graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[155];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[181];
   return graft_target ? graft_loader_pass(graft_target(image, source, target, out, created)) : graft_loader_missing("graft_convert_colour");
 }
 
 #define graft_demosaic graft_loaded_demosaic
 static __inline graft_status GRAFT_CALL graft_demosaic(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_bayer pattern, graft_colour target, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[156];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[182];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, target, out, created)) : graft_loader_missing("graft_demosaic");
 }
 
 #define graft_look_up graft_loaded_look_up
 static __inline graft_status GRAFT_CALL graft_look_up(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array table, graft_int32 first, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[157];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[183];
   return graft_target ? graft_loader_pass(graft_target(image, table, first, out, created)) : graft_loader_missing("graft_look_up");
 }
 
 #define graft_otsu graft_loaded_otsu
 static __inline graft_status GRAFT_CALL graft_otsu(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[158];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[184];
   return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_otsu");
 }
 
 #define graft_integral graft_loaded_integral
 static __inline graft_status GRAFT_CALL graft_integral(graft_array image, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[159];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[185];
   return graft_target ? graft_loader_pass(graft_target(image, out, created)) : graft_loader_missing("graft_integral");
 }
 
 #define graft_match_template graft_loaded_match_template
 static __inline graft_status GRAFT_CALL graft_match_template(graft_array image, graft_array pattern, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array pattern, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[160];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[186];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, out, created)) : graft_loader_missing("graft_match_template");
 }
 
 #define graft_match_template_masked graft_loaded_match_template_masked
 static __inline graft_status GRAFT_CALL graft_match_template_masked(graft_array image, graft_array pattern, graft_array mask, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array pattern, graft_array mask, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[161];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[187];
   return graft_target ? graft_loader_pass(graft_target(image, pattern, mask, out, created)) : graft_loader_missing("graft_match_template_masked");
 }
 
 #define graft_find_peaks graft_loaded_find_peaks
 static __inline graft_status GRAFT_CALL graft_find_peaks(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array scores, graft_int64 count, graft_int64 radius, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[162];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[188];
   return graft_target ? graft_loader_pass(graft_target(scores, count, radius, out, created)) : graft_loader_missing("graft_find_peaks");
 }
 
 #define graft_shape_model_create graft_loaded_shape_model_create
 static __inline graft_status GRAFT_CALL graft_shape_model_create(graft_array pattern, graft_array mask, double least_angle, double greatest_angle, double least_scale, double greatest_scale, graft_int32 polarity, graft_shape_model* model) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array pattern, graft_array mask, double least_angle, double greatest_angle, double least_scale, double greatest_scale, graft_int32 polarity, graft_shape_model* model);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[163];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[189];
   return graft_target ? graft_loader_pass(graft_target(pattern, mask, least_angle, greatest_angle, least_scale, greatest_scale, polarity, model)) : graft_loader_missing("graft_shape_model_create");
 }
 
 #define graft_shape_model_find graft_loaded_shape_model_find
 static __inline graft_status GRAFT_CALL graft_shape_model_find(graft_shape_model model, graft_array image, graft_int64 count, double min_score, double max_overlap, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_shape_model model, graft_array image, graft_int64 count, double min_score, double max_overlap, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[164];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[190];
   return graft_target ? graft_loader_pass(graft_target(model, image, count, min_score, max_overlap, out, created)) : graft_loader_missing("graft_shape_model_find");
 }
 
 #define graft_calipers graft_loaded_calipers
 static __inline graft_status GRAFT_CALL graft_calipers(graft_array image, graft_array starts, graft_array ends, double width, double sigma, graft_edge_polarity polarity, double min_contrast, graft_int64 count, graft_array pose, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array starts, graft_array ends, double width, double sigma, graft_edge_polarity polarity, double min_contrast, graft_int64 count, graft_array pose, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[165];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[191];
   return graft_target ? graft_loader_pass(graft_target(image, starts, ends, width, sigma, polarity, min_contrast, count, pose, out, created)) : graft_loader_missing("graft_calipers");
 }
 
 #define graft_fit_line graft_loaded_fit_line
 static __inline graft_status GRAFT_CALL graft_fit_line(graft_array points, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array points, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[166];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[192];
   return graft_target ? graft_loader_pass(graft_target(points, out, created)) : graft_loader_missing("graft_fit_line");
 }
 
 #define graft_fit_circle graft_loaded_fit_circle
 static __inline graft_status GRAFT_CALL graft_fit_circle(graft_array points, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array points, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[167];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[193];
   return graft_target ? graft_loader_pass(graft_target(points, out, created)) : graft_loader_missing("graft_fit_circle");
 }
 
 #define graft_fit_ellipse graft_loaded_fit_ellipse
 static __inline graft_status GRAFT_CALL graft_fit_ellipse(graft_array points, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array points, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[168];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[194];
   return graft_target ? graft_loader_pass(graft_target(points, out, created)) : graft_loader_missing("graft_fit_ellipse");
 }
 
 #define graft_phase_correlate graft_loaded_phase_correlate
 static __inline graft_status GRAFT_CALL graft_phase_correlate(graft_array reference, graft_array moving, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array reference, graft_array moving, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[169];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[195];
   return graft_target ? graft_loader_pass(graft_target(reference, moving, out, created)) : graft_loader_missing("graft_phase_correlate");
 }
 
 #define graft_unpack graft_loaded_unpack
 static __inline graft_status GRAFT_CALL graft_unpack(graft_array raw, graft_camera_format format, graft_int64 rows, graft_int64 columns, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array raw, graft_camera_format format, graft_int64 rows, graft_int64 columns, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[170];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[196];
   return graft_target ? graft_loader_pass(graft_target(raw, format, rows, columns, out, created)) : graft_loader_missing("graft_unpack");
 }
 
 #define graft_lens_map graft_loaded_lens_map
 static __inline graft_status GRAFT_CALL graft_lens_map(graft_context context, const double* camera, graft_int32 camera_length, const double* distortion, graft_int32 distortion_length, graft_int64 rows, graft_int64 columns, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_context context, const double* camera, graft_int32 camera_length, const double* distortion, graft_int32 distortion_length, graft_int64 rows, graft_int64 columns, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[171];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[197];
   return graft_target ? graft_loader_pass(graft_target(context, camera, camera_length, distortion, distortion_length, rows, columns, out, created)) : graft_loader_missing("graft_lens_map");
 }
 
 #define graft_draw graft_loaded_draw
 static __inline graft_status GRAFT_CALL graft_draw(graft_array image, graft_array shapes, graft_figure figure, const double* colour, graft_int32 colour_length, double thickness, graft_array pose) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array shapes, graft_figure figure, const double* colour, graft_int32 colour_length, double thickness, graft_array pose);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[172];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[198];
   return graft_target ? graft_loader_pass(graft_target(image, shapes, figure, colour, colour_length, thickness, pose)) : graft_loader_missing("graft_draw");
 }
 
 #define graft_render graft_loaded_render
 static __inline graft_status GRAFT_CALL graft_render(graft_array image, graft_int64 rows, graft_int64 columns, const double* window, graft_int32 window_length, graft_array palette, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int64 rows, graft_int64 columns, const double* window, graft_int32 window_length, graft_array palette, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[173];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[199];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, window, window_length, palette, out, created)) : graft_loader_missing("graft_render");
 }
 
 #define graft_label graft_loaded_label
 static __inline graft_status GRAFT_CALL graft_label(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[174];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[200];
   return graft_target ? graft_loader_pass(graft_target(mask, connectivity, count, out, created)) : graft_loader_missing("graft_label");
 }
 
 #define graft_label_fixed graft_loaded_label_fixed
 static __inline graft_status GRAFT_CALL graft_label_fixed(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array count, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[175];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[201];
   return graft_target ? graft_loader_pass(graft_target(mask, count, connectivity, out, created)) : graft_loader_missing("graft_label_fixed");
 }
 
 #define graft_blobs graft_loaded_blobs
 static __inline graft_status GRAFT_CALL graft_blobs(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[176];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[202];
   return graft_target ? graft_loader_pass(graft_target(labels, count, grey, out, created)) : graft_loader_missing("graft_blobs");
 }
 
 #define graft_gaussian graft_loaded_gaussian
 static __inline graft_status GRAFT_CALL graft_gaussian(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma_y, double sigma_x, graft_int32 radius_y, graft_int32 radius_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[177];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[203];
   return graft_target ? graft_loader_pass(graft_target(image, sigma_y, sigma_x, radius_y, radius_x, border, fill, out, created)) : graft_loader_missing("graft_gaussian");
 }
 
 #define graft_box graft_loaded_box
 static __inline graft_status GRAFT_CALL graft_box(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[178];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[204];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_box");
 }
 
 #define graft_correlate graft_loaded_correlate
 static __inline graft_status GRAFT_CALL graft_correlate(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const double* weights, graft_int32 weight_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[179];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[205];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, weights, weight_count, border, fill, out, created)) : graft_loader_missing("graft_correlate");
 }
 
 #define graft_correlate_separable graft_loaded_correlate_separable
 static __inline graft_status GRAFT_CALL graft_correlate_separable(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const double* weights_y, graft_int32 rows, const double* weights_x, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[180];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[206];
   return graft_target ? graft_loader_pass(graft_target(image, weights_y, rows, weights_x, columns, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable");
 }
 
 #define graft_correlate_by graft_loaded_correlate_by
 static __inline graft_status GRAFT_CALL graft_correlate_by(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array weights, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[181];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[207];
   return graft_target ? graft_loader_pass(graft_target(image, weights, border, fill, out, created)) : graft_loader_missing("graft_correlate_by");
 }
 
 #define graft_correlate_separable_by graft_loaded_correlate_separable_by
 static __inline graft_status GRAFT_CALL graft_correlate_separable_by(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array weights_y, graft_array weights_x, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[182];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[208];
   return graft_target ? graft_loader_pass(graft_target(image, weights_y, weights_x, border, fill, out, created)) : graft_loader_missing("graft_correlate_separable_by");
 }
 
 #define graft_sobel graft_loaded_sobel
 static __inline graft_status GRAFT_CALL graft_sobel(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 order_y, graft_int32 order_x, graft_int32 size, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[183];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[209];
   return graft_target ? graft_loader_pass(graft_target(image, order_y, order_x, size, border, fill, out, created)) : graft_loader_missing("graft_sobel");
 }
 
 #define graft_bilateral graft_loaded_bilateral
 static __inline graft_status GRAFT_CALL graft_bilateral(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, double sigma_space, double sigma_range, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[184];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[210];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, sigma_space, sigma_range, border, fill, out, created)) : graft_loader_missing("graft_bilateral");
 }
 
 #define graft_median graft_loaded_median
 static __inline graft_status GRAFT_CALL graft_median(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[185];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[211];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, border, fill, out, created)) : graft_loader_missing("graft_median");
 }
 
 #define graft_erode graft_loaded_erode
 static __inline graft_status GRAFT_CALL graft_erode(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[186];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[212];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_erode");
 }
 
 #define graft_dilate graft_loaded_dilate
 static __inline graft_status GRAFT_CALL graft_dilate(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[187];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[213];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_dilate");
 }
 
 #define graft_open graft_loaded_open
 static __inline graft_status GRAFT_CALL graft_open(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[188];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[214];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_open");
 }
 
 #define graft_close graft_loaded_close
 static __inline graft_status GRAFT_CALL graft_close(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, const void* mask, graft_int64 mask_length, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[189];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[215];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mask, mask_length, border, fill, out, created)) : graft_loader_missing("graft_close");
 }
 
 #define graft_adaptive_threshold graft_loaded_adaptive_threshold
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 rows, graft_int32 columns, graft_local_mean mean, double offset, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[190];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[216];
   return graft_target ? graft_loader_pass(graft_target(image, rows, columns, mean, offset, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold");
 }
 
 #define graft_adaptive_threshold_by graft_loaded_adaptive_threshold_by
 static __inline graft_status GRAFT_CALL graft_adaptive_threshold_by(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array offset, graft_int32 rows, graft_int32 columns, graft_local_mean mean, graft_int32 invert, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[191];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[217];
   return graft_target ? graft_loader_pass(graft_target(image, offset, rows, columns, mean, invert, border, fill, out, created)) : graft_loader_missing("graft_adaptive_threshold_by");
 }
 
 #define graft_nd_gaussian graft_loaded_nd_gaussian
 static __inline graft_status GRAFT_CALL graft_nd_gaussian(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* orders, graft_int32 order_count, const graft_int32* radii, graft_int32 radius_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* orders, graft_int32 order_count, const graft_int32* radii, graft_int32 radius_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[192];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[218];
   return graft_target ? graft_loader_pass(graft_target(input, sigmas, sigma_count, orders, order_count, radii, radius_count, border, fill, out, created)) : graft_loader_missing("graft_nd_gaussian");
 }
 
 #define graft_nd_gaussian_laplace graft_loaded_nd_gaussian_laplace
 static __inline graft_status GRAFT_CALL graft_nd_gaussian_laplace(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[193];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[219];
   return graft_target ? graft_loader_pass(graft_target(input, sigmas, sigma_count, radii, radius_count, axes, axis_count, border, fill, out, created)) : graft_loader_missing("graft_nd_gaussian_laplace");
 }
 
 #define graft_nd_gaussian_gradient graft_loaded_nd_gaussian_gradient
 static __inline graft_status GRAFT_CALL graft_nd_gaussian_gradient(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* sigmas, graft_int32 sigma_count, const graft_int32* radii, graft_int32 radius_count, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[194];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[220];
   return graft_target ? graft_loader_pass(graft_target(input, sigmas, sigma_count, radii, radius_count, axes, axis_count, border, fill, out, created)) : graft_loader_missing("graft_nd_gaussian_gradient");
 }
 
 #define graft_nd_laplace graft_loaded_nd_laplace
 static __inline graft_status GRAFT_CALL graft_nd_laplace(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[195];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[221];
   return graft_target ? graft_loader_pass(graft_target(input, axes, axis_count, border, fill, out, created)) : graft_loader_missing("graft_nd_laplace");
 }
 
 #define graft_nd_sobel graft_loaded_nd_sobel
 static __inline graft_status GRAFT_CALL graft_nd_sobel(graft_array input, graft_int32 axis, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_int32 axis, const graft_int32* axes, graft_int32 axis_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[196];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[222];
   return graft_target ? graft_loader_pass(graft_target(input, axis, axes, axis_count, border, fill, out, created)) : graft_loader_missing("graft_nd_sobel");
 }
 
 #define graft_nd_uniform graft_loaded_nd_uniform
 static __inline graft_status GRAFT_CALL graft_nd_uniform(graft_array input, const graft_int32* sizes, graft_int32 size_count, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int32* sizes, graft_int32 size_count, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[197];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[223];
   return graft_target ? graft_loader_pass(graft_target(input, sizes, size_count, origins, origin_count, border, fill, out, created)) : graft_loader_missing("graft_nd_uniform");
 }
 
 #define graft_nd_correlate graft_loaded_nd_correlate
 static __inline graft_status GRAFT_CALL graft_nd_correlate(graft_array input, graft_array weights, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array weights, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[198];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[224];
   return graft_target ? graft_loader_pass(graft_target(input, weights, origins, origin_count, border, fill, out, created)) : graft_loader_missing("graft_nd_correlate");
 }
 
 #define graft_nd_rank_filter graft_loaded_nd_rank_filter
 static __inline graft_status GRAFT_CALL graft_nd_rank_filter(graft_array input, graft_rank_filter filter, const graft_int32* sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_rank_filter filter, const graft_int32* sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins, graft_int32 origin_count, graft_border border, double fill, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[199];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[225];
   return graft_target ? graft_loader_pass(graft_target(input, filter, sizes, size_count, footprint, footprint_length, origins, origin_count, border, fill, out, created)) : graft_loader_missing("graft_nd_rank_filter");
 }
 
 #define graft_nd_binary_morphology graft_loaded_nd_binary_morphology
 static __inline graft_status GRAFT_CALL graft_nd_binary_morphology(graft_array mask, graft_morphology operation, const graft_int32* sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins, graft_int32 origin_count, graft_int32 iterations, graft_int32 outside, graft_array within, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_morphology operation, const graft_int32* sizes, graft_int32 size_count, const void* footprint, graft_int64 footprint_length, const graft_int32* origins, graft_int32 origin_count, graft_int32 iterations, graft_int32 outside, graft_array within, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[200];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[226];
   return graft_target ? graft_loader_pass(graft_target(mask, operation, sizes, size_count, footprint, footprint_length, origins, origin_count, iterations, outside, within, out, created)) : graft_loader_missing("graft_nd_binary_morphology");
 }
 
 #define graft_nd_label graft_loaded_nd_label
 static __inline graft_status GRAFT_CALL graft_nd_label(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64* count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[201];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[227];
   return graft_target ? graft_loader_pass(graft_target(mask, axes, connectivity, count, out, created)) : graft_loader_missing("graft_nd_label");
 }
 
 #define graft_nd_label_fixed graft_loaded_nd_label_fixed
 static __inline graft_status GRAFT_CALL graft_nd_label_fixed(graft_array mask, graft_array count, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array count, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[202];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[228];
   return graft_target ? graft_loader_pass(graft_target(mask, count, axes, connectivity, out, created)) : graft_loader_missing("graft_nd_label_fixed");
 }
 
 #define graft_nd_propagate graft_loaded_nd_propagate
 static __inline graft_status GRAFT_CALL graft_nd_propagate(graft_array seeds, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array seeds, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[203];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[229];
   return graft_target ? graft_loader_pass(graft_target(seeds, mask, axes, connectivity, out, created)) : graft_loader_missing("graft_nd_propagate");
 }
 
 #define graft_nd_fill_holes graft_loaded_nd_fill_holes
 static __inline graft_status GRAFT_CALL graft_nd_fill_holes(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[204];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[230];
   return graft_target ? graft_loader_pass(graft_target(mask, axes, connectivity, out, created)) : graft_loader_missing("graft_nd_fill_holes");
 }
 
 #define graft_nd_distance graft_loaded_nd_distance
 static __inline graft_status GRAFT_CALL graft_nd_distance(graft_array mask, graft_int32 axes, const double* spacing, graft_int32 spacing_count, graft_array indices, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int32 axes, const double* spacing, graft_int32 spacing_count, graft_array indices, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[205];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[231];
   return graft_target ? graft_loader_pass(graft_target(mask, axes, spacing, spacing_count, indices, out, created)) : graft_loader_missing("graft_nd_distance");
 }
 
 #define graft_nd_statistic graft_loaded_nd_statistic
 static __inline graft_status GRAFT_CALL graft_nd_statistic(graft_array input, graft_label_statistic statistic, graft_array labels, graft_array index, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_label_statistic statistic, graft_array labels, graft_array index, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[206];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[232];
   return graft_target ? graft_loader_pass(graft_target(input, statistic, labels, index, out, created)) : graft_loader_missing("graft_nd_statistic");
 }
 
 #define graft_nd_map_coordinates graft_loaded_nd_map_coordinates
 static __inline graft_status GRAFT_CALL graft_nd_map_coordinates(graft_array input, graft_array coordinates, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, graft_array coordinates, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[207];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[233];
   return graft_target ? graft_loader_pass(graft_target(input, coordinates, order, mode, fill, prefilter, out, created)) : graft_loader_missing("graft_nd_map_coordinates");
 }
 
 #define graft_nd_affine graft_loaded_nd_affine
 static __inline graft_status GRAFT_CALL graft_nd_affine(graft_array input, const double* matrix, graft_int32 matrix_count, const graft_int64* shape, graft_int32 rank, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* matrix, graft_int32 matrix_count, const graft_int64* shape, graft_int32 rank, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[208];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[234];
   return graft_target ? graft_loader_pass(graft_target(input, matrix, matrix_count, shape, rank, order, mode, fill, prefilter, out, created)) : graft_loader_missing("graft_nd_affine");
 }
 
 #define graft_nd_shift graft_loaded_nd_shift
 static __inline graft_status GRAFT_CALL graft_nd_shift(graft_array input, const double* shifts, graft_int32 shift_count, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const double* shifts, graft_int32 shift_count, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[209];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[235];
   return graft_target ? graft_loader_pass(graft_target(input, shifts, shift_count, order, mode, fill, prefilter, out, created)) : graft_loader_missing("graft_nd_shift");
 }
 
 #define graft_nd_zoom graft_loaded_nd_zoom
 static __inline graft_status GRAFT_CALL graft_nd_zoom(graft_array input, const graft_int64* shape, graft_int32 rank, graft_int32 by_edges, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, const graft_int64* shape, graft_int32 rank, graft_int32 by_edges, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[210];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[236];
   return graft_target ? graft_loader_pass(graft_target(input, shape, rank, by_edges, order, mode, fill, prefilter, out, created)) : graft_loader_missing("graft_nd_zoom");
 }
 
 #define graft_nd_rotate graft_loaded_nd_rotate
 static __inline graft_status GRAFT_CALL graft_nd_rotate(graft_array input, double degrees, graft_int32 first_axis, graft_int32 second_axis, graft_int32 reshape, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array input, double degrees, graft_int32 first_axis, graft_int32 second_axis, graft_int32 reshape, graft_int32 order, graft_spline_mode mode, double fill, graft_int32 prefilter, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[211];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[237];
   return graft_target ? graft_loader_pass(graft_target(input, degrees, first_axis, second_axis, reshape, order, mode, fill, prefilter, out, created)) : graft_loader_missing("graft_nd_rotate");
 }
 
 #define graft_watershed graft_loaded_watershed
 static __inline graft_status GRAFT_CALL graft_watershed(graft_array image, graft_array markers, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array markers, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[212];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[238];
   return graft_target ? graft_loader_pass(graft_target(image, markers, mask, axes, connectivity, out, created)) : graft_loader_missing("graft_watershed");
 }
 
 #define graft_watershed_fixed graft_loaded_watershed_fixed
 static __inline graft_status GRAFT_CALL graft_watershed_fixed(graft_array image, graft_array markers, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_array markers, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[213];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[239];
   return graft_target ? graft_loader_pass(graft_target(image, markers, mask, axes, connectivity, rounds, unfinished, out, created)) : graft_loader_missing("graft_watershed_fixed");
 }
 
 #define graft_reconstruct graft_loaded_reconstruct
 static __inline graft_status GRAFT_CALL graft_reconstruct(graft_array seed, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int32 erode, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array seed, graft_array mask, graft_int32 axes, graft_int32 connectivity, graft_int32 erode, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[214];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[240];
   return graft_target ? graft_loader_pass(graft_target(seed, mask, axes, connectivity, erode, out, created)) : graft_loader_missing("graft_reconstruct");
 }
 
 #define graft_local_maxima graft_loaded_local_maxima
 static __inline graft_status GRAFT_CALL graft_local_maxima(graft_array image, const graft_int32* radii, graft_int32 radius_count, double threshold, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, const graft_int32* radii, graft_int32 radius_count, double threshold, graft_int32 axes, graft_int32 connectivity, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[215];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[241];
   return graft_target ? graft_loader_pass(graft_target(image, radii, radius_count, threshold, axes, connectivity, out, created)) : graft_loader_missing("graft_local_maxima");
 }
 
 #define graft_measure graft_loaded_measure
 static __inline graft_status GRAFT_CALL graft_measure(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32 property_count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_int64 count, graft_array grey, graft_int32 axes, const double* spacing, graft_int32 spacing_count, const graft_region_property* properties, graft_int32 property_count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[216];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[242];
   return graft_target ? graft_loader_pass(graft_target(labels, count, grey, axes, spacing, spacing_count, properties, property_count, out, created)) : graft_loader_missing("graft_measure");
 }
 
 #define graft_select_blobs graft_loaded_select_blobs
 static __inline graft_status GRAFT_CALL graft_select_blobs(graft_array labels, graft_array keep, graft_array count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array labels, graft_array keep, graft_array count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[217];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[243];
   return graft_target ? graft_loader_pass(graft_target(labels, keep, count, out, created)) : graft_loader_missing("graft_select_blobs");
 }
 
 #define graft_canny graft_loaded_canny
 static __inline graft_status GRAFT_CALL graft_canny(graft_array image, double sigma, double low, double high, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double sigma, double low, double high, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[218];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[244];
   return graft_target ? graft_loader_pass(graft_target(image, sigma, low, high, out, created)) : graft_loader_missing("graft_canny");
 }
 
 #define graft_clahe graft_loaded_clahe
 static __inline graft_status GRAFT_CALL graft_clahe(graft_array image, graft_int32 tiles_down, graft_int32 tiles_across, double clip, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, graft_int32 tiles_down, graft_int32 tiles_across, double clip, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[219];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[245];
   return graft_target ? graft_loader_pass(graft_target(image, tiles_down, tiles_across, clip, out, created)) : graft_loader_missing("graft_clahe");
 }
 
 #define graft_skeletonize graft_loaded_skeletonize
 static __inline graft_status GRAFT_CALL graft_skeletonize(graft_array mask, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[220];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[246];
   return graft_target ? graft_loader_pass(graft_target(mask, out, created)) : graft_loader_missing("graft_skeletonize");
 }
 
 #define graft_skeletonize_fixed graft_loaded_skeletonize_fixed
 static __inline graft_status GRAFT_CALL graft_skeletonize_fixed(graft_array mask, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_int64 rounds, graft_array unfinished, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[221];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[247];
   return graft_target ? graft_loader_pass(graft_target(mask, rounds, unfinished, out, created)) : graft_loader_missing("graft_skeletonize_fixed");
 }
 
 #define graft_contours graft_loaded_contours
 static __inline graft_status GRAFT_CALL graft_contours(graft_array image, double level, graft_array* points, graft_array* offsets) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double level, graft_array* points, graft_array* offsets);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[222];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[248];
   return graft_target ? graft_loader_pass(graft_target(image, level, points, offsets)) : graft_loader_missing("graft_contours");
 }
 
 #define graft_contours_fixed graft_loaded_contours_fixed
 static __inline graft_status GRAFT_CALL graft_contours_fixed(graft_array image, double level, graft_int64 capacity, graft_array offsets, graft_array count, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array image, double level, graft_int64 capacity, graft_array offsets, graft_array count, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[223];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[249];
   return graft_target ? graft_loader_pass(graft_target(image, level, capacity, offsets, count, out, created)) : graft_loader_missing("graft_contours_fixed");
 }
 
 #define graft_blob_stream_push graft_loaded_blob_stream_push
 static __inline graft_status GRAFT_CALL graft_blob_stream_push(graft_array mask, graft_array state, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array* table) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array state, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array* table);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[224];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[250];
   return graft_target ? graft_loader_pass(graft_target(mask, state, grey, connectivity, last, table)) : graft_loader_missing("graft_blob_stream_push");
 }
 
 #define graft_blob_stream_push_fixed graft_loaded_blob_stream_push_fixed
 static __inline graft_status GRAFT_CALL graft_blob_stream_push_fixed(graft_array mask, graft_array state, graft_int64 capacity, graft_array count, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array out, graft_array* created) {
   typedef graft_status(GRAFT_CALL* graft_call)(graft_array mask, graft_array state, graft_int64 capacity, graft_array count, graft_array grey, graft_int32 connectivity, graft_int32 last, graft_array out, graft_array* created);
-  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[225];
+  const graft_call graft_target = (graft_call)GRAFT_LOADER_TABLE[251];
   return graft_target ? graft_loader_pass(graft_target(mask, state, capacity, count, grey, connectivity, last, out, created)) : graft_loader_missing("graft_blob_stream_push_fixed");
 }
 

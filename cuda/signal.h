@@ -17,4 +17,10 @@ struct Convolution {
 };
 static_assert(sizeof(Convolution) == 88);
 
+// As a Convolution, with a kernel of shape (taps, up).
+struct Resampling {
+  Convolution sum;
+  i64 up;
+};
+
 }  // namespace graft::cuda

@@ -44,6 +44,27 @@ inline constexpr std::string_view @name@ = R"graft(@text@)graft";
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
 endfunction()
 
+# As graft_embed_cuda, but the fatbin holds only PTX, which the driver compiles at first use. That takes a twentieth of
+# the room of machine code for every GPU.
+function(graft_embed_as_ptx target name source gpu)
+  get_filename_component(tools ${GRAFT_NVCC} DIRECTORY)
+  set(base ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(nvcc ${GRAFT_NVCC} -Wno-deprecated-gpu-targets -gencode=arch=compute_${gpu},code=compute_${gpu} ${ARGN})
+  add_custom_command(
+    OUTPUT ${base}.c
+    BYPRODUCTS ${base}.ptx ${base}.image
+    COMMAND ${nvcc} -ptx -MD -MF ${base}.d -MT ${base}.c -o ${base}.ptx ${source}
+    COMMAND ${CMAKE_COMMAND} -DPTX=${base}.ptx -P ${PROJECT_SOURCE_DIR}/tools/cmake/LowerPtxVersion.cmake
+    COMMAND ${tools}/ptxas -arch=sm_${gpu} -O0 -o ${base}.image ${base}.ptx
+    COMMAND ${nvcc} -fatbin -Xfatbin=-compress-all -o ${base}.image ${base}.ptx
+    COMMAND ${tools}/bin2c --const --padd 0 --type longlong --name ${name} ${base}.image > ${base}.c
+    DEPENDS ${source}
+    DEPFILE ${base}.d
+    COMMENT "Embedding ${name}"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${base}.c)
+endfunction()
+
 graft_sources(sources platform core)
 add_library(graft_core OBJECT ${sources})
 target_include_directories(graft_core PUBLIC . ..)
@@ -99,6 +120,8 @@ foreach(module IN LISTS modules)
     target_sources(graft_kernels PRIVATE ${GRAFT_KERNELS_FROM}/dll/graft_cuda_${name}.c)
   elseif(name STREQUAL "formulas_maths")
     graft_embed_cuda(graft_kernels graft_cuda_formulas_maths ${module} PTX OPTIONS ${nvcc_options} -rdc=true)
+  elseif(module MATCHES "[.]ptx[.]cu$")
+    graft_embed_as_ptx(graft_kernels graft_cuda_${name} ${module} ${lowest_gpu_target} ${nvcc_options})
   else()
     graft_embed_cuda(graft_kernels graft_cuda_${name} ${module} GPU_TARGETS ${gpu_targets} OPTIONS ${nvcc_options})
   endif()

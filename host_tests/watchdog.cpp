@@ -44,6 +44,12 @@ std::vector<Job> jobs(const graft::Context& gpu) {
        }},
       {"FFT", Type::c64, 16, 50, [](const Array& a) { a.fft(); }},
       {"convolution", Type::f32, 8, 30, [](const Array& a) { a.convolve_1d(corner(a, 1, 30).select(0, 0)); }},
+      {"recursive filter", Type::f32, 8, 50,
+       [](const Array& a) {
+         a.reshape({-1}).signal_sosfilt({1, 2, 1, 1, -0.5, 0.25});
+       }},
+      {"resampling", Type::f32, 6, 20, [](const Array& a) { a.signal_resample_poly(1, 2); }},
+      {"trigger", Type::f32, 5, 1, [](const Array& a) { a.signal_trigger(1, 0); }},
       {"sort", Type::f32, 8, 13, [](const Array& a) { a.sort(); }},
       {"short sorts", Type::f32, 8, 6,
        [](const Array& a) {

@@ -200,7 +200,7 @@ void prepare_for(const std::string& name, const Rig& rig, int round) {
 }
 
 void call_every_export(Rig& rig, int rounds) {
-  constexpr int most_rounds = 50'000;
+  constexpr int most_rounds = 500'000;
   const char* seed = std::getenv("GRAFT_TEST_SEED");
   Draw draw(rig, seed ? std::stoi(seed) : 1);
   for (const auto& [name, call] : exports) {

@@ -13,6 +13,7 @@ var examples = new Dictionary<string, Action<string[]>>(StringComparer.OrdinalIg
     ["lifetime"] = Lifetime.Run,
     ["option-pricing"] = OptionPricing.Run,
     ["vector-add"] = VectorAdd.Run,
+    ["vibration-monitor"] = VibrationMonitor.Run,
 };
 
 if (args.Length == 0 || !examples.TryGetValue(args[0], out Action<string[]>? run))

@@ -8,7 +8,7 @@ from typing import Any
 
 WITH_ROWS = (
     *("jobs", "formulas", "hand_written", "algorithms", "pipelines", "overheads", "from_c"),
-    *("fft", "signal", "sorts", "scans", "searching", "histograms"),
+    *("fft", "signal", "signal_filters", "sorts", "scans", "searching", "histograms"),
     *("linalg", "filters", "geometry", "colour", "blobs", "matching", "segments", "gauging", "fits"),
 )
 OTHER_TABLES = ("cliffs", "sweeps", "growth", "launches")

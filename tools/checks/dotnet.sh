@@ -7,6 +7,7 @@ source tools/checks/support/installed.sh
 need_dotnet || { skip "C# needs micromamba, to install the .NET SDK" && exit; }
 need_conda dotnet-windows --platform win-64 dotnet-runtime=8
 need_windows
+need_python
 export NUGET_PACKAGES=$work/packages
 
 unzip -q "$root/dist/Graft.Gpu.$version.nupkg" 'lib/*'
@@ -45,6 +46,9 @@ passes "C# fits a lifetime image" "The errors match the scatter" "${examples[@]}
 passes "C# runs a frame loop" "60 of 60 frames right" "${examples[@]}" frame-loop
 passes "C# inspects a part" "Found 6 of 6" "${examples[@]}" inspection "${coins[@]}"
 passes "C# gauges a part" "are within 0.03 pixel" "${examples[@]}" gauging
+passes "C# finds a damaged bearing" "Channel 17 knocked 48 times, at 50 Hz" "${examples[@]}" vibration-monitor
+passes "C# monitors vibration as SciPy does" "agree with SciPy" \
+  python "$support/vibration_monitor.py" "${examples[@]}"
 old_library gcc old.so
 refuses "C# with an older library" "version 0.9" env GRAFT_LIBRARY=old.so "${examples[@]}" frame-loop
 

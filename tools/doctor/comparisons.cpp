@@ -79,6 +79,11 @@ constexpr Comparison table[] = {
      in_f32},
     {"FFT of a prime length", [](In in) { return formula(in, "f64(a) - 0.5").fft({1}, {1009}); }, in_f64},
     {"convolution", [](In in) { return in.reals.convolve_1d(in.reals.select(0, 0).slice(0, 0, 200)); }, in_f32},
+    {"recursive filter",
+     [](In in) {
+       return in.reals.reshape({-1}).signal_sosfilt({1, 2, 1, 1, -1.9, 0.95});
+     },
+     in_f32},
     {"sorting", [](In in) { return in.reals.reshape({side * side}).argsort(); }, exact},
     {"quantiles",
      [](In in) {

@@ -25,7 +25,8 @@ if [[ $* == *release* ]]; then
   cp dist/graft/linux-x64/libgraft.so "$files/linux/"
   cp -r dist/graft/win-x{64,86} "$files/"
 fi
-git ls-files -z bindings/python examples tools/bench tools/suite.sh 'docs/*.md' README.md pyproject.toml | xargs -0 cp --parents -t "$files"
+git ls-files -z bindings/python examples tools/bench tools/suite.sh 'docs/*.md' README.md pyproject.toml \
+  tools/checks/support/vibration_monitor.py | xargs -0 cp --parents -t "$files"
 make_locale "$files/locales"
 if [[ $* == *dotnet* ]]; then tools/dotnet_kit.sh "$files/dotnet"; fi
 

@@ -321,6 +321,14 @@ enum class WindowFunction : graft_int32 {
   tukey = GRAFT_WINDOW_TUKEY,  // Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.
   kaiser = GRAFT_WINDOW_KAISER,  // The parameter is beta, from 0 to 700.
   gaussian = GRAFT_WINDOW_GAUSSIAN,  // The parameter is the standard deviation in samples, above 0.
+  triangle = GRAFT_WINDOW_TRIANGLE,  // A triangle whose ends are above zero. Since 1.1.
+  parzen = GRAFT_WINDOW_PARZEN,  // A cubic B-spline. Since 1.1.
+  bohman = GRAFT_WINDOW_BOHMAN,  // The convolution of two half cycles of a cosine. Since 1.1.
+  bartlett_hann = GRAFT_WINDOW_BARTLETT_HANN,  // A blend of Bartlett's and Hann's. Since 1.1.
+  cosine = GRAFT_WINDOW_COSINE,  // Half a cycle of a sine. Since 1.1.
+  lanczos = GRAFT_WINDOW_LANCZOS,  // The main lobe of a sinc. Since 1.1.
+  exponential = GRAFT_WINDOW_EXPONENTIAL,  // The parameter is the decay constant in samples, above 0. Since 1.1.
+  general_hamming = GRAFT_WINDOW_GENERAL_HAMMING,  // A raised cosine whose constant term is the parameter, from 0 to 1. Since 1.1.
 };
 
 // Which part of the convolution of n values with m is kept.
@@ -328,6 +336,75 @@ enum class Extent : graft_int32 {
   full = GRAFT_EXTENT_FULL,  // All n + m - 1 positions.
   same = GRAFT_EXTENT_SAME,  // The n central positions, from (m - 1) / 2.
   valid = GRAFT_EXTENT_VALID,  // The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.
+};
+
+// Which frequencies a filter passes.
+enum class Band : graft_int32 {
+  lowpass = GRAFT_BAND_LOWPASS,  // Those below the cutoff.
+  highpass = GRAFT_BAND_HIGHPASS,  // Those above the cutoff.
+  bandpass = GRAFT_BAND_BANDPASS,  // Those between two edges.
+  bandstop = GRAFT_BAND_BANDSTOP,  // Those outside two edges.
+};
+
+// How an array describes a recursive filter of n poles.
+enum class FilterForm : graft_int32 {
+  sections = GRAFT_FILTER_FORM_SECTIONS,  // f64 of shape ((n + 1) / 2, 6), for graft_signal_sosfilt. The accurate form.
+  polynomials = GRAFT_FILTER_FORM_POLYNOMIALS,  // f64 of shape (2, n + 1): the numerator and the denominator, for graft_signal_lfilter.
+  roots = GRAFT_FILTER_FORM_ROOTS,  // c128 of one axis: the gain, the n poles, and then the zeros.
+};
+
+// How a signal a b c d goes on past its ends.
+enum class Extension : graft_int32 {
+  none = GRAFT_EXTENSION_NONE,  // It does not.
+  odd = GRAFT_EXTENSION_ODD,  // Turned about its end: 2a - c, 2a - b | a b c d.
+  even = GRAFT_EXTENSION_EVEN,  // Mirrored: c b | a b c d.
+  constant = GRAFT_EXTENSION_CONSTANT,  // a a | a b c d.
+  zeros = GRAFT_EXTENSION_ZEROS,  // 0 0 | a b c d.
+};
+
+// What is fitted to a signal and subtracted.
+enum class Trend : graft_int32 {
+  none = GRAFT_TREND_NONE,  // Nothing.
+  constant = GRAFT_TREND_CONSTANT,  // Its mean.
+  linear = GRAFT_TREND_LINEAR,  // A straight line, by least squares.
+};
+
+// What the power in a spectrum means, for a signal in volts.
+enum class SpectrumScaling : graft_int32 {
+  density = GRAFT_SPECTRUM_SCALING_DENSITY,  // V^2 for each unit of frequency: right for noise.
+  spectrum = GRAFT_SPECTRUM_SCALING_SPECTRUM,  // V^2: right for a tone.
+};
+
+// How segments' spectra are combined.
+enum class SegmentAverage : graft_int32 {
+  mean = GRAFT_SEGMENT_AVERAGE_MEAN,  // Their mean.
+  median = GRAFT_SEGMENT_AVERAGE_MEDIAN,  // Their median, corrected for its bias. Bursts disturb it less.
+};
+
+// What a spectrogram holds.
+enum class SpectrogramMode : graft_int32 {
+  psd = GRAFT_SPECTROGRAM_PSD,  // Power. A one-sided one includes that of the negative frequencies.
+  complex = GRAFT_SPECTROGRAM_COMPLEX,  // The complex amplitude.
+  magnitude = GRAFT_SPECTROGRAM_MAGNITUDE,  // Its length.
+  angle = GRAFT_SPECTROGRAM_ANGLE,  // Its angle, from -pi to pi.
+  phase = GRAFT_SPECTROGRAM_PHASE,  // Its angle, unwrapped along the frequencies.
+};
+
+// The columns of graft_signal_find_peaks's table. Those from the prominence on are NaN unless they are measured.
+enum class SignalPeakColumn : graft_int32 {
+  position = GRAFT_SIGNAL_PEAK_POSITION,  // The peak's sample, or the middle of its plateau, rounded down.
+  height = GRAFT_SIGNAL_PEAK_HEIGHT,  // Its value.
+  left_drop = GRAFT_SIGNAL_PEAK_LEFT_DROP,  // How much lower the sample before it is.
+  right_drop = GRAFT_SIGNAL_PEAK_RIGHT_DROP,  // How much lower the sample after it is.
+  left_edge = GRAFT_SIGNAL_PEAK_LEFT_EDGE,  // The first sample of its plateau.
+  right_edge = GRAFT_SIGNAL_PEAK_RIGHT_EDGE,  // The last sample of its plateau.
+  prominence = GRAFT_SIGNAL_PEAK_PROMINENCE,  // Its height above the higher of its bases.
+  left_base = GRAFT_SIGNAL_PEAK_LEFT_BASE,  // The lowest sample between it and the last that is higher.
+  right_base = GRAFT_SIGNAL_PEAK_RIGHT_BASE,  // The lowest sample between it and the next that is higher.
+  width = GRAFT_SIGNAL_PEAK_WIDTH,  // The distance between the crossings.
+  width_height = GRAFT_SIGNAL_PEAK_WIDTH_HEIGHT,  // The level at which the width is taken.
+  left_crossing = GRAFT_SIGNAL_PEAK_LEFT_CROSSING,  // Where the signal rises through that level, between samples.
+  right_crossing = GRAFT_SIGNAL_PEAK_RIGHT_CROSSING,  // Where it falls through it.
 };
 
 // The channels of a pixel, in memory order.
@@ -921,6 +998,62 @@ class Array : public detail::Object<graft_array> {
   Array convolve_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
   // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
   Array correlate_1d(const Array& kernel, graft_int32 axis = -1, Extent extent = Extent::full, graft_int64 step = 1, const Array& out = Array()) const;
+  // Applies a recursive filter of second-order sections to every line along an axis. Like every graft_signal routine
+  // it keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to 16 bits, and otherwise
+  // f64 or c128.
+  Array signal_sosfilt(const std::vector<double>& sections, graft_int32 axis = -1, const Array& state = Array(), const Array& out = Array()) const;
+  // Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line along an axis.
+  // A recursive one past the second order computes in f64; sections are faster and more accurate.
+  Array signal_lfilter(const std::vector<double>& numerator, const std::vector<double>& denominator, graft_int32 axis = -1, const Array& state = Array(), const Array& out = Array()) const;
+  // Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at rest under
+  // its first value.
+  Array signal_sosfiltfilt(const std::vector<double>& sections, graft_int32 axis = -1, Extension extension = Extension::odd, graft_int64 margin = -1, const Array& out = Array()) const;
+  // Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down, rounded upwards.
+  Array signal_resample_poly(graft_int64 up, graft_int64 down, graft_int32 axis = -1, const std::vector<double>& taps = {}, WindowFunction window = WindowFunction::kaiser, double parameter = 5.0, Border border = Border::constant, double fill = 0.0, const Array& out = Array()) const;
+  // Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter, and keeps
+  // every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each times up
+  // must be a multiple of down.
+  Array signal_resample_block(const Array& history, const std::vector<double>& taps, graft_int64 up, graft_int64 down, graft_int32 axis = -1, const Array& out = Array()) const;
+  // Removes the frequencies that would alias, and keeps every factor-th sample from the first.
+  Array signal_decimate(graft_int64 factor, graft_int32 axis = -1, bool fir = false, graft_int32 order = -1, bool zero_phase = true, const Array& out = Array()) const;
+  // Subtracts a trend from every line along an axis.
+  Array signal_detrend(graft_int32 axis = -1, Trend trend = Trend::linear, const std::vector<graft_int64>& breaks = {}, const Array& out = Array()) const;
+  // Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and Golay).
+  Array signal_savgol_filter(graft_int64 length, graft_int32 degree, graft_int32 derivative = 0, double spacing = 1.0, graft_int32 axis = -1, bool fit_ends = true, Border border = Border::mirror, double fill = 0.0, const Array& out = Array()) const;
+  // Gives the median of a box around each element, with zeros outside the array. The result has the input's type, and
+  // NaN sorts last.
+  Array signal_medfilt(const std::vector<graft_int64>& sizes, const Array& out = Array()) const;
+  // Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements, or else the
+  // greater.
+  Array signal_fftconvolve(const Array& other, Extent extent = Extent::full, const std::vector<graft_int32>& axes = {}, const Array& out = Array()) const;
+  // Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert transform.
+  Array signal_hilbert(graft_int32 axis = -1, graft_int64 length = -1, const Array& out = Array()) const;
+  // Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the axis of
+  // time.
+  Array signal_welch(const Array& window, double rate = 1.0, graft_int32 axis = -1, graft_int64 overlap = -1, graft_int64 pad_to = 0, Trend trend = Trend::constant, SpectrumScaling scaling = SpectrumScaling::density, bool one_sided = true, SegmentAverage average = SegmentAverage::mean, const Array& out = Array()) const;
+  // Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate spectrum times the
+  // other's.
+  Array signal_csd(const Array& other, const Array& window, double rate = 1.0, graft_int32 axis = -1, graft_int64 overlap = -1, graft_int64 pad_to = 0, Trend trend = Trend::constant, SpectrumScaling scaling = SpectrumScaling::density, bool one_sided = true, SegmentAverage average = SegmentAverage::mean, const Array& out = Array()) const;
+  // Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the other explains.
+  Array signal_coherence(const Array& other, const Array& window, graft_int32 axis = -1, graft_int64 overlap = -1, graft_int64 pad_to = 0, Trend trend = Trend::constant, const Array& out = Array()) const;
+  // Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments are a new
+  // last axis.
+  Array signal_spectrogram(const Array& window, double rate = 1.0, graft_int32 axis = -1, graft_int64 overlap = -1, graft_int64 pad_to = 0, Trend trend = Trend::constant, SpectrumScaling scaling = SpectrumScaling::density, bool one_sided = true, SpectrogramMode mode = SpectrogramMode::psd, const Array& out = Array()) const;
+  // The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of it can be
+  // recovered.
+  Array signal_stft(const Array& window, double rate = 1.0, graft_int32 axis = -1, graft_int64 overlap = -1, graft_int64 pad_to = 0, Trend trend = Trend::none, SpectrumScaling scaling = SpectrumScaling::spectrum, bool one_sided = true, Extension extension = Extension::zeros, bool padded = true, const Array& out = Array()) const;
+  // Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no window
+  // reaches is lost.
+  Array signal_istft(const Array& window, double rate = 1.0, graft_int32 frequency_axis = -2, graft_int32 time_axis = -1, graft_int64 overlap = -1, graft_int64 pad_to = 0, SpectrumScaling scaling = SpectrumScaling::spectrum, bool one_sided = true, bool extended = true, const Array& out = Array()) const;
+  // Finds and measures the local maxima of a signal that keep to the limits. Waits for the device.
+  Array signal_find_peaks(const std::vector<double>& limits = {}, graft_int64 distance = 1, bool measure = false, graft_int64 reach = 0, double depth = 0.5, const Array& heights = Array()) const;
+  // The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the position -1,
+  // and NaN elsewhere.
+  Array signal_find_peaks_fixed(graft_int64 capacity, const Array& count, const std::vector<double>& limits = {}, graft_int64 distance = 1, bool measure = false, graft_int64 reach = 0, double depth = 0.5, const Array& heights = Array(), const Array& out = Array()) const;
+  // Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then fires and
+  // disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on falling edges.
+  // NaN does neither.
+  Array signal_trigger(double fire, double arm, graft_int64 holdoff = 0, graft_int32 axis = -1, const Array& state = Array(), const Array& out = Array()) const;
   // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
   // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real.
   Array convert_colour(Colour source, Colour target, const Array& out = Array()) const;
@@ -1433,6 +1566,18 @@ class Context : public detail::Object<graft_context> {
   Module load_module(Bytes image) const;
   // Makes a window function, computed in f64.
   Array window(WindowFunction kind, graft_int64 length, double parameter = 0.0, bool periodic = true, Type type = Type::f32, const Array& out = Array()) const;
+  // Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs.
+  Array signal_butter(graft_int32 order, const std::vector<double>& cutoffs, Band band = Band::lowpass, double rate = 2.0, FilterForm form = FilterForm::sections, const Array& out = Array()) const;
+  // Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its cutoffs.
+  Array signal_cheby1(graft_int32 order, double ripple, const std::vector<double>& cutoffs, Band band = Band::lowpass, double rate = 2.0, FilterForm form = FilterForm::sections, const Array& out = Array()) const;
+  // Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one section.
+  Array signal_iirnotch(double frequency, double quality, double rate = 2.0, const Array& out = Array()) const;
+  // Designs a FIR filter of linear phase by the window method, as f64 of one axis.
+  Array signal_firwin(graft_int64 taps, const std::vector<double>& cutoffs, bool pass_zero = true, double rate = 2.0, WindowFunction window = WindowFunction::hamming, double parameter = 0.0, bool scale = true, const Array& out = Array()) const;
+  // Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape (sections, 2).
+  Array signal_sosfilt_zi(const std::vector<double>& sections, const Array& out = Array()) const;
+  // Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one axis.
+  Array signal_lfilter_zi(const std::vector<double>& numerator, const std::vector<double>& denominator, const Array& out = Array()) const;
   // Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
   // shaped (2, rows, columns): the row map and then the column map.
   Array lens_map(const std::vector<double>& camera, const std::vector<double>& distortion, graft_int64 rows, graft_int64 columns, const Array& out = Array()) const;
@@ -2593,6 +2738,162 @@ inline Array Array::convolve_1d(const Array& kernel, graft_int32 axis, Extent ex
 inline Array Array::correlate_1d(const Array& kernel, graft_int32 axis, Extent extent, graft_int64 step, const Array& out) const {
   graft_array created_ = {};
   check(graft_correlate_1d(handle(), kernel.handle(), axis, static_cast<graft_int32>(extent), step, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::signal_butter(graft_int32 order, const std::vector<double>& cutoffs, Band band, double rate, FilterForm form, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_butter(handle(), order, cutoffs.data(), detail::count(cutoffs), static_cast<graft_int32>(band), rate, static_cast<graft_int32>(form), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::signal_cheby1(graft_int32 order, double ripple, const std::vector<double>& cutoffs, Band band, double rate, FilterForm form, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_cheby1(handle(), order, ripple, cutoffs.data(), detail::count(cutoffs), static_cast<graft_int32>(band), rate, static_cast<graft_int32>(form), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::signal_iirnotch(double frequency, double quality, double rate, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_iirnotch(handle(), frequency, quality, rate, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::signal_firwin(graft_int64 taps, const std::vector<double>& cutoffs, bool pass_zero, double rate, WindowFunction window, double parameter, bool scale, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_firwin(handle(), taps, cutoffs.data(), detail::count(cutoffs), pass_zero, rate, static_cast<graft_int32>(window), parameter, scale, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::signal_sosfilt_zi(const std::vector<double>& sections, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_sosfilt_zi(handle(), sections.data(), detail::count(sections), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Context::signal_lfilter_zi(const std::vector<double>& numerator, const std::vector<double>& denominator, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_lfilter_zi(handle(), numerator.data(), detail::count(numerator), denominator.data(), detail::count(denominator), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_sosfilt(const std::vector<double>& sections, graft_int32 axis, const Array& state, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_sosfilt(handle(), sections.data(), detail::count(sections), axis, state.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_lfilter(const std::vector<double>& numerator, const std::vector<double>& denominator, graft_int32 axis, const Array& state, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_lfilter(handle(), numerator.data(), detail::count(numerator), denominator.data(), detail::count(denominator), axis, state.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_sosfiltfilt(const std::vector<double>& sections, graft_int32 axis, Extension extension, graft_int64 margin, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_sosfiltfilt(handle(), sections.data(), detail::count(sections), axis, static_cast<graft_int32>(extension), margin, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_resample_poly(graft_int64 up, graft_int64 down, graft_int32 axis, const std::vector<double>& taps, WindowFunction window, double parameter, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_resample_poly(handle(), up, down, axis, taps.data(), detail::count(taps), static_cast<graft_int32>(window), parameter, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_resample_block(const Array& history, const std::vector<double>& taps, graft_int64 up, graft_int64 down, graft_int32 axis, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_resample_block(handle(), history.handle(), taps.data(), detail::count(taps), up, down, axis, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_decimate(graft_int64 factor, graft_int32 axis, bool fir, graft_int32 order, bool zero_phase, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_decimate(handle(), factor, axis, fir, order, zero_phase, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_detrend(graft_int32 axis, Trend trend, const std::vector<graft_int64>& breaks, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_detrend(handle(), axis, static_cast<graft_int32>(trend), breaks.data(), detail::count(breaks), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_savgol_filter(graft_int64 length, graft_int32 degree, graft_int32 derivative, double spacing, graft_int32 axis, bool fit_ends, Border border, double fill, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_savgol_filter(handle(), length, degree, derivative, spacing, axis, fit_ends, static_cast<graft_int32>(border), fill, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_medfilt(const std::vector<graft_int64>& sizes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_medfilt(handle(), sizes.data(), detail::count(sizes), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_fftconvolve(const Array& other, Extent extent, const std::vector<graft_int32>& axes, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_fftconvolve(handle(), other.handle(), static_cast<graft_int32>(extent), axes.data(), detail::count(axes), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_hilbert(graft_int32 axis, graft_int64 length, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_hilbert(handle(), axis, length, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_welch(const Array& window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, Trend trend, SpectrumScaling scaling, bool one_sided, SegmentAverage average, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_welch(handle(), window.handle(), rate, axis, overlap, pad_to, static_cast<graft_int32>(trend), static_cast<graft_int32>(scaling), one_sided, static_cast<graft_int32>(average), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_csd(const Array& other, const Array& window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, Trend trend, SpectrumScaling scaling, bool one_sided, SegmentAverage average, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_csd(handle(), other.handle(), window.handle(), rate, axis, overlap, pad_to, static_cast<graft_int32>(trend), static_cast<graft_int32>(scaling), one_sided, static_cast<graft_int32>(average), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_coherence(const Array& other, const Array& window, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, Trend trend, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_coherence(handle(), other.handle(), window.handle(), axis, overlap, pad_to, static_cast<graft_int32>(trend), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_spectrogram(const Array& window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, Trend trend, SpectrumScaling scaling, bool one_sided, SpectrogramMode mode, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_spectrogram(handle(), window.handle(), rate, axis, overlap, pad_to, static_cast<graft_int32>(trend), static_cast<graft_int32>(scaling), one_sided, static_cast<graft_int32>(mode), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_stft(const Array& window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, Trend trend, SpectrumScaling scaling, bool one_sided, Extension extension, bool padded, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_stft(handle(), window.handle(), rate, axis, overlap, pad_to, static_cast<graft_int32>(trend), static_cast<graft_int32>(scaling), one_sided, static_cast<graft_int32>(extension), padded, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_istft(const Array& window, double rate, graft_int32 frequency_axis, graft_int32 time_axis, graft_int64 overlap, graft_int64 pad_to, SpectrumScaling scaling, bool one_sided, bool extended, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_istft(handle(), window.handle(), rate, frequency_axis, time_axis, overlap, pad_to, static_cast<graft_int32>(scaling), one_sided, extended, out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_find_peaks(const std::vector<double>& limits, graft_int64 distance, bool measure, graft_int64 reach, double depth, const Array& heights) const {
+  graft_array created_ = {};
+  check(graft_signal_find_peaks(handle(), limits.data(), detail::count(limits), distance, measure, reach, depth, heights.handle(), &created_));
+  return Array(created_);
+}
+
+inline Array Array::signal_find_peaks_fixed(graft_int64 capacity, const Array& count, const std::vector<double>& limits, graft_int64 distance, bool measure, graft_int64 reach, double depth, const Array& heights, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_find_peaks_fixed(handle(), capacity, count.handle(), limits.data(), detail::count(limits), distance, measure, reach, depth, heights.handle(), out.handle(), out ? nullptr : &created_));
+  return out ? out : Array(created_);
+}
+
+inline Array Array::signal_trigger(double fire, double arm, graft_int64 holdoff, graft_int32 axis, const Array& state, const Array& out) const {
+  graft_array created_ = {};
+  check(graft_signal_trigger(handle(), fire, arm, holdoff, axis, state.handle(), out.handle(), out ? nullptr : &created_));
   return out ? out : Array(created_);
 }
 

@@ -272,11 +272,73 @@ const
   GRAFT_WINDOW_TUKEY = 8; // Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.
   GRAFT_WINDOW_KAISER = 9; // The parameter is beta, from 0 to 700.
   GRAFT_WINDOW_GAUSSIAN = 10; // The parameter is the standard deviation in samples, above 0.
+  GRAFT_WINDOW_TRIANGLE = 11; // A triangle whose ends are above zero. Since 1.1.
+  GRAFT_WINDOW_PARZEN = 12; // A cubic B-spline. Since 1.1.
+  GRAFT_WINDOW_BOHMAN = 13; // The convolution of two half cycles of a cosine. Since 1.1.
+  GRAFT_WINDOW_BARTLETT_HANN = 14; // A blend of Bartlett's and Hann's. Since 1.1.
+  GRAFT_WINDOW_COSINE = 15; // Half a cycle of a sine. Since 1.1.
+  GRAFT_WINDOW_LANCZOS = 16; // The main lobe of a sinc. Since 1.1.
+  GRAFT_WINDOW_EXPONENTIAL = 17; // The parameter is the decay constant in samples, above 0. Since 1.1.
+  GRAFT_WINDOW_GENERAL_HAMMING = 18; // A raised cosine whose constant term is the parameter, from 0 to 1. Since 1.1.
 
   // TGraftExtent: Which part of the convolution of n values with m is kept.
   GRAFT_EXTENT_FULL = 0; // All n + m - 1 positions.
   GRAFT_EXTENT_SAME = 1; // The n central positions, from (m - 1) / 2.
   GRAFT_EXTENT_VALID = 2; // The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.
+
+  // TGraftBand: Which frequencies a filter passes.
+  GRAFT_BAND_LOWPASS = 0; // Those below the cutoff.
+  GRAFT_BAND_HIGHPASS = 1; // Those above the cutoff.
+  GRAFT_BAND_BANDPASS = 2; // Those between two edges.
+  GRAFT_BAND_BANDSTOP = 3; // Those outside two edges.
+
+  // TGraftFilterForm: How an array describes a recursive filter of n poles.
+  GRAFT_FILTER_FORM_SECTIONS = 0; // f64 of shape ((n + 1) / 2, 6), for graft_signal_sosfilt. The accurate form.
+  GRAFT_FILTER_FORM_POLYNOMIALS = 1; // f64 of shape (2, n + 1): the numerator and the denominator, for graft_signal_lfilter.
+  GRAFT_FILTER_FORM_ROOTS = 2; // c128 of one axis: the gain, the n poles, and then the zeros.
+
+  // TGraftExtension: How a signal a b c d goes on past its ends.
+  GRAFT_EXTENSION_NONE = 0; // It does not.
+  GRAFT_EXTENSION_ODD = 1; // Turned about its end: 2a - c, 2a - b | a b c d.
+  GRAFT_EXTENSION_EVEN = 2; // Mirrored: c b | a b c d.
+  GRAFT_EXTENSION_CONSTANT = 3; // a a | a b c d.
+  GRAFT_EXTENSION_ZEROS = 4; // 0 0 | a b c d.
+
+  // TGraftTrend: What is fitted to a signal and subtracted.
+  GRAFT_TREND_NONE = 0; // Nothing.
+  GRAFT_TREND_CONSTANT = 1; // Its mean.
+  GRAFT_TREND_LINEAR = 2; // A straight line, by least squares.
+
+  // TGraftSpectrumScaling: What the power in a spectrum means, for a signal in volts.
+  GRAFT_SPECTRUM_SCALING_DENSITY = 0; // V^2 for each unit of frequency: right for noise.
+  GRAFT_SPECTRUM_SCALING_SPECTRUM = 1; // V^2: right for a tone.
+
+  // TGraftSegmentAverage: How segments' spectra are combined.
+  GRAFT_SEGMENT_AVERAGE_MEAN = 0; // Their mean.
+  GRAFT_SEGMENT_AVERAGE_MEDIAN = 1; // Their median, corrected for its bias. Bursts disturb it less.
+
+  // TGraftSpectrogramMode: What a spectrogram holds.
+  GRAFT_SPECTROGRAM_PSD = 0; // Power. A one-sided one includes that of the negative frequencies.
+  GRAFT_SPECTROGRAM_COMPLEX = 1; // The complex amplitude.
+  GRAFT_SPECTROGRAM_MAGNITUDE = 2; // Its length.
+  GRAFT_SPECTROGRAM_ANGLE = 3; // Its angle, from -pi to pi.
+  GRAFT_SPECTROGRAM_PHASE = 4; // Its angle, unwrapped along the frequencies.
+
+  // TGraftSignalPeakColumn: The columns of graft_signal_find_peaks's table. Those from the prominence on are NaN
+  // unless they are measured.
+  GRAFT_SIGNAL_PEAK_POSITION = 0; // The peak's sample, or the middle of its plateau, rounded down.
+  GRAFT_SIGNAL_PEAK_HEIGHT = 1; // Its value.
+  GRAFT_SIGNAL_PEAK_LEFT_DROP = 2; // How much lower the sample before it is.
+  GRAFT_SIGNAL_PEAK_RIGHT_DROP = 3; // How much lower the sample after it is.
+  GRAFT_SIGNAL_PEAK_LEFT_EDGE = 4; // The first sample of its plateau.
+  GRAFT_SIGNAL_PEAK_RIGHT_EDGE = 5; // The last sample of its plateau.
+  GRAFT_SIGNAL_PEAK_PROMINENCE = 6; // Its height above the higher of its bases.
+  GRAFT_SIGNAL_PEAK_LEFT_BASE = 7; // The lowest sample between it and the last that is higher.
+  GRAFT_SIGNAL_PEAK_RIGHT_BASE = 8; // The lowest sample between it and the next that is higher.
+  GRAFT_SIGNAL_PEAK_WIDTH = 9; // The distance between the crossings.
+  GRAFT_SIGNAL_PEAK_WIDTH_HEIGHT = 10; // The level at which the width is taken.
+  GRAFT_SIGNAL_PEAK_LEFT_CROSSING = 11; // Where the signal rises through that level, between samples.
+  GRAFT_SIGNAL_PEAK_RIGHT_CROSSING = 12; // Where it falls through it.
 
   // TGraftColour: The channels of a pixel, in memory order.
   GRAFT_COLOUR_GREY = 0; // One channel.
@@ -421,6 +483,14 @@ type
   TGraftInterpolation = Integer;
   TGraftWindowFunction = Integer;
   TGraftExtent = Integer;
+  TGraftBand = Integer;
+  TGraftFilterForm = Integer;
+  TGraftExtension = Integer;
+  TGraftTrend = Integer;
+  TGraftSpectrumScaling = Integer;
+  TGraftSegmentAverage = Integer;
+  TGraftSpectrogramMode = Integer;
+  TGraftSignalPeakColumn = Integer;
   TGraftColour = Integer;
   TGraftBayer = Integer;
   TGraftEdgePolarity = Integer;
@@ -522,6 +592,26 @@ type
     // Makes a window function, computed in f64.
     function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
       AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
+    // Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs.
+    function SignalButter(AOrder: Integer; const ACutoffs: array of Double; ABand: TGraftBand = GRAFT_BAND_LOWPASS;
+      ARate: Double = 2.0; AForm: TGraftFilterForm = GRAFT_FILTER_FORM_SECTIONS; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its cutoffs.
+    function SignalCheby1(AOrder: Integer; ARipple: Double; const ACutoffs: array of Double; ABand: TGraftBand =
+      GRAFT_BAND_LOWPASS; ARate: Double = 2.0; AForm: TGraftFilterForm = GRAFT_FILTER_FORM_SECTIONS; const AOut:
+      IGraftArray = nil): IGraftArray;
+    // Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one section.
+    function SignalIirnotch(AFrequency: Double; AQuality: Double; ARate: Double = 2.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Designs a FIR filter of linear phase by the window method, as f64 of one axis.
+    function SignalFirwin(ATaps: Int64; const ACutoffs: array of Double; APassZero: Boolean = True; ARate: Double =
+      2.0; AWindow: TGraftWindowFunction = GRAFT_WINDOW_HAMMING; AParameter: Double = 0.0; AScale: Boolean = True;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape (sections, 2).
+    function SignalSosfiltZi(const ASections: array of Double; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one axis.
+    function SignalLfilterZi(const ANumerator: array of Double; const ADenominator: array of Double; const AOut:
+      IGraftArray = nil): IGraftArray;
     // Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The result is f32,
     // shaped (2, rows, columns): the row map and then the column map.
     function LensMap(const ACamera: array of Double; const ADistortion: array of Double; ARows: Int64; AColumns:
@@ -795,6 +885,96 @@ type
     // Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated.
     function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    // Applies a recursive filter of second-order sections to every line along an axis. Like every graft_signal
+    // routine it keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to 16 bits, and
+    // otherwise f64 or c128.
+    function SignalSosfilt(const ASections: array of Double; AAxis: Integer = -1; const AState: IGraftArray = nil;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line along an
+    // axis. A recursive one past the second order computes in f64; sections are faster and more accurate.
+    function SignalLfilter(const ANumerator: array of Double; const ADenominator: array of Double; AAxis: Integer =
+      -1; const AState: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at rest under
+    // its first value.
+    function SignalSosfiltfilt(const ASections: array of Double; AAxis: Integer = -1; AExtension: TGraftExtension =
+      GRAFT_EXTENSION_ODD; AMargin: Int64 = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down, rounded
+    // upwards.
+    function SignalResamplePoly(AUp: Int64; ADown: Int64; AAxis: Integer; const ATaps: array of Double; AWindow:
+      TGraftWindowFunction = GRAFT_WINDOW_KAISER; AParameter: Double = 5.0; ABorder: TGraftBorder =
+      GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    // Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter, and keeps
+    // every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each times up
+    // must be a multiple of down.
+    function SignalResampleBlock(const AHistory: IGraftArray; const ATaps: array of Double; AUp: Int64; ADown: Int64;
+      AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Removes the frequencies that would alias, and keeps every factor-th sample from the first.
+    function SignalDecimate(AFactor: Int64; AAxis: Integer = -1; AFir: Boolean = False; AOrder: Integer = -1;
+      AZeroPhase: Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
+    // Subtracts a trend from every line along an axis.
+    function SignalDetrend(AAxis: Integer; ATrend: TGraftTrend; const ABreaks: array of Int64; const AOut: IGraftArray
+      = nil): IGraftArray;
+    // Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and Golay).
+    function SignalSavgolFilter(ALength: Int64; ADegree: Integer; ADerivative: Integer = 0; ASpacing: Double = 1.0;
+      AAxis: Integer = -1; AFitEnds: Boolean = True; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the median of a box around each element, with zeros outside the array. The result has the input's type,
+    // and NaN sorts last.
+    function SignalMedfilt(const ASizes: array of Int64; const AOut: IGraftArray = nil): IGraftArray;
+    // Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements, or else
+    // the greater.
+    function SignalFftconvolve(const AOther: IGraftArray; AExtent: TGraftExtent; const AAxes: array of Integer; const
+      AOut: IGraftArray = nil): IGraftArray;
+    // Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert transform.
+    function SignalHilbert(AAxis: Integer = -1; ALength: Int64 = -1; const AOut: IGraftArray = nil): IGraftArray;
+    // Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the axis of
+    // time.
+    function SignalWelch(const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer = -1; AOverlap: Int64 = -1;
+      APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_DENSITY; AOneSided: Boolean = True; AAverage: TGraftSegmentAverage =
+      GRAFT_SEGMENT_AVERAGE_MEAN; const AOut: IGraftArray = nil): IGraftArray;
+    // Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate spectrum times
+    // the other's.
+    function SignalCsd(const AOther: IGraftArray; const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer =
+      -1; AOverlap: Int64 = -1; APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; AScaling:
+      TGraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_DENSITY; AOneSided: Boolean = True; AAverage:
+      TGraftSegmentAverage = GRAFT_SEGMENT_AVERAGE_MEAN; const AOut: IGraftArray = nil): IGraftArray;
+    // Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the other
+    // explains.
+    function SignalCoherence(const AOther: IGraftArray; const AWindow: IGraftArray; AAxis: Integer = -1; AOverlap:
+      Int64 = -1; APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; const AOut: IGraftArray = nil):
+      IGraftArray;
+    // Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments are a new
+    // last axis.
+    function SignalSpectrogram(const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer = -1; AOverlap: Int64 =
+      -1; APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_DENSITY; AOneSided: Boolean = True; AMode: TGraftSpectrogramMode = GRAFT_SPECTROGRAM_PSD;
+      const AOut: IGraftArray = nil): IGraftArray;
+    // The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of it can be
+    // recovered.
+    function SignalStft(const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer = -1; AOverlap: Int64 = -1;
+      APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_NONE; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_SPECTRUM; AOneSided: Boolean = True; AExtension: TGraftExtension = GRAFT_EXTENSION_ZEROS;
+      APadded: Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
+    // Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no window
+    // reaches is lost.
+    function SignalIstft(const AWindow: IGraftArray; ARate: Double = 1.0; AFrequencyAxis: Integer = -2; ATimeAxis:
+      Integer = -1; AOverlap: Int64 = -1; APadTo: Int64 = 0; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_SPECTRUM; AOneSided: Boolean = True; AExtended: Boolean = True; const AOut: IGraftArray =
+      nil): IGraftArray;
+    // Finds and measures the local maxima of a signal that keep to the limits. Waits for the device.
+    function SignalFindPeaks(const ALimits: array of Double; ADistance: Int64 = 1; AMeasure: Boolean = False; AReach:
+      Int64 = 0; ADepth: Double = 0.5; const AHeights: IGraftArray = nil): IGraftArray;
+    // The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the position -1,
+    // and NaN elsewhere.
+    function SignalFindPeaksFixed(ACapacity: Int64; const ACount: IGraftArray; const ALimits: array of Double;
+      ADistance: Int64 = 1; AMeasure: Boolean = False; AReach: Int64 = 0; ADepth: Double = 0.5; const AHeights:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    // Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then fires and
+    // disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on falling
+    // edges. NaN does neither.
+    function SignalTrigger(AFire: Double; AArm: Double; AHoldoff: Int64 = 0; AAxis: Integer = -1; const AState:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
     // Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,
     // shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for a real.
     function ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray = nil): IGraftArray;
@@ -1443,6 +1623,68 @@ var
     Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_correlate_1d: function(AInput: Pointer; AKernel: Pointer; AAxis: Integer; AExtent: Integer; AStep: Int64;
     AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_butter: function(AContext: Pointer; AOrder: Integer; ACutoffs: PDouble; ACutoffCount: Integer; ABand:
+    Integer; ARate: Double; AForm: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_cheby1: function(AContext: Pointer; AOrder: Integer; ARipple: Double; ACutoffs: PDouble; ACutoffCount:
+    Integer; ABand: Integer; ARate: Double; AForm: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_iirnotch: function(AContext: Pointer; AFrequency: Double; AQuality: Double; ARate: Double; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_firwin: function(AContext: Pointer; ATaps: Int64; ACutoffs: PDouble; ACutoffCount: Integer; APassZero:
+    Integer; ARate: Double; AWindow: Integer; AParameter: Double; AScale: Integer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_sosfilt_zi: function(AContext: Pointer; ASections: PDouble; ASectionValues: Integer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_lfilter_zi: function(AContext: Pointer; ANumerator: PDouble; ANumeratorCount: Integer; ADenominator:
+    PDouble; ADenominatorCount: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_sosfilt: function(AInput: Pointer; ASections: PDouble; ASectionValues: Integer; AAxis: Integer; AState:
+    Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_lfilter: function(AInput: Pointer; ANumerator: PDouble; ANumeratorCount: Integer; ADenominator:
+    PDouble; ADenominatorCount: Integer; AAxis: Integer; AState: Pointer; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_sosfiltfilt: function(AInput: Pointer; ASections: PDouble; ASectionValues: Integer; AAxis: Integer;
+    AExtension: Integer; AMargin: Int64; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_resample_poly: function(AInput: Pointer; AUp: Int64; ADown: Int64; AAxis: Integer; ATaps: PDouble;
+    ATapCount: Integer; AWindow: Integer; AParameter: Double; ABorder: Integer; AFill: Double; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_resample_block: function(AInput: Pointer; AHistory: Pointer; ATaps: PDouble; ATapCount: Integer; AUp:
+    Int64; ADown: Int64; AAxis: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_decimate: function(AInput: Pointer; AFactor: Int64; AAxis: Integer; AFir: Integer; AOrder: Integer;
+    AZeroPhase: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_detrend: function(AInput: Pointer; AAxis: Integer; ATrend: Integer; ABreaks: PInt64; ABreakCount:
+    Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_savgol_filter: function(AInput: Pointer; ALength: Int64; ADegree: Integer; ADerivative: Integer;
+    ASpacing: Double; AAxis: Integer; AFitEnds: Integer; ABorder: Integer; AFill: Double; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_medfilt: function(AInput: Pointer; ASizes: PInt64; ASizeCount: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_fftconvolve: function(AInput: Pointer; AOther: Pointer; AExtent: Integer; AAxes: PInteger; AAxisCount:
+    Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_hilbert: function(AInput: Pointer; AAxis: Integer; ALength: Int64; AOut: Pointer; ACreated: PPointer):
+    TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_welch: function(AInput: Pointer; AWindow: Pointer; ARate: Double; AAxis: Integer; AOverlap: Int64;
+    APadTo: Int64; ATrend: Integer; AScaling: Integer; AOneSided: Integer; AAverage: Integer; AOut: Pointer; ACreated:
+    PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_csd: function(AInput: Pointer; AOther: Pointer; AWindow: Pointer; ARate: Double; AAxis: Integer;
+    AOverlap: Int64; APadTo: Int64; ATrend: Integer; AScaling: Integer; AOneSided: Integer; AAverage: Integer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_coherence: function(AInput: Pointer; AOther: Pointer; AWindow: Pointer; AAxis: Integer; AOverlap:
+    Int64; APadTo: Int64; ATrend: Integer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_spectrogram: function(AInput: Pointer; AWindow: Pointer; ARate: Double; AAxis: Integer; AOverlap:
+    Int64; APadTo: Int64; ATrend: Integer; AScaling: Integer; AOneSided: Integer; AMode: Integer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_stft: function(AInput: Pointer; AWindow: Pointer; ARate: Double; AAxis: Integer; AOverlap: Int64;
+    APadTo: Int64; ATrend: Integer; AScaling: Integer; AOneSided: Integer; AExtension: Integer; APadded: Integer;
+    AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_istft: function(AInput: Pointer; AWindow: Pointer; ARate: Double; AFrequencyAxis: Integer; ATimeAxis:
+    Integer; AOverlap: Int64; APadTo: Int64; AScaling: Integer; AOneSided: Integer; AExtended: Integer; AOut: Pointer;
+    ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_find_peaks: function(AInput: Pointer; ALimits: PDouble; ALimitCount: Integer; ADistance: Int64;
+    AMeasure: Integer; AReach: Int64; ADepth: Double; AHeights: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_find_peaks_fixed: function(AInput: Pointer; ACapacity: Int64; ACount: Pointer; ALimits: PDouble;
+    ALimitCount: Integer; ADistance: Int64; AMeasure: Integer; AReach: Int64; ADepth: Double; AHeights: Pointer; AOut:
+    Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
+  graft_signal_trigger: function(AInput: Pointer; AFire: Double; AArm: Double; AHoldoff: Int64; AAxis: Integer;
+    AState: Pointer; AOut: Pointer; ACreated: PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_convert_colour: function(AImage: Pointer; ASource: Integer; ATarget: Integer; AOut: Pointer; ACreated:
     PPointer): TGraftStatus; {$IFDEF MSWINDOWS}stdcall{$ELSE}cdecl{$ENDIF};
   graft_demosaic: function(AImage: Pointer; APattern: Integer; ATarget: Integer; AOut: Pointer; ACreated: PPointer):
@@ -1644,6 +1886,20 @@ type
     function LoadModule(const AImage: array of Byte): IGraftModule;
     function Window(AKind: TGraftWindowFunction; ALength: Int64; AParameter: Double = 0.0; APeriodic: Boolean = True;
       AType: TGraftType = GRAFT_F32; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalButter(AOrder: Integer; const ACutoffs: array of Double; ABand: TGraftBand = GRAFT_BAND_LOWPASS;
+      ARate: Double = 2.0; AForm: TGraftFilterForm = GRAFT_FILTER_FORM_SECTIONS; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function SignalCheby1(AOrder: Integer; ARipple: Double; const ACutoffs: array of Double; ABand: TGraftBand =
+      GRAFT_BAND_LOWPASS; ARate: Double = 2.0; AForm: TGraftFilterForm = GRAFT_FILTER_FORM_SECTIONS; const AOut:
+      IGraftArray = nil): IGraftArray;
+    function SignalIirnotch(AFrequency: Double; AQuality: Double; ARate: Double = 2.0; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function SignalFirwin(ATaps: Int64; const ACutoffs: array of Double; APassZero: Boolean = True; ARate: Double =
+      2.0; AWindow: TGraftWindowFunction = GRAFT_WINDOW_HAMMING; AParameter: Double = 0.0; AScale: Boolean = True;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function SignalSosfiltZi(const ASections: array of Double; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalLfilterZi(const ANumerator: array of Double; const ADenominator: array of Double; const AOut:
+      IGraftArray = nil): IGraftArray;
     function LensMap(const ACamera: array of Double; const ADistortion: array of Double; ARows: Int64; AColumns:
       Int64; const AOut: IGraftArray = nil): IGraftArray;
   end;
@@ -1784,6 +2040,58 @@ type
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
     function Correlate1d(const AKernel: IGraftArray; AAxis: Integer = -1; AExtent: TGraftExtent = GRAFT_EXTENT_FULL;
       AStep: Int64 = 1; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalSosfilt(const ASections: array of Double; AAxis: Integer = -1; const AState: IGraftArray = nil;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function SignalLfilter(const ANumerator: array of Double; const ADenominator: array of Double; AAxis: Integer =
+      -1; const AState: IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalSosfiltfilt(const ASections: array of Double; AAxis: Integer = -1; AExtension: TGraftExtension =
+      GRAFT_EXTENSION_ODD; AMargin: Int64 = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalResamplePoly(AUp: Int64; ADown: Int64; AAxis: Integer; const ATaps: array of Double; AWindow:
+      TGraftWindowFunction = GRAFT_WINDOW_KAISER; AParameter: Double = 5.0; ABorder: TGraftBorder =
+      GRAFT_BORDER_CONSTANT; AFill: Double = 0.0; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalResampleBlock(const AHistory: IGraftArray; const ATaps: array of Double; AUp: Int64; ADown: Int64;
+      AAxis: Integer = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalDecimate(AFactor: Int64; AAxis: Integer = -1; AFir: Boolean = False; AOrder: Integer = -1;
+      AZeroPhase: Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalDetrend(AAxis: Integer; ATrend: TGraftTrend; const ABreaks: array of Int64; const AOut: IGraftArray
+      = nil): IGraftArray;
+    function SignalSavgolFilter(ALength: Int64; ADegree: Integer; ADerivative: Integer = 0; ASpacing: Double = 1.0;
+      AAxis: Integer = -1; AFitEnds: Boolean = True; ABorder: TGraftBorder = GRAFT_BORDER_MIRROR; AFill: Double = 0.0;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function SignalMedfilt(const ASizes: array of Int64; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalFftconvolve(const AOther: IGraftArray; AExtent: TGraftExtent; const AAxes: array of Integer; const
+      AOut: IGraftArray = nil): IGraftArray;
+    function SignalHilbert(AAxis: Integer = -1; ALength: Int64 = -1; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalWelch(const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer = -1; AOverlap: Int64 = -1;
+      APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_DENSITY; AOneSided: Boolean = True; AAverage: TGraftSegmentAverage =
+      GRAFT_SEGMENT_AVERAGE_MEAN; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalCsd(const AOther: IGraftArray; const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer =
+      -1; AOverlap: Int64 = -1; APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; AScaling:
+      TGraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_DENSITY; AOneSided: Boolean = True; AAverage:
+      TGraftSegmentAverage = GRAFT_SEGMENT_AVERAGE_MEAN; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalCoherence(const AOther: IGraftArray; const AWindow: IGraftArray; AAxis: Integer = -1; AOverlap:
+      Int64 = -1; APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; const AOut: IGraftArray = nil):
+      IGraftArray;
+    function SignalSpectrogram(const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer = -1; AOverlap: Int64 =
+      -1; APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_CONSTANT; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_DENSITY; AOneSided: Boolean = True; AMode: TGraftSpectrogramMode = GRAFT_SPECTROGRAM_PSD;
+      const AOut: IGraftArray = nil): IGraftArray;
+    function SignalStft(const AWindow: IGraftArray; ARate: Double = 1.0; AAxis: Integer = -1; AOverlap: Int64 = -1;
+      APadTo: Int64 = 0; ATrend: TGraftTrend = GRAFT_TREND_NONE; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_SPECTRUM; AOneSided: Boolean = True; AExtension: TGraftExtension = GRAFT_EXTENSION_ZEROS;
+      APadded: Boolean = True; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalIstft(const AWindow: IGraftArray; ARate: Double = 1.0; AFrequencyAxis: Integer = -2; ATimeAxis:
+      Integer = -1; AOverlap: Int64 = -1; APadTo: Int64 = 0; AScaling: TGraftSpectrumScaling =
+      GRAFT_SPECTRUM_SCALING_SPECTRUM; AOneSided: Boolean = True; AExtended: Boolean = True; const AOut: IGraftArray =
+      nil): IGraftArray;
+    function SignalFindPeaks(const ALimits: array of Double; ADistance: Int64 = 1; AMeasure: Boolean = False; AReach:
+      Int64 = 0; ADepth: Double = 0.5; const AHeights: IGraftArray = nil): IGraftArray;
+    function SignalFindPeaksFixed(ACapacity: Int64; const ACount: IGraftArray; const ALimits: array of Double;
+      ADistance: Int64 = 1; AMeasure: Boolean = False; AReach: Int64 = 0; ADepth: Double = 0.5; const AHeights:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
+    function SignalTrigger(AFire: Double; AArm: Double; AHoldoff: Int64 = 0; AAxis: Integer = -1; const AState:
+      IGraftArray = nil; const AOut: IGraftArray = nil): IGraftArray;
     function ConvertColour(ASource: TGraftColour; ATarget: TGraftColour; const AOut: IGraftArray = nil): IGraftArray;
     function Demosaic(APattern: TGraftBayer; ATarget: TGraftColour = GRAFT_COLOUR_BGR; const AOut: IGraftArray = nil):
       IGraftArray;
@@ -2220,6 +2528,32 @@ begin
   Bind(graft_window, 'graft_window');
   Bind(graft_convolve_1d, 'graft_convolve_1d');
   Bind(graft_correlate_1d, 'graft_correlate_1d');
+  Bind(graft_signal_butter, 'graft_signal_butter');
+  Bind(graft_signal_cheby1, 'graft_signal_cheby1');
+  Bind(graft_signal_iirnotch, 'graft_signal_iirnotch');
+  Bind(graft_signal_firwin, 'graft_signal_firwin');
+  Bind(graft_signal_sosfilt_zi, 'graft_signal_sosfilt_zi');
+  Bind(graft_signal_lfilter_zi, 'graft_signal_lfilter_zi');
+  Bind(graft_signal_sosfilt, 'graft_signal_sosfilt');
+  Bind(graft_signal_lfilter, 'graft_signal_lfilter');
+  Bind(graft_signal_sosfiltfilt, 'graft_signal_sosfiltfilt');
+  Bind(graft_signal_resample_poly, 'graft_signal_resample_poly');
+  Bind(graft_signal_resample_block, 'graft_signal_resample_block');
+  Bind(graft_signal_decimate, 'graft_signal_decimate');
+  Bind(graft_signal_detrend, 'graft_signal_detrend');
+  Bind(graft_signal_savgol_filter, 'graft_signal_savgol_filter');
+  Bind(graft_signal_medfilt, 'graft_signal_medfilt');
+  Bind(graft_signal_fftconvolve, 'graft_signal_fftconvolve');
+  Bind(graft_signal_hilbert, 'graft_signal_hilbert');
+  Bind(graft_signal_welch, 'graft_signal_welch');
+  Bind(graft_signal_csd, 'graft_signal_csd');
+  Bind(graft_signal_coherence, 'graft_signal_coherence');
+  Bind(graft_signal_spectrogram, 'graft_signal_spectrogram');
+  Bind(graft_signal_stft, 'graft_signal_stft');
+  Bind(graft_signal_istft, 'graft_signal_istft');
+  Bind(graft_signal_find_peaks, 'graft_signal_find_peaks');
+  Bind(graft_signal_find_peaks_fixed, 'graft_signal_find_peaks_fixed');
+  Bind(graft_signal_trigger, 'graft_signal_trigger');
   Bind(graft_convert_colour, 'graft_convert_colour');
   Bind(graft_demosaic, 'graft_demosaic');
   Bind(graft_look_up, 'graft_look_up');
@@ -3656,6 +3990,270 @@ var
   LCreated: Pointer;
 begin
   GraftCheck(graft_correlate_1d(FHandle, HandleOf(AKernel), AAxis, AExtent, AStep, HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.SignalButter(AOrder: Integer; const ACutoffs: array of Double; ABand: TGraftBand; ARate:
+  Double; AForm: TGraftFilterForm; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_butter(FHandle, AOrder, Elements(@ACutoffs, Length(ACutoffs)), Length(ACutoffs), ABand,
+    ARate, AForm, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.SignalCheby1(AOrder: Integer; ARipple: Double; const ACutoffs: array of Double; ABand:
+  TGraftBand; ARate: Double; AForm: TGraftFilterForm; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_cheby1(FHandle, AOrder, ARipple, Elements(@ACutoffs, Length(ACutoffs)), Length(ACutoffs),
+    ABand, ARate, AForm, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.SignalIirnotch(AFrequency: Double; AQuality: Double; ARate: Double; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_iirnotch(FHandle, AFrequency, AQuality, ARate, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.SignalFirwin(ATaps: Int64; const ACutoffs: array of Double; APassZero: Boolean; ARate: Double;
+  AWindow: TGraftWindowFunction; AParameter: Double; AScale: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_firwin(FHandle, ATaps, Elements(@ACutoffs, Length(ACutoffs)), Length(ACutoffs),
+    Ord(APassZero), ARate, AWindow, AParameter, Ord(AScale), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.SignalSosfiltZi(const ASections: array of Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_sosfilt_zi(FHandle, Elements(@ASections, Length(ASections)), Length(ASections),
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftContext.SignalLfilterZi(const ANumerator: array of Double; const ADenominator: array of Double; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_lfilter_zi(FHandle, Elements(@ANumerator, Length(ANumerator)), Length(ANumerator),
+    Elements(@ADenominator, Length(ADenominator)), Length(ADenominator), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalSosfilt(const ASections: array of Double; AAxis: Integer; const AState: IGraftArray; const
+  AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_sosfilt(FHandle, Elements(@ASections, Length(ASections)), Length(ASections), AAxis,
+    HandleOf(AState), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalLfilter(const ANumerator: array of Double; const ADenominator: array of Double; AAxis:
+  Integer; const AState: IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_lfilter(FHandle, Elements(@ANumerator, Length(ANumerator)), Length(ANumerator),
+    Elements(@ADenominator, Length(ADenominator)), Length(ADenominator), AAxis, HandleOf(AState), HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalSosfiltfilt(const ASections: array of Double; AAxis: Integer; AExtension: TGraftExtension;
+  AMargin: Int64; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_sosfiltfilt(FHandle, Elements(@ASections, Length(ASections)), Length(ASections), AAxis,
+    AExtension, AMargin, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalResamplePoly(AUp: Int64; ADown: Int64; AAxis: Integer; const ATaps: array of Double;
+  AWindow: TGraftWindowFunction; AParameter: Double; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray):
+  IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_resample_poly(FHandle, AUp, ADown, AAxis, Elements(@ATaps, Length(ATaps)), Length(ATaps),
+    AWindow, AParameter, ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalResampleBlock(const AHistory: IGraftArray; const ATaps: array of Double; AUp: Int64; ADown:
+  Int64; AAxis: Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_resample_block(FHandle, HandleOf(AHistory), Elements(@ATaps, Length(ATaps)), Length(ATaps),
+    AUp, ADown, AAxis, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalDecimate(AFactor: Int64; AAxis: Integer; AFir: Boolean; AOrder: Integer; AZeroPhase:
+  Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_decimate(FHandle, AFactor, AAxis, Ord(AFir), AOrder, Ord(AZeroPhase), HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalDetrend(AAxis: Integer; ATrend: TGraftTrend; const ABreaks: array of Int64; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_detrend(FHandle, AAxis, ATrend, Elements(@ABreaks, Length(ABreaks)), Length(ABreaks),
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalSavgolFilter(ALength: Int64; ADegree: Integer; ADerivative: Integer; ASpacing: Double;
+  AAxis: Integer; AFitEnds: Boolean; ABorder: TGraftBorder; AFill: Double; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_savgol_filter(FHandle, ALength, ADegree, ADerivative, ASpacing, AAxis, Ord(AFitEnds),
+    ABorder, AFill, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalMedfilt(const ASizes: array of Int64; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_medfilt(FHandle, Elements(@ASizes, Length(ASizes)), Length(ASizes), HandleOf(AOut),
+    Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalFftconvolve(const AOther: IGraftArray; AExtent: TGraftExtent; const AAxes: array of
+  Integer; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_fftconvolve(FHandle, HandleOf(AOther), AExtent, Elements(@AAxes, Length(AAxes)),
+    Length(AAxes), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalHilbert(AAxis: Integer; ALength: Int64; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_hilbert(FHandle, AAxis, ALength, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalWelch(const AWindow: IGraftArray; ARate: Double; AAxis: Integer; AOverlap: Int64; APadTo:
+  Int64; ATrend: TGraftTrend; AScaling: TGraftSpectrumScaling; AOneSided: Boolean; AAverage: TGraftSegmentAverage;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_welch(FHandle, HandleOf(AWindow), ARate, AAxis, AOverlap, APadTo, ATrend, AScaling,
+    Ord(AOneSided), AAverage, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalCsd(const AOther: IGraftArray; const AWindow: IGraftArray; ARate: Double; AAxis: Integer;
+  AOverlap: Int64; APadTo: Int64; ATrend: TGraftTrend; AScaling: TGraftSpectrumScaling; AOneSided: Boolean; AAverage:
+  TGraftSegmentAverage; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_csd(FHandle, HandleOf(AOther), HandleOf(AWindow), ARate, AAxis, AOverlap, APadTo, ATrend,
+    AScaling, Ord(AOneSided), AAverage, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalCoherence(const AOther: IGraftArray; const AWindow: IGraftArray; AAxis: Integer; AOverlap:
+  Int64; APadTo: Int64; ATrend: TGraftTrend; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_coherence(FHandle, HandleOf(AOther), HandleOf(AWindow), AAxis, AOverlap, APadTo, ATrend,
+    HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalSpectrogram(const AWindow: IGraftArray; ARate: Double; AAxis: Integer; AOverlap: Int64;
+  APadTo: Int64; ATrend: TGraftTrend; AScaling: TGraftSpectrumScaling; AOneSided: Boolean; AMode:
+  TGraftSpectrogramMode; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_spectrogram(FHandle, HandleOf(AWindow), ARate, AAxis, AOverlap, APadTo, ATrend, AScaling,
+    Ord(AOneSided), AMode, HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalStft(const AWindow: IGraftArray; ARate: Double; AAxis: Integer; AOverlap: Int64; APadTo:
+  Int64; ATrend: TGraftTrend; AScaling: TGraftSpectrumScaling; AOneSided: Boolean; AExtension: TGraftExtension;
+  APadded: Boolean; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_stft(FHandle, HandleOf(AWindow), ARate, AAxis, AOverlap, APadTo, ATrend, AScaling,
+    Ord(AOneSided), AExtension, Ord(APadded), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalIstft(const AWindow: IGraftArray; ARate: Double; AFrequencyAxis: Integer; ATimeAxis:
+  Integer; AOverlap: Int64; APadTo: Int64; AScaling: TGraftSpectrumScaling; AOneSided: Boolean; AExtended: Boolean;
+  const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_istft(FHandle, HandleOf(AWindow), ARate, AFrequencyAxis, ATimeAxis, AOverlap, APadTo,
+    AScaling, Ord(AOneSided), Ord(AExtended), HandleOf(AOut), Place(AOut, LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalFindPeaks(const ALimits: array of Double; ADistance: Int64; AMeasure: Boolean; AReach:
+  Int64; ADepth: Double; const AHeights: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_find_peaks(FHandle, Elements(@ALimits, Length(ALimits)), Length(ALimits), ADistance,
+    Ord(AMeasure), AReach, ADepth, HandleOf(AHeights), @LCreated));
+  Result := TGraftArray.Create(LCreated);
+end;
+
+function TGraftArray.SignalFindPeaksFixed(ACapacity: Int64; const ACount: IGraftArray; const ALimits: array of Double;
+  ADistance: Int64; AMeasure: Boolean; AReach: Int64; ADepth: Double; const AHeights: IGraftArray; const AOut:
+  IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_find_peaks_fixed(FHandle, ACapacity, HandleOf(ACount), Elements(@ALimits, Length(ALimits)),
+    Length(ALimits), ADistance, Ord(AMeasure), AReach, ADepth, HandleOf(AHeights), HandleOf(AOut), Place(AOut,
+    LCreated)));
+  Result := Produced(AOut, LCreated);
+end;
+
+function TGraftArray.SignalTrigger(AFire: Double; AArm: Double; AHoldoff: Int64; AAxis: Integer; const AState:
+  IGraftArray; const AOut: IGraftArray): IGraftArray;
+var
+  LCreated: Pointer;
+begin
+  GraftCheck(graft_signal_trigger(FHandle, AFire, AArm, AHoldoff, AAxis, HandleOf(AState), HandleOf(AOut), Place(AOut,
     LCreated)));
   Result := Produced(AOut, LCreated);
 end;

@@ -30,8 +30,16 @@ INDEXING = {'checked': 0, 'wrap': 1, 'clip': 2}
 COMBINATION = {'assign': 0, 'add': 1, 'subtract': 2, 'minimum': 3, 'maximum': 4}
 SCALING = {'backward': 0, 'ortho': 1, 'forward': 2}
 INTERPOLATION = {'nearest': 0, 'linear': 1, 'cubic': 2, 'area': 3, 'catmull_rom': 4}
-WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10}
+WINDOW_FUNCTION = {'boxcar': 0, 'hann': 1, 'hamming': 2, 'blackman': 3, 'blackman_harris': 4, 'nuttall': 5, 'flat_top': 6, 'bartlett': 7, 'tukey': 8, 'kaiser': 9, 'gaussian': 10, 'triangle': 11, 'parzen': 12, 'bohman': 13, 'bartlett_hann': 14, 'cosine': 15, 'lanczos': 16, 'exponential': 17, 'general_hamming': 18}
 EXTENT = {'full': 0, 'same': 1, 'valid': 2}
+BAND = {'lowpass': 0, 'highpass': 1, 'bandpass': 2, 'bandstop': 3}
+FILTER_FORM = {'sections': 0, 'polynomials': 1, 'roots': 2}
+EXTENSION = {'none': 0, 'odd': 1, 'even': 2, 'constant': 3, 'zeros': 4}
+TREND = {'none': 0, 'constant': 1, 'linear': 2}
+SPECTRUM_SCALING = {'density': 0, 'spectrum': 1}
+SEGMENT_AVERAGE = {'mean': 0, 'median': 1}
+SPECTROGRAM_MODE = {'psd': 0, 'complex': 1, 'magnitude': 2, 'angle': 3, 'phase': 4}
+SIGNAL_PEAK_COLUMN = {'position': 0, 'height': 1, 'left_drop': 2, 'right_drop': 3, 'left_edge': 4, 'right_edge': 5, 'prominence': 6, 'left_base': 7, 'right_base': 8, 'width': 9, 'width_height': 10, 'left_crossing': 11, 'right_crossing': 12}
 COLOUR = {'grey': 0, 'bgr': 1, 'bgra': 2, 'rgb': 3, 'rgba': 4, 'gray': 0}
 BAYER = {'rggb': 0, 'grbg': 1, 'gbrg': 2, 'bggr': 3}
 EDGE_POLARITY = {'any': 0, 'rising': 1, 'falling': 2, 'positive': 1, 'negative': 2}
@@ -202,6 +210,32 @@ library = Library(__version__, STATUS, {
     "graft_window": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_double, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_convolve_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
     "graft_correlate_1d": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_signal_butter": [_c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_cheby1": [_c.c_void_p, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_iirnotch": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_signal_firwin": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_double, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_sosfilt_zi": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_lfilter_zi": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_sosfilt": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_signal_lfilter": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_signal_sosfiltfilt": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_signal_resample_poly": [_c.c_void_p, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_signal_resample_block": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_decimate": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_detrend": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_savgol_filter": [_c.c_void_p, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_signal_medfilt": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_fftconvolve": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_hilbert": [_c.c_void_p, _c.c_int32, _c.c_int64, _c.c_void_p, _c.c_void_p],
+    "graft_signal_welch": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_csd": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_double, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_coherence": [_c.c_void_p, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_spectrogram": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_stft": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_istft": [_c.c_void_p, _c.c_void_p, _c.c_double, _c.c_int32, _c.c_int32, _c.c_int64, _c.c_int64, _c.c_int32, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
+    "graft_signal_find_peaks": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int32, _c.c_int64, _c.c_double, _c.c_void_p, _c.c_void_p],
+    "graft_signal_find_peaks_fixed": [_c.c_void_p, _c.c_int64, _c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_int64, _c.c_int32, _c.c_int64, _c.c_double, _c.c_void_p, _c.c_void_p, _c.c_void_p],
+    "graft_signal_trigger": [_c.c_void_p, _c.c_double, _c.c_double, _c.c_int64, _c.c_int32, _c.c_void_p, _c.c_void_p, _c.c_void_p],
     "graft_convert_colour": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_demosaic": [_c.c_void_p, _c.c_int32, _c.c_int32, _c.c_void_p, _c.c_void_p],
     "graft_look_up": [_c.c_void_p, _c.c_void_p, _c.c_int32, _c.c_void_p, _c.c_void_p],
@@ -1352,6 +1386,206 @@ def correlate_1d(input: _m.Keyed, kernel: _m.Keyed, axis: int, extent: str | int
     """Correlates every line along one axis with a kernel: graft_convolve_1d with the kernel reversed and conjugated."""
     created = _c.c_void_p()
     library.check(library.graft_correlate_1d(_m.key(input, "input"), _m.key(kernel, "kernel"), _m.i32(axis, "axis"), _m.choice(extent, "extent", EXTENT), _m.i64(step, "step"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_butter(context: _m.Keyed, order: int, cutoffs: _m.Reals, band: str | int, rate: float, form: str | int, out: _m.Keyed | None) -> int:
+    """Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_butter(_m.key(context, "context"), _m.i32(order, "order"), *_m.f64_list(cutoffs, "cutoffs"), _m.choice(band, "band", BAND), _m.f64(rate, "rate"), _m.choice(form, "form", FILTER_FORM), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_cheby1(context: _m.Keyed, order: int, ripple: float, cutoffs: _m.Reals, band: str | int, rate: float, form: str | int, out: _m.Keyed | None) -> int:
+    """Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its cutoffs."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_cheby1(_m.key(context, "context"), _m.i32(order, "order"), _m.f64(ripple, "ripple"), *_m.f64_list(cutoffs, "cutoffs"), _m.choice(band, "band", BAND), _m.f64(rate, "rate"), _m.choice(form, "form", FILTER_FORM), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_iirnotch(context: _m.Keyed, frequency: float, quality: float, rate: float, out: _m.Keyed | None) -> int:
+    """Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one section."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_iirnotch(_m.key(context, "context"), _m.f64(frequency, "frequency"), _m.f64(quality, "quality"), _m.f64(rate, "rate"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_firwin(context: _m.Keyed, taps: int, cutoffs: _m.Reals, pass_zero: bool, rate: float, window: str | int, parameter: float, scale: bool, out: _m.Keyed | None) -> int:
+    """Designs a FIR filter of linear phase by the window method, as f64 of one axis."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_firwin(_m.key(context, "context"), _m.i64(taps, "taps"), *_m.f64_list(cutoffs, "cutoffs"), _m.flag(pass_zero, "pass_zero"), _m.f64(rate, "rate"), _m.choice(window, "window", WINDOW_FUNCTION), _m.f64(parameter, "parameter"), _m.flag(scale, "scale"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_sosfilt_zi(context: _m.Keyed, sections: _m.Reals, out: _m.Keyed | None) -> int:
+    """Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape (sections, 2)."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_sosfilt_zi(_m.key(context, "context"), *_m.f64_list(sections, "sections"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_lfilter_zi(context: _m.Keyed, numerator: _m.Reals, denominator: _m.Reals, out: _m.Keyed | None) -> int:
+    """Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one axis."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_lfilter_zi(_m.key(context, "context"), *_m.f64_list(numerator, "numerator"), *_m.f64_list(denominator, "denominator"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_sosfilt(input: _m.Keyed, sections: _m.Reals, axis: int, state: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Applies a recursive filter of second-order sections to every line along an axis. Like every graft_signal routine
+    it keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to 16 bits, and otherwise f64
+    or c128."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_sosfilt(_m.key(input, "input"), *_m.f64_list(sections, "sections"), _m.i32(axis, "axis"), _m.optional_key(state, "state"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_lfilter(input: _m.Keyed, numerator: _m.Reals, denominator: _m.Reals, axis: int, state: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line along an axis.
+    A recursive one past the second order computes in f64; sections are faster and more accurate."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_lfilter(_m.key(input, "input"), *_m.f64_list(numerator, "numerator"), *_m.f64_list(denominator, "denominator"), _m.i32(axis, "axis"), _m.optional_key(state, "state"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_sosfiltfilt(input: _m.Keyed, sections: _m.Reals, axis: int, extension: str | int, margin: int, out: _m.Keyed | None) -> int:
+    """Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at rest under
+    its first value."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_sosfiltfilt(_m.key(input, "input"), *_m.f64_list(sections, "sections"), _m.i32(axis, "axis"), _m.choice(extension, "extension", EXTENSION), _m.i64(margin, "margin"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_resample_poly(input: _m.Keyed, up: int, down: int, axis: int, taps: _m.Reals, window: str | int, parameter: float, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down, rounded
+    upwards."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_resample_poly(_m.key(input, "input"), _m.i64(up, "up"), _m.i64(down, "down"), _m.i32(axis, "axis"), *_m.f64_list(taps, "taps"), _m.choice(window, "window", WINDOW_FUNCTION), _m.f64(parameter, "parameter"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_resample_block(input: _m.Keyed, history: _m.Keyed, taps: _m.Reals, up: int, down: int, axis: int, out: _m.Keyed | None) -> int:
+    """Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter, and keeps
+    every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each times up must
+    be a multiple of down."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_resample_block(_m.key(input, "input"), _m.key(history, "history"), *_m.f64_list(taps, "taps"), _m.i64(up, "up"), _m.i64(down, "down"), _m.i32(axis, "axis"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_decimate(input: _m.Keyed, factor: int, axis: int, fir: bool, order: int, zero_phase: bool, out: _m.Keyed | None) -> int:
+    """Removes the frequencies that would alias, and keeps every factor-th sample from the first."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_decimate(_m.key(input, "input"), _m.i64(factor, "factor"), _m.i32(axis, "axis"), _m.flag(fir, "fir"), _m.i32(order, "order"), _m.flag(zero_phase, "zero_phase"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_detrend(input: _m.Keyed, axis: int, trend: str | int, breaks: Iterable[int], out: _m.Keyed | None) -> int:
+    """Subtracts a trend from every line along an axis."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_detrend(_m.key(input, "input"), _m.i32(axis, "axis"), _m.choice(trend, "trend", TREND), *_m.i64_list(breaks, "breaks"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_savgol_filter(input: _m.Keyed, length: int, degree: int, derivative: int, spacing: float, axis: int, fit_ends: bool, border: str | int, fill: float, out: _m.Keyed | None) -> int:
+    """Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and Golay)."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_savgol_filter(_m.key(input, "input"), _m.i64(length, "length"), _m.i32(degree, "degree"), _m.i32(derivative, "derivative"), _m.f64(spacing, "spacing"), _m.i32(axis, "axis"), _m.flag(fit_ends, "fit_ends"), _m.choice(border, "border", BORDER), _m.f64(fill, "fill"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_medfilt(input: _m.Keyed, sizes: Iterable[int], out: _m.Keyed | None) -> int:
+    """Gives the median of a box around each element, with zeros outside the array. The result has the input's type, and
+    NaN sorts last."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_medfilt(_m.key(input, "input"), *_m.i64_list(sizes, "sizes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_fftconvolve(input: _m.Keyed, other: _m.Keyed, extent: str | int, axes: Iterable[int], out: _m.Keyed | None) -> int:
+    """Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements, or else the
+    greater."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_fftconvolve(_m.key(input, "input"), _m.key(other, "other"), _m.choice(extent, "extent", EXTENT), *_m.i32_list(axes, "axes"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_hilbert(input: _m.Keyed, axis: int, length: int, out: _m.Keyed | None) -> int:
+    """Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert transform."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_hilbert(_m.key(input, "input"), _m.i32(axis, "axis"), _m.i64(length, "length"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_welch(input: _m.Keyed, window: _m.Keyed, rate: float, axis: int, overlap: int, pad_to: int, trend: str | int, scaling: str | int, one_sided: bool, average: str | int, out: _m.Keyed | None) -> int:
+    """Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the axis of
+    time."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_welch(_m.key(input, "input"), _m.key(window, "window"), _m.f64(rate, "rate"), _m.i32(axis, "axis"), _m.i64(overlap, "overlap"), _m.i64(pad_to, "pad_to"), _m.choice(trend, "trend", TREND), _m.choice(scaling, "scaling", SPECTRUM_SCALING), _m.flag(one_sided, "one_sided"), _m.choice(average, "average", SEGMENT_AVERAGE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_csd(input: _m.Keyed, other: _m.Keyed, window: _m.Keyed, rate: float, axis: int, overlap: int, pad_to: int, trend: str | int, scaling: str | int, one_sided: bool, average: str | int, out: _m.Keyed | None) -> int:
+    """Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate spectrum times the
+    other's."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_csd(_m.key(input, "input"), _m.key(other, "other"), _m.key(window, "window"), _m.f64(rate, "rate"), _m.i32(axis, "axis"), _m.i64(overlap, "overlap"), _m.i64(pad_to, "pad_to"), _m.choice(trend, "trend", TREND), _m.choice(scaling, "scaling", SPECTRUM_SCALING), _m.flag(one_sided, "one_sided"), _m.choice(average, "average", SEGMENT_AVERAGE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_coherence(input: _m.Keyed, other: _m.Keyed, window: _m.Keyed, axis: int, overlap: int, pad_to: int, trend: str | int, out: _m.Keyed | None) -> int:
+    """Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the other
+    explains."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_coherence(_m.key(input, "input"), _m.key(other, "other"), _m.key(window, "window"), _m.i32(axis, "axis"), _m.i64(overlap, "overlap"), _m.i64(pad_to, "pad_to"), _m.choice(trend, "trend", TREND), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_spectrogram(input: _m.Keyed, window: _m.Keyed, rate: float, axis: int, overlap: int, pad_to: int, trend: str | int, scaling: str | int, one_sided: bool, mode: str | int, out: _m.Keyed | None) -> int:
+    """Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments are a new
+    last axis."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_spectrogram(_m.key(input, "input"), _m.key(window, "window"), _m.f64(rate, "rate"), _m.i32(axis, "axis"), _m.i64(overlap, "overlap"), _m.i64(pad_to, "pad_to"), _m.choice(trend, "trend", TREND), _m.choice(scaling, "scaling", SPECTRUM_SCALING), _m.flag(one_sided, "one_sided"), _m.choice(mode, "mode", SPECTROGRAM_MODE), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_stft(input: _m.Keyed, window: _m.Keyed, rate: float, axis: int, overlap: int, pad_to: int, trend: str | int, scaling: str | int, one_sided: bool, extension: str | int, padded: bool, out: _m.Keyed | None) -> int:
+    """The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of it can be
+    recovered."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_stft(_m.key(input, "input"), _m.key(window, "window"), _m.f64(rate, "rate"), _m.i32(axis, "axis"), _m.i64(overlap, "overlap"), _m.i64(pad_to, "pad_to"), _m.choice(trend, "trend", TREND), _m.choice(scaling, "scaling", SPECTRUM_SCALING), _m.flag(one_sided, "one_sided"), _m.choice(extension, "extension", EXTENSION), _m.flag(padded, "padded"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_istft(input: _m.Keyed, window: _m.Keyed, rate: float, frequency_axis: int, time_axis: int, overlap: int, pad_to: int, scaling: str | int, one_sided: bool, extended: bool, out: _m.Keyed | None) -> int:
+    """Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no window
+    reaches is lost."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_istft(_m.key(input, "input"), _m.key(window, "window"), _m.f64(rate, "rate"), _m.i32(frequency_axis, "frequency_axis"), _m.i32(time_axis, "time_axis"), _m.i64(overlap, "overlap"), _m.i64(pad_to, "pad_to"), _m.choice(scaling, "scaling", SPECTRUM_SCALING), _m.flag(one_sided, "one_sided"), _m.flag(extended, "extended"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_find_peaks(input: _m.Keyed, limits: _m.Reals, distance: int, measure: bool, reach: int, depth: float, heights: _m.Keyed | None) -> int:
+    """Finds and measures the local maxima of a signal that keep to the limits. Waits for the device."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_find_peaks(_m.key(input, "input"), *_m.f64_list(limits, "limits"), _m.i64(distance, "distance"), _m.flag(measure, "measure"), _m.i64(reach, "reach"), _m.f64(depth, "depth"), _m.optional_key(heights, "heights"), _c.byref(created)))
+    return created.value or 0
+
+
+def signal_find_peaks_fixed(input: _m.Keyed, capacity: int, count: _m.Keyed, limits: _m.Reals, distance: int, measure: bool, reach: int, depth: float, heights: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the position -1,
+    and NaN elsewhere."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_find_peaks_fixed(_m.key(input, "input"), _m.i64(capacity, "capacity"), _m.key(count, "count"), *_m.f64_list(limits, "limits"), _m.i64(distance, "distance"), _m.flag(measure, "measure"), _m.i64(reach, "reach"), _m.f64(depth, "depth"), _m.optional_key(heights, "heights"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
+    return created.value or 0
+
+
+def signal_trigger(input: _m.Keyed, fire: float, arm: float, holdoff: int, axis: int, state: _m.Keyed | None, out: _m.Keyed | None) -> int:
+    """Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then fires and
+    disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on falling edges.
+    NaN does neither."""
+    created = _c.c_void_p()
+    library.check(library.graft_signal_trigger(_m.key(input, "input"), _m.f64(fire, "fire"), _m.f64(arm, "arm"), _m.i64(holdoff, "holdoff"), _m.i32(axis, "axis"), _m.optional_key(state, "state"), _m.optional_key(out, "out"), _c.byref(created) if out is None else None))
     return created.value or 0
 
 

@@ -1,51 +1,33 @@
-"""Windows, and convolution and correlation along one axis."""
+"""Filters, their design, spectra, peaks and triggers, under the names of scipy.signal where it has them.
+
+Results keep the data's precision: float32 for float32 and types of up to 16 bits, whatever the coefficients' type.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from . import _raw
+from . import _raw, _signal_design, _signal_events, _signal_filters, _signal_spectra, _signal_windows
 from ._arrays import Array, asarray, context_of, routine
-from ._errors import ArgumentError
 from ._generated import signal as _plain
 from ._generated.signal import *
-from ._types import type_code
+from ._signal_design import *
+from ._signal_events import *
+from ._signal_filters import *
+from ._signal_spectra import *
+from ._signal_windows import *
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike
-
     from ._arrays import Operand
-    from ._contexts import Context
 
-__all__ = ["convolve", "correlate", "window"]
+__all__ = ["convolve", "correlate"]
 __all__ += _plain.__all__
-
-_SCIPY_NAMES = {"blackmanharris": "blackman_harris", "flattop": "flat_top"}
-_PARAMETERS = {"tukey": "the share that tapers", "kaiser": "beta", "gaussian": "the standard deviation"}
-
-
-def window(
-    name: str,
-    length: int,
-    parameter: float | None = None,
-    *,
-    periodic: bool = True,
-    dtype: DTypeLike = np.float64,
-    context: Context | None = None,
-) -> Array:
-    """A window, as scipy.signal.get_window gives it: periodic for spectra, or else symmetric.
-
-    The names are boxcar, hann, hamming, blackman, blackman_harris, nuttall, flat_top and bartlett, and with a
-    parameter tukey, kaiser and gaussian.
-    """
-    name = str(name).lower()
-    if parameter is None and name in _PARAMETERS:
-        raise ArgumentError(f"a {name} window needs a parameter: {_PARAMETERS[name]}")
-    kind = _SCIPY_NAMES.get(name, name)
-    return routine(_raw.window, context_of(context), kind, length, parameter or 0.0, periodic, type_code(dtype))
+__all__ += _signal_design.__all__
+__all__ += _signal_events.__all__
+__all__ += _signal_filters.__all__
+__all__ += _signal_spectra.__all__
+__all__ += _signal_windows.__all__
 
 
 def _slide(

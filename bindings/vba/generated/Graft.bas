@@ -301,6 +301,14 @@ Public Enum GraftWindowFunction
     GRAFT_WINDOW_TUKEY = 8 ' Flat, with cosine ends; the parameter is their share of the length, from 0 to 1.
     GRAFT_WINDOW_KAISER = 9 ' The parameter is beta, from 0 to 700.
     GRAFT_WINDOW_GAUSSIAN = 10 ' The parameter is the standard deviation in samples, above 0.
+    GRAFT_WINDOW_TRIANGLE = 11 ' A triangle whose ends are above zero. Since 1.1.
+    GRAFT_WINDOW_PARZEN = 12 ' A cubic B-spline. Since 1.1.
+    GRAFT_WINDOW_BOHMAN = 13 ' The convolution of two half cycles of a cosine. Since 1.1.
+    GRAFT_WINDOW_BARTLETT_HANN = 14 ' A blend of Bartlett's and Hann's. Since 1.1.
+    GRAFT_WINDOW_COSINE = 15 ' Half a cycle of a sine. Since 1.1.
+    GRAFT_WINDOW_LANCZOS = 16 ' The main lobe of a sinc. Since 1.1.
+    GRAFT_WINDOW_EXPONENTIAL = 17 ' The parameter is the decay constant in samples, above 0. Since 1.1.
+    GRAFT_WINDOW_GENERAL_HAMMING = 18 ' A raised cosine whose constant term is the parameter, from 0 to 1. Since 1.1.
 End Enum
 
 ' Which part of the convolution of n values with m is kept.
@@ -308,6 +316,75 @@ Public Enum GraftExtent
     GRAFT_EXTENT_FULL = 0 ' All n + m - 1 positions.
     GRAFT_EXTENT_SAME = 1 ' The n central positions, from (m - 1) / 2.
     GRAFT_EXTENT_VALID = 2 ' The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.
+End Enum
+
+' Which frequencies a filter passes.
+Public Enum GraftBand
+    GRAFT_BAND_LOWPASS = 0 ' Those below the cutoff.
+    GRAFT_BAND_HIGHPASS = 1 ' Those above the cutoff.
+    GRAFT_BAND_BANDPASS = 2 ' Those between two edges.
+    GRAFT_BAND_BANDSTOP = 3 ' Those outside two edges.
+End Enum
+
+' How an array describes a recursive filter of n poles.
+Public Enum GraftFilterForm
+    GRAFT_FILTER_FORM_SECTIONS = 0 ' f64 of shape ((n + 1) / 2, 6), for graft_signal_sosfilt. The accurate form.
+    GRAFT_FILTER_FORM_POLYNOMIALS = 1 ' f64 of shape (2, n + 1): the numerator and the denominator, for graft_signal_lfilter.
+    GRAFT_FILTER_FORM_ROOTS = 2 ' c128 of one axis: the gain, the n poles, and then the zeros.
+End Enum
+
+' How a signal a b c d goes on past its ends.
+Public Enum GraftExtension
+    GRAFT_EXTENSION_NONE = 0 ' It does not.
+    GRAFT_EXTENSION_ODD = 1 ' Turned about its end: 2a - c, 2a - b | a b c d.
+    GRAFT_EXTENSION_EVEN = 2 ' Mirrored: c b | a b c d.
+    GRAFT_EXTENSION_CONSTANT = 3 ' a a | a b c d.
+    GRAFT_EXTENSION_ZEROS = 4 ' 0 0 | a b c d.
+End Enum
+
+' What is fitted to a signal and subtracted.
+Public Enum GraftTrend
+    GRAFT_TREND_NONE = 0 ' Nothing.
+    GRAFT_TREND_CONSTANT = 1 ' Its mean.
+    GRAFT_TREND_LINEAR = 2 ' A straight line, by least squares.
+End Enum
+
+' What the power in a spectrum means, for a signal in volts.
+Public Enum GraftSpectrumScaling
+    GRAFT_SPECTRUM_SCALING_DENSITY = 0 ' V^2 for each unit of frequency: right for noise.
+    GRAFT_SPECTRUM_SCALING_SPECTRUM = 1 ' V^2: right for a tone.
+End Enum
+
+' How segments' spectra are combined.
+Public Enum GraftSegmentAverage
+    GRAFT_SEGMENT_AVERAGE_MEAN = 0 ' Their mean.
+    GRAFT_SEGMENT_AVERAGE_MEDIAN = 1 ' Their median, corrected for its bias. Bursts disturb it less.
+End Enum
+
+' What a spectrogram holds.
+Public Enum GraftSpectrogramMode
+    GRAFT_SPECTROGRAM_PSD = 0 ' Power. A one-sided one includes that of the negative frequencies.
+    GRAFT_SPECTROGRAM_COMPLEX = 1 ' The complex amplitude.
+    GRAFT_SPECTROGRAM_MAGNITUDE = 2 ' Its length.
+    GRAFT_SPECTROGRAM_ANGLE = 3 ' Its angle, from -pi to pi.
+    GRAFT_SPECTROGRAM_PHASE = 4 ' Its angle, unwrapped along the frequencies.
+End Enum
+
+' The columns of graft_signal_find_peaks's table. Those from the prominence on are NaN unless they are measured.
+Public Enum GraftSignalPeakColumn
+    GRAFT_SIGNAL_PEAK_POSITION = 0 ' The peak's sample, or the middle of its plateau, rounded down.
+    GRAFT_SIGNAL_PEAK_HEIGHT = 1 ' Its value.
+    GRAFT_SIGNAL_PEAK_LEFT_DROP = 2 ' How much lower the sample before it is.
+    GRAFT_SIGNAL_PEAK_RIGHT_DROP = 3 ' How much lower the sample after it is.
+    GRAFT_SIGNAL_PEAK_LEFT_EDGE = 4 ' The first sample of its plateau.
+    GRAFT_SIGNAL_PEAK_RIGHT_EDGE = 5 ' The last sample of its plateau.
+    GRAFT_SIGNAL_PEAK_PROMINENCE = 6 ' Its height above the higher of its bases.
+    GRAFT_SIGNAL_PEAK_LEFT_BASE = 7 ' The lowest sample between it and the last that is higher.
+    GRAFT_SIGNAL_PEAK_RIGHT_BASE = 8 ' The lowest sample between it and the next that is higher.
+    GRAFT_SIGNAL_PEAK_WIDTH = 9 ' The distance between the crossings.
+    GRAFT_SIGNAL_PEAK_WIDTH_HEIGHT = 10 ' The level at which the width is taken.
+    GRAFT_SIGNAL_PEAK_LEFT_CROSSING = 11 ' Where the signal rises through that level, between samples.
+    GRAFT_SIGNAL_PEAK_RIGHT_CROSSING = 12 ' Where it falls through it.
 End Enum
 
 ' The channels of a pixel, in memory order.
@@ -631,6 +708,32 @@ Private Declare PtrSafe Function graft_ihfft Lib "graft.dll" (ByVal theInput As 
 Private Declare PtrSafe Function graft_window Lib "graft.dll" (ByVal context As LongPtr, ByVal kind As Long, ByVal length As Currency, ByVal parameter As Double, ByVal periodic As Long, ByVal theType As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_convolve_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_correlate_1d Lib "graft.dll" (ByVal theInput As LongPtr, ByVal kernel As LongPtr, ByVal axis As Long, ByVal extent As Long, ByVal theStep As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_butter Lib "graft.dll" (ByVal context As LongPtr, ByVal order As Long, ByVal cutoffs As LongPtr, ByVal cutoffCount As Long, ByVal band As Long, ByVal rate As Double, ByVal form As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_cheby1 Lib "graft.dll" (ByVal context As LongPtr, ByVal order As Long, ByVal ripple As Double, ByVal cutoffs As LongPtr, ByVal cutoffCount As Long, ByVal band As Long, ByVal rate As Double, ByVal form As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_iirnotch Lib "graft.dll" (ByVal context As LongPtr, ByVal frequency As Double, ByVal quality As Double, ByVal rate As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_firwin Lib "graft.dll" (ByVal context As LongPtr, ByVal taps As Currency, ByVal cutoffs As LongPtr, ByVal cutoffCount As Long, ByVal passZero As Long, ByVal rate As Double, ByVal window As Long, ByVal parameter As Double, ByVal theScale As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_sosfilt_zi Lib "graft.dll" (ByVal context As LongPtr, ByVal sections As LongPtr, ByVal sectionValues As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_lfilter_zi Lib "graft.dll" (ByVal context As LongPtr, ByVal numerator As LongPtr, ByVal numeratorCount As Long, ByVal denominator As LongPtr, ByVal denominatorCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_sosfilt Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sections As LongPtr, ByVal sectionValues As Long, ByVal axis As Long, ByVal state As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_lfilter Lib "graft.dll" (ByVal theInput As LongPtr, ByVal numerator As LongPtr, ByVal numeratorCount As Long, ByVal denominator As LongPtr, ByVal denominatorCount As Long, ByVal axis As Long, ByVal state As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_sosfiltfilt Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sections As LongPtr, ByVal sectionValues As Long, ByVal axis As Long, ByVal extension As Long, ByVal margin As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_resample_poly Lib "graft.dll" (ByVal theInput As LongPtr, ByVal up As Currency, ByVal down As Currency, ByVal axis As Long, ByVal taps As LongPtr, ByVal tapCount As Long, ByVal window As Long, ByVal parameter As Double, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_resample_block Lib "graft.dll" (ByVal theInput As LongPtr, ByVal history As LongPtr, ByVal taps As LongPtr, ByVal tapCount As Long, ByVal up As Currency, ByVal down As Currency, ByVal axis As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_decimate Lib "graft.dll" (ByVal theInput As LongPtr, ByVal factor As Currency, ByVal axis As Long, ByVal fir As Long, ByVal order As Long, ByVal zeroPhase As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_detrend Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal trend As Long, ByVal breaks As LongPtr, ByVal breakCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_savgol_filter Lib "graft.dll" (ByVal theInput As LongPtr, ByVal length As Currency, ByVal degree As Long, ByVal derivative As Long, ByVal spacing As Double, ByVal axis As Long, ByVal fitEnds As Long, ByVal border As Long, ByVal fill As Double, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_medfilt Lib "graft.dll" (ByVal theInput As LongPtr, ByVal sizes As LongPtr, ByVal sizeCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_fftconvolve Lib "graft.dll" (ByVal theInput As LongPtr, ByVal other As LongPtr, ByVal extent As Long, ByVal axes As LongPtr, ByVal axisCount As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_hilbert Lib "graft.dll" (ByVal theInput As LongPtr, ByVal axis As Long, ByVal length As Currency, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_welch Lib "graft.dll" (ByVal theInput As LongPtr, ByVal window As LongPtr, ByVal rate As Double, ByVal axis As Long, ByVal overlap As Currency, ByVal padTo As Currency, ByVal trend As Long, ByVal scaling As Long, ByVal oneSided As Long, ByVal average As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_csd Lib "graft.dll" (ByVal theInput As LongPtr, ByVal other As LongPtr, ByVal window As LongPtr, ByVal rate As Double, ByVal axis As Long, ByVal overlap As Currency, ByVal padTo As Currency, ByVal trend As Long, ByVal scaling As Long, ByVal oneSided As Long, ByVal average As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_coherence Lib "graft.dll" (ByVal theInput As LongPtr, ByVal other As LongPtr, ByVal window As LongPtr, ByVal axis As Long, ByVal overlap As Currency, ByVal padTo As Currency, ByVal trend As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_spectrogram Lib "graft.dll" (ByVal theInput As LongPtr, ByVal window As LongPtr, ByVal rate As Double, ByVal axis As Long, ByVal overlap As Currency, ByVal padTo As Currency, ByVal trend As Long, ByVal scaling As Long, ByVal oneSided As Long, ByVal mode As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_stft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal window As LongPtr, ByVal rate As Double, ByVal axis As Long, ByVal overlap As Currency, ByVal padTo As Currency, ByVal trend As Long, ByVal scaling As Long, ByVal oneSided As Long, ByVal extension As Long, ByVal padded As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_istft Lib "graft.dll" (ByVal theInput As LongPtr, ByVal window As LongPtr, ByVal rate As Double, ByVal frequencyAxis As Long, ByVal timeAxis As Long, ByVal overlap As Currency, ByVal padTo As Currency, ByVal scaling As Long, ByVal oneSided As Long, ByVal extended As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_find_peaks Lib "graft.dll" (ByVal theInput As LongPtr, ByVal limits As LongPtr, ByVal limitCount As Long, ByVal distance As Currency, ByVal measure As Long, ByVal reach As Currency, ByVal depth As Double, ByVal heights As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_find_peaks_fixed Lib "graft.dll" (ByVal theInput As LongPtr, ByVal capacity As Currency, ByVal count As LongPtr, ByVal limits As LongPtr, ByVal limitCount As Long, ByVal distance As Currency, ByVal measure As Long, ByVal reach As Currency, ByVal depth As Double, ByVal heights As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
+Private Declare PtrSafe Function graft_signal_trigger Lib "graft.dll" (ByVal theInput As LongPtr, ByVal fire As Double, ByVal arm As Double, ByVal holdoff As Currency, ByVal axis As Long, ByVal state As LongPtr, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_convert_colour Lib "graft.dll" (ByVal image As LongPtr, ByVal source As Long, ByVal target As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_demosaic Lib "graft.dll" (ByVal image As LongPtr, ByVal pattern As Long, ByVal target As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
 Private Declare PtrSafe Function graft_look_up Lib "graft.dll" (ByVal image As LongPtr, ByVal table As LongPtr, ByVal first As Long, ByVal into As LongPtr, ByVal created As LongPtr) As Long
@@ -1989,6 +2092,237 @@ Public Function GraftCorrelate1d(ByVal theInput As LongPtr, ByVal kernel As Long
     Dim createdRaw As LongPtr
     Check graft_correlate_1d(theInput, kernel, axis, extent, ToInt64(theStep), into, IIf(into = 0, VarPtr(createdRaw), 0))
     GraftCorrelate1d = IIf(into = 0, createdRaw, into)
+End Function
+
+' Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs.
+Public Function GraftSignalButter(ByVal context As LongPtr, ByVal order As Long, ByRef cutoffs As Variant, Optional ByVal band As GraftBand = GRAFT_BAND_LOWPASS, Optional ByVal rate As Double = 2.0, Optional ByVal form As GraftFilterForm = GRAFT_FILTER_FORM_SECTIONS, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim cutoffsRaw() As Double, cutoffsCount As Long
+    cutoffsCount = ListOfDouble(cutoffs, cutoffsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_butter(context, order, VarPtr(cutoffsRaw(0)), cutoffsCount, band, rate, form, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalButter = IIf(into = 0, createdRaw, into)
+End Function
+
+' Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its cutoffs.
+Public Function GraftSignalCheby1(ByVal context As LongPtr, ByVal order As Long, ByVal ripple As Double, ByRef cutoffs As Variant, Optional ByVal band As GraftBand = GRAFT_BAND_LOWPASS, Optional ByVal rate As Double = 2.0, Optional ByVal form As GraftFilterForm = GRAFT_FILTER_FORM_SECTIONS, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim cutoffsRaw() As Double, cutoffsCount As Long
+    cutoffsCount = ListOfDouble(cutoffs, cutoffsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_cheby1(context, order, ripple, VarPtr(cutoffsRaw(0)), cutoffsCount, band, rate, form, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalCheby1 = IIf(into = 0, createdRaw, into)
+End Function
+
+' Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one section.
+Public Function GraftSignalIirnotch(ByVal context As LongPtr, ByVal frequency As Double, ByVal quality As Double, Optional ByVal rate As Double = 2.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_iirnotch(context, frequency, quality, rate, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalIirnotch = IIf(into = 0, createdRaw, into)
+End Function
+
+' Designs a FIR filter of linear phase by the window method, as f64 of one axis.
+Public Function GraftSignalFirwin(ByVal context As LongPtr, ByVal taps As Double, ByRef cutoffs As Variant, Optional ByVal passZero As Boolean = True, Optional ByVal rate As Double = 2.0, Optional ByVal window As GraftWindowFunction = GRAFT_WINDOW_HAMMING, Optional ByVal parameter As Double = 0.0, Optional ByVal theScale As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim cutoffsRaw() As Double, cutoffsCount As Long
+    cutoffsCount = ListOfDouble(cutoffs, cutoffsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_firwin(context, ToInt64(taps), VarPtr(cutoffsRaw(0)), cutoffsCount, Abs(CLng(passZero)), rate, window, parameter, Abs(CLng(theScale)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalFirwin = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape (sections, 2).
+Public Function GraftSignalSosfiltZi(ByVal context As LongPtr, ByRef sections As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sectionsRaw() As Double, sectionsCount As Long
+    sectionsCount = ListOfDouble(sections, sectionsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_sosfilt_zi(context, VarPtr(sectionsRaw(0)), sectionsCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalSosfiltZi = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one axis.
+Public Function GraftSignalLfilterZi(ByVal context As LongPtr, ByRef numerator As Variant, ByRef denominator As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim numeratorRaw() As Double, numeratorCount As Long
+    numeratorCount = ListOfDouble(numerator, numeratorRaw)
+    Dim denominatorRaw() As Double, denominatorCount As Long
+    denominatorCount = ListOfDouble(denominator, denominatorRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_lfilter_zi(context, VarPtr(numeratorRaw(0)), numeratorCount, VarPtr(denominatorRaw(0)), denominatorCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalLfilterZi = IIf(into = 0, createdRaw, into)
+End Function
+
+' Applies a recursive filter of second-order sections to every line along an axis. Like every graft_signal routine it
+' keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to 16 bits, and otherwise f64 or
+' c128.
+Public Function GraftSignalSosfilt(ByVal theInput As LongPtr, ByRef sections As Variant, Optional ByVal axis As Long = -1, Optional ByVal state As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sectionsRaw() As Double, sectionsCount As Long
+    sectionsCount = ListOfDouble(sections, sectionsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_sosfilt(theInput, VarPtr(sectionsRaw(0)), sectionsCount, axis, state, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalSosfilt = IIf(into = 0, createdRaw, into)
+End Function
+
+' Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line along an axis. A
+' recursive one past the second order computes in f64; sections are faster and more accurate.
+Public Function GraftSignalLfilter(ByVal theInput As LongPtr, ByRef numerator As Variant, ByRef denominator As Variant, Optional ByVal axis As Long = -1, Optional ByVal state As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim numeratorRaw() As Double, numeratorCount As Long
+    numeratorCount = ListOfDouble(numerator, numeratorRaw)
+    Dim denominatorRaw() As Double, denominatorCount As Long
+    denominatorCount = ListOfDouble(denominator, denominatorRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_lfilter(theInput, VarPtr(numeratorRaw(0)), numeratorCount, VarPtr(denominatorRaw(0)), denominatorCount, axis, state, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalLfilter = IIf(into = 0, createdRaw, into)
+End Function
+
+' Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at rest under its
+' first value.
+Public Function GraftSignalSosfiltfilt(ByVal theInput As LongPtr, ByRef sections As Variant, Optional ByVal axis As Long = -1, Optional ByVal extension As GraftExtension = GRAFT_EXTENSION_ODD, Optional ByVal margin As Double = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sectionsRaw() As Double, sectionsCount As Long
+    sectionsCount = ListOfDouble(sections, sectionsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_sosfiltfilt(theInput, VarPtr(sectionsRaw(0)), sectionsCount, axis, extension, ToInt64(margin), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalSosfiltfilt = IIf(into = 0, createdRaw, into)
+End Function
+
+' Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down, rounded upwards.
+Public Function GraftSignalResamplePoly(ByVal theInput As LongPtr, ByVal up As Double, ByVal down As Double, Optional ByVal axis As Long = -1, Optional ByRef taps As Variant, Optional ByVal window As GraftWindowFunction = GRAFT_WINDOW_KAISER, Optional ByVal parameter As Double = 5.0, Optional ByVal border As GraftBorder = GRAFT_BORDER_CONSTANT, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim tapsRaw() As Double, tapsCount As Long
+    tapsCount = ListOfDouble(taps, tapsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_resample_poly(theInput, ToInt64(up), ToInt64(down), axis, VarPtr(tapsRaw(0)), tapsCount, window, parameter, border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalResamplePoly = IIf(into = 0, createdRaw, into)
+End Function
+
+' Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter, and keeps
+' every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each times up must
+' be a multiple of down.
+Public Function GraftSignalResampleBlock(ByVal theInput As LongPtr, ByVal history As LongPtr, ByRef taps As Variant, ByVal up As Double, ByVal down As Double, Optional ByVal axis As Long = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim tapsRaw() As Double, tapsCount As Long
+    tapsCount = ListOfDouble(taps, tapsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_resample_block(theInput, history, VarPtr(tapsRaw(0)), tapsCount, ToInt64(up), ToInt64(down), axis, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalResampleBlock = IIf(into = 0, createdRaw, into)
+End Function
+
+' Removes the frequencies that would alias, and keeps every factor-th sample from the first.
+Public Function GraftSignalDecimate(ByVal theInput As LongPtr, ByVal factor As Double, Optional ByVal axis As Long = -1, Optional ByVal fir As Boolean = False, Optional ByVal order As Long = -1, Optional ByVal zeroPhase As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_decimate(theInput, ToInt64(factor), axis, Abs(CLng(fir)), order, Abs(CLng(zeroPhase)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalDecimate = IIf(into = 0, createdRaw, into)
+End Function
+
+' Subtracts a trend from every line along an axis.
+Public Function GraftSignalDetrend(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal trend As GraftTrend = GRAFT_TREND_LINEAR, Optional ByRef breaks As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim breaksRaw() As Currency, breaksCount As Long
+    breaksCount = ListOfCurrency(breaks, breaksRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_detrend(theInput, axis, trend, VarPtr(breaksRaw(0)), breaksCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalDetrend = IIf(into = 0, createdRaw, into)
+End Function
+
+' Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and Golay).
+Public Function GraftSignalSavgolFilter(ByVal theInput As LongPtr, ByVal length As Double, ByVal degree As Long, Optional ByVal derivative As Long = 0, Optional ByVal spacing As Double = 1.0, Optional ByVal axis As Long = -1, Optional ByVal fitEnds As Boolean = True, Optional ByVal border As GraftBorder = GRAFT_BORDER_MIRROR, Optional ByVal fill As Double = 0.0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_savgol_filter(theInput, ToInt64(length), degree, derivative, spacing, axis, Abs(CLng(fitEnds)), border, fill, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalSavgolFilter = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the median of a box around each element, with zeros outside the array. The result has the input's type, and
+' NaN sorts last.
+Public Function GraftSignalMedfilt(ByVal theInput As LongPtr, ByRef sizes As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim sizesRaw() As Currency, sizesCount As Long
+    sizesCount = ListOfCurrency(sizes, sizesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_medfilt(theInput, VarPtr(sizesRaw(0)), sizesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalMedfilt = IIf(into = 0, createdRaw, into)
+End Function
+
+' Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements, or else the
+' greater.
+Public Function GraftSignalFftconvolve(ByVal theInput As LongPtr, ByVal other As LongPtr, Optional ByVal extent As GraftExtent = GRAFT_EXTENT_FULL, Optional ByRef axes As Variant, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim axesRaw() As Long, axesCount As Long
+    axesCount = ListOfLong(axes, axesRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_fftconvolve(theInput, other, extent, VarPtr(axesRaw(0)), axesCount, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalFftconvolve = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert transform.
+Public Function GraftSignalHilbert(ByVal theInput As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal length As Double = -1, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_hilbert(theInput, axis, ToInt64(length), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalHilbert = IIf(into = 0, createdRaw, into)
+End Function
+
+' Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the axis of time.
+Public Function GraftSignalWelch(ByVal theInput As LongPtr, ByVal window As LongPtr, Optional ByVal rate As Double = 1.0, Optional ByVal axis As Long = -1, Optional ByVal overlap As Double = -1, Optional ByVal padTo As Double = 0, Optional ByVal trend As GraftTrend = GRAFT_TREND_CONSTANT, Optional ByVal scaling As GraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_DENSITY, Optional ByVal oneSided As Boolean = True, Optional ByVal average As GraftSegmentAverage = GRAFT_SEGMENT_AVERAGE_MEAN, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_welch(theInput, window, rate, axis, ToInt64(overlap), ToInt64(padTo), trend, scaling, Abs(CLng(oneSided)), average, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalWelch = IIf(into = 0, createdRaw, into)
+End Function
+
+' Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate spectrum times the
+' other's.
+Public Function GraftSignalCsd(ByVal theInput As LongPtr, ByVal other As LongPtr, ByVal window As LongPtr, Optional ByVal rate As Double = 1.0, Optional ByVal axis As Long = -1, Optional ByVal overlap As Double = -1, Optional ByVal padTo As Double = 0, Optional ByVal trend As GraftTrend = GRAFT_TREND_CONSTANT, Optional ByVal scaling As GraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_DENSITY, Optional ByVal oneSided As Boolean = True, Optional ByVal average As GraftSegmentAverage = GRAFT_SEGMENT_AVERAGE_MEAN, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_csd(theInput, other, window, rate, axis, ToInt64(overlap), ToInt64(padTo), trend, scaling, Abs(CLng(oneSided)), average, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalCsd = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the other explains.
+Public Function GraftSignalCoherence(ByVal theInput As LongPtr, ByVal other As LongPtr, ByVal window As LongPtr, Optional ByVal axis As Long = -1, Optional ByVal overlap As Double = -1, Optional ByVal padTo As Double = 0, Optional ByVal trend As GraftTrend = GRAFT_TREND_CONSTANT, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_coherence(theInput, other, window, axis, ToInt64(overlap), ToInt64(padTo), trend, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalCoherence = IIf(into = 0, createdRaw, into)
+End Function
+
+' Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments are a new last
+' axis.
+Public Function GraftSignalSpectrogram(ByVal theInput As LongPtr, ByVal window As LongPtr, Optional ByVal rate As Double = 1.0, Optional ByVal axis As Long = -1, Optional ByVal overlap As Double = -1, Optional ByVal padTo As Double = 0, Optional ByVal trend As GraftTrend = GRAFT_TREND_CONSTANT, Optional ByVal scaling As GraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_DENSITY, Optional ByVal oneSided As Boolean = True, Optional ByVal mode As GraftSpectrogramMode = GRAFT_SPECTROGRAM_PSD, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_spectrogram(theInput, window, rate, axis, ToInt64(overlap), ToInt64(padTo), trend, scaling, Abs(CLng(oneSided)), mode, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalSpectrogram = IIf(into = 0, createdRaw, into)
+End Function
+
+' The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of it can be
+' recovered.
+Public Function GraftSignalStft(ByVal theInput As LongPtr, ByVal window As LongPtr, Optional ByVal rate As Double = 1.0, Optional ByVal axis As Long = -1, Optional ByVal overlap As Double = -1, Optional ByVal padTo As Double = 0, Optional ByVal trend As GraftTrend = GRAFT_TREND_NONE, Optional ByVal scaling As GraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_SPECTRUM, Optional ByVal oneSided As Boolean = True, Optional ByVal extension As GraftExtension = GRAFT_EXTENSION_ZEROS, Optional ByVal padded As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_stft(theInput, window, rate, axis, ToInt64(overlap), ToInt64(padTo), trend, scaling, Abs(CLng(oneSided)), extension, Abs(CLng(padded)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalStft = IIf(into = 0, createdRaw, into)
+End Function
+
+' Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no window reaches
+' is lost.
+Public Function GraftSignalIstft(ByVal theInput As LongPtr, ByVal window As LongPtr, Optional ByVal rate As Double = 1.0, Optional ByVal frequencyAxis As Long = -2, Optional ByVal timeAxis As Long = -1, Optional ByVal overlap As Double = -1, Optional ByVal padTo As Double = 0, Optional ByVal scaling As GraftSpectrumScaling = GRAFT_SPECTRUM_SCALING_SPECTRUM, Optional ByVal oneSided As Boolean = True, Optional ByVal extended As Boolean = True, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_istft(theInput, window, rate, frequencyAxis, timeAxis, ToInt64(overlap), ToInt64(padTo), scaling, Abs(CLng(oneSided)), Abs(CLng(extended)), into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalIstft = IIf(into = 0, createdRaw, into)
+End Function
+
+' Finds and measures the local maxima of a signal that keep to the limits. Waits for the device.
+Public Function GraftSignalFindPeaks(ByVal theInput As LongPtr, Optional ByRef limits As Variant, Optional ByVal distance As Double = 1, Optional ByVal measure As Boolean = False, Optional ByVal reach As Double = 0, Optional ByVal depth As Double = 0.5, Optional ByVal heights As LongPtr = 0) As LongPtr
+    Dim limitsRaw() As Double, limitsCount As Long
+    limitsCount = ListOfDouble(limits, limitsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_find_peaks(theInput, VarPtr(limitsRaw(0)), limitsCount, ToInt64(distance), Abs(CLng(measure)), ToInt64(reach), depth, heights, VarPtr(createdRaw))
+    GraftSignalFindPeaks = createdRaw
+End Function
+
+' The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the position -1, and
+' NaN elsewhere.
+Public Function GraftSignalFindPeaksFixed(ByVal theInput As LongPtr, ByVal capacity As Double, ByVal count As LongPtr, Optional ByRef limits As Variant, Optional ByVal distance As Double = 1, Optional ByVal measure As Boolean = False, Optional ByVal reach As Double = 0, Optional ByVal depth As Double = 0.5, Optional ByVal heights As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim limitsRaw() As Double, limitsCount As Long
+    limitsCount = ListOfDouble(limits, limitsRaw)
+    Dim createdRaw As LongPtr
+    Check graft_signal_find_peaks_fixed(theInput, ToInt64(capacity), count, VarPtr(limitsRaw(0)), limitsCount, ToInt64(distance), Abs(CLng(measure)), ToInt64(reach), depth, heights, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalFindPeaksFixed = IIf(into = 0, createdRaw, into)
+End Function
+
+' Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then fires and
+' disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on falling edges.
+' NaN does neither.
+Public Function GraftSignalTrigger(ByVal theInput As LongPtr, ByVal fire As Double, ByVal arm As Double, Optional ByVal holdoff As Double = 0, Optional ByVal axis As Long = -1, Optional ByVal state As LongPtr = 0, Optional ByVal into As LongPtr = 0) As LongPtr
+    Dim createdRaw As LongPtr
+    Check graft_signal_trigger(theInput, fire, arm, ToInt64(holdoff), axis, state, into, IIf(into = 0, VarPtr(createdRaw), 0))
+    GraftSignalTrigger = IIf(into = 0, createdRaw, into)
 End Function
 
 ' Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G + 0.114 B,

@@ -14,7 +14,7 @@ graft_status GRAFT_CALL graft_window(graft_context context, graft_window_functio
   return guard("graft_window", [&] {
     Handles handles(Contexts::one);
     auto&& context_ = handles.object<Context>(context, "context", "context");
-    auto&& kind_ = static_cast<WindowFunction>(read_choice(kind, "kind", {{0, "GRAFT_WINDOW_BOXCAR"}, {1, "GRAFT_WINDOW_HANN"}, {2, "GRAFT_WINDOW_HAMMING"}, {3, "GRAFT_WINDOW_BLACKMAN"}, {4, "GRAFT_WINDOW_BLACKMAN_HARRIS"}, {5, "GRAFT_WINDOW_NUTTALL"}, {6, "GRAFT_WINDOW_FLAT_TOP"}, {7, "GRAFT_WINDOW_BARTLETT"}, {8, "GRAFT_WINDOW_TUKEY"}, {9, "GRAFT_WINDOW_KAISER"}, {10, "GRAFT_WINDOW_GAUSSIAN"}}));
+    auto&& kind_ = static_cast<WindowFunction>(read_choice(kind, "kind", {{0, "GRAFT_WINDOW_BOXCAR"}, {1, "GRAFT_WINDOW_HANN"}, {2, "GRAFT_WINDOW_HAMMING"}, {3, "GRAFT_WINDOW_BLACKMAN"}, {4, "GRAFT_WINDOW_BLACKMAN_HARRIS"}, {5, "GRAFT_WINDOW_NUTTALL"}, {6, "GRAFT_WINDOW_FLAT_TOP"}, {7, "GRAFT_WINDOW_BARTLETT"}, {8, "GRAFT_WINDOW_TUKEY"}, {9, "GRAFT_WINDOW_KAISER"}, {10, "GRAFT_WINDOW_GAUSSIAN"}, {11, "GRAFT_WINDOW_TRIANGLE"}, {12, "GRAFT_WINDOW_PARZEN"}, {13, "GRAFT_WINDOW_BOHMAN"}, {14, "GRAFT_WINDOW_BARTLETT_HANN"}, {15, "GRAFT_WINDOW_COSINE"}, {16, "GRAFT_WINDOW_LANCZOS"}, {17, "GRAFT_WINDOW_EXPONENTIAL"}, {18, "GRAFT_WINDOW_GENERAL_HAMMING"}}));
     auto&& length_ = length;
     auto&& parameter_ = parameter;
     auto&& periodic_ = periodic != 0;

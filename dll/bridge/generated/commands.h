@@ -5,7 +5,7 @@
 namespace graft::bridge {
 
 // The proxy and the helper must have the same.
-inline constexpr char build_id[] = "graft-build-fe8625dc32092831";
+inline constexpr char build_id[] = "graft-build-a7a23b6477a54717";
 
 enum class Command : long long {
   open_channel,
@@ -169,6 +169,32 @@ enum class Command : long long {
   graft_window,
   graft_convolve_1d,
   graft_correlate_1d,
+  graft_signal_butter,
+  graft_signal_cheby1,
+  graft_signal_iirnotch,
+  graft_signal_firwin,
+  graft_signal_sosfilt_zi,
+  graft_signal_lfilter_zi,
+  graft_signal_sosfilt,
+  graft_signal_lfilter,
+  graft_signal_sosfiltfilt,
+  graft_signal_resample_poly,
+  graft_signal_resample_block,
+  graft_signal_decimate,
+  graft_signal_detrend,
+  graft_signal_savgol_filter,
+  graft_signal_medfilt,
+  graft_signal_fftconvolve,
+  graft_signal_hilbert,
+  graft_signal_welch,
+  graft_signal_csd,
+  graft_signal_coherence,
+  graft_signal_spectrogram,
+  graft_signal_stft,
+  graft_signal_istft,
+  graft_signal_find_peaks,
+  graft_signal_find_peaks_fixed,
+  graft_signal_trigger,
   graft_convert_colour,
   graft_demosaic,
   graft_look_up,

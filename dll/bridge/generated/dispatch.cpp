@@ -1483,6 +1483,406 @@ void graft::bridge::dispatch(Command command, Reader& request, Writer& reply) {
       reply.put(created_);
       return;
     }
+    case Command::graft_signal_butter: {
+      const auto context_ = request.take<graft_context>();
+      const auto order_ = request.take<graft_int32>();
+      const auto cutoffs_ = request.take_list<double>();
+      const auto band_ = request.take<graft_band>();
+      const auto rate_ = request.take<double>();
+      const auto form_ = request.take<graft_filter_form>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_butter(context_, order_, cutoffs_.empty() ? nullptr : cutoffs_.data(), static_cast<graft_int32>(cutoffs_.size()), band_, rate_, form_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_cheby1: {
+      const auto context_ = request.take<graft_context>();
+      const auto order_ = request.take<graft_int32>();
+      const auto ripple_ = request.take<double>();
+      const auto cutoffs_ = request.take_list<double>();
+      const auto band_ = request.take<graft_band>();
+      const auto rate_ = request.take<double>();
+      const auto form_ = request.take<graft_filter_form>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_cheby1(context_, order_, ripple_, cutoffs_.empty() ? nullptr : cutoffs_.data(), static_cast<graft_int32>(cutoffs_.size()), band_, rate_, form_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_iirnotch: {
+      const auto context_ = request.take<graft_context>();
+      const auto frequency_ = request.take<double>();
+      const auto quality_ = request.take<double>();
+      const auto rate_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_iirnotch(context_, frequency_, quality_, rate_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_firwin: {
+      const auto context_ = request.take<graft_context>();
+      const auto taps_ = request.take<graft_int64>();
+      const auto cutoffs_ = request.take_list<double>();
+      const auto pass_zero_ = request.take<graft_int32>();
+      const auto rate_ = request.take<double>();
+      const auto window_ = request.take<graft_window_function>();
+      const auto parameter_ = request.take<double>();
+      const auto scale_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_firwin(context_, taps_, cutoffs_.empty() ? nullptr : cutoffs_.data(), static_cast<graft_int32>(cutoffs_.size()), pass_zero_, rate_, window_, parameter_, scale_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_sosfilt_zi: {
+      const auto context_ = request.take<graft_context>();
+      const auto sections_ = request.take_list<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_sosfilt_zi(context_, sections_.empty() ? nullptr : sections_.data(), static_cast<graft_int32>(sections_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_lfilter_zi: {
+      const auto context_ = request.take<graft_context>();
+      const auto numerator_ = request.take_list<double>();
+      const auto denominator_ = request.take_list<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_lfilter_zi(context_, numerator_.empty() ? nullptr : numerator_.data(), static_cast<graft_int32>(numerator_.size()), denominator_.empty() ? nullptr : denominator_.data(), static_cast<graft_int32>(denominator_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_sosfilt: {
+      const auto input_ = request.take<graft_array>();
+      const auto sections_ = request.take_list<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto state_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_sosfilt(input_, sections_.empty() ? nullptr : sections_.data(), static_cast<graft_int32>(sections_.size()), axis_, state_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_lfilter: {
+      const auto input_ = request.take<graft_array>();
+      const auto numerator_ = request.take_list<double>();
+      const auto denominator_ = request.take_list<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto state_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_lfilter(input_, numerator_.empty() ? nullptr : numerator_.data(), static_cast<graft_int32>(numerator_.size()), denominator_.empty() ? nullptr : denominator_.data(), static_cast<graft_int32>(denominator_.size()), axis_, state_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_sosfiltfilt: {
+      const auto input_ = request.take<graft_array>();
+      const auto sections_ = request.take_list<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto extension_ = request.take<graft_extension>();
+      const auto margin_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_sosfiltfilt(input_, sections_.empty() ? nullptr : sections_.data(), static_cast<graft_int32>(sections_.size()), axis_, extension_, margin_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_resample_poly: {
+      const auto input_ = request.take<graft_array>();
+      const auto up_ = request.take<graft_int64>();
+      const auto down_ = request.take<graft_int64>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto taps_ = request.take_list<double>();
+      const auto window_ = request.take<graft_window_function>();
+      const auto parameter_ = request.take<double>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_resample_poly(input_, up_, down_, axis_, taps_.empty() ? nullptr : taps_.data(), static_cast<graft_int32>(taps_.size()), window_, parameter_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_resample_block: {
+      const auto input_ = request.take<graft_array>();
+      const auto history_ = request.take<graft_array>();
+      const auto taps_ = request.take_list<double>();
+      const auto up_ = request.take<graft_int64>();
+      const auto down_ = request.take<graft_int64>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_resample_block(input_, history_, taps_.empty() ? nullptr : taps_.data(), static_cast<graft_int32>(taps_.size()), up_, down_, axis_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_decimate: {
+      const auto input_ = request.take<graft_array>();
+      const auto factor_ = request.take<graft_int64>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto fir_ = request.take<graft_int32>();
+      const auto order_ = request.take<graft_int32>();
+      const auto zero_phase_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_decimate(input_, factor_, axis_, fir_, order_, zero_phase_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_detrend: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto trend_ = request.take<graft_trend>();
+      const auto breaks_ = request.take_list<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_detrend(input_, axis_, trend_, breaks_.empty() ? nullptr : breaks_.data(), static_cast<graft_int32>(breaks_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_savgol_filter: {
+      const auto input_ = request.take<graft_array>();
+      const auto length_ = request.take<graft_int64>();
+      const auto degree_ = request.take<graft_int32>();
+      const auto derivative_ = request.take<graft_int32>();
+      const auto spacing_ = request.take<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto fit_ends_ = request.take<graft_int32>();
+      const auto border_ = request.take<graft_border>();
+      const auto fill_ = request.take<double>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_savgol_filter(input_, length_, degree_, derivative_, spacing_, axis_, fit_ends_, border_, fill_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_medfilt: {
+      const auto input_ = request.take<graft_array>();
+      const auto sizes_ = request.take_list<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_medfilt(input_, sizes_.empty() ? nullptr : sizes_.data(), static_cast<graft_int32>(sizes_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_fftconvolve: {
+      const auto input_ = request.take<graft_array>();
+      const auto other_ = request.take<graft_array>();
+      const auto extent_ = request.take<graft_extent>();
+      const auto axes_ = request.take_list<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_fftconvolve(input_, other_, extent_, axes_.empty() ? nullptr : axes_.data(), static_cast<graft_int32>(axes_.size()), out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_hilbert: {
+      const auto input_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto length_ = request.take<graft_int64>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_hilbert(input_, axis_, length_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_welch: {
+      const auto input_ = request.take<graft_array>();
+      const auto window_ = request.take<graft_array>();
+      const auto rate_ = request.take<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto overlap_ = request.take<graft_int64>();
+      const auto pad_to_ = request.take<graft_int64>();
+      const auto trend_ = request.take<graft_trend>();
+      const auto scaling_ = request.take<graft_spectrum_scaling>();
+      const auto one_sided_ = request.take<graft_int32>();
+      const auto average_ = request.take<graft_segment_average>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_welch(input_, window_, rate_, axis_, overlap_, pad_to_, trend_, scaling_, one_sided_, average_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_csd: {
+      const auto input_ = request.take<graft_array>();
+      const auto other_ = request.take<graft_array>();
+      const auto window_ = request.take<graft_array>();
+      const auto rate_ = request.take<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto overlap_ = request.take<graft_int64>();
+      const auto pad_to_ = request.take<graft_int64>();
+      const auto trend_ = request.take<graft_trend>();
+      const auto scaling_ = request.take<graft_spectrum_scaling>();
+      const auto one_sided_ = request.take<graft_int32>();
+      const auto average_ = request.take<graft_segment_average>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_csd(input_, other_, window_, rate_, axis_, overlap_, pad_to_, trend_, scaling_, one_sided_, average_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_coherence: {
+      const auto input_ = request.take<graft_array>();
+      const auto other_ = request.take<graft_array>();
+      const auto window_ = request.take<graft_array>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto overlap_ = request.take<graft_int64>();
+      const auto pad_to_ = request.take<graft_int64>();
+      const auto trend_ = request.take<graft_trend>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_coherence(input_, other_, window_, axis_, overlap_, pad_to_, trend_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_spectrogram: {
+      const auto input_ = request.take<graft_array>();
+      const auto window_ = request.take<graft_array>();
+      const auto rate_ = request.take<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto overlap_ = request.take<graft_int64>();
+      const auto pad_to_ = request.take<graft_int64>();
+      const auto trend_ = request.take<graft_trend>();
+      const auto scaling_ = request.take<graft_spectrum_scaling>();
+      const auto one_sided_ = request.take<graft_int32>();
+      const auto mode_ = request.take<graft_spectrogram_mode>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_spectrogram(input_, window_, rate_, axis_, overlap_, pad_to_, trend_, scaling_, one_sided_, mode_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_stft: {
+      const auto input_ = request.take<graft_array>();
+      const auto window_ = request.take<graft_array>();
+      const auto rate_ = request.take<double>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto overlap_ = request.take<graft_int64>();
+      const auto pad_to_ = request.take<graft_int64>();
+      const auto trend_ = request.take<graft_trend>();
+      const auto scaling_ = request.take<graft_spectrum_scaling>();
+      const auto one_sided_ = request.take<graft_int32>();
+      const auto extension_ = request.take<graft_extension>();
+      const auto padded_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_stft(input_, window_, rate_, axis_, overlap_, pad_to_, trend_, scaling_, one_sided_, extension_, padded_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_istft: {
+      const auto input_ = request.take<graft_array>();
+      const auto window_ = request.take<graft_array>();
+      const auto rate_ = request.take<double>();
+      const auto frequency_axis_ = request.take<graft_int32>();
+      const auto time_axis_ = request.take<graft_int32>();
+      const auto overlap_ = request.take<graft_int64>();
+      const auto pad_to_ = request.take<graft_int64>();
+      const auto scaling_ = request.take<graft_spectrum_scaling>();
+      const auto one_sided_ = request.take<graft_int32>();
+      const auto extended_ = request.take<graft_int32>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_istft(input_, window_, rate_, frequency_axis_, time_axis_, overlap_, pad_to_, scaling_, one_sided_, extended_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_find_peaks: {
+      const auto input_ = request.take<graft_array>();
+      const auto limits_ = request.take_list<double>();
+      const auto distance_ = request.take<graft_int64>();
+      const auto measure_ = request.take<graft_int32>();
+      const auto reach_ = request.take<graft_int64>();
+      const auto depth_ = request.take<double>();
+      const auto heights_ = request.take<graft_array>();
+      graft_array created_{};
+      request.finish();
+      succeed(graft_signal_find_peaks(input_, limits_.empty() ? nullptr : limits_.data(), static_cast<graft_int32>(limits_.size()), distance_, measure_, reach_, depth_, heights_, &created_));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_find_peaks_fixed: {
+      const auto input_ = request.take<graft_array>();
+      const auto capacity_ = request.take<graft_int64>();
+      const auto count_ = request.take<graft_array>();
+      const auto limits_ = request.take_list<double>();
+      const auto distance_ = request.take<graft_int64>();
+      const auto measure_ = request.take<graft_int32>();
+      const auto reach_ = request.take<graft_int64>();
+      const auto depth_ = request.take<double>();
+      const auto heights_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_find_peaks_fixed(input_, capacity_, count_, limits_.empty() ? nullptr : limits_.data(), static_cast<graft_int32>(limits_.size()), distance_, measure_, reach_, depth_, heights_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
+    case Command::graft_signal_trigger: {
+      const auto input_ = request.take<graft_array>();
+      const auto fire_ = request.take<double>();
+      const auto arm_ = request.take<double>();
+      const auto holdoff_ = request.take<graft_int64>();
+      const auto axis_ = request.take<graft_int32>();
+      const auto state_ = request.take<graft_array>();
+      const auto out_ = request.take<graft_array>();
+      graft_array created_{};
+      const bool wants_created_ = request.take<graft_int64>() != 0;
+      request.finish();
+      succeed(graft_signal_trigger(input_, fire_, arm_, holdoff_, axis_, state_, out_, wants_created_ ? &created_ : nullptr));
+      reply.put(created_);
+      return;
+    }
     case Command::graft_convert_colour: {
       const auto image_ = request.take<graft_array>();
       const auto source_ = request.take<graft_colour>();

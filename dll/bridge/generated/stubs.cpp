@@ -1758,6 +1758,433 @@ graft_status GRAFT_CALL graft_correlate_1d(graft_array input, graft_array kernel
   });
 }
 
+graft_status GRAFT_CALL graft_signal_butter(graft_context context, graft_int32 order, const double* cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array* created) {
+  return guard("graft_signal_butter", [&] {
+    Call call(Command::graft_signal_butter);
+    call.put_handle(context);
+    call.request().put(order);
+    call.request().put_list(read_list(cutoffs, cutoff_count, "cutoffs"));
+    call.request().put(band);
+    call.request().put(rate);
+    call.request().put(form);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_cheby1(graft_context context, graft_int32 order, double ripple, const double* cutoffs, graft_int32 cutoff_count, graft_band band, double rate, graft_filter_form form, graft_array out, graft_array* created) {
+  return guard("graft_signal_cheby1", [&] {
+    Call call(Command::graft_signal_cheby1);
+    call.put_handle(context);
+    call.request().put(order);
+    call.request().put(ripple);
+    call.request().put_list(read_list(cutoffs, cutoff_count, "cutoffs"));
+    call.request().put(band);
+    call.request().put(rate);
+    call.request().put(form);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_iirnotch(graft_context context, double frequency, double quality, double rate, graft_array out, graft_array* created) {
+  return guard("graft_signal_iirnotch", [&] {
+    Call call(Command::graft_signal_iirnotch);
+    call.put_handle(context);
+    call.request().put(frequency);
+    call.request().put(quality);
+    call.request().put(rate);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_firwin(graft_context context, graft_int64 taps, const double* cutoffs, graft_int32 cutoff_count, graft_int32 pass_zero, double rate, graft_window_function window, double parameter, graft_int32 scale, graft_array out, graft_array* created) {
+  return guard("graft_signal_firwin", [&] {
+    Call call(Command::graft_signal_firwin);
+    call.put_handle(context);
+    call.request().put(taps);
+    call.request().put_list(read_list(cutoffs, cutoff_count, "cutoffs"));
+    call.request().put(pass_zero);
+    call.request().put(rate);
+    call.request().put(window);
+    call.request().put(parameter);
+    call.request().put(scale);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_sosfilt_zi(graft_context context, const double* sections, graft_int32 section_values, graft_array out, graft_array* created) {
+  return guard("graft_signal_sosfilt_zi", [&] {
+    Call call(Command::graft_signal_sosfilt_zi);
+    call.put_handle(context);
+    call.request().put_list(read_list(sections, section_values, "sections"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_lfilter_zi(graft_context context, const double* numerator, graft_int32 numerator_count, const double* denominator, graft_int32 denominator_count, graft_array out, graft_array* created) {
+  return guard("graft_signal_lfilter_zi", [&] {
+    Call call(Command::graft_signal_lfilter_zi);
+    call.put_handle(context);
+    call.request().put_list(read_list(numerator, numerator_count, "numerator"));
+    call.request().put_list(read_list(denominator, denominator_count, "denominator"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_sosfilt(graft_array input, const double* sections, graft_int32 section_values, graft_int32 axis, graft_array state, graft_array out, graft_array* created) {
+  return guard("graft_signal_sosfilt", [&] {
+    Call call(Command::graft_signal_sosfilt);
+    call.put_handle(input);
+    call.request().put_list(read_list(sections, section_values, "sections"));
+    call.request().put(axis);
+    call.put_handle(state);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_lfilter(graft_array input, const double* numerator, graft_int32 numerator_count, const double* denominator, graft_int32 denominator_count, graft_int32 axis, graft_array state, graft_array out, graft_array* created) {
+  return guard("graft_signal_lfilter", [&] {
+    Call call(Command::graft_signal_lfilter);
+    call.put_handle(input);
+    call.request().put_list(read_list(numerator, numerator_count, "numerator"));
+    call.request().put_list(read_list(denominator, denominator_count, "denominator"));
+    call.request().put(axis);
+    call.put_handle(state);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_sosfiltfilt(graft_array input, const double* sections, graft_int32 section_values, graft_int32 axis, graft_extension extension, graft_int64 margin, graft_array out, graft_array* created) {
+  return guard("graft_signal_sosfiltfilt", [&] {
+    Call call(Command::graft_signal_sosfiltfilt);
+    call.put_handle(input);
+    call.request().put_list(read_list(sections, section_values, "sections"));
+    call.request().put(axis);
+    call.request().put(extension);
+    call.request().put(margin);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_resample_poly(graft_array input, graft_int64 up, graft_int64 down, graft_int32 axis, const double* taps, graft_int32 tap_count, graft_window_function window, double parameter, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_signal_resample_poly", [&] {
+    Call call(Command::graft_signal_resample_poly);
+    call.put_handle(input);
+    call.request().put(up);
+    call.request().put(down);
+    call.request().put(axis);
+    call.request().put_list(read_list(taps, tap_count, "taps"));
+    call.request().put(window);
+    call.request().put(parameter);
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_resample_block(graft_array input, graft_array history, const double* taps, graft_int32 tap_count, graft_int64 up, graft_int64 down, graft_int32 axis, graft_array out, graft_array* created) {
+  return guard("graft_signal_resample_block", [&] {
+    Call call(Command::graft_signal_resample_block);
+    call.put_handle(input);
+    call.put_handle(history);
+    call.request().put_list(read_list(taps, tap_count, "taps"));
+    call.request().put(up);
+    call.request().put(down);
+    call.request().put(axis);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_decimate(graft_array input, graft_int64 factor, graft_int32 axis, graft_int32 fir, graft_int32 order, graft_int32 zero_phase, graft_array out, graft_array* created) {
+  return guard("graft_signal_decimate", [&] {
+    Call call(Command::graft_signal_decimate);
+    call.put_handle(input);
+    call.request().put(factor);
+    call.request().put(axis);
+    call.request().put(fir);
+    call.request().put(order);
+    call.request().put(zero_phase);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_detrend(graft_array input, graft_int32 axis, graft_trend trend, const graft_int64* breaks, graft_int32 break_count, graft_array out, graft_array* created) {
+  return guard("graft_signal_detrend", [&] {
+    Call call(Command::graft_signal_detrend);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.request().put(trend);
+    call.request().put_list(read_list(breaks, break_count, "breaks"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_savgol_filter(graft_array input, graft_int64 length, graft_int32 degree, graft_int32 derivative, double spacing, graft_int32 axis, graft_int32 fit_ends, graft_border border, double fill, graft_array out, graft_array* created) {
+  return guard("graft_signal_savgol_filter", [&] {
+    Call call(Command::graft_signal_savgol_filter);
+    call.put_handle(input);
+    call.request().put(length);
+    call.request().put(degree);
+    call.request().put(derivative);
+    call.request().put(spacing);
+    call.request().put(axis);
+    call.request().put(fit_ends);
+    call.request().put(border);
+    call.request().put(fill);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_medfilt(graft_array input, const graft_int64* sizes, graft_int32 size_count, graft_array out, graft_array* created) {
+  return guard("graft_signal_medfilt", [&] {
+    Call call(Command::graft_signal_medfilt);
+    call.put_handle(input);
+    call.request().put_list(read_list(sizes, size_count, "sizes"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_fftconvolve(graft_array input, graft_array other, graft_extent extent, const graft_int32* axes, graft_int32 axis_count, graft_array out, graft_array* created) {
+  return guard("graft_signal_fftconvolve", [&] {
+    Call call(Command::graft_signal_fftconvolve);
+    call.put_handle(input);
+    call.put_handle(other);
+    call.request().put(extent);
+    call.request().put_list(read_list(axes, axis_count, "axes"));
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_hilbert(graft_array input, graft_int32 axis, graft_int64 length, graft_array out, graft_array* created) {
+  return guard("graft_signal_hilbert", [&] {
+    Call call(Command::graft_signal_hilbert);
+    call.put_handle(input);
+    call.request().put(axis);
+    call.request().put(length);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_welch(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created) {
+  return guard("graft_signal_welch", [&] {
+    Call call(Command::graft_signal_welch);
+    call.put_handle(input);
+    call.put_handle(window);
+    call.request().put(rate);
+    call.request().put(axis);
+    call.request().put(overlap);
+    call.request().put(pad_to);
+    call.request().put(trend);
+    call.request().put(scaling);
+    call.request().put(one_sided);
+    call.request().put(average);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_csd(graft_array input, graft_array other, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_segment_average average, graft_array out, graft_array* created) {
+  return guard("graft_signal_csd", [&] {
+    Call call(Command::graft_signal_csd);
+    call.put_handle(input);
+    call.put_handle(other);
+    call.put_handle(window);
+    call.request().put(rate);
+    call.request().put(axis);
+    call.request().put(overlap);
+    call.request().put(pad_to);
+    call.request().put(trend);
+    call.request().put(scaling);
+    call.request().put(one_sided);
+    call.request().put(average);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_coherence(graft_array input, graft_array other, graft_array window, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_array out, graft_array* created) {
+  return guard("graft_signal_coherence", [&] {
+    Call call(Command::graft_signal_coherence);
+    call.put_handle(input);
+    call.put_handle(other);
+    call.put_handle(window);
+    call.request().put(axis);
+    call.request().put(overlap);
+    call.request().put(pad_to);
+    call.request().put(trend);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_spectrogram(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_spectrogram_mode mode, graft_array out, graft_array* created) {
+  return guard("graft_signal_spectrogram", [&] {
+    Call call(Command::graft_signal_spectrogram);
+    call.put_handle(input);
+    call.put_handle(window);
+    call.request().put(rate);
+    call.request().put(axis);
+    call.request().put(overlap);
+    call.request().put(pad_to);
+    call.request().put(trend);
+    call.request().put(scaling);
+    call.request().put(one_sided);
+    call.request().put(mode);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_stft(graft_array input, graft_array window, double rate, graft_int32 axis, graft_int64 overlap, graft_int64 pad_to, graft_trend trend, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_extension extension, graft_int32 padded, graft_array out, graft_array* created) {
+  return guard("graft_signal_stft", [&] {
+    Call call(Command::graft_signal_stft);
+    call.put_handle(input);
+    call.put_handle(window);
+    call.request().put(rate);
+    call.request().put(axis);
+    call.request().put(overlap);
+    call.request().put(pad_to);
+    call.request().put(trend);
+    call.request().put(scaling);
+    call.request().put(one_sided);
+    call.request().put(extension);
+    call.request().put(padded);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_istft(graft_array input, graft_array window, double rate, graft_int32 frequency_axis, graft_int32 time_axis, graft_int64 overlap, graft_int64 pad_to, graft_spectrum_scaling scaling, graft_int32 one_sided, graft_int32 extended, graft_array out, graft_array* created) {
+  return guard("graft_signal_istft", [&] {
+    Call call(Command::graft_signal_istft);
+    call.put_handle(input);
+    call.put_handle(window);
+    call.request().put(rate);
+    call.request().put(frequency_axis);
+    call.request().put(time_axis);
+    call.request().put(overlap);
+    call.request().put(pad_to);
+    call.request().put(scaling);
+    call.request().put(one_sided);
+    call.request().put(extended);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_find_peaks(graft_array input, const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array* created) {
+  return guard("graft_signal_find_peaks", [&] {
+    Call call(Command::graft_signal_find_peaks);
+    call.put_handle(input);
+    call.request().put_list(read_list(limits, limit_count, "limits"));
+    call.request().put(distance);
+    call.request().put(measure);
+    call.request().put(reach);
+    call.request().put(depth);
+    call.put_handle(heights);
+    check_place(created, "created");
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_find_peaks_fixed(graft_array input, graft_int64 capacity, graft_array count, const double* limits, graft_int32 limit_count, graft_int64 distance, graft_int32 measure, graft_int64 reach, double depth, graft_array heights, graft_array out, graft_array* created) {
+  return guard("graft_signal_find_peaks_fixed", [&] {
+    Call call(Command::graft_signal_find_peaks_fixed);
+    call.put_handle(input);
+    call.request().put(capacity);
+    call.put_handle(count);
+    call.request().put_list(read_list(limits, limit_count, "limits"));
+    call.request().put(distance);
+    call.request().put(measure);
+    call.request().put(reach);
+    call.request().put(depth);
+    call.put_handle(heights);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
+graft_status GRAFT_CALL graft_signal_trigger(graft_array input, double fire, double arm, graft_int64 holdoff, graft_int32 axis, graft_array state, graft_array out, graft_array* created) {
+  return guard("graft_signal_trigger", [&] {
+    Call call(Command::graft_signal_trigger);
+    call.put_handle(input);
+    call.request().put(fire);
+    call.request().put(arm);
+    call.request().put(holdoff);
+    call.request().put(axis);
+    call.put_handle(state);
+    call.put_handle(out);
+    call.request().put(created != nullptr);
+    call.run();
+    write_value(call.take_handle(), created);
+  });
+}
+
 graft_status GRAFT_CALL graft_convert_colour(graft_array image, graft_colour source, graft_colour target, graft_array out, graft_array* created) {
   return guard("graft_convert_colour", [&] {
     Call call(Command::graft_convert_colour);

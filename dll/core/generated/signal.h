@@ -17,6 +17,14 @@ enum class WindowFunction : int {
   tukey = 8,
   kaiser = 9,
   gaussian = 10,
+  triangle = 11,
+  parzen = 12,
+  bohman = 13,
+  bartlett_hann = 14,
+  cosine = 15,
+  lanczos = 16,
+  exponential = 17,
+  general_hamming = 18,
 };
 
 // Which part of the convolution of n values with m is kept.

@@ -9,11 +9,14 @@
 #include "routines/generated/fft.h"
 #include "routines/generated/signal.h"
 #include "routines/result.h"
+#include "routines/signal/lines.h"
 #include "routines/transfers.h"
 #include "routines/types.h"
 
 namespace graft::routines {
 namespace {
+
+using dsp::part;
 
 constexpr i64 longest_kernel = i64{1} << 28;
 constexpr i64 most_direct_taps = 128;  // past this the FFT wins, though it computes every position
@@ -30,10 +33,6 @@ struct Lines {
   i64 first;
   i64 step;
 };
-
-Array part(const Array& array, int axis, i64 start, i64 count, i64 step = 1) {
-  return array.with(array.sliced(axis, start, count, step));
-}
 
 void sum_directly(const Lines& lines, const Array& kernel) {
   // A real kernel meets complex values as twice as many real ones.

@@ -1,3 +1,5 @@
+#include "routines/signal/window.h"
+
 #include <cmath>
 #include <numbers>
 
@@ -30,6 +32,8 @@ f64 bessel_i0(f64 x) {
   return sum;
 }
 
+f64 spline(f64 x) { return x <= 0.5 ? 1 - 6 * x * x * (1 - x) : 2 * std::pow(1 - x, 3); }
+
 // The window at a distance x from its centre, where its end is at 1, `half` samples away.
 f64 value_at(WindowFunction kind, f64 x, f64 half, f64 parameter) {
   switch (kind) {
@@ -45,6 +49,15 @@ f64 value_at(WindowFunction kind, f64 x, f64 half, f64 parameter) {
     case WindowFunction::tukey: return x <= 1 - parameter ? 1 : cosine_sum((x - 1 + parameter) / parameter, {0.5, 0.5});
     case WindowFunction::kaiser: return bessel_i0(parameter * std::sqrt(1 - x * x)) / bessel_i0(parameter);
     case WindowFunction::gaussian: return std::exp(-0.5 * std::pow(x * half / parameter, 2));
+    case WindowFunction::triangle: return 1 - x * half / (half == std::floor(half) ? half + 1 : half + 0.5);
+    case WindowFunction::parzen: return spline(x * half / (half + 0.5));
+    case WindowFunction::bohman:
+      return x == 1 ? 0 : (1 - x) * cosine_sum(x, {0, 1}) + std::sin(std::numbers::pi * x) / std::numbers::pi;
+    case WindowFunction::bartlett_hann: return cosine_sum(x, {0.62, 0.38}) - 0.24 * x;
+    case WindowFunction::cosine: return cosine_sum(x * half / (2 * half + 1), {0, 1});
+    case WindowFunction::lanczos: return dsp::sinc(x);
+    case WindowFunction::exponential: return std::exp(-x * half / parameter);
+    case WindowFunction::general_hamming: return cosine_sum(x, {parameter, 1 - parameter});
   }
   return 1;
 }
@@ -57,9 +70,26 @@ void check_parameter(WindowFunction kind, f64 parameter) {
   if (kind == WindowFunction::kaiser)
     need(parameter >= 0 && parameter <= largest_beta, "a Kaiser window's must be from 0 to 700");
   if (kind == WindowFunction::gaussian) need(parameter > 0, "a Gaussian window's must be above 0");
+  if (kind == WindowFunction::exponential) need(parameter > 0, "an exponential window's must be above 0");
+  if (kind == WindowFunction::general_hamming)
+    need(parameter >= 0 && parameter <= 1, "a general Hamming window's must be from 0 to 1");
+}
+
+f64 value_of(WindowFunction kind, i64 index, i64 length, bool periodic, f64 parameter) {
+  const f64 half = static_cast<f64>(periodic ? length : length - 1) / 2;
+  return length == 1 ? 1 : value_at(kind, std::abs(static_cast<f64>(index) - half) / half, half, parameter);
 }
 
 }  // namespace
+
+f64 dsp::sinc(f64 x) { return x == 0 ? 1 : std::sin(std::numbers::pi * x) / (std::numbers::pi * x); }
+
+std::vector<f64> dsp::symmetric_window(WindowFunction kind, i64 length, f64 parameter) {
+  check_parameter(kind, parameter);
+  std::vector<f64> values(length);
+  for (i64 i = 0; 2 * i < length; ++i) values[i] = values[length - 1 - i] = value_of(kind, i, length, false, parameter);
+  return values;
+}
 
 Array window(Context& context, WindowFunction kind, i64 length, f64 parameter, bool periodic, Type type,
              const Array* out) {
@@ -68,10 +98,7 @@ Array window(Context& context, WindowFunction kind, i64 length, f64 parameter, b
   check_parameter(kind, parameter);
   check_out(out, type, {length});
   const Array exact(context, Type::f64, {length});
-  const f64 half = static_cast<f64>(periodic ? length : length - 1) / 2;
-  write_table<f64>(context, exact.data, length, [&](i64 i) {
-    return length == 1 ? 1 : value_at(kind, std::abs(static_cast<f64>(i) - half) / half, half, parameter);
-  });
+  write_table<f64>(context, exact.data, length, [&](i64 i) { return value_of(kind, i, length, periodic, parameter); });
   return convert(exact, type, out);
 }
 

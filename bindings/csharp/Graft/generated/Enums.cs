@@ -729,6 +729,30 @@ public enum WindowFunction
 
     /// <summary>The parameter is the standard deviation in samples, above 0.</summary>
     Gaussian = 10,
+
+    /// <summary>A triangle whose ends are above zero. Since 1.1.</summary>
+    Triangle = 11,
+
+    /// <summary>A cubic B-spline. Since 1.1.</summary>
+    Parzen = 12,
+
+    /// <summary>The convolution of two half cycles of a cosine. Since 1.1.</summary>
+    Bohman = 13,
+
+    /// <summary>A blend of Bartlett's and Hann's. Since 1.1.</summary>
+    BartlettHann = 14,
+
+    /// <summary>Half a cycle of a sine. Since 1.1.</summary>
+    Cosine = 15,
+
+    /// <summary>The main lobe of a sinc. Since 1.1.</summary>
+    Lanczos = 16,
+
+    /// <summary>The parameter is the decay constant in samples, above 0. Since 1.1.</summary>
+    Exponential = 17,
+
+    /// <summary>A raised cosine whose constant term is the parameter, from 0 to 1. Since 1.1.</summary>
+    GeneralHamming = 18,
 }
 
 /// <summary>Which part of the convolution of n values with m is kept.</summary>
@@ -742,6 +766,150 @@ public enum Extent
 
     /// <summary>The positions where the shorter lies inside the longer: n - m + 1, or m - n + 1.</summary>
     Valid = 2,
+}
+
+/// <summary>Which frequencies a filter passes.</summary>
+public enum Band
+{
+    /// <summary>Those below the cutoff.</summary>
+    Lowpass = 0,
+
+    /// <summary>Those above the cutoff.</summary>
+    Highpass = 1,
+
+    /// <summary>Those between two edges.</summary>
+    Bandpass = 2,
+
+    /// <summary>Those outside two edges.</summary>
+    Bandstop = 3,
+}
+
+/// <summary>How an array describes a recursive filter of n poles.</summary>
+public enum FilterForm
+{
+    /// <summary>f64 of shape ((n + 1) / 2, 6), for graft_signal_sosfilt. The accurate form.</summary>
+    Sections = 0,
+
+    /// <summary>f64 of shape (2, n + 1): the numerator and the denominator, for graft_signal_lfilter.</summary>
+    Polynomials = 1,
+
+    /// <summary>c128 of one axis: the gain, the n poles, and then the zeros.</summary>
+    Roots = 2,
+}
+
+/// <summary>How a signal a b c d goes on past its ends.</summary>
+public enum Extension
+{
+    /// <summary>It does not.</summary>
+    None = 0,
+
+    /// <summary>Turned about its end: 2a - c, 2a - b | a b c d.</summary>
+    Odd = 1,
+
+    /// <summary>Mirrored: c b | a b c d.</summary>
+    Even = 2,
+
+    /// <summary>a a | a b c d.</summary>
+    Constant = 3,
+
+    /// <summary>0 0 | a b c d.</summary>
+    Zeros = 4,
+}
+
+/// <summary>What is fitted to a signal and subtracted.</summary>
+public enum Trend
+{
+    /// <summary>Nothing.</summary>
+    None = 0,
+
+    /// <summary>Its mean.</summary>
+    Constant = 1,
+
+    /// <summary>A straight line, by least squares.</summary>
+    Linear = 2,
+}
+
+/// <summary>What the power in a spectrum means, for a signal in volts.</summary>
+public enum SpectrumScaling
+{
+    /// <summary>V^2 for each unit of frequency: right for noise.</summary>
+    Density = 0,
+
+    /// <summary>V^2: right for a tone.</summary>
+    Spectrum = 1,
+}
+
+/// <summary>How segments' spectra are combined.</summary>
+public enum SegmentAverage
+{
+    /// <summary>Their mean.</summary>
+    Mean = 0,
+
+    /// <summary>Their median, corrected for its bias. Bursts disturb it less.</summary>
+    Median = 1,
+}
+
+/// <summary>What a spectrogram holds.</summary>
+public enum SpectrogramMode
+{
+    /// <summary>Power. A one-sided one includes that of the negative frequencies.</summary>
+    Psd = 0,
+
+    /// <summary>The complex amplitude.</summary>
+    Complex = 1,
+
+    /// <summary>Its length.</summary>
+    Magnitude = 2,
+
+    /// <summary>Its angle, from -pi to pi.</summary>
+    Angle = 3,
+
+    /// <summary>Its angle, unwrapped along the frequencies.</summary>
+    Phase = 4,
+}
+
+/// <summary>The columns of graft_signal_find_peaks's table. Those from the prominence on are NaN unless they are
+/// measured.</summary>
+public enum SignalPeakColumn
+{
+    /// <summary>The peak's sample, or the middle of its plateau, rounded down.</summary>
+    Position = 0,
+
+    /// <summary>Its value.</summary>
+    Height = 1,
+
+    /// <summary>How much lower the sample before it is.</summary>
+    LeftDrop = 2,
+
+    /// <summary>How much lower the sample after it is.</summary>
+    RightDrop = 3,
+
+    /// <summary>The first sample of its plateau.</summary>
+    LeftEdge = 4,
+
+    /// <summary>The last sample of its plateau.</summary>
+    RightEdge = 5,
+
+    /// <summary>Its height above the higher of its bases.</summary>
+    Prominence = 6,
+
+    /// <summary>The lowest sample between it and the last that is higher.</summary>
+    LeftBase = 7,
+
+    /// <summary>The lowest sample between it and the next that is higher.</summary>
+    RightBase = 8,
+
+    /// <summary>The distance between the crossings.</summary>
+    Width = 9,
+
+    /// <summary>The level at which the width is taken.</summary>
+    WidthHeight = 10,
+
+    /// <summary>Where the signal rises through that level, between samples.</summary>
+    LeftCrossing = 11,
+
+    /// <summary>Where it falls through it.</summary>
+    RightCrossing = 12,
 }
 
 /// <summary>The channels of a pixel, in memory order.</summary>

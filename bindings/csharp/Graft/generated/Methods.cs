@@ -431,7 +431,7 @@ public sealed unsafe partial class GraftContext
     /// <remarks>This context: Where it lives.</remarks>
     /// <param name="kind">The function.</param>
     /// <param name="length">How many values, from 0 to 2^30.</param>
-    /// <param name="parameter">For Tukey, Kaiser and Gaussian windows; the others ignore it.</param>
+    /// <param name="parameter">For the functions that name one; the others ignore it.</param>
     /// <param name="periodic">True for spectra: the symmetric window of length + 1 without its last value. False for
     /// filter design.</param>
     /// <param name="type">The result's type: GRAFT_F16, GRAFT_F32 or GRAFT_F64.</param>
@@ -441,6 +441,120 @@ public sealed unsafe partial class GraftContext
         IntPtr createdRaw = default;
         var call = new Call();
         while (call.MustRepeat(Native.graft_window(Key, kind, length, parameter, periodic ? 1 : 0, type, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs.</summary>
+    /// <remarks>This context: Where the result lives.</remarks>
+    /// <param name="order">From 0 to 64. A band has twice as many poles.</param>
+    /// <param name="cutoffs">One frequency, or the two edges of a band, between 0 and half the rate.</param>
+    /// <param name="band">What passes.</param>
+    /// <param name="rate">Samples in a unit of time. 0 gives an analog filter, whose cutoffs are angular
+    /// frequencies.</param>
+    /// <param name="form">How the result describes the filter. An analog one has no sections.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalButter(int order, double[] cutoffs, Band band = Band.Lowpass, double rate = 2.0, FilterForm form = FilterForm.Sections, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* cutoffsRaw = NotNull(cutoffs, nameof(cutoffs)))
+            while (call.MustRepeat(Native.graft_signal_butter(Key, order, cutoffsRaw, cutoffs.Length, band, rate, form, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its
+    /// cutoffs.</summary>
+    /// <remarks>This context: Where the result lives.</remarks>
+    /// <param name="order">From 0 to 64. A band has twice as many poles.</param>
+    /// <param name="ripple">In dB, above 0.</param>
+    /// <param name="cutoffs">One frequency, or the two edges of a band, between 0 and half the rate.</param>
+    /// <param name="band">What passes.</param>
+    /// <param name="rate">Samples in a unit of time. 0 gives an analog filter, whose cutoffs are angular
+    /// frequencies.</param>
+    /// <param name="form">How the result describes the filter. An analog one has no sections.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalCheby1(int order, double ripple, double[] cutoffs, Band band = Band.Lowpass, double rate = 2.0, FilterForm form = FilterForm.Sections, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* cutoffsRaw = NotNull(cutoffs, nameof(cutoffs)))
+            while (call.MustRepeat(Native.graft_signal_cheby1(Key, order, ripple, cutoffsRaw, cutoffs.Length, band, rate, form, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one
+    /// section.</summary>
+    /// <remarks>This context: Where the result lives.</remarks>
+    /// <param name="frequency">What is removed, from 0 to half the rate.</param>
+    /// <param name="quality">The frequency over the width at -3 dB; above 0.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalIirnotch(double frequency, double quality, double rate = 2.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_iirnotch(Key, frequency, quality, rate, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Designs a FIR filter of linear phase by the window method, as f64 of one axis.</summary>
+    /// <remarks>This context: Where the result lives.</remarks>
+    /// <param name="taps">How many, from 1 to 2^24. Odd, if half the rate is to pass.</param>
+    /// <param name="cutoffs">The bands' edges, rising, between 0 and half the rate.</param>
+    /// <param name="passZero">Whether the band that starts at 0 passes.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="window">The window.</param>
+    /// <param name="parameter">The window's, as for graft_window.</param>
+    /// <param name="scale">Makes the gain exactly 1 in the first band that passes.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalFirwin(long taps, double[] cutoffs, bool passZero = true, double rate = 2.0, WindowFunction window = WindowFunction.Hamming, double parameter = 0.0, bool scale = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* cutoffsRaw = NotNull(cutoffs, nameof(cutoffs)))
+            while (call.MustRepeat(Native.graft_signal_firwin(Key, taps, cutoffsRaw, cutoffs.Length, passZero ? 1 : 0, rate, window, parameter, scale ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape
+    /// (sections, 2).</summary>
+    /// <remarks>This context: Where the result lives.</remarks>
+    /// <param name="sections">For each of up to 1,024 sections b0, b1, b2, 1, a1, a2.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalSosfiltZi(double[] sections, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* sectionsRaw = NotNull(sections, nameof(sections)))
+            while (call.MustRepeat(Native.graft_signal_sosfilt_zi(Key, sectionsRaw, sections.Length, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one
+    /// axis.</summary>
+    /// <remarks>This context: Where the result lives.</remarks>
+    /// <param name="numerator">b[0], b[1] and so on: one value or more.</param>
+    /// <param name="denominator">a[0], which is not 0, a[1] and so on.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalLfilterZi(double[] numerator, double[] denominator, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* numeratorRaw = NotNull(numerator, nameof(numerator)))
+        fixed (double* denominatorRaw = NotNull(denominator, nameof(denominator)))
+            while (call.MustRepeat(Native.graft_signal_lfilter_zi(Key, numeratorRaw, numerator.Length, denominatorRaw, denominator.Length, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
@@ -1892,6 +2006,450 @@ public sealed unsafe partial class GraftArray
         while (call.MustRepeat(Native.graft_correlate_1d(Key, NotNull(kernel, nameof(kernel)).Key, axis, extent, step, output?.Key ?? default, output is null ? &createdRaw : null))) { }
         GC.KeepAlive(this);
         GC.KeepAlive(kernel);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Applies a recursive filter of second-order sections to every line along an axis. Like every
+    /// graft_signal routine it keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to
+    /// 16 bits, and otherwise f64 or c128.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="sections">For each of up to 1,024 sections b0, b1, b2, 1, a1, a2.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="state">Null to start at rest; or the state, which is read and then updated for the next block.
+    /// Its shape is (sections, the input's shape with 2 on the axis). It is floating, complex if the input is, and
+    /// best of double precision.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalSosfilt(double[] sections, int axis = -1, GraftArray? state = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* sectionsRaw = NotNull(sections, nameof(sections)))
+            while (call.MustRepeat(Native.graft_signal_sosfilt(Key, sectionsRaw, sections.Length, axis, state?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(state);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line
+    /// along an axis. A recursive one past the second order computes in f64; sections are faster and more
+    /// accurate.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="numerator">b[0], b[1] and so on: one value or more.</param>
+    /// <param name="denominator">a[0], which is not 0, a[1] and so on.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="state">As for graft_signal_sosfilt, but of the input's shape with one less than the longer list's
+    /// count on the axis.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalLfilter(double[] numerator, double[] denominator, int axis = -1, GraftArray? state = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* numeratorRaw = NotNull(numerator, nameof(numerator)))
+        fixed (double* denominatorRaw = NotNull(denominator, nameof(denominator)))
+            while (call.MustRepeat(Native.graft_signal_lfilter(Key, numeratorRaw, numerator.Length, denominatorRaw, denominator.Length, axis, state?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(state);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at
+    /// rest under its first value.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="sections">For each of up to 1,024 sections b0, b1, b2, 1, a1, a2.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="extension">How the ends go on.</param>
+    /// <param name="margin">By how many samples, fewer than the axis has; -1 for three times the filter's
+    /// taps.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalSosfiltfilt(double[] sections, int axis = -1, Extension extension = Extension.Odd, long margin = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* sectionsRaw = NotNull(sections, nameof(sections)))
+            while (call.MustRepeat(Native.graft_signal_sosfiltfilt(Key, sectionsRaw, sections.Length, axis, extension, margin, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down,
+    /// rounded upwards.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="up">The rate is multiplied by this, from 1 to 2^24.</param>
+    /// <param name="down">And divided by this, from 1 to 2^24.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="taps">The low-pass filter at the raised rate, with a gain of 1; or none, to design one.</param>
+    /// <param name="window">For that design.</param>
+    /// <param name="parameter">The window's, as for graft_window.</param>
+    /// <param name="border">What lies outside the signals.</param>
+    /// <param name="fill">The value of a constant border.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalResamplePoly(long up, long down, int axis = -1, double[]? taps = null, WindowFunction window = WindowFunction.Kaiser, double parameter = 5.0, BorderMode border = BorderMode.Constant, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* tapsRaw = taps)
+            while (call.MustRepeat(Native.graft_signal_resample_poly(Key, up, down, axis, tapsRaw, taps?.Length ?? 0, window, parameter, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter,
+    /// and keeps every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each
+    /// times up must be a multiple of down.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="history">The latest samples, which are read and then updated: zeros at first. It has the input's
+    /// shape, but (taps - 1) / up or more on the axis, and the input's type or the result's.</param>
+    /// <param name="taps">The filter at the raised rate. A gain of up keeps the amplitude.</param>
+    /// <param name="up">The rate is multiplied by this, from 1 to 2^24.</param>
+    /// <param name="down">And divided by this, from 1 to 2^24.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalResampleBlock(GraftArray history, double[] taps, long up, long down, int axis = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* tapsRaw = NotNull(taps, nameof(taps)))
+            while (call.MustRepeat(Native.graft_signal_resample_block(Key, NotNull(history, nameof(history)).Key, tapsRaw, taps.Length, up, down, axis, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(history);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Removes the frequencies that would alias, and keeps every factor-th sample from the first.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="factor">From 1 to 2^19; from 2 with a FIR filter.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="fir">A FIR filter with a Hamming window, in place of Chebyshev's of type I.</param>
+    /// <param name="order">The filter's; -1 for 8, or for 20 times the factor with a FIR filter.</param>
+    /// <param name="zeroPhase">Whether to delay nothing.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalDecimate(long factor, int axis = -1, bool fir = false, int order = -1, bool zeroPhase = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_decimate(Key, factor, axis, fir ? 1 : 0, order, zeroPhase ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Subtracts a trend from every line along an axis.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="trend">Which.</param>
+    /// <param name="breaks">Places, from 0 to the axis's size, at which a new piece with its own trend
+    /// starts.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalDetrend(int axis = -1, Trend trend = Trend.Linear, long[]? breaks = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (long* breaksRaw = breaks)
+            while (call.MustRepeat(Native.graft_signal_detrend(Key, axis, trend, breaksRaw, breaks?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and
+    /// Golay).</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="length">The window's, from 1 to 2^16.</param>
+    /// <param name="degree">The polynomial's, below the length and at most 32.</param>
+    /// <param name="derivative">Which derivative of it to give.</param>
+    /// <param name="spacing">The time between samples, for a derivative.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="fitEnds">Near each end, use the polynomial of the window that ends there, and no border.</param>
+    /// <param name="border">What lies outside the signals.</param>
+    /// <param name="fill">The value of a constant border.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalSavgolFilter(long length, int degree, int derivative = 0, double spacing = 1.0, int axis = -1, bool fitEnds = true, BorderMode border = BorderMode.Mirror, double fill = 0.0, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_savgol_filter(Key, length, degree, derivative, spacing, axis, fitEnds ? 1 : 0, border, fill, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the median of a box around each element, with zeros outside the array. The result has the
+    /// input's type, and NaN sorts last.</summary>
+    /// <remarks>This array: An array of any real type.</remarks>
+    /// <param name="sizes">The box's odd size on each axis, or one for all. It holds at most 2^20 elements.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalMedfilt(long[] sizes, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (long* sizesRaw = NotNull(sizes, nameof(sizes)))
+            while (call.MustRepeat(Native.graft_signal_medfilt(Key, sizesRaw, sizes.Length, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements,
+    /// or else the greater.</summary>
+    /// <remarks>This array: One array, of any type.</remarks>
+    /// <param name="other">The other.</param>
+    /// <param name="extent">Which positions are kept; `same` gives the input's shape.</param>
+    /// <param name="axes">The axes to convolve along; none means all. The others broadcast.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalFftconvolve(GraftArray other, Extent extent = Extent.Full, int[]? axes = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (int* axesRaw = axes)
+            while (call.MustRepeat(Native.graft_signal_fftconvolve(Key, NotNull(other, nameof(other)).Key, extent, axesRaw, axes?.Length ?? 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(other);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert
+    /// transform.</summary>
+    /// <remarks>This array: The signals, of any real type.</remarks>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="length">The signals are cut or padded with zeros to this; -1 for the axis's size.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalHilbert(int axis = -1, long length = -1, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_hilbert(Key, axis, length, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the
+    /// axis of time.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="window">Real weights of one axis, as from graft_window. Their count is a segment's
+    /// length.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="overlap">Samples that a segment shares with the next; -1 for half.</param>
+    /// <param name="padTo">Segments shorter than this are padded with zeros for their transform.</param>
+    /// <param name="trend">What is subtracted from each segment.</param>
+    /// <param name="scaling">What the values mean.</param>
+    /// <param name="oneSided">Real signals give only the first n / 2 + 1 frequencies.</param>
+    /// <param name="average">How the segments are combined.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalWelch(GraftArray window, double rate = 1.0, int axis = -1, long overlap = -1, long padTo = 0, Trend trend = Trend.Constant, SpectrumScaling scaling = SpectrumScaling.Density, bool oneSided = true, SegmentAverage average = SegmentAverage.Mean, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_welch(Key, NotNull(window, nameof(window)).Key, rate, axis, overlap, padTo, trend, scaling, oneSided ? 1 : 0, average, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(window);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate
+    /// spectrum times the other's.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="other">Signals of the same rank and length. The other axes broadcast.</param>
+    /// <param name="window">Real weights of one axis, as from graft_window. Their count is a segment's
+    /// length.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="overlap">Samples that a segment shares with the next; -1 for half.</param>
+    /// <param name="padTo">Segments shorter than this are padded with zeros for their transform.</param>
+    /// <param name="trend">What is subtracted from each segment.</param>
+    /// <param name="scaling">What the values mean.</param>
+    /// <param name="oneSided">Real signals give only the first n / 2 + 1 frequencies.</param>
+    /// <param name="average">How the segments are combined.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalCsd(GraftArray other, GraftArray window, double rate = 1.0, int axis = -1, long overlap = -1, long padTo = 0, Trend trend = Trend.Constant, SpectrumScaling scaling = SpectrumScaling.Density, bool oneSided = true, SegmentAverage average = SegmentAverage.Mean, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_csd(Key, NotNull(other, nameof(other)).Key, NotNull(window, nameof(window)).Key, rate, axis, overlap, padTo, trend, scaling, oneSided ? 1 : 0, average, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(other);
+        GC.KeepAlive(window);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the
+    /// other explains.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="other">Signals of the same rank and length. The other axes broadcast.</param>
+    /// <param name="window">Real weights of one axis, as from graft_window. Their count is a segment's
+    /// length.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="overlap">Samples that a segment shares with the next; -1 for half.</param>
+    /// <param name="padTo">Segments shorter than this are padded with zeros for their transform.</param>
+    /// <param name="trend">What is subtracted from each segment.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalCoherence(GraftArray other, GraftArray window, int axis = -1, long overlap = -1, long padTo = 0, Trend trend = Trend.Constant, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_coherence(Key, NotNull(other, nameof(other)).Key, NotNull(window, nameof(window)).Key, axis, overlap, padTo, trend, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(other);
+        GC.KeepAlive(window);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments
+    /// are a new last axis.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="window">Real weights of one axis, as from graft_window. Their count is a segment's
+    /// length.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="overlap">Samples that a segment shares with the next; -1 for half.</param>
+    /// <param name="padTo">Segments shorter than this are padded with zeros for their transform.</param>
+    /// <param name="trend">What is subtracted from each segment.</param>
+    /// <param name="scaling">What the values mean.</param>
+    /// <param name="oneSided">Real signals give only the first n / 2 + 1 frequencies.</param>
+    /// <param name="mode">What to give.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalSpectrogram(GraftArray window, double rate = 1.0, int axis = -1, long overlap = -1, long padTo = 0, Trend trend = Trend.Constant, SpectrumScaling scaling = SpectrumScaling.Density, bool oneSided = true, SpectrogramMode mode = SpectrogramMode.Psd, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_spectrogram(Key, NotNull(window, nameof(window)).Key, rate, axis, overlap, padTo, trend, scaling, oneSided ? 1 : 0, mode, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(window);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of
+    /// it can be recovered.</summary>
+    /// <remarks>This array: The signals, of any type.</remarks>
+    /// <param name="window">Real weights of one axis, as from graft_window. Their count is a segment's
+    /// length.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="overlap">Samples that a segment shares with the next; -1 for half.</param>
+    /// <param name="padTo">Segments shorter than this are padded with zeros for their transform.</param>
+    /// <param name="trend">What is subtracted from each segment.</param>
+    /// <param name="scaling">What the values mean.</param>
+    /// <param name="oneSided">Real signals give only the first n / 2 + 1 frequencies.</param>
+    /// <param name="extension">How each end goes on, for half a segment.</param>
+    /// <param name="padded">Adds zeros to fill the last segment.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalStft(GraftArray window, double rate = 1.0, int axis = -1, long overlap = -1, long padTo = 0, Trend trend = Trend.None, SpectrumScaling scaling = SpectrumScaling.Spectrum, bool oneSided = true, Extension extension = Extension.Zeros, bool padded = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_stft(Key, NotNull(window, nameof(window)).Key, rate, axis, overlap, padTo, trend, scaling, oneSided ? 1 : 0, extension, padded ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(window);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no
+    /// window reaches is lost.</summary>
+    /// <remarks>This array: The spectra.</remarks>
+    /// <param name="window">Real weights of one axis, as from graft_window. Their count is a segment's
+    /// length.</param>
+    /// <param name="rate">Samples in a unit of time.</param>
+    /// <param name="frequencyAxis">Negative counts from the last.</param>
+    /// <param name="timeAxis">Negative counts from the last.</param>
+    /// <param name="overlap">Samples that a segment shares with the next; -1 for half.</param>
+    /// <param name="padTo">Segments shorter than this are padded with zeros for their transform.</param>
+    /// <param name="scaling">What the values mean.</param>
+    /// <param name="oneSided">The spectra are halves, and the result is real.</param>
+    /// <param name="extended">Cuts half a segment from each end.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalIstft(GraftArray window, double rate = 1.0, int frequencyAxis = -2, int timeAxis = -1, long overlap = -1, long padTo = 0, SpectrumScaling scaling = SpectrumScaling.Spectrum, bool oneSided = true, bool extended = true, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_istft(Key, NotNull(window, nameof(window)).Key, rate, frequencyAxis, timeAxis, overlap, padTo, scaling, oneSided ? 1 : 0, extended ? 1 : 0, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(window);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Finds and measures the local maxima of a signal that keep to the limits. Waits for the
+    /// device.</summary>
+    /// <remarks>This array: One axis of up to 2^30 samples, of any real type.</remarks>
+    /// <param name="limits">Up to five pairs of a least and a greatest value: for the height, the drop to each
+    /// neighbour, the plateau's size, the prominence and the width. One that is NaN or missing sets no limit.</param>
+    /// <param name="distance">Of peaks that are nearer than this, the higher stays, or else the later. It applies
+    /// before the prominence and the width.</param>
+    /// <param name="measure">Finds prominences and widths even if they have no limits.</param>
+    /// <param name="reach">How far a peak's bases may lie from it; 0 for any distance.</param>
+    /// <param name="depth">Where the width is taken: this share of the prominence below the top.</param>
+    /// <param name="heights">Null, or a least and a greatest height for each sample, of shape (2, samples).</param>
+    /// <returns>f64 with a row for each peak, from left to right, and the columns of
+    /// graft_signal_peak_column.</returns>
+    public GraftArray SignalFindPeaks(double[]? limits = null, long distance = 1, bool measure = false, long reach = 0, double depth = 0.5, GraftArray? heights = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* limitsRaw = limits)
+            while (call.MustRepeat(Native.graft_signal_find_peaks(Key, limitsRaw, limits?.Length ?? 0, distance, measure ? 1 : 0, reach, depth, heights?.Key ?? default, &createdRaw))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(heights);
+        return new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the
+    /// position -1, and NaN elsewhere.</summary>
+    /// <remarks>This array: One axis of up to 2^30 samples, of any real type.</remarks>
+    /// <param name="capacity">How many rows. Later peaks are left out.</param>
+    /// <param name="count">Of rank 0. Receives the number of peaks, even if that is past the capacity.</param>
+    /// <param name="limits">Up to five pairs of a least and a greatest value: for the height, the drop to each
+    /// neighbour, the plateau's size, the prominence and the width. One that is NaN or missing sets no limit.</param>
+    /// <param name="distance">Of peaks that are nearer than this, the higher stays, or else the later. It applies
+    /// before the prominence and the width.</param>
+    /// <param name="measure">Finds prominences and widths even if they have no limits.</param>
+    /// <param name="reach">How far a peak's bases may lie from it; 0 for any distance.</param>
+    /// <param name="depth">Where the width is taken: this share of the prominence below the top.</param>
+    /// <param name="heights">Null, or a least and a greatest height for each sample, of shape (2, samples).</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalFindPeaksFixed(long capacity, GraftArray count, double[]? limits = null, long distance = 1, bool measure = false, long reach = 0, double depth = 0.5, GraftArray? heights = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        fixed (double* limitsRaw = limits)
+            while (call.MustRepeat(Native.graft_signal_find_peaks_fixed(Key, capacity, NotNull(count, nameof(count)).Key, limitsRaw, limits?.Length ?? 0, distance, measure ? 1 : 0, reach, depth, heights?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(count);
+        GC.KeepAlive(heights);
+        GC.KeepAlive(output);
+        return output ?? new GraftArray(Context, createdRaw).WithPressure();
+    }
+
+    /// <summary>Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then
+    /// fires and disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on
+    /// falling edges. NaN does neither.</summary>
+    /// <remarks>This array: The signals, of any real type.</remarks>
+    /// <param name="fire">The level that fires.</param>
+    /// <param name="arm">The level that arms. The gap is the hysteresis. By default, fire.</param>
+    /// <param name="holdoff">For this many samples after it has fired, an edge only disarms it.</param>
+    /// <param name="axis">The axis of time; negative counts from the last.</param>
+    /// <param name="state">Null; or i64 of the input's shape with 2 on the axis, which is read and then updated:
+    /// whether it is armed, and the hold-off that is left. Zeros at first.</param>
+    /// <param name="output">An array of the result's shape to write, or null for a new one.</param>
+    public GraftArray SignalTrigger(double fire, double? arm = null, long holdoff = 0, int axis = -1, GraftArray? state = null, GraftArray? output = null)
+    {
+        IntPtr createdRaw = default;
+        var call = new Call();
+        while (call.MustRepeat(Native.graft_signal_trigger(Key, fire, arm ?? fire, holdoff, axis, state?.Key ?? default, output?.Key ?? default, output is null ? &createdRaw : null))) { }
+        GC.KeepAlive(this);
+        GC.KeepAlive(state);
         GC.KeepAlive(output);
         return output ?? new GraftArray(Context, createdRaw).WithPressure();
     }

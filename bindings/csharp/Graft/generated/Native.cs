@@ -166,6 +166,32 @@ public static unsafe class Native
         "graft_window",
         "graft_convolve_1d",
         "graft_correlate_1d",
+        "graft_signal_butter",
+        "graft_signal_cheby1",
+        "graft_signal_iirnotch",
+        "graft_signal_firwin",
+        "graft_signal_sosfilt_zi",
+        "graft_signal_lfilter_zi",
+        "graft_signal_sosfilt",
+        "graft_signal_lfilter",
+        "graft_signal_sosfiltfilt",
+        "graft_signal_resample_poly",
+        "graft_signal_resample_block",
+        "graft_signal_decimate",
+        "graft_signal_detrend",
+        "graft_signal_savgol_filter",
+        "graft_signal_medfilt",
+        "graft_signal_fftconvolve",
+        "graft_signal_hilbert",
+        "graft_signal_welch",
+        "graft_signal_csd",
+        "graft_signal_coherence",
+        "graft_signal_spectrogram",
+        "graft_signal_stft",
+        "graft_signal_istft",
+        "graft_signal_find_peaks",
+        "graft_signal_find_peaks_fixed",
+        "graft_signal_trigger",
         "graft_convert_colour",
         "graft_demosaic",
         "graft_look_up",
@@ -973,35 +999,165 @@ public static unsafe class Native
     public static Status graft_correlate_1d(IntPtr input, IntPtr kernel, int axis, Extent extent, long step, IntPtr @out, IntPtr* created) =>
         ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, Extent, long, IntPtr, IntPtr*, Status>)Loader.Export(154))(input, kernel, axis, extent, step, @out, created);
 
+    /// <summary>Designs a Butterworth filter, whose gain is flattest in its band and -3 dB at its cutoffs.</summary>
+    public static Status graft_signal_butter(IntPtr context, int order, double* cutoffs, int cutoffCount, Band band, double rate, FilterForm form, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, Band, double, FilterForm, IntPtr, IntPtr*, Status>)Loader.Export(155))(context, order, cutoffs, cutoffCount, band, rate, form, @out, created);
+
+    /// <summary>Designs a Chebyshev filter of type I, whose gain ripples in its band and leaves the ripple at its
+    /// cutoffs.</summary>
+    public static Status graft_signal_cheby1(IntPtr context, int order, double ripple, double* cutoffs, int cutoffCount, Band band, double rate, FilterForm form, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double, double*, int, Band, double, FilterForm, IntPtr, IntPtr*, Status>)Loader.Export(156))(context, order, ripple, cutoffs, cutoffCount, band, rate, form, @out, created);
+
+    /// <summary>Designs a notch of second order, as f64 of shape (2, 3): both a numerator and denominator, and one
+    /// section.</summary>
+    public static Status graft_signal_iirnotch(IntPtr context, double frequency, double quality, double rate, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(157))(context, frequency, quality, rate, @out, created);
+
+    /// <summary>Designs a FIR filter of linear phase by the window method, as f64 of one axis.</summary>
+    public static Status graft_signal_firwin(IntPtr context, long taps, double* cutoffs, int cutoffCount, int passZero, double rate, WindowFunction window, double parameter, int scale, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, double*, int, int, double, WindowFunction, double, int, IntPtr, IntPtr*, Status>)Loader.Export(158))(context, taps, cutoffs, cutoffCount, passZero, rate, window, parameter, scale, @out, created);
+
+    /// <summary>Gives the state in which graft_signal_sosfilt is at rest under an input of 1, as f64 of shape
+    /// (sections, 2).</summary>
+    public static Status graft_signal_sosfilt_zi(IntPtr context, double* sections, int sectionValues, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, IntPtr, IntPtr*, Status>)Loader.Export(159))(context, sections, sectionValues, @out, created);
+
+    /// <summary>Gives the state in which graft_signal_lfilter is at rest under an input of 1, as f64 of one
+    /// axis.</summary>
+    public static Status graft_signal_lfilter_zi(IntPtr context, double* numerator, int numeratorCount, double* denominator, int denominatorCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, IntPtr, IntPtr*, Status>)Loader.Export(160))(context, numerator, numeratorCount, denominator, denominatorCount, @out, created);
+
+    /// <summary>Applies a recursive filter of second-order sections to every line along an axis. Like every
+    /// graft_signal routine it keeps the data's precision: the result is f32 or c64 for f32, c64 and types of up to
+    /// 16 bits, and otherwise f64 or c128.</summary>
+    public static Status graft_signal_sosfilt(IntPtr input, double* sections, int sectionValues, int axis, IntPtr state, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(161))(input, sections, sectionValues, axis, state, @out, created);
+
+    /// <summary>Applies the filter a[0] y[t] + a[1] y[t - 1] + ... = b[0] x[t] + b[1] x[t - 1] + ... to every line
+    /// along an axis. A recursive one past the second order computes in f64; sections are faster and more
+    /// accurate.</summary>
+    public static Status graft_signal_lfilter(IntPtr input, double* numerator, int numeratorCount, double* denominator, int denominatorCount, int axis, IntPtr state, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(162))(input, numerator, numeratorCount, denominator, denominatorCount, axis, state, @out, created);
+
+    /// <summary>Applies second-order sections forwards and then backwards, which delays nothing. Each pass starts at
+    /// rest under its first value.</summary>
+    public static Status graft_signal_sosfiltfilt(IntPtr input, double* sections, int sectionValues, int axis, Extension extension, long margin, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, Extension, long, IntPtr, IntPtr*, Status>)Loader.Export(163))(input, sections, sectionValues, axis, extension, margin, @out, created);
+
+    /// <summary>Changes the rate by up / down with a FIR filter, and delays nothing. n samples give n up / down,
+    /// rounded upwards.</summary>
+    public static Status graft_signal_resample_poly(IntPtr input, long up, long down, int axis, double* taps, int tapCount, WindowFunction window, double parameter, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, int, double*, int, WindowFunction, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(164))(input, up, down, axis, taps, tapCount, window, parameter, border, fill, @out, created);
+
+    /// <summary>Changes the rate of one block of a stream: puts up - 1 zeros after each sample, applies a FIR filter,
+    /// and keeps every down-th result from the first. Blocks join to the last bit. Their lengths may differ, but each
+    /// times up must be a multiple of down.</summary>
+    public static Status graft_signal_resample_block(IntPtr input, IntPtr history, double* taps, int tapCount, long up, long down, int axis, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double*, int, long, long, int, IntPtr, IntPtr*, Status>)Loader.Export(165))(input, history, taps, tapCount, up, down, axis, @out, created);
+
+    /// <summary>Removes the frequencies that would alias, and keeps every factor-th sample from the first.</summary>
+    public static Status graft_signal_decimate(IntPtr input, long factor, int axis, int fir, int order, int zeroPhase, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(166))(input, factor, axis, fir, order, zeroPhase, @out, created);
+
+    /// <summary>Subtracts a trend from every line along an axis.</summary>
+    public static Status graft_signal_detrend(IntPtr input, int axis, Trend trend, long* breaks, int breakCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, Trend, long*, int, IntPtr, IntPtr*, Status>)Loader.Export(167))(input, axis, trend, breaks, breakCount, @out, created);
+
+    /// <summary>Smooths or differentiates by the polynomial that fits a window around each sample best (Savitzky and
+    /// Golay).</summary>
+    public static Status graft_signal_savgol_filter(IntPtr input, long length, int degree, int derivative, double spacing, int axis, int fitEnds, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, int, int, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(168))(input, length, degree, derivative, spacing, axis, fitEnds, border, fill, @out, created);
+
+    /// <summary>Gives the median of a box around each element, with zeros outside the array. The result has the
+    /// input's type, and NaN sorts last.</summary>
+    public static Status graft_signal_medfilt(IntPtr input, long* sizes, int sizeCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, IntPtr, IntPtr*, Status>)Loader.Export(169))(input, sizes, sizeCount, @out, created);
+
+    /// <summary>Convolves two arrays of one rank by FFT. The result has the precision of the one with more elements,
+    /// or else the greater.</summary>
+    public static Status graft_signal_fftconvolve(IntPtr input, IntPtr other, Extent extent, int* axes, int axisCount, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Extent, int*, int, IntPtr, IntPtr*, Status>)Loader.Export(170))(input, other, extent, axes, axisCount, @out, created);
+
+    /// <summary>Gives the analytic signal, whose length is the envelope and whose imaginary part is the Hilbert
+    /// transform.</summary>
+    public static Status graft_signal_hilbert(IntPtr input, int axis, long length, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long, IntPtr, IntPtr*, Status>)Loader.Export(171))(input, axis, length, @out, created);
+
+    /// <summary>Estimates power spectra by averaging those of overlapping segments. Frequency takes the place of the
+    /// axis of time.</summary>
+    public static Status graft_signal_welch(IntPtr input, IntPtr window, double rate, int axis, long overlap, long padTo, Trend trend, SpectrumScaling scaling, int oneSided, SegmentAverage average, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, int, long, long, Trend, SpectrumScaling, int, SegmentAverage, IntPtr, IntPtr*, Status>)Loader.Export(172))(input, window, rate, axis, overlap, padTo, trend, scaling, oneSided, average, @out, created);
+
+    /// <summary>Estimates cross spectra as graft_signal_welch does power: the average of the input's conjugate
+    /// spectrum times the other's.</summary>
+    public static Status graft_signal_csd(IntPtr input, IntPtr other, IntPtr window, double rate, int axis, long overlap, long padTo, Trend trend, SpectrumScaling scaling, int oneSided, SegmentAverage average, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, int, long, long, Trend, SpectrumScaling, int, SegmentAverage, IntPtr, IntPtr*, Status>)Loader.Export(173))(input, other, window, rate, axis, overlap, padTo, trend, scaling, oneSided, average, @out, created);
+
+    /// <summary>Gives the share of one signal's power, from 0 to 1 at each frequency, that a linear filter of the
+    /// other explains.</summary>
+    public static Status graft_signal_coherence(IntPtr input, IntPtr other, IntPtr window, int axis, long overlap, long padTo, Trend trend, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, long, long, Trend, IntPtr, IntPtr*, Status>)Loader.Export(174))(input, other, window, axis, overlap, padTo, trend, @out, created);
+
+    /// <summary>Gives the spectrum of each segment. Frequency takes the place of the axis of time, and the segments
+    /// are a new last axis.</summary>
+    public static Status graft_signal_spectrogram(IntPtr input, IntPtr window, double rate, int axis, long overlap, long padTo, Trend trend, SpectrumScaling scaling, int oneSided, SpectrogramMode mode, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, int, long, long, Trend, SpectrumScaling, int, SpectrogramMode, IntPtr, IntPtr*, Status>)Loader.Export(175))(input, window, rate, axis, overlap, padTo, trend, scaling, oneSided, mode, @out, created);
+
+    /// <summary>The short-time Fourier transform: a complex spectrogram of a signal that is extended so that all of
+    /// it can be recovered.</summary>
+    public static Status graft_signal_stft(IntPtr input, IntPtr window, double rate, int axis, long overlap, long padTo, Trend trend, SpectrumScaling scaling, int oneSided, Extension extension, int padded, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, int, long, long, Trend, SpectrumScaling, int, Extension, int, IntPtr, IntPtr*, Status>)Loader.Export(176))(input, window, rate, axis, overlap, padTo, trend, scaling, oneSided, extension, padded, @out, created);
+
+    /// <summary>Undoes graft_signal_stft, by least squares. The result lacks the axis of frequency. A sample that no
+    /// window reaches is lost.</summary>
+    public static Status graft_signal_istft(IntPtr input, IntPtr window, double rate, int frequencyAxis, int timeAxis, long overlap, long padTo, SpectrumScaling scaling, int oneSided, int extended, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, int, int, long, long, SpectrumScaling, int, int, IntPtr, IntPtr*, Status>)Loader.Export(177))(input, window, rate, frequencyAxis, timeAxis, overlap, padTo, scaling, oneSided, extended, @out, created);
+
+    /// <summary>Finds and measures the local maxima of a signal that keep to the limits. Waits for the
+    /// device.</summary>
+    public static Status graft_signal_find_peaks(IntPtr input, double* limits, int limitCount, long distance, int measure, long reach, double depth, IntPtr heights, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long, int, long, double, IntPtr, IntPtr*, Status>)Loader.Export(178))(input, limits, limitCount, distance, measure, reach, depth, heights, created);
+
+    /// <summary>The same as graft_signal_find_peaks, with a fixed number of rows and no wait. A spare row has the
+    /// position -1, and NaN elsewhere.</summary>
+    public static Status graft_signal_find_peaks_fixed(IntPtr input, long capacity, IntPtr count, double* limits, int limitCount, long distance, int measure, long reach, double depth, IntPtr heights, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, double*, int, long, int, long, double, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(179))(input, capacity, count, limits, limitCount, distance, measure, reach, depth, heights, @out, created);
+
+    /// <summary>Marks with true each sample at which a trigger fires. It is armed by a sample below `arm`, and then
+    /// fires and disarms at the first that reaches `fire`. If `arm` is above `fire`, it is upside down: it fires on
+    /// falling edges. NaN does neither.</summary>
+    public static Status graft_signal_trigger(IntPtr input, double fire, double arm, long holdoff, int axis, IntPtr state, IntPtr @out, IntPtr* created) =>
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, long, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(180))(input, fire, arm, holdoff, axis, state, @out, created);
+
     /// <summary>Converts between grey and colour, or reorders channels, keeping the type. Grey is 0.299 R + 0.587 G +
     /// 0.114 B, shaped (H, W), or (N, H, W, 1) for a batch. A new alpha is opaque: the type's largest value, or 1 for
     /// a real.</summary>
     public static Status graft_convert_colour(IntPtr image, Colour source, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(155))(image, source, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Colour, Colour, IntPtr, IntPtr*, Status>)Loader.Export(181))(image, source, target, @out, created);
 
     /// <summary>Turns a colour sensor's raw frame into an image of the same type by bilinear interpolation, mirrored
     /// at the edges.</summary>
     public static Status graft_demosaic(IntPtr image, Bayer pattern, Colour target, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(156))(image, pattern, target, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Bayer, Colour, IntPtr, IntPtr*, Status>)Loader.Export(182))(image, pattern, target, @out, created);
 
     /// <summary>Replaces each pixel by an entry of a table. Values beyond the table take its first or last entry, and
     /// real pixels are rounded first. The result has the image's shape and the table's type, but a grey image takes
     /// its channels from the table, which is then a palette.</summary>
     public static Status graft_look_up(IntPtr image, IntPtr table, int first, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(157))(image, table, first, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(183))(image, table, first, @out, created);
 
     /// <summary>Finds the threshold that best splits the pixels in two: those above it, and the rest. It is exact for
     /// integers that span at most 65,536 levels, and uses that many bins for a wider span. For reals it uses 256 bins
     /// between the extremes, and leaves out NaN and infinite pixels. The result is f64 with one value per image and
     /// channel, shaped (), (C) or (N, C). A flat image gives its value, and one with no finite pixel NaN.</summary>
     public static Status graft_otsu(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(158))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(184))(image, @out, created);
 
     /// <summary>Makes the summed-area table: element (r, c) is the sum of the pixels above row r and left of column
     /// c, so the result is one row and one column larger than the image. It is f64 for reals, u64 for u64, and else
     /// i64.</summary>
     public static Status graft_integral(IntPtr image, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(159))(image, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(185))(image, @out, created);
 
     /// <summary>Scores every position at which a pattern lies wholly inside an image, by zero-mean normalised
     /// correlation over all channels. Scores are f32 from -1 to 1, and 0 where the patch or the pattern is flat. The
@@ -1009,328 +1165,328 @@ public static unsafe class Native
     /// the pattern's top left pixel. Waits for the device, unless the image is of integers of at most 16
     /// bits.</summary>
     public static Status graft_match_template(IntPtr image, IntPtr pattern, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(160))(image, pattern, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(186))(image, pattern, @out, created);
 
     /// <summary>Gives the scores of graft_match_template over only some of the pattern's pixels. It works in f64 for
     /// every type, and never waits.</summary>
     public static Status graft_match_template_masked(IntPtr image, IntPtr pattern, IntPtr mask, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(161))(image, pattern, mask, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(187))(image, pattern, mask, @out, created);
 
     /// <summary>Finds the highest local maxima, to a fraction of a pixel. The result is f64, shaped (count, 3), or
     /// (N, count, 3) for a batch: row, column and the peak pixel's score, best first. Rows for which no peak is left
     /// are NaN. A plateau of equal scores counts once, at its first pixel.</summary>
     public static Status graft_find_peaks(IntPtr scores, long count, long radius, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(162))(scores, count, radius, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, IntPtr, IntPtr*, Status>)Loader.Export(188))(scores, count, radius, @out, created);
 
     /// <summary>Makes a model of the edges in a picture of a part. Angles are in degrees, anticlockwise as displayed.
     /// A picture with no edges is refused. Waits for the device.</summary>
     public static Status graft_shape_model_create(IntPtr pattern, IntPtr mask, double leastAngle, double greatestAngle, double leastScale, double greatestScale, int polarity, IntPtr* model) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, double, double, double, int, IntPtr*, Status>)Loader.Export(163))(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, polarity, model);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, double, double, double, double, int, IntPtr*, Status>)Loader.Export(189))(pattern, mask, leastAngle, greatestAngle, leastScale, greatestScale, polarity, model);
 
     /// <summary>Finds the part. The result is f64, shaped (count, 5), or (N, count, 5) for a batch: the row and
     /// column of the pattern's centre, the angle, the scale and the score, best first. The score is about the visible
     /// share of the edges. Rows for which no part is left are NaN.</summary>
     public static Status graft_shape_model_find(IntPtr model, IntPtr image, long count, double minScore, double maxOverlap, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, double, double, IntPtr, IntPtr*, Status>)Loader.Export(164))(model, image, count, minScore, maxOverlap, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, double, double, IntPtr, IntPtr*, Status>)Loader.Export(190))(model, image, count, minScore, maxOverlap, @out, created);
 
     /// <summary>Finds the strongest edges on each of some segments, to a fraction of a pixel. The result is f64,
     /// shaped (segments, count, 3), with a first axis more for a batch: row, column and signed contrast, in the order
     /// in which the edges are met. Rows for which no edge is left are NaN.</summary>
     public static Status graft_calipers(IntPtr image, IntPtr starts, IntPtr ends, double width, double sigma, EdgePolarity polarity, double minContrast, long count, IntPtr pose, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, double, EdgePolarity, double, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(165))(image, starts, ends, width, sigma, polarity, minContrast, count, pose, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, double, double, EdgePolarity, double, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(191))(image, starts, ends, width, sigma, polarity, minContrast, count, pose, @out, created);
 
     /// <summary>Fits a line by geometric distance, passing over NaN and outliers. The result is f64, shaped (..., 4):
     /// the row and column of the kept points' mean, the angle from -90 to 90 degrees, anticlockwise as displayed, and
     /// their rms distance. It is NaN with fewer than 2 distinct points.</summary>
     public static Status graft_fit_line(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(166))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(192))(points, @out, created);
 
     /// <summary>Fits a circle by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
     /// 4): row, column, radius, and the kept points' rms distance. It is NaN with fewer than 3 points, or if they lie
     /// in a line.</summary>
     public static Status graft_fit_circle(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(167))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(193))(points, @out, created);
 
     /// <summary>Fits an ellipse by geometric distance, passing over NaN and outliers. The result is f64, shaped (...,
     /// 6): row, column, the major and the minor radius, the major axis's angle from -90 to 90 degrees, anticlockwise
     /// as displayed, and the kept points' rms distance. It is NaN with fewer than 5 points, or if no ellipse suits
     /// them.</summary>
     public static Status graft_fit_ellipse(IntPtr points, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(168))(points, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(194))(points, @out, created);
 
     /// <summary>Gives the cyclic shift, in rows and columns, that brings one image onto another, as scikit-image's
     /// phase_cross_correlation does. The result is f64, shaped (2), or (N, 2) for a batch. It is NaN if an image is
     /// flat or has a pixel that is not finite.</summary>
     public static Status graft_phase_correlate(IntPtr reference, IntPtr moving, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(169))(reference, moving, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(195))(reference, moving, @out, created);
 
     /// <summary>Unpacks a camera's buffer. Mono and Bayer formats give u16 of shape (rows, columns), from 0 to 1,023
     /// or 4,095; the others give u8 BGR of shape (rows, columns, 3), by BT.601. A batch gives (N, rows, columns,
     /// channels).</summary>
     public static Status graft_unpack(IntPtr raw, CameraFormat format, long rows, long columns, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, CameraFormat, long, long, IntPtr, IntPtr*, Status>)Loader.Export(170))(raw, format, rows, columns, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, CameraFormat, long, long, IntPtr, IntPtr*, Status>)Loader.Export(196))(raw, format, rows, columns, @out, created);
 
     /// <summary>Makes the maps with which graft_remap undoes a lens's distortion, from OpenCV's calibration. The
     /// result is f32, shaped (2, rows, columns): the row map and then the column map.</summary>
     public static Status graft_lens_map(IntPtr context, double* camera, int cameraLength, double* distortion, int distortionLength, long rows, long columns, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, long, long, IntPtr, IntPtr*, Status>)Loader.Export(171))(context, camera, cameraLength, distortion, distortionLength, rows, columns, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, long, long, IntPtr, IntPtr*, Status>)Loader.Export(197))(context, camera, cameraLength, distortion, distortionLength, rows, columns, @out, created);
 
     /// <summary>Sets the pixels of an image whose centres lie in some shapes. The time goes with the pixels drawn. A
     /// shape with a value that is not finite is left out.</summary>
     public static Status graft_draw(IntPtr image, IntPtr shapes, Figure figure, double* colour, int colourLength, double thickness, IntPtr pose) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Figure, double*, int, double, IntPtr, Status>)Loader.Export(172))(image, shapes, figure, colour, colourLength, thickness, pose);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, Figure, double*, int, double, IntPtr, Status>)Loader.Export(198))(image, shapes, figure, colour, colourLength, thickness, pose);
 
     /// <summary>Scales and colours an image for the screen. The result is u8, shaped (rows, columns, channels), with
     /// a first axis more for a batch. A grey image gets 3 channels, or the palette's. Pixels are averaged where it
     /// shrinks, and else repeated.</summary>
     public static Status graft_render(IntPtr image, long rows, long columns, double* window, int windowLength, IntPtr palette, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(173))(image, rows, columns, window, windowLength, palette, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, long, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(199))(image, rows, columns, window, windowLength, palette, @out, created);
 
     /// <summary>Numbers the connected groups of non-zero pixels from 1, in raster order of their first pixels; the
     /// background is 0. The result is i32 in the mask's shape. In a batch the numbers run on from image to image.
     /// Waits for the device.</summary>
     public static Status graft_label(IntPtr mask, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(174))(mask, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(200))(mask, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_label_fixed(IntPtr mask, IntPtr count, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(175))(mask, count, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, IntPtr, IntPtr*, Status>)Loader.Export(201))(mask, count, connectivity, @out, created);
 
     /// <summary>Measures labelled blobs. The result is f64, shaped (count, GRAFT_BLOB_COLUMNS), and row i describes
     /// label i + 1. A label that no pixel has gets area 0 and NaN elsewhere.</summary>
     public static Status graft_blobs(IntPtr labels, long count, IntPtr grey, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(176))(labels, count, grey, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(202))(labels, count, grey, @out, created);
 
     /// <summary>Blurs an image with a Gaussian.</summary>
     public static Status graft_gaussian(IntPtr image, double sigmaY, double sigmaX, int radiusY, int radiusX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(177))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(203))(image, sigmaY, sigmaX, radiusY, radiusX, border, fill, @out, created);
 
     /// <summary>Gives the mean of a rectangle around each pixel, at about the same cost for any size.</summary>
     public static Status graft_box(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(178))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(204))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each pixel. The weights are not flipped, as a convolution
     /// would flip them. A pixel under a zero weight takes no part.</summary>
     public static Status graft_correlate(IntPtr image, int rows, int columns, double* weights, int weightCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(179))(image, rows, columns, weights, weightCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(205))(image, rows, columns, weights, weightCount, border, fill, @out, created);
 
     /// <summary>Correlates an image with the outer product of two lists of weights, one axis after the
     /// other.</summary>
     public static Status graft_correlate_separable(IntPtr image, double* weightsY, int rows, double* weightsX, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(180))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, double*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(206))(image, weightsY, rows, weightsX, columns, border, fill, @out, created);
 
     /// <summary>As graft_correlate, but takes the weights from the device. One that is not finite spoils the
     /// results.</summary>
     public static Status graft_correlate_by(IntPtr image, IntPtr weights, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(181))(image, weights, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(207))(image, weights, border, fill, @out, created);
 
     /// <summary>As graft_correlate_separable, but takes the weights from the device. One that is not finite spoils
     /// the results.</summary>
     public static Status graft_correlate_separable_by(IntPtr image, IntPtr weightsY, IntPtr weightsX, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(182))(image, weightsY, weightsX, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(208))(image, weightsY, weightsX, border, fill, @out, created);
 
     /// <summary>Gives a derivative by the Sobel operator, unscaled, as f32, or as f64 for f64 and for integers of 32
     /// bits or more. It is positive where values grow with the index.</summary>
     public static Status graft_sobel(IntPtr image, int orderY, int orderX, int size, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(183))(image, orderY, orderX, size, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(209))(image, orderY, orderX, size, border, fill, @out, created);
 
     /// <summary>Smooths an image but keeps its edges. A pixel in the ellipse that fits the window weighs the product
     /// of two Gaussians: of its distance from the centre, and of its absolute difference from the centre's value,
     /// summed over the channels.</summary>
     public static Status graft_bilateral(IntPtr image, int rows, int columns, double sigmaSpace, double sigmaRange, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(184))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, double, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(210))(image, rows, columns, sigmaSpace, sigmaRange, border, fill, @out, created);
 
     /// <summary>Gives the median of a rectangle around each pixel: of two middle values the larger. NaN sorts
     /// last.</summary>
     public static Status graft_median(IntPtr image, int rows, int columns, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(185))(image, rows, columns, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(211))(image, rows, columns, border, fill, @out, created);
 
     /// <summary>Gives the least value of a window around each pixel. A rectangle costs about the same at any
     /// size.</summary>
     public static Status graft_erode(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(186))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(212))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives the greatest value of a window around each pixel. The mask is not flipped.</summary>
     public static Status graft_dilate(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(187))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(213))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Removes bright details that the window does not fit into: erodes, then dilates with the window turned
     /// by 180 degrees.</summary>
     public static Status graft_open(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(188))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(214))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Fills dark details that the window does not fit into: dilates with the window turned by 180 degrees,
     /// then erodes.</summary>
     public static Status graft_close(IntPtr image, int rows, int columns, void* mask, long maskLength, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(189))(image, rows, columns, mask, maskLength, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, void*, long, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(215))(image, rows, columns, mask, maskLength, border, fill, @out, created);
 
     /// <summary>Gives a u8 image that is 255 where a pixel is above the mean of its window minus an offset, and 0
     /// elsewhere. The mean is rounded to the image's type first.</summary>
     public static Status graft_adaptive_threshold(IntPtr image, int rows, int columns, LocalMean mean, double offset, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(190))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, LocalMean, double, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(216))(image, rows, columns, mean, offset, invert, border, fill, @out, created);
 
     /// <summary>As graft_adaptive_threshold, but takes the offset from the device. Where that is NaN the result is
     /// 0.</summary>
     public static Status graft_adaptive_threshold_by(IntPtr image, IntPtr offset, int rows, int columns, LocalMean mean, int invert, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(191))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, LocalMean, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(217))(image, offset, rows, columns, mean, invert, border, fill, @out, created);
 
     /// <summary>Blurs an array of any rank with a Gaussian, or takes its derivatives. The result has the input's
     /// type.</summary>
     public static Status graft_nd_gaussian(IntPtr input, double* sigmas, int sigmaCount, int* orders, int orderCount, int* radii, int radiusCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(192))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(218))(input, sigmas, sigmaCount, orders, orderCount, radii, radiusCount, border, fill, @out, created);
 
     /// <summary>Gives the sum of the second derivatives of a Gaussian blur, in the input's type.</summary>
     public static Status graft_nd_gaussian_laplace(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(193))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(219))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the length of the gradient of a Gaussian blur, in the input's type.</summary>
     public static Status graft_nd_gaussian_gradient(IntPtr input, double* sigmas, int sigmaCount, int* radii, int radiusCount, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(194))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(220))(input, sigmas, sigmaCount, radii, radiusCount, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the sum of the second differences, in the input's type.</summary>
     public static Status graft_nd_laplace(IntPtr input, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(195))(input, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(221))(input, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives Sobel's derivative, unscaled, in the input's type.</summary>
     public static Status graft_nd_sobel(IntPtr input, int axis, int* axes, int axisCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(196))(input, axis, axes, axisCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(222))(input, axis, axes, axisCount, border, fill, @out, created);
 
     /// <summary>Gives the mean of a box around each element, at about the same cost for any size.</summary>
     public static Status graft_nd_uniform(IntPtr input, int* sizes, int sizeCount, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(197))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(223))(input, sizes, sizeCount, origins, originCount, border, fill, @out, created);
 
     /// <summary>Gives the weighted sum of a window around each element. The weights are not flipped. An element under
     /// a zero weight takes no part.</summary>
     public static Status graft_nd_correlate(IntPtr input, IntPtr weights, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(198))(input, weights, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(224))(input, weights, origins, originCount, border, fill, @out, created);
 
     /// <summary>Picks one of the values in a window around each element, or gives a top hat.</summary>
     public static Status graft_nd_rank_filter(IntPtr input, RankFilter filter, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, BorderMode border, double fill, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(199))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, RankFilter, int*, int, void*, long, int*, int, BorderMode, double, IntPtr, IntPtr*, Status>)Loader.Export(225))(input, filter, sizes, sizeCount, footprint, footprintLength, origins, originCount, border, fill, @out, created);
 
     /// <summary>Erodes, dilates, opens or closes a mask of any rank. The result is bool.</summary>
     public static Status graft_nd_binary_morphology(IntPtr mask, Morphology operation, int* sizes, int sizeCount, void* footprint, long footprintLength, int* origins, int originCount, int iterations, int outside, IntPtr within, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(200))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, Morphology, int*, int, void*, long, int*, int, int, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(226))(mask, operation, sizes, sizeCount, footprint, footprintLength, origins, originCount, iterations, outside, within, @out, created);
 
     /// <summary>Numbers the connected groups of set elements from 1, in row-major order of their first elements. The
     /// result is i32. In a batch the numbers run on. Waits for the device.</summary>
     public static Status graft_nd_label(IntPtr mask, int axes, int connectivity, long* count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(201))(mask, axes, connectivity, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, long*, IntPtr, IntPtr*, Status>)Loader.Export(227))(mask, axes, connectivity, count, @out, created);
 
     /// <summary>Gives the labels of graft_nd_label, but leaves their count on the device, and so does not
     /// wait.</summary>
     public static Status graft_nd_label_fixed(IntPtr mask, IntPtr count, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(202))(mask, count, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(228))(mask, count, axes, connectivity, @out, created);
 
     /// <summary>Spreads seeds through a mask, however winding it is. The result is bool, and includes every
     /// seed.</summary>
     public static Status graft_nd_propagate(IntPtr seeds, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(203))(seeds, mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(229))(seeds, mask, axes, connectivity, @out, created);
 
     /// <summary>Sets the background that is not connected with the array's faces. The result is bool.</summary>
     public static Status graft_nd_fill_holes(IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(204))(mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(230))(mask, axes, connectivity, @out, created);
 
     /// <summary>Gives the exact Euclidean distance from each element to the nearest that is 0, or infinity if there
     /// is none. The result is f64; with an out of f32 the work is in 32 bits too.</summary>
     public static Status graft_nd_distance(IntPtr mask, int axes, double* spacing, int spacingCount, IntPtr indices, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(205))(mask, axes, spacing, spacingCount, indices, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, double*, int, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(231))(mask, axes, spacing, spacingCount, indices, @out, created);
 
     /// <summary>Gives a statistic of the values under each label, in the shape of index. A centre of mass adds an
     /// axis for its coordinates. The result is f64, but a minimum or maximum has the input's type.</summary>
     public static Status graft_nd_statistic(IntPtr input, LabelStatistic statistic, IntPtr labels, IntPtr index, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(206))(input, statistic, labels, index, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, LabelStatistic, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(232))(input, statistic, labels, index, @out, created);
 
     /// <summary>Reads an array of 1 to 3 axes at any places, by a B-spline. The result has the input's
     /// type.</summary>
     public static Status graft_nd_map_coordinates(IntPtr input, IntPtr coordinates, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(207))(input, coordinates, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(233))(input, coordinates, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Resamples an array by a B-spline, at a matrix times each place of the result. At most 3 axes may
     /// move.</summary>
     public static Status graft_nd_affine(IntPtr input, double* matrix, int matrixCount, long* shape, int rank, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(208))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, long*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(234))(input, matrix, matrixCount, shape, rank, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Moves an array by any distance, by a B-spline.</summary>
     public static Status graft_nd_shift(IntPtr input, double* shifts, int shiftCount, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(209))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double*, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(235))(input, shifts, shiftCount, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Resamples an array to another shape, by a B-spline.</summary>
     public static Status graft_nd_zoom(IntPtr input, long* shape, int rank, int byEdges, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(210))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long*, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(236))(input, shape, rank, byEdges, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Turns an array about its centre, by a B-spline.</summary>
     public static Status graft_nd_rotate(IntPtr input, double degrees, int firstAxis, int secondAxis, int reshape, int order, SplineMode mode, double fill, int prefilter, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(211))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, int, int, int, int, SplineMode, double, int, IntPtr, IntPtr*, Status>)Loader.Export(237))(input, degrees, firstAxis, secondAxis, reshape, order, mode, fill, prefilter, @out, created);
 
     /// <summary>Floods an image from its markers, lowest level first, and gives each element the label that reaches
     /// it, or 0. The result has the markers' type. A plateau is crossed step by step from its lower edges. Neighbours
     /// that flood together are ranked by where they were flooded from, up to four steps back, and then in row-major
     /// order. Waits for the device.</summary>
     public static Status graft_watershed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(212))(image, markers, mask, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(238))(image, markers, mask, axes, connectivity, @out, created);
 
     /// <summary>Gives the labels of graft_watershed without waiting, if its rounds suffice.</summary>
     public static Status graft_watershed_fixed(IntPtr image, IntPtr markers, IntPtr mask, int axes, int connectivity, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(213))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(239))(image, markers, mask, axes, connectivity, rounds, unfinished, @out, created);
 
     /// <summary>Dilates a seed under a mask until nothing changes, exactly, in a time that does not depend on how
     /// paths wind. The result has their type, or a floating one if they differ.</summary>
     public static Status graft_reconstruct(IntPtr seed, IntPtr mask, int axes, int connectivity, int erode, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(214))(seed, mask, axes, connectivity, erode, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, int, int, int, IntPtr, IntPtr*, Status>)Loader.Export(240))(seed, mask, axes, connectivity, erode, @out, created);
 
     /// <summary>Marks the plateaus, of one element or more, on which every element is the highest of the box around
     /// it. A flat image has none, and NaN is never one. The result is bool.</summary>
     public static Status graft_local_maxima(IntPtr image, int* radii, int radiusCount, double threshold, int axes, int connectivity, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(215))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int*, int, double, int, int, IntPtr, IntPtr*, Status>)Loader.Export(241))(image, radii, radiusCount, threshold, axes, connectivity, @out, created);
 
     /// <summary>Measures the shapes of labelled blobs. The result is f64, shaped (count, GRAFT_REGION_COLUMNS), and
     /// row i describes label i + 1. A property that was not asked for may be NaN. A label that no element has gets
     /// area 0 and NaN elsewhere.</summary>
     public static Status graft_measure(IntPtr labels, long count, IntPtr grey, int axes, double* spacing, int spacingCount, RegionProperty* properties, int propertyCount, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, RegionProperty*, int, IntPtr, IntPtr*, Status>)Loader.Export(216))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, int, double*, int, RegionProperty*, int, IntPtr, IntPtr*, Status>)Loader.Export(242))(labels, count, grey, axes, spacing, spacingCount, properties, propertyCount, @out, created);
 
     /// <summary>Keeps some labels, and numbers them anew from 1 in the same order. The result is i32.</summary>
     public static Status graft_select_blobs(IntPtr labels, IntPtr keep, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(217))(labels, keep, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(243))(labels, keep, count, @out, created);
 
     /// <summary>Finds edges by Canny's method. The result is bool, and its outermost pixels are never set.</summary>
     public static Status graft_canny(IntPtr image, double sigma, double low, double high, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(218))(image, sigma, low, high, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, double, double, IntPtr, IntPtr*, Status>)Loader.Export(244))(image, sigma, low, high, @out, created);
 
     /// <summary>Equalises the histograms of an image's tiles, with a limit on the contrast, and blends between them.
     /// The result has the image's type. u8 uses 0 to 255, and other types 256 bins over each image's own
     /// range.</summary>
     public static Status graft_clahe(IntPtr image, int tilesDown, int tilesAcross, double clip, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(219))(image, tilesDown, tilesAcross, clip, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, int, int, double, IntPtr, IntPtr*, Status>)Loader.Export(245))(image, tilesDown, tilesAcross, clip, @out, created);
 
     /// <summary>Thins a mask to lines one pixel wide, with the same parts and holes, by Guo and Hall's method. The
     /// result is bool. Waits for the device.</summary>
     public static Status graft_skeletonize(IntPtr mask, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(220))(mask, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(246))(mask, @out, created);
 
     /// <summary>Gives the lines of graft_skeletonize without waiting, if its rounds suffice.</summary>
     public static Status graft_skeletonize_fixed(IntPtr mask, long rounds, IntPtr unfinished, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(221))(mask, rounds, unfinished, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, long, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(247))(mask, rounds, unfinished, @out, created);
 
     /// <summary>Traces closed contours between pixel centres, with the inside on their right. Each ends with its
     /// first point again. Pixels inside join only by their sides. Waits for the device.</summary>
     public static Status graft_contours(IntPtr image, double level, IntPtr* points, IntPtr* offsets) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(222))(image, level, points, offsets);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, IntPtr*, IntPtr*, Status>)Loader.Export(248))(image, level, points, offsets);
 
     /// <summary>Gives the points of graft_contours in a fixed number of rows, with NaN after the last, and so does
     /// not wait.</summary>
     public static Status graft_contours_fixed(IntPtr image, double level, long capacity, IntPtr offsets, IntPtr count, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(223))(image, level, capacity, offsets, count, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, double, long, IntPtr, IntPtr, IntPtr, IntPtr*, Status>)Loader.Export(249))(image, level, capacity, offsets, count, @out, created);
 
     /// <summary>Takes the next strip of an endless web, and measures the blobs that have ended, whole and in the
     /// web's coordinates. Waits for the device.</summary>
     public static Status graft_blob_stream_push(IntPtr mask, IntPtr state, IntPtr grey, int connectivity, int last, IntPtr* table) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(224))(mask, state, grey, connectivity, last, table);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, IntPtr, int, int, IntPtr*, Status>)Loader.Export(250))(mask, state, grey, connectivity, last, table);
 
     /// <summary>Gives the table of graft_blob_stream_push in a fixed number of rows, and so does not wait. Unused
     /// rows have area 0.</summary>
     public static Status graft_blob_stream_push_fixed(IntPtr mask, IntPtr state, long capacity, IntPtr count, IntPtr grey, int connectivity, int last, IntPtr @out, IntPtr* created) =>
-        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(225))(mask, state, capacity, count, grey, connectivity, last, @out, created);
+        ((delegate* unmanaged[Stdcall]<IntPtr, IntPtr, long, IntPtr, IntPtr, int, int, IntPtr, IntPtr*, Status>)Loader.Export(251))(mask, state, capacity, count, grey, connectivity, last, @out, created);
 }

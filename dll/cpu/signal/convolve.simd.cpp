@@ -1,5 +1,5 @@
 // Tap by tap, so that the inner loop adds a multiple of a run of inputs to a run of outputs.
-#include "cpu/signal.h"
+#include "cpu/signal/loops.h"
 
 #include <complex>
 
