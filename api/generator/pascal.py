@@ -8,7 +8,7 @@ from .methods import Method, methods
 
 SCALARS = {"i32": "Integer", "i64": "Int64", "f64": "Double", "flag": "Boolean", "pointer": "Pointer"}
 RAW_SCALARS = {**SCALARS, "flag": "Integer", "handle": "Pointer", "char": "AnsiChar"}
-RESERVED = {"type": "ElementType", "label": "LabelBlobs"}
+RESERVED = {"type": "ElementType", "label": "LabelBlobs", "repeat": "RepeatElements", "uses": "UsesArray"}
 HOST_DATA = "(AData: Pointer; AByteCount: Int64; const AStrides: array of Int64);"
 # Methods whose bodies are in the template.
 BY_HAND = {

@@ -827,8 +827,8 @@ type
       GRAFT_INDEXING_CHECKED; const AOut: IGraftArray = nil): IGraftArray;
     // Repeats each position along an axis some number of times. It does not wait, and so it is told the result's
     // size.
-    function Repeat(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer = 0; const AOut: IGraftArray = nil):
-      IGraftArray;
+    function RepeatElements(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer = 0; const AOut: IGraftArray =
+      nil): IGraftArray;
     // Copies the lower or upper triangle of each matrix, with 0 elsewhere.
     function Triangle(AUpper: Boolean = False; ADiagonal: Int64 = 0; const AOut: IGraftArray = nil): IGraftArray;
     // The discrete Fourier transform, of any length, with the sign of exp(-2 pi i j k / n). The result is c64 for
@@ -1296,7 +1296,7 @@ type
     // Lists a pipeline's steps after fusion, and their launches. The text is for people, and its form may change.
     function Explain: string;
     // Tells whether a pipeline holds an array's memory. The caller's own memory must then outlive the pipeline.
-    function Uses(const AArray: IGraftArray): Boolean;
+    function UsesArray(const AArray: IGraftArray): Boolean;
     // Runs a recorded function on other arguments, into other results. It keeps none of them.
     procedure Apply(const AArrays: array of IGraftArray; const ANumbers: array of Double);
   end;
@@ -2006,8 +2006,8 @@ type
       ACombination: TGraftCombination = GRAFT_COMBINATION_ASSIGN; AIndexing: TGraftIndexing = GRAFT_INDEXING_CHECKED);
     function TakeAlongAxis(const AIndices: IGraftArray; AAxis: Integer = -1; AIndexing: TGraftIndexing =
       GRAFT_INDEXING_CHECKED; const AOut: IGraftArray = nil): IGraftArray;
-    function Repeat(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer = 0; const AOut: IGraftArray = nil):
-      IGraftArray;
+    function RepeatElements(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer = 0; const AOut: IGraftArray =
+      nil): IGraftArray;
     function Triangle(AUpper: Boolean = False; ADiagonal: Int64 = 0; const AOut: IGraftArray = nil): IGraftArray;
     function Fft(const AAxes: array of Integer; const ALengths: array of Int64; AScaling: TGraftScaling =
       GRAFT_SCALING_BACKWARD; const AOut: IGraftArray = nil): IGraftArray;
@@ -2260,7 +2260,7 @@ type
     procedure Run;
     procedure SetArray(const ARecorded: IGraftArray; const AReplacement: IGraftArray);
     function Explain: string;
-    function Uses(const AArray: IGraftArray): Boolean;
+    function UsesArray(const AArray: IGraftArray): Boolean;
     procedure Apply(const AArrays: array of IGraftArray; const ANumbers: array of Double);
   end;
 
@@ -3250,7 +3250,7 @@ begin
   Result := Decoded(LBuffer, Count);
 end;
 
-function TGraftPipeline.Uses(const AArray: IGraftArray): Boolean;
+function TGraftPipeline.UsesArray(const AArray: IGraftArray): Boolean;
 var
   LIsUsed: Integer;
 begin
@@ -3819,8 +3819,8 @@ begin
   Result := Produced(AOut, LCreated);
 end;
 
-function TGraftArray.Repeat(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer; const AOut: IGraftArray):
-  IGraftArray;
+function TGraftArray.RepeatElements(const ACounts: IGraftArray; ALength: Int64; AAxis: Integer; const AOut:
+  IGraftArray): IGraftArray;
 var
   LCreated: Pointer;
 begin
