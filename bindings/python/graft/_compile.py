@@ -9,7 +9,7 @@ import struct
 import threading
 import types
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Iterator
 from ctypes import byref, c_void_p
 from typing import Any, TypeVar, cast
 
@@ -69,7 +69,7 @@ class _Arguments:
         self.objects: list[object] = []
         self.key = (*map(self._key_of, positional), self._key_of(named) if named else None)
 
-    def _key_of(self, value: Any) -> Hashable:
+    def _key_of(self, value: Any) -> object:
         kind = type(value)
         if kind is Array or isinstance(value, np.ndarray):
             for earlier, other in enumerate(self.arrays):
@@ -88,7 +88,7 @@ class _Arguments:
             return kind, *map(self._key_of, value)
         if isinstance(value, (np.generic, complex)):  # whose zeros of both signs are equal
             return kind, np.asarray(value).tobytes()
-        if not isinstance(value, Hashable):
+        if not isinstance(value, object):
             raise DTypeError(
                 f"a {kind.__name__} cannot be hashed, so a compiled function cannot tell if it has changed"
             )
@@ -210,11 +210,11 @@ def compile(function: Function) -> Function:
     is only an operand of arrays may change freely. Each call gives new arrays; any other that the function makes is
     released, unless it is passed to `graft.keep`. Numbers and host data that it closes over are fixed.
     """
-    recordings: OrderedDict[_Recording, Hashable] = OrderedDict()
-    by_key: dict[Hashable, list[_Recording]] = {}
+    recordings: OrderedDict[_Recording, object] = OrderedDict()
+    by_key: dict[list[_Recording]] = {}
     lock = threading.Lock()
 
-    def remember(recording: _Recording, key: Hashable) -> None:
+    def remember(recording: _Recording, key: object) -> None:
         with lock:
             recordings[recording] = key
             by_key[key] = [recording, *by_key.get(key, ())]

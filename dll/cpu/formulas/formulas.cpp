@@ -134,8 +134,9 @@ void run_elements(const Compiled& compiled, const BoundPass& bound) {
                    accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]),
                                            operands[2], lanes);
                  };
-                 for (; first < end; first += machine.capacity()) {
-                   machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)), accumulate);
+                 for (int lanes = 0; first < end; first += lanes) {
+                   lanes = machine.lanes_from(first, end);
+                   machine.compute(first, lanes, accumulate);
                    machine.store();
                  }
                  accumulators.flush();

@@ -32,7 +32,9 @@ GRAFT_DECLARE_SIMD(ComputeLoop compute_loop(const formula::Instruction& instruct
                    ComputeLoop maths_loop(const formula::Instruction& instruction);
                    ComputeLoop gather_loop(Type element, bool wide); ComputeLoop put_loop(Type element, bool wide);
                    ComputeLoop masked_write_loop(Type type); bool any_lane(const void* mask, int lanes);
-                   LoadLoop load_loop(Type element); StoreLoop store_loop(Type element);
+                   void count_up(Type type, void* lanes, i64 first, i64 stride, int count);
+                   void fill_lanes(void* lanes, i64 size, u64 bits, int count); LoadLoop load_loop(Type element);
+                   StoreLoop store_loop(Type element);
                    ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide);)
 
 }  // namespace graft::cpu

@@ -106,6 +106,20 @@ ComputeLoop running_sum_loop(const formula::Instruction& instruction) {
 
 ComputeLoop masked_write_loop(Type type) { return size_of(type) == 8 ? masked_write<u64> : masked_write<u32>; }
 
+void count_up(Type type, void* lanes, i64 first, i64 stride, int count) {
+  const auto fill = [=]<class T>(T value) {
+    for (int lane = 0; lane < count; ++lane, value += static_cast<T>(stride)) static_cast<T*>(lanes)[lane] = value;
+  };
+  type == Type::i32 ? fill(static_cast<u32>(first)) : fill(static_cast<u64>(first));
+}
+
+void fill_lanes(void* lanes, i64 size, u64 bits, int count) {
+  const auto fill = [=]<class T>(T value) {
+    for (int lane = 0; lane < count; ++lane) static_cast<T*>(lanes)[lane] = value;
+  };
+  size == 4 ? fill(static_cast<u32>(bits)) : fill(bits);
+}
+
 bool any_lane(const void* mask, int lanes) {
   i32 any = 0;
   for (int lane = 0; lane < lanes; ++lane) any |= static_cast<const i32*>(mask)[lane];

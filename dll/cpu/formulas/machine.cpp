@@ -21,12 +21,6 @@ int lanes_for(const Program& program, const BoundPass& bound, i64 elements) {
 
 i64 lane_size(Type type) { return std::max<i64>(size_of(type), 4); }
 
-template <class T>
-void count_up(void* lanes, i64 first, i64 stride, int count) {
-  for (int lane = 0; lane < count; ++lane)
-    static_cast<T*>(lanes)[lane] = static_cast<T>(first) + lane * static_cast<T>(stride);
-}
-
 // A table's entries follow one another, each with all its lanes.
 template <class Word>
 void look_up(void* result, const std::byte* table, i64 length, i64 capacity, const i32* places, int lanes) {
@@ -59,6 +53,7 @@ Machine::Machine(const Program& program, const BoundPass& bound, const Axes* out
   for (const Step& step : program.steps) {
     const formula::Instruction& instruction = step.instruction;
     values_.push_back(place(step));
+    sameness_.push_back(instruction.varies ? Sameness::none : Sameness::known);
     if (instruction.op > Op::uniform) continue;
     broadcast(step, instruction.op == Op::constant ? instruction.detail : bound.uniform(instruction.source), capacity_);
   }
@@ -76,11 +71,37 @@ i64 Machine::integer(int step) const {
 
 void Machine::broadcast(const Step& step, u64 bits, int lanes) const {
   if (!step.is_broadcast) lanes = 1;
-  if (lane_size(step.instruction.type) == 4) {
-    std::fill_n(reinterpret_cast<u32*>(place(step)), lanes, static_cast<u32>(bits));
-  } else {
-    std::fill_n(reinterpret_cast<u64*>(place(step)), lanes, bits);
+  GRAFT_SIMD(fill_lanes)(place(step), lane_size(step.instruction.type), bits, lanes);
+}
+
+void Machine::spread(int at, int lanes) {
+  if (at < 0 || sameness_[at] != Sameness::first_lane) return;
+  const Step& step = program_.steps[at];
+  u64 bits = 0;
+  std::memcpy(&bits, place(step), sizeof bits);
+  GRAFT_SIMD(fill_lanes)(place(step), lane_size(step.instruction.type), bits, lanes);
+  sameness_[at] = Sameness::known;
+}
+
+// Tells how many lanes the step must compute, and readies its operands for that.
+int Machine::lanes_to_compute(int at, int lanes) {
+  const Step& step = program_.steps[at];
+  const auto [a, b, c] = step.instruction.operands;
+  const auto is_same = [&](int operand) { return operand < 0 || sameness_[operand] != Sameness::none; };
+  if (step.is_pure) {
+    const bool has_one_value = is_same(a) && is_same(b) && is_same(c);
+    sameness_[at] = has_one_value ? Sameness::first_lane : Sameness::none;
+    if (has_one_value) return 1;
   }
+  for (const int operand : {a, b, c}) spread(operand, lanes);
+  return lanes;
+}
+
+int Machine::lanes_from(i64 first, i64 end) const {
+  constexpr i64 long_row = 200;
+  const i64 row = walk_.row_length(), left = std::min(end - first, row >= long_row ? row - first % row : end - first);
+  return static_cast<int>(
+      left <= capacity_ ? left : std::min<i64>(capacity_, round_up(ceil_div(left, ceil_div(left, capacity_)), 16)));
 }
 
 void Machine::load(int at) {
@@ -89,6 +110,7 @@ void Machine::load(int at) {
   const formula::Stream& stream = bound_.pass.streams[number];
   const i64 stride = walk_.stride(number);
   const std::byte* data = bound_.data(number);
+  sameness_[at] = Sameness::none;
   // Read where it lies, unless one store could change what a later one is to write.
   const bool is_ready = stream.is_memory() && stream.type == step.instruction.type && stream.type != Type::boolean;
   if (is_ready && stride == 1 && runs().size() == 1 && program_.stored_parts <= 1) {
@@ -96,12 +118,14 @@ void Machine::load(int at) {
     return;
   }
   values_[at] = place(step);
+  const bool is_single = stride == 0 && runs().size() == 1;
+  if (is_single) sameness_[at] = Sameness::first_lane;
   for (std::size_t run = 0; run < runs().size(); ++run) {
-    const auto [lane, count, position] = runs()[run];
+    const int lane = runs()[run].lane, count = is_single ? 1 : runs()[run].count;
     void* lanes = place(step) + lane * lane_size(step.instruction.type);
     const i64 offset = walk_.offset(run, number);
     if (!stream.is_memory()) {
-      (stream.type == Type::i32 ? count_up<i32> : count_up<i64>)(lanes, offset, stride, count);
+      GRAFT_SIMD(count_up)(stream.type, lanes, offset, stride, count);
       continue;
     }
     const i64 parts = formula::part_count(stream.type);
@@ -144,13 +168,14 @@ void Machine::compute(i64 first, int lanes, const Outside& outside) {
     const formula::Instruction& instruction = step.instruction;
     const auto [a, b, c] = instruction.operands;
     const Operands operands{a < 0 ? nullptr : values_[a], b < 0 ? nullptr : values_[b], c < 0 ? nullptr : values_[c]};
+    const int count = step.compute != nullptr && !instruction.varies ? 1 : lanes_to_compute(at, lanes);
     if (step.compute) {
       i64 detail = instruction.detail;
       if (!is_arithmetic(instruction.op)) {
         const View& array = bound_.gathered(instruction.source);
         detail = reinterpret_cast<i64>(array.data) + detail * size_of(part_of(array.type));
       }
-      step.compute(place(step), operands, instruction.varies ? lanes : 1, detail);
+      step.compute(place(step), operands, count, detail);
       if (step.is_broadcast) broadcast(step, integer(at), lanes);
       continue;
     }
@@ -178,6 +203,7 @@ void Machine::compute(i64 first, int lanes, const Outside& outside) {
       default: break;
     }
   }
+  for (const int at : program_.results) spread(at, lanes);
 }
 
 void Machine::store() const {

@@ -17,6 +17,10 @@ class Machine {
   // The most lanes in a block.
   int capacity() const { return capacity_; }
 
+  // The lanes of the block that starts there. Blocks stop where long rows do, so that more of their values are the
+  // same.
+  int lanes_from(i64 first, i64 end) const;
+
   void compute(i64 first, int lanes, const Outside& outside);
   void store() const;
 
@@ -26,11 +30,16 @@ class Machine {
  private:
   using Step = Program::Step;
 
+  // Whether a step has one value in this block, as a row's index has. That is computed once, and spread when needed.
+  enum class Sameness : u8 { none, first_lane, known };
+
   // An odd number of cache lines, so that registers which are half used still spread over the whole cache.
   i64 pitch() const { return i64{capacity_} * 8 + 64; }
   std::byte* place(const Step& step) const { return registers_ + step.place * pitch(); }
   i64 integer(int step) const;
   void load(int at);
+  void spread(int at, int lanes);
+  int lanes_to_compute(int at, int lanes);
   void use_table(const Step& step, int lanes) const;
   bool enters(int block, int lanes) const;
   void broadcast(const Step& step, u64 bits, int lanes) const;
@@ -42,6 +51,7 @@ class Machine {
   std::unique_ptr<std::byte[]> memory_;
   std::byte* registers_;
   std::vector<const void*> values_;  // by step: its register, or the array itself
+  std::vector<Sameness> sameness_;   // by step
 };
 
 }  // namespace graft::cpu

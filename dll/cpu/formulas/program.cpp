@@ -30,6 +30,7 @@ Program::Program(const formula::Pass& pass, const formula::Code& planned, std::v
     } else if (is_arithmetic(op)) {
       step.compute = (op == Op::maths ? GRAFT_SIMD(maths_loop) : GRAFT_SIMD(compute_loop))(instruction);
     }
+    step.is_pure = instruction.varies && (op == Op::gather || (is_arithmetic(op) && !adds_in_place(code, instruction)));
     if (op == Op::table)
       step.first_entry = std::exchange(table_entries, table_entries + static_cast<int>(instruction.detail));
     has_masked_loop |= op == Op::loop && instruction.operands[2] >= 0;
@@ -47,6 +48,7 @@ Program::Program(const formula::Pass& pass, const formula::Code& planned, std::v
   const auto keep = [&](const std::array<int, 2>& values) {
     for (const int value : values) {
       if (value < 0) continue;
+      results.push_back(value);
       last[value] = static_cast<int>(steps.size());
       steps[value].is_broadcast = !code[value].varies;
     }

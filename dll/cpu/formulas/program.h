@@ -19,12 +19,14 @@ struct Program {
     int end = -1;               // of a block
     int first_entry = 0;        // of a table
     bool is_broadcast = false;  // computed for one lane, but needed in all
+    bool is_pure = false;       // it varies, but only as its operands do
     ComputeLoop compute = nullptr;
     LoadLoop load = nullptr;
   };
 
   std::vector<Step> steps;
   std::vector<formula::Store> stores;
+  std::vector<int> results;  // the steps that are stored or reduced
   int stored_parts = 0;
   int registers = 0;
   int table_entries = 0;  // each as large as a register

@@ -20,6 +20,7 @@ class Walk {
 
   std::span<const Run> runs() const { return runs_; }
   i64 offset(std::size_t run, int stream) const { return offsets_[run * streams_ + stream]; }
+  i64 row_length() const { return axes_.front().size; }
   i64 stride(int stream) const { return axes_.front().strides[stream]; }
 
  private:
