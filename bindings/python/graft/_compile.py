@@ -9,7 +9,7 @@ import struct
 import threading
 import types
 from collections import OrderedDict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from ctypes import byref, c_void_p
 from typing import Any, TypeVar, cast
 
@@ -88,7 +88,7 @@ class _Arguments:
             return kind, *map(self._key_of, value)
         if isinstance(value, (np.generic, complex)):  # whose zeros of both signs are equal
             return kind, np.asarray(value).tobytes()
-        if not isinstance(value, object):
+        if not isinstance(value, Hashable):
             raise DTypeError(
                 f"a {kind.__name__} cannot be hashed, so a compiled function cannot tell if it has changed"
             )
@@ -211,7 +211,7 @@ def compile(function: Function) -> Function:
     released, unless it is passed to `graft.keep`. Numbers and host data that it closes over are fixed.
     """
     recordings: OrderedDict[_Recording, object] = OrderedDict()
-    by_key: dict[list[_Recording]] = {}
+    by_key: dict[object, list[_Recording]] = {}
     lock = threading.Lock()
 
     def remember(recording: _Recording, key: object) -> None:
