@@ -73,13 +73,13 @@ def localise(frames: graft.Array) -> graft.Array:
     centres = graft.argwhere(graft.eval(PEAKS, smooth=smooth, least=3 * FLOOR, margin=WINDOW // 2))
     spots = image.patches(frames, centres, WINDOW)
     offsets = graft.arange(WINDOW) - WINDOW // 2
-    start = {"floor": FLOOR, "height": spots.max(axis=(1, 2)), "row": 0, "column": 0, "width": WIDTH}
+    start: dict[str, Any] = {"floor": FLOOR, "height": spots.max(axis=(1, 2)), "row": 0, "column": 0, "width": WIDTH}
     known = {"y": offsets[:, None], "x": offsets}
     fit = graft.fit(SPOT, spots, start, known, axes=2, estimator="poisson", max_iterations=20)
     measured = {name: fit.parameters[name] for name in ("row", "column", "width")}
-    judged = {"status": fit.status, "cost": fit.cost, "error": fit.errors["row"], "usual_width": WIDTH}
+    judged = {"status": fit.status, "cost": fit.cost, "error": fit.errors["row"]}
     places = graft.empty((len(centres), 4))
-    graft.eval(PLACES, places=places, centres=centres, unknown=np.nan, **measured, **judged)
+    graft.eval(PLACES, places=places, centres=centres, unknown=np.nan, usual_width=WIDTH, **measured, **judged)
     return places
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -61,11 +62,15 @@ def _check_names(model: Formula, start: Mapping[str, object], known: Mapping[str
             raise ArgumentError(f"{name} is in both start and known")
 
 
+def _is_bound(value: object) -> bool:
+    return value is None or isinstance(value, Real)
+
+
 def _bound_list(bounds: Mapping[str, Bounds], names: list[str]) -> list[float]:
     for name, pair in bounds.items():
         if name not in names:
             raise ArgumentError(f"bounds has '{name}', which is not a parameter; those are: {', '.join(names)}")
-        if not isinstance(pair, (tuple, list, np.ndarray)) or len(pair) != 2 or any(map(np.ndim, pair)):
+        if not isinstance(pair, (tuple, list, np.ndarray)) or len(pair) != 2 or not all(map(_is_bound, pair)):
             raise ArgumentError(f"the bounds of {name} must be two numbers, (low, high), with None for no bound")
     pairs = (bounds.get(name, (None, None)) for name in names)
     widest = -math.inf, math.inf

@@ -97,8 +97,10 @@ std::string around_steps(const SolverText& solver, std::string_view steps) {
 
 std::string SolverText::whole_fits() const {
   const std::string offsets = listed(unrolled, [](int at) { return text("{}", at); });
-  const std::string column = text("{} * {}", spans_row ? "0" : "run", unrolled);
+  // With constant columns, the loop over runs must be unrolled too, or all the work would move out of it.
+  const std::string column = spans_row ? "offsets[run + k]" : text("run * {} + offsets[k]", unrolled);
   const std::string sums = sums_of(*this, {{"$row", "band"},
+                                           {"$runs", spans_row ? "1" : "runs"},
                                            {"$column", column},
                                            {"$offsets", offsets},
                                            {"$and_inside", overshoots ? " and column < columns" : ""}});
@@ -108,7 +110,8 @@ std::string SolverText::whole_fits() const {
 
 std::string SolverText::partial_sums() const {
   const std::string sums = sums_of(*this, {{"$row", "part // column_parts + band * row_parts"},
-                                           {"$column", "part % column_parts + run * column_parts"},
+                                           {"$column", "part % column_parts + run * column_parts + offsets[k]"},
+                                           {"$runs", "runs"},
                                            {"$offsets", "0"},
                                            {"$and_inside", " and row < rows and column < columns"}});
   return preamble_of(*this) + filled_in(embedded::fit_parts, {{"$sums", sums}});
