@@ -61,14 +61,28 @@ class States {
   std::vector<std::vector<std::byte>> memory_;
 };
 
+i64 row_length_of(const Axes& axes) { return axes.shape.size() == 0 ? 1 : axes.shape.back(); }
+
+// Runs of a few lanes, such as a pixel's channels, are slower than lanes that lie apart in memory.
+bool is_short_beside(i64 run, i64 other) { return run <= 12 && other >= 4 * run; }
+
+// Whether the lanes of a block go along the reduced axes.
+bool goes_along(const BoundPass& bound) {
+  const Axes& outer = bound.reduces_inner ? bound.kept : bound.reduced;
+  return bound.reduces_inner != is_short_beside(bound.inner().size(), row_length_of(outer));
+}
+
 // A task is a tile of the kept elements and a split of the reduced ones.
 class Reduction {
  public:
   Reduction(const Compiled& compiled, const BoundPass& bound)
-      : compiled_(compiled), bound_(bound), kept_(bound.kept.size()), reduced_(bound.reduced.size()) {
+      : compiled_(compiled),
+        bound_(bound),
+        kept_(bound.kept.size()),
+        reduced_(bound.reduced.size()),
+        along_(goes_along(bound)) {
     const i64 grain = grain_of(bound);
-    tile_ = std::clamp<i64>(bound.reduces_inner ? grain / std::max<i64>(reduced_, 1) : kept_, 1,
-                            std::min<i64>(kept_, 4096));
+    tile_ = std::clamp<i64>(along_ ? grain / std::max<i64>(reduced_, 1) : kept_, 1, std::min<i64>(kept_, 4096));
     splits_ = std::max<i64>(std::min({reduced_ * tile_ / grain, 128 / ceil_div(kept_, tile_), reduced_}), 1);
   }
 
@@ -85,25 +99,25 @@ class Reduction {
 
  private:
   void absorb(States& states, i64 first_kept, i64 end_kept, i64 first_reduced, i64 end_reduced) const {
-    const bool along = bound_.reduces_inner;
-    Machine machine(compiled_.body, bound_, along ? &bound_.kept : &bound_.reduced, bound_.inner());
+    const Axes& inner = along_ ? bound_.reduced : bound_.kept;
+    Machine machine(compiled_.body, bound_, along_ ? &bound_.kept : &bound_.reduced, inner);
     const auto absorb_stretch = [&](i64 first, i64 end) {
       for (; first < end; first += machine.capacity()) {
         machine.compute(first, static_cast<int>(std::min<i64>(machine.capacity(), end - first)), [](auto&&...) {});
         for (std::size_t reducer = 0; reducer < compiled_.reducers.size(); ++reducer) {
           const auto [value, second] = bound_.pass.reducers[reducer].values;
-          const auto loop = along ? compiled_.reducers[reducer].absorb_all : compiled_.reducers[reducer].absorb_each;
+          const auto loop = along_ ? compiled_.reducers[reducer].absorb_all : compiled_.reducers[reducer].absorb_each;
           for (const auto& [lane, count, position] : machine.runs()) {
-            void* state = states.at(reducer, (along ? position / reduced_ : position % kept_) - first_kept);
+            void* state = states.at(reducer, (along_ ? position / reduced_ : position % kept_) - first_kept);
             loop(state, machine.value(value, lane), machine.value(second < 0 ? value : second, lane), count);
           }
         }
         machine.store();
       }
     };
-    const auto [first_row, end_row] = along ? std::pair(first_kept, end_kept) : std::pair(first_reduced, end_reduced);
-    const auto [first, end] = along ? std::pair(first_reduced, end_reduced) : std::pair(first_kept, end_kept);
-    const i64 row_length = bound_.inner().size();
+    const auto [first_row, end_row] = along_ ? std::pair(first_kept, end_kept) : std::pair(first_reduced, end_reduced);
+    const auto [first, end] = along_ ? std::pair(first_reduced, end_reduced) : std::pair(first_kept, end_kept);
+    const i64 row_length = inner.size();
     if (end - first == row_length) return absorb_stretch(first_row * row_length, end_row * row_length);
     for (i64 row = first_row; row < end_row; ++row) absorb_stretch(row * row_length + first, row * row_length + end);
   }
@@ -121,26 +135,50 @@ class Reduction {
 
   const Compiled& compiled_;
   const BoundPass& bound_;
-  i64 kept_, reduced_, tile_, splits_;
+  i64 kept_, reduced_;
+  bool along_;
+  i64 tile_, splits_;
+};
+
+// A short fastest axis becomes the slowest, and each block of the other axes takes its positions in turn.
+struct Turns {
+  explicit Turns(const Axes& kept) : axes(kept) {
+    const int last = kept.shape.size() - 1;
+    if (last < 1 || !is_short_beside(kept.shape[last], kept.shape[last - 1])) return;
+    count = kept.shape[last];
+    const auto last_first = [last](Dims& dims) {
+      const i64 moved = dims[last];
+      dims = dims.without(last);
+      dims.insert(0, moved);
+    };
+    last_first(axes.shape);
+    for (Dims& strides : axes.strides) last_first(strides);
+  }
+
+  Axes axes;
+  i64 count = 1;
 };
 
 void run_elements(const Compiled& compiled, const BoundPass& bound) {
-  parallel_for(bound.kept.size(), std::max(grain_of(bound), Accumulators::least_elements(bound)),
-               [&](i64 first, i64 end) {
-                 Machine machine(compiled.body, bound, nullptr, bound.kept);
-                 Accumulators accumulators(bound, end - first);
-                 const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*,
-                                             int lanes) {
-                   accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]),
-                                           operands[2], lanes);
-                 };
-                 for (int lanes = 0; first < end; first += lanes) {
-                   lanes = machine.lanes_from(first, end);
-                   machine.compute(first, lanes, accumulate);
-                   machine.store();
-                 }
-                 accumulators.flush();
-               });
+  const Turns turns(bound.kept);
+  const i64 each_turn = bound.kept.size() / turns.count;
+  const i64 grain = std::max(grain_of(bound), Accumulators::least_elements(bound));
+  parallel_for(each_turn, ceil_div(grain, turns.count), [&](i64 first, i64 end) {
+    Machine machine(compiled.body, bound, nullptr, turns.axes);
+    Accumulators accumulators(bound, (end - first) * turns.count);
+    const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*, int lanes) {
+      accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]), operands[2],
+                              lanes);
+    };
+    for (int lanes = 0; first < end; first += lanes) {
+      lanes = machine.lanes_from(first, end);
+      for (i64 turn = 0; turn < turns.count; ++turn) {
+        machine.compute(turn * each_turn + first, lanes, accumulate);
+        machine.store();
+      }
+    }
+    accumulators.flush();
+  });
 }
 
 // A block of lanes is some whole lines.
