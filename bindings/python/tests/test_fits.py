@@ -51,6 +51,16 @@ def test_hard_problems_to_six_digits(name):
     assert fit.cost.numpy() == pytest.approx(lowest, rel=1e-6)
 
 
+def test_large_residuals():
+    x, start = np.arange(1, 21) / 5, {"a": 25, "b": 5, "c": -5, "d": -1}
+    fit = graft.fit("(a + x * b - exp(x))**2 + (c + d * sin(x) - cos(x))**2", 0 * x, start, {"x": x})
+    best = minimised(
+        lambda p: (p[0] + x * p[1] - np.exp(x)) ** 2 + (p[2] + p[3] * np.sin(x) - np.cos(x)) ** 2, [25, 5, -5, -1]
+    )
+    assert fit.status.numpy() == CONVERGED
+    assert fit.cost.numpy() == pytest.approx(best.cost, rel=1e-12)
+
+
 @pytest.mark.parametrize("samples", [4, 40, 700])
 @pytest.mark.parametrize(("dtype", "close"), [("f8", 1e-5), ("f4", 3e-3)])
 @pytest.mark.parametrize("has_sigma", [False, True])
