@@ -129,7 +129,7 @@ internal sealed class Gauging
             gpu.CreateArray<double>(5));
         grey.Render(Rows / Shrink, Columns / Shrink, [0, 4095], output: screen);
         screen.Draw(region, Figure.Polygon, [255, 120, 0], pose: part);
-        screen.Draw(GraftArray.Concatenate([starts, ends], 1), Figure.Line, [0, 200, 255], pose: part);
+        screen.Draw(GraftLibrary.Concatenate([starts, ends], 1), Figure.Line, [0, 200, 255], pose: part);
         screen.Draw(circle, Figure.Circle, [0, 200, 0], pose: frameToScreen);
         screen.Draw(blobs.Slice(1, 1, 4), Figure.Box, [0, 0, 255], pose: frameToScreen);
     }
