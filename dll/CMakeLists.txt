@@ -27,7 +27,7 @@ function(graft_export_api target)
 endfunction()
 
 # Each NAME.graft becomes the header NAME.graft.h, which defines its text as graft::embedded::NAME.
-function(graft_embed_formulas target)
+function(graft_embed_formulas)
   file(GLOB_RECURSE formulas CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} routines/*.graft)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${formulas})
   foreach(formula IN LISTS formulas)
@@ -41,7 +41,9 @@ inline constexpr std::string_view @name@ = R"graft(@text@)graft";
 }
 ]])
   endforeach()
-  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+  foreach(target IN LISTS ARGN)
+    target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded)
+  endforeach()
 endfunction()
 
 # As graft_embed_cuda, but the fatbin holds only PTX, which the driver compiles at first use. That takes a twentieth of
@@ -90,9 +92,19 @@ set(simd_sources ${sources})
 list(FILTER sources EXCLUDE REGEX "\\.simd\\.cpp$")
 list(FILTER simd_sources INCLUDE REGEX "\\.simd\\.cpp$")
 
+# A family's routines only arrange work for the back ends, so they are compiled for size.
+set(family_sources ${sources})
+list(FILTER family_sources INCLUDE REGEX "routines/[a-z_]+/")
+list(FILTER family_sources EXCLUDE REGEX "routines/(formulas|pipelines)/")
+list(REMOVE_ITEM sources ${family_sources})
+add_library(graft_families OBJECT ${family_sources})
+target_link_libraries(graft_families PRIVATE graft_core)
+target_compile_options(graft_families PRIVATE ${GRAFT_SMALL_CODE_FLAGS})
+graft_join_by_folder(graft_families)
+
 add_library(graft_engine OBJECT ${sources})
 target_link_libraries(graft_engine PUBLIC graft_core PRIVATE graft_cuda_header)
-graft_embed_formulas(graft_engine)
+graft_embed_formulas(graft_engine graft_families)
 graft_join_by_folder(graft_engine)
 set_source_files_properties(gpu/discovery.cpp PROPERTIES COMPILE_DEFINITIONS
                             "GRAFT_LOWEST_GPU=${lowest_gpu_target};GRAFT_CUDA_MAJOR=${cuda_major}")
@@ -128,8 +140,8 @@ foreach(module IN LISTS modules)
 endforeach()
 
 # AVX2 comes last: of an inline function that several objects hold, the linker keeps the first.
-set(engine_objects $<TARGET_OBJECTS:graft_core> $<TARGET_OBJECTS:graft_engine> $<TARGET_OBJECTS:graft_kernels>
-                   $<TARGET_OBJECTS:graft_sse2> $<TARGET_OBJECTS:graft_avx2>)
+set(engine_objects $<TARGET_OBJECTS:graft_core> $<TARGET_OBJECTS:graft_engine> $<TARGET_OBJECTS:graft_families>
+                   $<TARGET_OBJECTS:graft_kernels> $<TARGET_OBJECTS:graft_sse2> $<TARGET_OBJECTS:graft_avx2>)
 add_library(graft SHARED ${engine_objects})
 target_link_libraries(graft PUBLIC graft_api PRIVATE Threads::Threads)
 graft_export_api(graft)

@@ -53,6 +53,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Without contraction, a * b + c rounds the same way on every processor.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Werror -ffp-contract=off -fno-math-errno)
 set(GRAFT_SIMD_FLAGS $<$<CONFIG:Release>:-O3> -fno-trapping-math)
+set(GRAFT_SMALL_CODE_FLAGS $<$<CONFIG:Release>:-Os>)
 set(GRAFT_AVX2_FLAGS -mavx2 -mfma)
 if(MINGW)
   add_link_options(-static)
