@@ -110,7 +110,10 @@ class PeakMeter {
   GRAFT_ANYWHERE int plateau_end(int place, int way) const {
     int end = clamped(way > 0 ? job_.size : 0);
     if (place == end || x_[place + way] != x_[place]) return place;
-    for (T sign = 1; sign >= -1; sign -= 2) end = search(place + way, end, way, {sign, sign * x_[place], false}) - way;
+    for (int side = 0; side < 2; ++side) {
+      const T sign = side == 0 ? 1 : -1;
+      end = search(place + way, end, way, {sign, sign * x_[place], false}) - way;
+    }
     return end;
   }
 
