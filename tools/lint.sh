@@ -37,6 +37,6 @@ files '\.cpp$' | compiled_in linux | tidy -p build/linux "${cpp_options[@]}" || 
 files '\.c$' | compiled_in linux | tidy -p build/linux || status=1
 # Clang does not find the C++ library of Debian's MinGW by itself.
 mingw=$(x86_64-w64-mingw32-g++-posix -print-file-name=include/c++)
-files '^dll/bridge/.*\.cpp$|_windows\.cpp$|/win32/.*\.c$' | compiled_in win-x64 |
+files '^dll/bridge/.*\.cpp$|_windows\.cpp$|/win32/.*\.cpp$' | compiled_in win-x64 |
   tidy -p build/win-x64 --removed-arg=-fno-keep-inline-dllexport --extra-arg={--target=x86_64-w64-mingw32,-isystem"$mingw"{,/x86_64-w64-mingw32}} || status=1
 exit $status

@@ -36,6 +36,7 @@ by_find_package() {
 with_the_wrapper() {
   by_find_package shared "$package"
   passes "C++ counts the coins, shared" "$coins_found" shared/coins "${coins[@]}"
+  passes "C++ gauges a part" "are within 0.03 pixel" shared/gauging
 
   snippet c-and-cpp.md cpp >first.cpp
   g++ -std=c++11 -Wall -Werror -Igraft/include first.cpp -Lgraft/linux-x64 -lgraft -o first

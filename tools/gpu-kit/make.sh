@@ -15,7 +15,7 @@ files=$(mktemp -d)
 trap 'rm -rf "$files"' EXIT
 rm -rf $kit
 
-programs=(graft-tests graft-doctor coins inspection line_scan vector_add small_calls whole_jobs)
+programs=(graft-tests graft-doctor coins gauging inspection line_scan vector_add small_calls whole_jobs)
 take() { install -D --strip --strip-program="$1" -t "$files/$2" "${@:3}"; }
 (cd build/linux && take strip linux libgraft.so plugin.module "${programs[@]}")
 take strip smaller-gpu build/old-gpus/libgraft.so build/linux/smaller-gpu/libcuda.so.1

@@ -11,7 +11,7 @@ static void print_next_result(void) {
   char text[256] = "";
   for (int try = 0; try < TRIES && (!*text || strcmp(text, last) == 0); ++try) {
     Sleep(50);
-    SendDlgItemMessageA(FindWindowA("GraftInspection", NULL), RESULT, WM_GETTEXT, sizeof text, (LPARAM)text);
+    SendDlgItemMessageA(FindWindowA("GraftGauging", NULL), RESULT, WM_GETTEXT, sizeof text, (LPARAM)text);
   }
   strcpy(last, text);
   printf("%.*s; ", (int)strcspn(text, " "), text);
@@ -24,7 +24,7 @@ int main(void) {
   DWORD status = 1;
   if (!CreateProcessA(NULL, command, NULL, NULL, FALSE, 0, NULL, NULL, &start, &process)) return 1;
   print_next_result();
-  HWND window = FindWindowA("GraftInspection", NULL);
+  HWND window = FindWindowA("GraftGauging", NULL);
   SendDlgItemMessageA(window, SLIDER, WM_KEYDOWN, VK_END, 0);
   print_next_result();
   SendDlgItemMessageA(window, SLIDER, WM_KEYDOWN, VK_HOME, 0);
