@@ -6,12 +6,12 @@
 #include "routines/images.h"
 #include "routines/result.h"
 #include "routines/shapes/candidates.h"
+#include "routines/shapes/parts/shape_probe.graft.h"
+#include "routines/shapes/parts/shape_sums.graft.h"
 #include "routines/shapes/pyramid.h"
 #include "routines/shapes/shape_overlaps.graft.h"
-#include "routines/shapes/shape_probe.graft.h"
 #include "routines/shapes/shape_rows.graft.h"
 #include "routines/shapes/shape_step.graft.h"
-#include "routines/shapes/shape_sums.graft.h"
 #include "routines/shapes/shape_twins.graft.h"
 
 namespace graft::routines {

@@ -5,8 +5,8 @@
 #include "routines/formulas/formula.h"
 #include "routines/generated/rearrange.h"
 #include "routines/images.h"
+#include "routines/shapes/parts/shape_probe.graft.h"
 #include "routines/shapes/pyramid.h"
-#include "routines/shapes/shape_probe.graft.h"
 #include "routines/transfers.h"
 
 namespace graft::routines {
