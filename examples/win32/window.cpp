@@ -72,7 +72,8 @@ HWND add_control(HWND window, const wchar_t* kind, INT_PTR id, DWORD style, int 
 void add_controls(HWND window) {
   add_control(window, WC_STATICW, result_id, SS_CENTERIMAGE, 1);
   HWND slider = add_control(window, TRACKBAR_CLASSW, slider_id, TBS_NOTICKS, 0);
-  SendMessageW(slider, TBM_SETRANGE, FALSE, MAKELPARAM(-most_angle, most_angle));
+  SendMessageW(slider, TBM_SETRANGEMIN, FALSE, -most_angle);
+  SendMessageW(slider, TBM_SETRANGEMAX, FALSE, most_angle);
   SendMessageW(slider, TBM_SETPOS, TRUE, first_angle);
 }
 

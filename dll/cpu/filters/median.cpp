@@ -1,5 +1,5 @@
-// Small windows are sorted in vector registers. Larger ones, and any that may hold a NaN, use Huang's sliding
-// histogram: of the values themselves if they are integers, or else of their ranks within the tile.
+// Small windows are sorted in vector registers. But for bytes, larger ones, and any that may hold a NaN, use Huang's
+// sliding histogram: of the values themselves if they are integers, or else of their ranks within the tile.
 #include "cpu/filters/median.h"
 
 #include <bit>
@@ -154,6 +154,19 @@ void small_medians(Context& context, const FilterPass& pass) {
   });
 }
 
+bool suits_byte_medians(const FilterPass& pass) {
+  return size_of(pass.in.type) == 1 && pass.in.type == pass.out.type && pass.window.area() < 1 << 16 &&
+         std::max(pass.window.rows, pass.window.columns) <= 511;
+}
+
+void large_byte_medians(Context& context, const FilterPass& pass) {
+  const Tiling<u8> tiling(context, pass, std::max(128, 2 * pass.window.rows), widest_byte_medians, Channels::apart);
+  tiling.filter_planes([&](const Tile<u8>& tile, u8* values) {
+    std::vector<u16> counts(tile.loaded_columns() * counts_per_column);
+    GRAFT_SIMD(byte_medians)(pass.window, values, tiling.pitch(), tile.rows(), tile.columns(), counts.data());
+  });
+}
+
 }  // namespace
 
 void median_filter(Context& context, const FilterPass& pass) {
@@ -161,6 +174,7 @@ void median_filter(Context& context, const FilterPass& pass) {
   if (has_network(window) || window.area() <= most_selected) {
     return with_key_type(pass, [&]<class Value>(Value) { small_medians<Value>(context, pass); });
   }
+  if (suits_byte_medians(pass)) return large_byte_medians(context, pass);
   const Tiling<f32> tiling(context, pass, std::max(96, window.rows), std::max(128, window.columns), Channels::apart);
   // For the keys, and for the entries, sorted values and bins of f32's ranks.
   const i64 extra_rooms = pass.in.type == Type::f32 ? 5 : 1;

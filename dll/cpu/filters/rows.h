@@ -16,6 +16,9 @@ inline constexpr i64 network_rows = 8;
 
 inline constexpr i64 most_selected = 24;
 
+inline constexpr i64 widest_byte_medians = 256;
+inline constexpr i64 counts_per_column = 17 * i64{16};
+
 struct Tap {
   i64 offset;
   f32 weight;
@@ -48,6 +51,9 @@ GRAFT_DECLARE_SIMD(
     template <class Value>
     void median_network(i32 side, const Value* in, i64 pitch, i64 channels, Value* out, i64 count);
     template <class Value> void median_selection(const Value* in, Taps taps, Value* out, i64 count);
+
+    // Of a window of under 2^16 pixels, in place. `counts` is zeros, for each column that the windows cover.
+    void byte_medians(const FilterWindow& window, u8* values, i64 pitch, i64 rows, i64 count, u16* counts);
 
     bool holds_nan(const f32* values, i64 count);
     // A minimum of values that are not NaN.
