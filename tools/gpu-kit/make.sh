@@ -15,11 +15,11 @@ files=$(mktemp -d)
 trap 'rm -rf "$files"' EXIT
 rm -rf $kit
 
-programs=(graft-tests graft-doctor coins gauging inspection line_scan vector_add small_calls whole_jobs)
+programs=(graft-tests graft-doctor coins inspection line_scan vector_add small_calls whole_jobs)
 take() { install -D --strip --strip-program="$1" -t "$files/$2" "${@:3}"; }
-(cd build/linux && take strip linux libgraft.so plugin.module "${programs[@]}")
+(cd build/linux && take strip linux libgraft.so plugin.module gauging "${programs[@]}")
 take strip smaller-gpu build/old-gpus/libgraft.so build/linux/smaller-gpu/libcuda.so.1
-(cd build/win-x64 && take x86_64-w64-mingw32-strip win-x64 graft.dll plugin.module "${programs[@]/%/.exe}")
+(cd build/win-x64 && take x86_64-w64-mingw32-strip win-x64 graft.dll plugin.module gauging.exe "${programs[@]/%/.exe}")
 (cd build/win-x86 && take x86_64-w64-mingw32-strip win-x86 graft.dll graft-helper.exe plugin.module "${programs[@]/%/.exe}")
 if [[ $* == *release* ]]; then
   cp dist/graft/linux-x64/libgraft.so "$files/linux/"
