@@ -71,10 +71,10 @@ static graft_status take_steps(const Inspector* self, graft_context context, Ste
 }
 
 static void release_steps(const Steps* made) {
-  void* const handles[] = {made->summary, made->peak,    made->count,      made->table,     made->band,   made->pattern,
-                           made->flat,    made->scores,  made->found,      made->matrix,    made->aligned, made->smooth,
-                           made->difference, made->level, made->mask,      made->closed,    made->cleaned, made->labels,
-                           made->correct, made->place,   made->compare,    made->threshold};
+  void* const handles[] = {made->summary,    made->peak,   made->count,   made->table,    made->band,    made->pattern,
+                           made->flat,       made->scores, made->found,   made->matrix,   made->aligned, made->smooth,
+                           made->difference, made->level,  made->mask,    made->closed,   made->cleaned, made->labels,
+                           made->correct,    made->place,  made->compare, made->threshold};
   for (size_t i = 0; i < sizeof handles / sizeof handles[0]; ++i) graft_release(handles[i]);
 }
 

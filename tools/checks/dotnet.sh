@@ -7,7 +7,7 @@ source tools/checks/support/installed.sh
 need_dotnet || { skip "C# needs micromamba, to install the .NET SDK" && exit; }
 need_conda dotnet-windows --platform win-64 dotnet-runtime=8
 need_windows
-need_python
+cd "$root" && need_python && cd "$work"
 export NUGET_PACKAGES=$work/packages
 
 unzip -q "$root/dist/Graft.Gpu.$version.nupkg" 'lib/*'

@@ -51,7 +51,7 @@ class Search {
 
  private:
   Array fitted(Array poses, int level, std::initializer_list<Round> rounds) const {
-    static const std::string sum_edges = std::string(embedded::shape_probe).append(embedded::shape_sums);
+    const std::string sum_edges = std::string(embedded::shape_probe).append(embedded::shape_sums);
     Context& context = model_.context();
     const Array sums(context, Type::f32, {17, poses.shape[0]});
     const Binding unit{"unit", 1 << level};
