@@ -21,6 +21,11 @@ internal sealed class VibrationMonitor : IDisposable
     private readonly Formula accumulate;
     private long blocks, segments;
 
+    public struct Alarm
+    {
+        public long Sample, Channel;
+    }
+
     public VibrationMonitor()
     {
         // The knocks ring the housing, between 4 and 8 kHz.
@@ -48,7 +53,7 @@ internal sealed class VibrationMonitor : IDisposable
     {
         if (args.Length is not (0 or 2)) throw new ArgumentException("Give a record and a report, or neither");
         using var monitor = new VibrationMonitor();
-        var alarms = new List<(long Sample, long Channel)>();
+        var alarms = new List<Alarm>();
         foreach (short[] block in args.Length == 0 ? Simulated() : Recorded(args[0])) alarms.AddRange(monitor.Take(block));
         float[,] power = monitor.EnvelopeSpectra();
 
@@ -60,15 +65,15 @@ internal sealed class VibrationMonitor : IDisposable
         if (args.Length == 0) return;
         using var report = new BinaryWriter(File.Create(args[1]));
         foreach (float value in power) report.Write(value);
-        foreach (var (sample, channel) in alarms)
+        foreach (Alarm alarm in alarms)
         {
-            report.Write((int)sample);
-            report.Write((int)channel);
+            report.Write((int)alarm.Sample);
+            report.Write((int)alarm.Channel);
         }
     }
 
     /// <summary>Takes the next block, and gives its alarms, counted in samples of the envelope.</summary>
-    public (long Sample, long Channel)[] Take(short[] block)
+    public Alarm[] Take(short[] block)
     {
         raw.Upload(block);
         raw.SignalSosfilt(bandPass, axis: 0, bandState, output: band);
@@ -81,7 +86,7 @@ internal sealed class VibrationMonitor : IDisposable
         long first = blocks++ * SlowBlock;
         using GraftArray found = places.Slice(1, 0, count.ToScalar<long>());
         long[,] at = found.ToArray2D<long>();
-        return Enumerable.Range(0, at.GetLength(1)).Select(k => (first + at[0, k], at[1, k])).ToArray();
+        return Enumerable.Range(0, at.GetLength(1)).Select(k => new Alarm { Sample = first + at[0, k], Channel = at[1, k] }).ToArray();
     }
 
     /// <summary>Welch's estimate over all the blocks so far, as (frequency, channel).</summary>
