@@ -199,12 +199,13 @@ void prepare_for(const std::string& name, const Rig& rig, int round) {
   if (round % (name.starts_with("graft_record_") ? 2 : 4) == 1) OK(graft_record_begin(rig.context()));
 }
 
-void call_every_export(Rig& rig, int rounds) {
+void call_every_export(Rig& rig, int rounds, bool runs_kernels = true) {
   constexpr int most_rounds = 500'000;
   const char* seed = std::getenv("GRAFT_TEST_SEED");
   Draw draw(rig, seed ? std::stoi(seed) : 1);
   for (const auto& [name, call] : exports) {
     if (name == "graft_shutdown" || name == "graft_context_close") continue;
+    if (!runs_kernels && name.starts_with("graft_shape_model_")) continue;  // A model needs the edges that they find.
     OK(graft_context_set_budget(rig.context(), 16 << 20));
     OK(graft_context_set_launch_time(rig.context(), 50));
     draw.renew_recordings(rig);
@@ -251,7 +252,7 @@ TEST_CASE("Wild arguments never break the driver's rules", "[.stand-in]") {
   const StandInControl& driver = stand_in();
   {
     Rig rig(GRAFT_DEVICE_GPU, Rig::Bands::unchecked);
-    call_every_export(rig, 300);
+    call_every_export(rig, 300, false);
   }
   check_clean_shutdown(driver);
 }

@@ -81,6 +81,7 @@ Device::Device(const std::shared_ptr<Card>& card)
 #include "backend/families.def"
 #undef GRAFT_FAMILY
   add(std::make_unique<StagingSlots>(card->staging(), stream_.get()));
+  backlog_.latch();  // now, so that trimming leaves a context as it was made
   share_device();
 }
 

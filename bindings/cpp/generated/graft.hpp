@@ -1904,13 +1904,13 @@ Pipeline Context::record(Work work) const {
   record_begin();
   try {
     work();
+    return record_end();
   } catch (...) {
     graft_pipeline unwanted = nullptr;
     graft_record_end(handle(), &unwanted);
     graft_release(unwanted);
     throw;
   }
-  return record_end();
 }
 
 inline void shutdown() {

@@ -49,7 +49,7 @@ def _axes_used(part: Any) -> int:
 
 def _mask_positions(mask: Any, sizes: tuple[int, ...]) -> list[Any]:
     if mask.shape != sizes:
-        raise SubscriptError(f"a mask of shape {mask.shape} does not fit axes of sizes {sizes}")
+        raise SubscriptError(f"mask has shape {mask.shape}, which does not fit axes of sizes {sizes}")
     line = mask if mask.ndim else mask.reshape(1)
     return list(nonzero(line) if isinstance(mask, Array) else np.nonzero(line))
 

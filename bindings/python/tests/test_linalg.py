@@ -48,7 +48,9 @@ def check_close(ours: graft.Array, exact: Any, dtype: Any, roundings: float) -> 
 )
 def test_matmul(left: Shape, right: Shape, dtype: str) -> None:
     a, b = random_values(left, dtype, 1), random_values(right, dtype, 2)
-    check_close(graft.asarray(a) @ graft.asarray(b), wide(a) @ wide(b), dtype, 32)
+    # Some BLAS builds lose more than this in one long sum, and NumPy's own pairwise sum does not.
+    exact = (wide(a) * wide(b)).sum() if len(left) == len(right) == 1 else wide(a) @ wide(b)
+    check_close(graft.asarray(a) @ graft.asarray(b), exact, dtype, 32)
 
 
 @pytest.mark.parametrize("dtype", TYPES)

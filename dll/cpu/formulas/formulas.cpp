@@ -61,7 +61,7 @@ class States {
   std::vector<std::vector<std::byte>> memory_;
 };
 
-i64 row_length_of(const Axes& axes) { return axes.shape.size() == 0 ? 1 : axes.shape.back(); }
+i64 row_length_of(const Axes& axes) { return axes.shape.empty() ? 1 : axes.shape.back(); }
 
 // Runs of a few lanes, such as a pixel's channels, are slower than lanes that lie apart in memory.
 bool is_short_beside(i64 run, i64 other) { return run <= 12 && other >= 4 * run; }
