@@ -84,6 +84,8 @@ TEST_CASE("A copy between contexts is ordered in both queues", "[background]") {
 
 TEST_CASE("Fences poll, time out and measure", "[background][heavy]") {
   Rig rig(EACH_DEVICE);
+  // A GPU finishes the shortest launches as fast as the host can make them.
+  OK(graft_context_set_launch_time(rig.context(), 50));
   graft_formula slow = nullptr;
   OK(make_formula(rig, "let s = 0.5; for k in 0..n { s = sin(s + p) }; a[p] = s",
                   {{"a", rig.empty(GRAFT_F64, {32})}, {"n", 200'000}}, &slow));

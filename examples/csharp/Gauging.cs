@@ -42,7 +42,8 @@ internal sealed class Gauging
         model = Photograph([150, 210, 0, NominalWidth, NominalBore, 0], 301, 421, 0).CreateShapeModel();
         raw = gpu.Upload(new byte[Rows * Columns * 3 / 2]);
         region = gpu.Upload(new double[,] { { -120, -180 }, { -120, -80 }, { 0, -80 }, { 0, 50 }, { 120, 50 }, { 120, -180 } });
-        (starts, ends) = (CaliperEnds(-8), CaliperEnds(8));
+        starts = CaliperEnds(-8);
+        ends = CaliperEnds(8);
         screen = gpu.CreateArray<byte>(Rows / Shrink, Columns / Shrink, 3);
         report = gpu.CreateArray<double>(9);
         frameToScreen = gpu.Upload(new[] { 0.5 / Shrink - 0.5, 0.5 / Shrink - 0.5, 0, 1.0 / Shrink, 1 });
