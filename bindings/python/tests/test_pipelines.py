@@ -88,6 +88,13 @@ def test_dead_work_goes_and_intermediates_share_memory():
     assert f"workspace: {2 * a.nbytes}\n" in pipeline.explain()
 
 
+@pytest.mark.parametrize("each_round", [lambda a, k: (a * k).cumsum(1).max(), lambda a, k: a.cumsum(1) * k])
+def test_the_rounds_of_a_loop_share_memory(each_round):
+    a = graft.zeros((1024, 1024), "f4")
+    _, pipeline, _ = steps_of(lambda a: sum(each_round(a, k) for k in range(2, 14)), a)
+    assert int(re.search(r"workspace: (\d+)", pipeline.explain())[1]) < 6 * a.nbytes
+
+
 def test_a_pipeline_inside_another():
     x, total = graft.asarray([1, 2]), graft.zeros(2, int)
     with graft.record() as inner:

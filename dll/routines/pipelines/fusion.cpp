@@ -2,6 +2,8 @@
 // the two can be brought together past those between them, and can be one formula.
 #include "routines/pipelines/fusion.h"
 
+#include <map>
+
 #include "core/overlap.h"
 #include "routines/pipelines/joint.h"
 
@@ -71,8 +73,30 @@ std::vector<Step> without_dead_work(std::vector<Step> steps, std::span<const Blo
   return live;
 }
 
+// Work that moves past other work keeps its inputs for longer, or makes its outputs sooner. In a loop, that would hold
+// the arrays of all the rounds at once. A join that spares an array its trip through memory may hold one more.
+bool holds_too_much(const Group& joined, std::span<const Block> blocks, bool moves_down, bool spares_a_trip) {
+  constexpr f64 trifle = 4 << 20;
+  std::map<int, i64> held;
+  for (const Step* step : joined) {
+    for (const std::optional<Operand>& it : step->operands) {
+      if (it && blocks[it->block].kind == Block::Kind::intermediate && (moves_down ? it->is_read : it->is_written))
+        held[it->block] = it->view.bytes();
+    }
+  }
+  for (const Step* step : joined) {
+    for (const std::optional<Operand>& it : step->operands) {
+      if (it && (moves_down ? it->is_written : it->is_read)) held.erase(it->block);
+    }
+  }
+  i64 total = 0, largest = 0;
+  for (const auto& [block, bytes] : held) total += bytes, largest = std::max(largest, bytes);
+  return static_cast<f64>(total) > trifle + (spares_a_trip ? 2.5 : 1.5) * static_cast<f64>(largest);
+}
+
 // Joins the group at `place` with an earlier one, and gives the place of the two.
-std::optional<std::ptrdiff_t> join_one(std::vector<Group>& groups, std::ptrdiff_t place) {
+std::optional<std::ptrdiff_t> join_one(std::vector<Group>& groups, std::ptrdiff_t place,
+                                       std::span<const Block> blocks) {
   const Group& own = groups[place];
   for (std::ptrdiff_t other = place - 1; other >= std::max<std::ptrdiff_t>(place - furthest_group, 0); --other) {
     if (!can_join(*groups[other].front()) || !any_pair(groups[other], own, share_memory)) continue;
@@ -84,6 +108,7 @@ std::optional<std::ptrdiff_t> join_one(std::vector<Group>& groups, std::ptrdiff_
     if (!moves_down && !passes_those_between(own)) continue;
     Group both = groups[other];
     both.insert(both.end(), own.begin(), own.end());
+    if (other + 1 < place && holds_too_much(both, blocks, moves_down, any_pair(groups[other], own, collide))) continue;
     if (!Joint::of(both)) continue;
     groups[moves_down ? place : other] = std::move(both);
     groups.erase(groups.begin() + (moves_down ? other : place));
@@ -100,7 +125,7 @@ std::vector<Step> fused(std::vector<Step> steps, std::span<const Block> blocks) 
   for (const Step& step : steps) {
     groups.push_back({&step});
     std::optional<std::ptrdiff_t> place = std::ssize(groups) - 1;
-    while (place && can_join(step)) place = join_one(groups, *place);
+    while (place && can_join(step)) place = join_one(groups, *place, blocks);
   }
 
   std::vector<bool> is_read_later;
