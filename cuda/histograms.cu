@@ -1,5 +1,6 @@
 // Histograms. A block counts in shared memory, in as many interleaved copies of the bins as fit: with 32 copies each
 // lane has a bank to itself, so that a flat image costs no more than a random one.
+#include "cuda/for_each_value.cuh"
 #include "cuda/histograms.h"
 #include "cuda/kernel.cuh"
 #include "cuda/warp.cuh"
@@ -61,22 +62,9 @@ struct Piece {
     counts = a.counts + row * a.bins;
   }
 
-  // Reads 16 bytes at a time between the unaligned ends.
   template <typename Visit>
   __device__ void for_each(Visit visit) const {
-    constexpr int width = sizeof(uint4) / sizeof(T);
-    const int head = min(static_cast<int>(-reinterpret_cast<u64>(values) % sizeof(uint4) / sizeof(T)), size);
-    const int vectors = (size - head) / width;
-    const uint4* body = reinterpret_cast<const uint4*>(values + head);
-    uint4 next = threadIdx.x < vectors ? body[threadIdx.x] : uint4{};
-    for (int i = threadIdx.x; i < vectors; i += histogram_threads) {
-      T group[width];
-      memcpy(group, &next, sizeof next);
-      if (i + histogram_threads < vectors) next = body[i + histogram_threads];
-#pragma unroll
-      for (const T value : group) visit(value);
-    }
-    if (threadIdx.x < size - vectors * width) visit(values[threadIdx.x + (threadIdx.x < head ? 0 : vectors * width)]);
+    for_each_value<histogram_threads>(values, size, visit);
   }
 
   __device__ void add(int bin, u32 count) const {

@@ -64,4 +64,27 @@ struct SortPassArguments {
 };
 static_assert(sizeof(SortPassArguments) == 88);
 
+// What the blocks that share a row have found for one rank. It starts as zeros.
+struct SelectionNotes {
+  u64 highest;
+  u64 above;  // the complement of the least key that is higher than the rank's in a byte but the last
+};
+
+// A block takes one piece of one row for one rank, through some passes. Pass 0 counts the highest byte.
+struct SelectionArguments {
+  const void* input;
+  void* picked;           // is written unless it is null
+  u64* counts;            // (rows, ranks, passes, digits), zeroed; null if a row is one piece
+  SelectionNotes* notes;  // (rows, ranks), likewise
+  SortOrder order;
+  i64 ranks[3];
+  i64 length;
+  i64 piece;
+  i64 first_block;
+  u32 row_pieces;
+  i32 rank_count;
+  i32 first_pass, end_pass;
+};
+static_assert(sizeof(SelectionArguments) == 112);
+
 }  // namespace graft::cuda

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "support/formula.h"
 #include "support/scrambled.h"
 
 TEST_CASE("sorts put NaN last and negatives first", "[sorts]") {
@@ -42,4 +43,15 @@ TEST_CASE("top-k and quantiles", "[sorts]") {
   CHECK(values_of<f64>(result) == std::vector<f64>{10, 15, 30, 50});
   FAILS(graft_quantile(input, fractions, 5, 0, GRAFT_QUANTILE_LINEAR, nullptr, &result), GRAFT_ERROR_ARGUMENT,
         "fractions[4]");
+}
+
+TEST_CASE("a few quantiles of long rows are selected", "[sorts]") {
+  Rig rig(EACH_DEVICE);
+  // The squares from -side to side, out of order. The longer row is shared among blocks.
+  const i64 side = GENERATE(300, 20'000), count = 2 * side + 1;
+  graft_array input = rig.empty(GENERATE(GRAFT_I32, GRAFT_F64), {count}), result = nullptr;
+  run(rig, "let k = i * 19 % count - side; a[i] = k * abs(k)", {{"a", input}, {"count", count}, {"side", side}});
+  const f64 fractions[] = {0, 0.75 + 0.1 / static_cast<f64>(count), 1}, top = static_cast<f64>(side);
+  OK(graft_quantile(input, fractions, 3, 0, GRAFT_QUANTILE_MIDPOINT, nullptr, &result));
+  CHECK(values_of<f64>(result) == std::vector<f64>{-top * top, top * top / 4 + top / 2 + 0.5, top * top});
 }

@@ -55,6 +55,7 @@ std::vector<Job> jobs(const graft::Context& gpu) {
        [](const Array& a) {
          a.reshape({-1, 64}).sort();
        }},
+      {"selection", Type::f32, 4, 1, [](const Array& a) { a.quantile({0.5}, 1); }},
       {"prefix sums of rows", Type::f32, 8, 1, [](const Array& a) { a.cumulative_sum(1); }},
       {"prefix sums of columns", Type::f32, 8, 1, [](const Array& a) { a.cumulative_sum(0); }},
       {"nonzero", Type::u8, 1, 1, [](const Array& a) { a.nonzero(); }},

@@ -13,6 +13,11 @@ class Sorts : public Family {
 
   virtual void sort(const View& rows, bool descending, const View& values) = 0;
   virtual void argsort(const View& rows, bool descending, const View& indices) = 0;
+
+  // What a sort would put at a few places, without sorting. For each rank, a row of `picked` gets that value and the
+  // next, if there is one; and then the last value. A zero may change its sign, and a NaN its bits.
+  static constexpr i64 most_ranks = 3;
+  virtual void select(const View& rows, std::span<const i64> ranks, const View& picked) = 0;
 };
 
 // What to xor to the bits of an integer, so that unsigned order is the wanted order.

@@ -7,18 +7,25 @@
 #include "gpu/row_pieces.h"
 
 GRAFT_CUDA_MODULE(sorts);
+GRAFT_CUDA_MODULE(sorts_selection);
 
 namespace graft::gpu {
 namespace {
+
+cuda::SortOrder order_of(Type type, bool descending) {
+  return {.flip = is_real(type) ? u64{descending} << 63 : integer_key_flip(type, descending), .is_real = is_real(type)};
+}
 
 // One sort of the rows, which gives either their values or their indices.
 class Sorting {
  public:
   Sorting(Device& device, const View& rows, bool descending, std::byte* values, i64* indices)
-      : device_(device), rows_(rows), width_(size_of(rows.type)), values_(values), indices_(indices) {
-    order_.is_real = is_real(rows.type);
-    order_.flip = order_.is_real ? u64{descending} << 63 : integer_key_flip(rows.type, descending);
-  }
+      : device_(device),
+        rows_(rows),
+        width_(size_of(rows.type)),
+        values_(values),
+        indices_(indices),
+        order_(order_of(rows.type, descending)) {}
 
   void run() const {
     if (rows_.shape[1] <= cuda::short_sort_length) {
@@ -101,7 +108,7 @@ class Sorting {
   i64 width_;
   std::byte* values_;
   i64* indices_;
-  cuda::SortOrder order_{};
+  cuda::SortOrder order_;
 };
 
 class GpuSorts final : public Sorts {
@@ -114,6 +121,39 @@ class GpuSorts final : public Sorts {
 
   void argsort(const View& rows, bool descending, const View& indices) override {
     Sorting(device_, rows, descending, nullptr, indices.as<i64>()).run();
+  }
+
+  void select(const View& rows, std::span<const i64> ranks, const View& picked) override {
+    const auto passes = static_cast<i32>(size_of(rows.type));
+    const Kernel kernel = device_.kernel(graft_cuda_sorts_selection, text("select_u{}", 8 * passes));
+    const RowPieces pieces(device_, rows, cuda::sort_threads,
+                           {.operations = 40.0 * passes, .bytes = 1.0 * passes * passes});
+    cuda::SelectionArguments arguments{.input = rows.data,
+                                       .order = order_of(rows.type, false),
+                                       .length = rows.shape[1],
+                                       .piece = pieces.length,
+                                       .row_pieces = static_cast<u32>(pieces.per_row),
+                                       .rank_count = static_cast<i32>(ranks.size())};
+    std::ranges::copy(ranks, arguments.ranks);
+    const i64 jobs = rows.shape[0] * arguments.rank_count, count_words = jobs * passes * cuda::sort_digits;
+    const auto launch = [&](i32 end_pass) {
+      arguments.end_pass = end_pass;
+      device_.in_slices(jobs * arguments.row_pieces, pieces.cost, [&](i64 first, i64 count) {
+        arguments.first_block = first;
+        device_.launch(kernel, {{count}, {cuda::sort_threads}}, arguments);
+      });
+    };
+    Buffer state;
+    if (pieces.per_row > 1) {
+      state = device_.allocate(count_words * i64{sizeof(u64)} + jobs * i64{sizeof(cuda::SelectionNotes)});
+      device_.set_bytes(state.data(), 0, state.bytes());
+      arguments.counts = state.as<u64>();
+      arguments.notes = reinterpret_cast<cuda::SelectionNotes*>(arguments.counts + count_words);
+      for (; arguments.first_pass < passes; ++arguments.first_pass) launch(arguments.first_pass + 1);
+      arguments.row_pieces = 1;
+    }
+    arguments.picked = picked.data;
+    launch(passes);
   }
 
  private:

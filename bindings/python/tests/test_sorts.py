@@ -122,6 +122,35 @@ def test_quantiles(dtype: str, method: Any) -> None:
             assert_allclose(ours, theirs, rtol=tolerance, atol=tolerance, strict=True)
 
 
+@pytest.mark.parametrize("dtype", ["?", "u1", "i1", "i2", "f2", "u4", "i4", "f4", "u8", "i8", "f8"])
+@pytest.mark.parametrize("shape", [(5, 257), (2, 3001), (1, 140_001)])
+def test_a_few_quantiles_of_long_rows_are_selected_exactly(dtype, shape):
+    rng = np.random.default_rng(0)
+    wild = rng.integers(0, 256, (*shape, np.dtype(dtype).itemsize), np.uint8).view(dtype if dtype != "?" else "u1")[
+        ..., 0
+    ]
+    wild = np.where(wild == wild, wild, 0).astype(dtype)
+    crowded = rng.integers(100, 103, shape).astype(dtype)
+    halves = np.resize(np.array([wild.min(), wild.max()]), shape)
+    for host in wild, crowded, halves, np.where(rng.random(shape) < 0.01, wild, crowded):
+        ordered, values = np.sort(host), graft.asarray(host)
+        for q in [0, 0.5 + 0.5 / shape[1], 1], [rng.random()]:
+            places = np.multiply(q, shape[1] - 1)
+            for method, rounded in ("lower", np.floor), ("higher", np.ceil):
+                assert_array_equal(
+                    graft.quantile(values, q, 1, method=method), ordered[:, rounded(places).astype(int)].T, strict=True
+                )
+            low, high = (ordered[:, rounded(places).astype(int)].T.astype("f8") for rounded in (np.floor, np.ceil))
+            with np.errstate(invalid="ignore", over="ignore"):
+                middle = np.where(np.isfinite(high - low), high - (high - low) / 2, low / 2 + high / 2)
+            assert_array_equal(
+                graft.quantile(values, q, 1, method="midpoint"), middle.astype(dtype if dtype[0] == "f" else "f8")
+            )
+    if np.dtype(dtype).kind == "f":
+        crowded[0, 7] = np.nan
+        assert_array_equal(graft.median(crowded, 1), np.median(crowded, 1))
+
+
 def test_median_and_percentile() -> None:
     host = random_values((40, 5000), "f8")
     assert_allclose(graft.median(host, 1), np.median(host, 1), rtol=1e-14)

@@ -55,6 +55,21 @@ void find_ranks(const Key* keys, int count, u8* ranks) {
   }
 }
 
+template <class Key>
+std::pair<Key, Key> extremes_above(const Key* keys, i64 count, Key least) {
+  Key low = std::numeric_limits<Key>::max(), high = 0;
+  for (i64 i = 0; i < count; ++i) {
+    const auto above = static_cast<Key>(keys[i] - least);
+    low = above < low ? above : low;
+    high = above > high ? above : high;
+  }
+  return {low, high};
+}
+
+template std::pair<u8, u8> extremes_above(const u8*, i64, u8);
+template std::pair<u16, u16> extremes_above(const u16*, i64, u16);
+template std::pair<u32, u32> extremes_above(const u32*, i64, u32);
+template std::pair<u64, u64> extremes_above(const u64*, i64, u64);
 template void find_ranks(const u32*, int, u8*);
 template void find_ranks(const u64*, int, u8*);
 
