@@ -1,5 +1,5 @@
 foreach(program small_calls whole_jobs)
   add_executable(${program} ${program}.cpp)
-  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cpp/generated)
+  target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/bindings/cpp/generated ${PROJECT_SOURCE_DIR}/examples/cpp)
   target_link_libraries(${program} PRIVATE graft_api)
 endforeach()

@@ -7,7 +7,7 @@ from types import ModuleType
 from typing import Any
 
 WITH_ROWS = (
-    *("jobs", "formulas", "hand_written", "algorithms", "pipelines", "overheads", "from_c"),
+    *("jobs", "streams", "formulas", "hand_written", "algorithms", "pipelines", "overheads", "from_c"),
     *("fft", "signal", "signal_filters", "sorts", "scans", "searching", "histograms"),
     *("linalg", "filters", "geometry", "colour", "blobs", "matching", "segments", "gauging", "fits"),
 )

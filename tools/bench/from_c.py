@@ -13,7 +13,7 @@ from pathlib import Path
 from .harness import Row, Times
 
 SYSTEMS = ("linux", "win-x64", "win-x86")
-JOBS = {"inspection": "Inspection", "oct": "OCT frame", "options": "Option pricing"}
+JOBS = {"inspection": "Inspection", "oct": "OCT frame", "options": "Option pricing", "gauging": "Gauging station"}
 
 
 def output_of(system: str, program: str, *arguments: str) -> str:

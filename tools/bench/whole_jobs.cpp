@@ -1,5 +1,5 @@
-// whole_jobs LIBRARY: prints the median microseconds of the job that moves most data for its work, and of the one that
-// moves least, as lines of "name value".
+// whole_jobs LIBRARY: prints the median microseconds of the job that moves most data for its work, of the one that
+// moves least, and of the one with most steps, as lines of "name value".
 #include <algorithm>
 #include <chrono>
 #include <cmath>
@@ -9,6 +9,7 @@
 #include "graft_loader.h"
 // After the loader, which it builds on.
 #include "graft.hpp"
+#include "station.h"
 
 namespace {
 
@@ -75,6 +76,14 @@ void option_prices(const graft::Context& gpu) {
   });
 }
 
+void gauged_frames(const graft::Context& gpu) {
+  const gauging::Station station(gpu);
+  const auto frame = gauging::camera_frame(gpu, {1200.3, 2900.7, 37.2, 140, 90, 0});
+  report("gauging", [&] {
+    if (station.inspect(frame).passes == 0) throw std::runtime_error("a good part failed");
+  });
+}
+
 }  // namespace
 
 int main(int count, char** arguments) try {
@@ -83,6 +92,7 @@ int main(int count, char** arguments) try {
   const graft::Context gpu;
   oct_frames(gpu);
   option_prices(gpu);
+  gauged_frames(gpu);
   return 0;
 } catch (const std::exception& error) {
   std::cerr << "whole_jobs: " << error.what() << '\n';
