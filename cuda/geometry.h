@@ -29,7 +29,7 @@ struct WarpArguments {
   i32 mapping_step;         // From image to image: 0 or 1.
   i32 is_small;             // Offsets within one source image fit 32 bits.
 };
-static_assert(sizeof(WarpArguments) == 464);
+static_assert(sizeof(WarpArguments) == 544);
 
 constexpr i32 mapping_threads = 64;
 

@@ -123,6 +123,52 @@ struct Position {
   }
 };
 
+// A perspective matrix scaled up to integers, so that a pixel's position needs no f64.
+struct WholeMatrix {
+  i64 entries[9];
+  f32 least_divisor;  // for each pixel of distance, if the entries' rounding is to move no position by 2^-18
+  i32 unused;
+
+  GRAFT_ANYWHERE static WholeMatrix of(const f64* m, i64 rows, i64 columns) {
+    WholeMatrix whole{{}, static_cast<f32>(rows + columns + 1024) * 0x1p17F, 0};
+    f64 largest = 0;
+    for (int first = 0; first < 9; first += 3) {
+      const f64 reach = fabs(m[first]) * rows + fabs(m[first + 1]) * columns + fabs(m[first + 2]);
+      if (!(reach < 0x1p1000)) return whole;
+      largest = fmax(largest, reach);
+    }
+    int exponent = 0;
+    frexp(largest, &exponent);
+    for (int k = 0; k < 9; ++k) whole.entries[k] = llround(ldexp(m[k], 62 - exponent));
+    return whole;
+  }
+
+  // Gives false where it is too coarse: near the horizon, or far outside any image.
+  GRAFT_ANYWHERE bool locate(i32 row, i32 column, Position& position) const {
+    const auto line = [&](int first) {
+      return entries[first] * row + entries[first + 1] * column + entries[first + 2];
+    };
+    const i64 down = line(0), across = line(3), divisor = line(6);
+    const f32 inverse = 1 / roughly(divisor), rough_row = roughly(down) * inverse,
+              rough_column = roughly(across) * inverse;
+    const f32 distance = 1 + fabsf(rough_row) + fabsf(rough_column);
+    if (!(distance < 0x1p20F && distance * least_divisor * fabsf(inverse) < 1)) return false;
+    const auto refined = [&](i64 dividend, f32 rough) {
+      const i64 whole = static_cast<i32>(rough);
+      const f32 rest = roughly(dividend - whole * divisor) * inverse;
+      return whole * (i64{1} << 32) + static_cast<i32>(rintf(rest * 0x1p30F)) * i64{4};
+    };
+    position = {refined(down, rough_row), refined(across, rough_column)};
+    return true;
+  }
+
+ private:
+  // A GeForce converts 64 bits as slowly as it computes in f64.
+  GRAFT_ANYWHERE static f32 roughly(i64 value) {
+    return static_cast<f32>(static_cast<i32>(value >> 32)) * 0x1p32F + static_cast<f32>(static_cast<u32>(value));
+  }
+};
+
 // Where each pixel of a warp's result reads.
 struct Mapping {
   enum class Kind : i32 { affine, projective, f32_maps, f64_maps };
@@ -133,6 +179,7 @@ struct Mapping {
   Position down;
   Position across;
   f64 matrix[9];
+  WholeMatrix whole_matrix;
   Image row_map;
   Image column_map;
 
@@ -147,6 +194,7 @@ struct Mapping {
     // Fixed point must hold every position, with a rounding error that stays below 2^-18 pixel as it adds up.
     if (!(m[6] == 0 && m[7] == 0 && m[8] == 1 && in_range(0) && in_range(3) && rows + columns <= 1 << 15)) {
       mapping.kind = Kind::projective;
+      mapping.whole_matrix = WholeMatrix::of(m, rows, columns);
       return mapping;
     }
     const auto column = [&](int index) {
@@ -169,6 +217,7 @@ struct Mapping {
       return Position::at(row_map.row<f32>(0, row)[column], column_map.row<f32>(0, row)[column]);
     if (kind == Kind::f64_maps)
       return Position::at(row_map.row<f64>(0, row)[column], column_map.row<f64>(0, row)[column]);
+    if (Position position{}; whole_matrix.locate(row, column, position)) return position;
     const auto line = [&](int first) { return matrix[first] * row + (matrix[first + 1] * column + matrix[first + 2]); };
     const f64 scale = 1 / line(6);
     return Position::at(line(0) * scale, line(3) * scale);

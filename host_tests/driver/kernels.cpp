@@ -31,7 +31,7 @@ CUresult report(const ptx::Fault& fault) {
 
 void run(const Code& code, const ptx::Launch& launch) {
   try {
-    if (machine().fault == CUDA_SUCCESS) ptx::run(code.program, launch);
+    if (machine().fault == CUDA_SUCCESS) machine().control.f64_operations += ptx::run(code.program, launch);
   } catch (const ptx::Fault& fault) {
     machine().fault = report(fault);
   }

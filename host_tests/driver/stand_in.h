@@ -25,6 +25,7 @@ struct StandInControl {
   std::int64_t live_objects;  // blocks, pins, streams, events, modules and retained contexts
   std::int64_t device_bytes, pinned_bytes;
   std::int64_t launches, threads, graph_launches;
+  std::int64_t f64_operations;  // of the kernels that ran, counting all of a warp's lanes
   std::int64_t synchronisations, flushes;
   std::int64_t contexts_pushed;         // over all threads
   std::int64_t loaded_without_dialogs;  // on Windows

@@ -65,3 +65,16 @@ def test_in_place(axis):
 def test_no_elements():
     assert graft.eval("a - mean(a, axis=1)", a=np.zeros((3, 0))).shape == (3, 0)
     assert graft.eval("sum(a, axis=1) + 1", a=np.zeros((2, 0))).tolist() == [[1], [1]]
+
+
+@pytest.mark.parametrize("length", [3, 20, 700, 1500, 9000])
+def test_deviations_of_huge_flat_and_spoilt_rows(length):
+    rows = np.random.default_rng(0).normal(size=(9, length))
+    rows[1] *= 1e30
+    rows[2], rows[3], rows[4, 0], rows[5, -1], rows[6, 1] = 0.1, 1000 + rows[3] / 100, 1e4, -3e38, np.nan
+    rows = rows.astype("f4")
+    expected = rows.astype("f8").std(1, keepdims=True)
+    expected[2] = 0
+    for formula, a in ("std(a, axis=1) + 0 * a", rows), ("std(a, axis=1)", rows), ("std(a, axis=0)", rows.T.copy()):
+        result = graft.eval(formula, a=a).numpy().reshape(9, -1)[:, :1]
+        np.testing.assert_allclose(result, expected, rtol=5e-7, err_msg=formula)

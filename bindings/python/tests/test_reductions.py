@@ -1,5 +1,6 @@
 """Reductions have NumPy's values, result types and options."""
 
+import statistics
 from itertools import product
 from typing import Any
 
@@ -64,3 +65,14 @@ def test_wrong_axes() -> None:
         graft.zeros((2, 2)).sum(2)
     with pytest.raises(graft.ArgumentError, match="twice"):
         graft.zeros((2, 2)).sum((1, -1))
+
+
+@pytest.mark.parametrize("dtype", ["?", "u1", "i2", "u2"])
+def test_narrow_integers_have_exact_moments(dtype):
+    top = 1 if dtype == "?" else int(np.iinfo(dtype).max)
+    host = np.full((3, 5001), top, dtype)
+    host[1, 7], host[2] = top - 1, np.random.default_rng(0).integers(0, top + 1, 5001)
+    array, rows = graft.asarray(host), host.astype(int).tolist()
+    np.testing.assert_allclose(array.var(1), [statistics.pvariance(row) for row in rows], rtol=5e-16)
+    np.testing.assert_allclose(array.T.std(0, ddof=1), [statistics.stdev(row) for row in rows], rtol=5e-16)
+    assert array.mean(1).tolist() == [statistics.mean(row) for row in rows]

@@ -88,12 +88,28 @@ class Lines {
       const Reg count = packs_[at / layout_.lanes].count;
       samples.push_back({values[at], seconds[at], count.like(at % layout_.lanes) < count});
     }
-    State state = state_of(reducer, samples);
-    const State empty = empty_state(ptx_, reducer, memory_.index_type());
-    for (std::size_t at = 0; at < state.size(); ++at) state[at] = select(samples[0].valid, state[at], empty[at]);
+    const auto full_result = [&] {
+      const State empty = empty_state(ptx_, reducer, memory_.index_type());
+      return result_of(reducer, over_team(reducer, state_of(reducer, samples), samples[0].valid, empty));
+    };
+    if (!has_light_state(reducer)) return full_result();
+    const State light = over_team(reducer, light_state_of(samples), samples[0].valid, empty_light_state(ptx_));
+    const Reg result = result_of(reducer, light)[0], has_failed = negation(is_finite(light.back()));
+    ptx_.when(in_any_neighbour(has_failed), [&] { ptx_.assign(result, full_result()[0], has_failed); });
+    return {result};
+  }
+
+  State over_team(const formula::Reducer& reducer, State state, Reg has_any, const State& empty) const {
+    for (std::size_t at = 0; at < state.size(); ++at) state[at] = select(has_any, state[at], empty[at]);
     state = merged_over(reducer, state, std::min(layout_.team, warp));
-    if (layout_.team > warp) state = merged_over(reducer, exchanged(state), layout_.team / warp);
-    return result_of(reducer, state);
+    return layout_.team > warp ? merged_over(reducer, exchanged(state), layout_.team / warp) : state;
+  }
+
+  // Over all the threads that must meet for a merge.
+  Reg in_any_neighbour(Reg condition) const {
+    return layout_.team > warp
+               ? ptx_.emit(Type::boolean, "bar.red.or.pred", text("0, {}", condition.name()))
+               : ptx_.emit(Type::boolean, "vote.sync.any.pred", text("{}, 0xffffffff", condition.name()));
   }
 
   Ptx& ptx_;

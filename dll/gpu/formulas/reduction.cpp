@@ -9,13 +9,17 @@
 namespace graft::gpu {
 namespace {
 
+constexpr f64 most_recent = 256;
+constexpr int field_bytes = 8 * block_threads;
+
 class Reduction {
  public:
   Reduction(Ptx& ptx, const Layout& layout) : ptx_(ptx), layout_(layout), memory_(ptx, layout) {
     place_thread();
     for (const formula::Reducer& reducer : layout.pass.reducers) {
       for (int lane = 0; lane < layout.results_per_thread(); ++lane) {
-        accumulators_.push_back({reducer, lane, empty_state(ptx, reducer, memory_.index_type())});
+        accumulators_.push_back({reducer, lane, empty_state(ptx, reducer, memory_.index_type()),
+                                 has_light_state(reducer) ? empty_light_state(ptx) : State()});
       }
     }
   }
@@ -37,6 +41,7 @@ class Reduction {
     const formula::Reducer& reducer;
     int lane;
     State state;
+    State recent;  // a light state, if the reducer has one, of the elements that are not yet in the other
   };
 
   Reg parameter(int slot) const { return memory_.index_parameter(slot); }
@@ -62,9 +67,27 @@ class Reduction {
     column_pack_ = memory_.locate(Group::kept, column_, parameter(slot::kept_count));
   }
 
+  void assign(const State& variables, const State& values, Reg condition = {}) {
+    for (std::size_t field = 0; field < values.size(); ++field) ptx_.assign(variables[field], values[field], condition);
+  }
+
   void update(Accumulator& accumulator, const State& other) {
-    const State state = merged(accumulator.reducer, accumulator.state, other);
-    for (std::size_t field = 0; field < state.size(); ++field) ptx_.assign(accumulator.state[field], state[field]);
+    assign(accumulator.state, merged(accumulator.reducer, accumulator.state, other));
+  }
+
+  void absorb(Accumulator& accumulator, const std::vector<Sample>& samples) {
+    const auto in_full = [&] { update(accumulator, state_of(accumulator.reducer, samples)); };
+    if (accumulator.recent.empty()) return in_full();
+    const State more = merged(accumulator.reducer, accumulator.recent, light_state_of(samples));
+    const Reg is_right = is_finite(more.back());
+    assign(accumulator.recent, more, is_right);
+    ptx_.when(negation(is_right), in_full);
+    ptx_.when(negation(accumulator.recent[0] < most_recent), [&] { settle(accumulator); });
+  }
+
+  void settle(Accumulator& accumulator) {
+    update(accumulator, widened(accumulator.recent));
+    assign(accumulator.recent, empty_light_state(ptx_));
   }
 
   void absorb_elements() {
@@ -78,8 +101,7 @@ class Reduction {
           packs.push_back(memory_.locate(Group::reduced, first + team_ * turn, end, &column_pack_));
         }
         const Body body(ptx_, layout_, layout_.pass.body, packs, layout_.lanes);
-        for (Accumulator& accumulator : accumulators_)
-          update(accumulator, state_of(accumulator.reducer, samples(accumulator, body, packs)));
+        for (Accumulator& accumulator : accumulators_) absorb(accumulator, samples(accumulator, body, packs));
         body.store(layout_.pass.stores);
       });
     });
@@ -140,15 +162,41 @@ class Reduction {
     });
   }
 
-  // A butterfly: at each step every thread merges with the one that differs in one bit of its place in the team.
+  // A team whose elements are all in light states merges those, unless they overflow.
   void merge_team() {
-    constexpr int field_bytes = 8 * block_threads;
     ptx_.line(".shared .align 8 .b8 exchange[{}]", longest_state * field_bytes);
+    std::vector<Accumulator> plain, light, full;
+    for (const Accumulator& accumulator : accumulators_) {
+      (accumulator.recent.empty() ? plain : full).push_back(accumulator);
+    }
+    for (const auto& [reducer, lane, state, recent] : full) {
+      State& own = light.emplace_back(Accumulator{reducer, lane}).state;
+      for (const Reg& field : recent) own.push_back(ptx_.copy(field));
+      ptx_.assign(own.back(), own.back().like(INFINITY), negation(state[0] < 1));
+      plain.push_back(light.back());
+    }
+    merge_in_butterfly(plain);
+    if (full.empty()) return;
+    Reg has_failed = ptx_.constant(Type::boolean, 0);
+    for (const Accumulator& accumulator : light)
+      has_failed = has_failed | negation(is_finite(accumulator.state.back()));
+    ptx_.when(ptx_.emit(Type::boolean, "bar.red.or.pred", text("0, {}", has_failed.name())), [&] {
+      for (Accumulator& accumulator : full) settle(accumulator);
+      merge_in_butterfly(full);
+    });
+    for (std::size_t at = 0; at < full.size(); ++at) {
+      ptx_.when(is_finite(light[at].state.back()) & equal(member_, member_.like(0)),
+                [&] { assign(full[at].state, widened(light[at].state)); });
+    }
+  }
+
+  // At each step every thread merges with the one that differs in one bit of its place in the team.
+  void merge_in_butterfly(std::vector<Accumulator>& accumulators) {
     const Reg exchange = ptx_.special("exchange");
     const Reg own = exchange + thread_ * 8;
     ptx_.count(thread_.like(0), memory_.parameter(slot::team_bits, Type::i32), thread_.like(1), [&](Reg bit) {
       const Reg partner = exchange + (thread_ ^ (member_distance_ << bit)) * 8;
-      for (Accumulator& accumulator : accumulators_) {
+      for (Accumulator& accumulator : accumulators) {
         State other;
         for (int offset = 0; const Reg& field : accumulator.state) {
           ptx_.line("st.shared.{} [{} + {}], {}", suffix_of(field.type), own.name(), field_bytes * offset++,
@@ -167,7 +215,7 @@ class Reduction {
 
   void write_results() {
     std::vector<std::array<Lanes, 2>> results(layout_.pass.reducers.size());
-    for (const auto& [reducer, lane, state] : accumulators_) {
+    for (const auto& [reducer, lane, state, recent] : accumulators_) {
       const std::array<Reg, 2> parts = result_of(reducer, state);
       for (const int part : {0, 1}) results[&reducer - layout_.pass.reducers.data()][part].push_back(parts[part]);
     }

@@ -12,7 +12,8 @@ namespace {
 struct ReductionText {
   Type type;
   std::string formula;
-  bool keeps_axes = false;  // as it does when the reduction is not the outermost call
+  bool keeps_axes = false;   // as it does when the reduction is not the outermost call
+  bool takes_count = false;  // as `n`
 };
 
 // What a reduction runs over.
@@ -24,6 +25,10 @@ struct Reduced {
 
   std::string call(std::string_view function, std::string_view term = "a") const {
     return text("{}({}{})", function, term, axes);
+  }
+  // Narrow integers and their squares add up exactly, and with no f64 for each.
+  bool is_exact_in(Type type) const {
+    return type == Type::f64 && is_integer(source) && size_of(source) <= 2 && count > 1 && count <= i64{1} << 30;
   }
   std::string elements_as(Type type, bool skips_nan) const {
     const std::string_view name = skips_nan ? "where(a == a, a, 0)" : "a";
@@ -51,6 +56,14 @@ Type average_type(const Reduced& over) {
 
 ReductionText spread_text(bool is_root, const Reduced& over, bool is_corrected) {
   const Type type = average_type(over);
+  if (over.is_exact_in(type)) {
+    return {type,
+            text("let total = {}; let centre = i64(f64(total) / n); let excess = total - n * centre\n"
+                 "let squares = {} - centre * (total + excess)\n"
+                 "{}((f64(squares) - square(f64(excess)) / n) / n{})",
+                 over.call("sum"), over.call("sum", "a * a"), is_root ? "sqrt" : "", is_corrected ? " * scale" : ""),
+            true, true};
+  }
   const std::string term = over.elements_as(type, false);
   if (!is_corrected) return {part_of(type), over.call(is_root ? "std" : "var", term)};
   // In f16, a variance overflows long before its root does.
@@ -76,6 +89,7 @@ ReductionText reduction_text(Reduction reduction, const Reduced& over, bool is_c
     case Reduction::mean:
     case Reduction::nanmean: {
       const Type type = average_type(over);
+      if (over.is_exact_in(type)) return {type, text("f64({}) / n", over.call("sum")), true, true};
       if (reduction == Reduction::mean || !may_be_nan) return {type, over.call("mean", over.elements_as(type, false))};
       // Unlike a sum, a mean cannot overflow.
       const std::string mean = over.call("mean", over.elements_as(computed_type(type), true));
@@ -125,6 +139,7 @@ Array reduce(const Array& input, Reduction reduction, std::span<const i32> axes,
   const Array result = out ? *out : Array(input.context(), found.type, shape);
   const Array target = result.with(result.reshaped(found.keeps_axes ? kept : dropped).value());
   Formula formula(input.context(), found.formula, {{"a", input}});
+  if (found.takes_count) formula.set("n", over.count);
   if (const auto count = static_cast<f64>(over.count); correction != 0) {
     formula.set("scale", count > correction ? count / (count - correction) : std::numeric_limits<f64>::infinity());
   }

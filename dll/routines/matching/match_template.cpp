@@ -172,7 +172,8 @@ class Matcher {
       return corner(table, down * rows_, across * columns_, shape);
     };
     const i64 area = rows_ * columns_;
-    return evaluate(embedded::patch_energy, {{"sums_00", at(sums, 0, 0)},
+    return evaluate(embedded::patch_energy, {{"is_small", size_of(planes.type) == 1 && area <= 1 << 23},
+                                             {"sums_00", at(sums, 0, 0)},
                                              {"sums_01", at(sums, 0, 1)},
                                              {"sums_10", at(sums, 1, 0)},
                                              {"sums_11", at(sums, 1, 1)},

@@ -89,7 +89,7 @@ class Grid {
         global_(program, launch),
         threads_(static_cast<int>(launch.block[0] * launch.block[1] * launch.block[2])) {}
 
-  void run() {
+  i64 run() {
     workspace_.shared.begin_launch(program_, launch_);
     try {
       const auto [width, height, depth] = launch_.grid;
@@ -104,6 +104,7 @@ class Grid {
                    std::string(program_.code[at_].text) + "`: " + fault.what;
       throw;
     }
+    return f64_operations_;
   }
 
  private:
@@ -218,6 +219,7 @@ class Grid {
       const Instruction& instruction = program_.code[at_ = path.at];
       const Mask lanes = active_lanes(warp, instruction, path.lanes);
       if (lanes == 0) continue;
+      f64_operations_ += i64{instruction.f64_operations} * warp_size;
       for (const int row : instruction.sources) check_written(warp, row, lanes);
       if (instruction.flow == Flow::next ||
           (instruction.flow == Flow::collective && have_met(runner, instruction, lanes))) {
@@ -266,7 +268,7 @@ class Grid {
   GlobalMemory global_;
   int threads_;
   std::size_t prepared_ = 0;  // runners that hold this program's constants
-  i64 jumps_ = 0;
+  i64 jumps_ = 0, f64_operations_ = 0;
 
   // What is running.
   std::array<u32, 3> block_{};
@@ -288,10 +290,10 @@ class DefaultArithmetic {
 
 }  // namespace
 
-void run(const Program& program, const Launch& launch) {
+i64 run(const Program& program, const Launch& launch) {
   static Workspace& workspace = *new Workspace;
   const DefaultArithmetic arithmetic;
-  Grid(program, launch, workspace).run();
+  return Grid(program, launch, workspace).run();
 }
 
 }  // namespace ptx

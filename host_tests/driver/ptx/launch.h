@@ -19,6 +19,7 @@ struct Launch {
   Region (*region_at)(u64 address);  // the last that starts at or before the address
 };
 
-void run(const Program& program, const Launch& launch);
+// Gives the number of f64 operations.
+i64 run(const Program& program, const Launch& launch);
 
 }  // namespace ptx

@@ -70,6 +70,12 @@ void define_control() {
           0});
 }
 
+// A quotient or a root is refined in about ten.
+int f64_operations_of(std::string_view name, std::string_view opcode) {
+  if (opcode.find(".f64") == std::string_view::npos || place_in("ld st mov selp neg abs", name) >= 0) return 0;
+  return place_in("div rcp sqrt", name) >= 0 ? 10 : 1;
+}
+
 std::pair<Instruction, int> decode_anew(std::string_view opcode) {
   if (table().empty()) {
     for (const auto family :
@@ -89,6 +95,7 @@ std::pair<Instruction, int> decode_anew(std::string_view opcode) {
   if (found == table().end() || (instruction.saturates && instruction.type.kind != 'f' && words.front() != "cvt"))
     throw Fault{Fault::invalid_ptx, "the stand-in does not know this instruction"};
   instruction.run = found->second.run;
+  instruction.f64_operations = f64_operations_of(words.front(), opcode);
   instruction.flow = found->second.flow;
   return {instruction, found->second.sources};
 }

@@ -88,6 +88,7 @@ struct Instruction {
   Rounding rounding = Rounding::nearest;
   u8 relations = 0;
   int vector = 1;
+  int f64_operations = 0;
   bool rounds_to_whole = false, flushes = false, saturates = false, is_volatile = false;
 
   std::string_view text;
