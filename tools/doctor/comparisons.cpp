@@ -53,6 +53,39 @@ Array random_walks(In in) {
                              in.context.create_array(Type::f64, {100'000}));
 }
 
+Array fitted_decays(In in) {
+  const Array times = in.context.evaluate("out[k] = k / 8", {}, in.context.create_array(Type::f32, {32}));
+  const Array curves = in.context.evaluate("100 * exp(-t / 2) + a", {{"t", times}, {"a", in.reals.reshape({-1, 32})}});
+  const graft::Formula model = in.context.create_formula("height * exp(-t / tau)");
+  model.set_array("t", times);
+  model.set_number("height", 50);
+  model.set_number("tau", 1);
+  return model.fit(curves, "height, tau").slice(1, GRAFT_FIT_COLUMN_PARAMETERS, 2);
+}
+
+// An L, turned about the middle of a noisy picture.
+Array bracket(In in, graft_int64 size, double turn) {
+  return in.context.evaluate(
+      "let y = i - size(a, 0) / 2; let x = j - size(a, 1) / 2\n"
+      "let v = cos(turn) * y + sin(turn) * x; let u = cos(turn) * x - sin(turn) * y\n"
+      "let outside = min(max(abs(v - 40) - 20, abs(u) - 80), max(abs(v) - 60, abs(u + 55) - 25))\n"
+      "out[i, j] = 50 + 150 * clamp(0.5 - outside, 0, 1) + 4 * a[i, j]",
+      {{"a", in.reals.slice(0, 0, size).slice(1, 0, size)}, {"turn", turn}},
+      in.context.create_array(Type::u8, {size, size}));
+}
+
+Array gauged_edges(In in) {
+  const Array frame = bracket(in, side, 0.6), pose = bracket(in, 200, 0).create_shape_model().find(frame).select(0, 0);
+  const Array ends = in.context.upload<double>({50, 0, 50, 30, 70, 0, 70, 30}).reshape({2, 2, 2});
+  return frame.calipers(ends.select(0, 0), ends.select(0, 1), 5, 1, graft::EdgePolarity::any, 10, 1, pose);
+}
+
+Array drawn_lines(In in) {
+  Array canvas = copy_of(in.grey, in.context);
+  canvas.draw(formula(in, "floor(a * 1024)").reshape({-1, 4}).slice(0, 0, 100), graft::Figure::line, {255}, 3);
+  return canvas;
+}
+
 constexpr Comparison table[] = {
     {"formulas, real", [](In in) { return formula(in, "exp(-a) * sin(9 * a) + sqrt(a)"); }, in_f32},
     {"formulas, integer",
@@ -121,6 +154,19 @@ constexpr Comparison table[] = {
     {"blobs", blobs, in_f64},
     {"distances", [](In in) { return mask(in).nd_distance(); }, in_f64},
     {"watershed", basins, exact},
+    {"splines",
+     [](In in) {
+       return in.reals.nd_zoom({700, 1500});
+     },
+     in_f32},
+    {"fits", fitted_decays, 1e-4},
+    {"camera formats",
+     [](In in) {
+       return in.grey.reshape({-1}).slice(0, 0, 600 * 1500).unpack(graft::CameraFormat::mono12p, 600, 1000);
+     },
+     exact},
+    {"locating and gauging", gauged_edges, in_f32},
+    {"drawing", drawn_lines, exact},
 };
 
 // Complex numbers hold every type's values.
