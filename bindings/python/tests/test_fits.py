@@ -216,6 +216,29 @@ def test_many_parameters(count):
     np.testing.assert_allclose(fit.covariance.numpy(), expected, atol=1e-10)
 
 
+def test_many_peaks_from_far_starts_within_bounds():
+    x = np.linspace(0, 10, 120)
+    truth = np.array([0.5, 4, 2, 0.3, 2, 4.2, 0.5, 7, 6, 0.4, 3, 8.3, 0.6])
+    names = ["floor", *(f"{name}{k}" for k in range(4) for name in ("height", "centre", "width"))]
+    model = "floor + " + " + ".join(f"height{k} / (1 + ((x - centre{k}) / width{k})**2)" for k in range(4))
+
+    def spectrum(values):
+        return eval(model, dict(zip(names, values), x=x))
+
+    data = spectrum(truth) + np.random.default_rng(0).normal(0, 0.05, (3, len(x)))
+    data[2] = np.nan
+    start = np.array([0, *(value for centre in (2.4, 3.9, 6.4, 8) for value in (1, centre, 1))])
+    bounds = dict.fromkeys(names[3::3], (0.05, 2))
+    fit = graft.fit(model, data, dict(zip(names, start)), {"x": x}, bounds=bounds)
+    assert fit.status.tolist() == [CONVERGED, CONVERGED, TOO_FEW]
+    for row in 0, 1:
+        best, covariance = optimize.curve_fit(
+            lambda _, *values: spectrum(values), x, data[row], truth, xtol=1e-12, ftol=1e-12
+        )
+        np.testing.assert_allclose(stacked(fit.parameters)[row], best, rtol=1e-6)
+        np.testing.assert_allclose(stacked(fit.errors)[row], np.sqrt(covariance.diagonal()), rtol=1e-4)
+
+
 def test_a_model_may_use_the_whole_language_and_any_names():
     model = """
     fn model(v) { return v }

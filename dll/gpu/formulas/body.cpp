@@ -35,6 +35,36 @@ Body::Body(Ptx& ptx, const Layout& layout, const formula::Code& code, std::span<
   if (around_.pause) around_.pause->resume();
   for (int at = 0; at < std::ssize(code); ++at) {
     if (values_[at].empty() && !around_.skipped[at]) values_[at] = emit(at);
+    if (code[at].op == Op::loop && layout.pass.has_masked_loop && !around_.pause) gather_early(at);
+  }
+}
+
+// For the same reason, the gathers of a solver's round go before its maths functions, where their places do not depend
+// on its other work.
+void Body::gather_early(int loop) {
+  constexpr std::size_t most_in_flight = 24;
+  const auto is_emitted = [&](int at) { return !values_[at].empty(); };
+  std::set<int> possible;
+  std::vector<int> gathers;
+  bool has_maths = false;
+  for (int at = loop + 1; !opens_block(code_[at].op) && code_[at].op != Op::end && code_[at].op != Op::write; ++at) {
+    const Instruction& it = code_[at];
+    has_maths |= it.op == Op::maths;
+    const auto is_possible = [&](int operand) {
+      return operand < 0 || is_emitted(operand) || possible.contains(operand);
+    };
+    if (is_ordered(it.op) || it.op == Op::maths || around_.skipped[at] ||
+        !std::ranges::all_of(it.operands, is_possible))
+      continue;
+    possible.insert(at);
+    if (it.op == Op::gather && gathers.size() * lanes_ < most_in_flight) gathers.push_back(at);
+  }
+  std::set<int> needed(gathers.begin(), gathers.end());
+  for (const int at : possible | std::views::reverse) {
+    if (needed.contains(at)) needed.insert(code_[at].operands.begin(), code_[at].operands.end());
+  }
+  for (const int at : needed) {
+    if (has_maths && at >= 0 && !is_emitted(at)) values_[at] = emit(at);
   }
 }
 

@@ -44,6 +44,7 @@ class Body {
   };
 
   Lanes emit(int at);
+  void gather_early(int loop);
   Lanes load(const formula::Instruction& instruction);
   Lanes reduce(const formula::Instruction& instruction);
   Lanes open_block(const formula::Instruction& opening);

@@ -1,5 +1,6 @@
 #include "routines/fits/solver.h"
 
+#include <deque>
 #include <map>
 
 #include "formula/limits.h"
@@ -104,6 +105,7 @@ class FitSolver {
   void run(const Array& results, const Array* covariance) {
     const i64 sums = text_.tallies() + text_.parameters + text_.pairs();
     i64 values = sums * (is_whole_ ? 1 : parts_ + 2) + 3 * i64{text_.parameters} + 3;
+    if (text_.is_large()) values += 2 * i64{text_.parameters} * (text_.parameters + 2);
     for (const PerSample& input : per_sample_) values += input.array.size() / fits_;
     const i64 most_bytes = context_.is_gpu() ? 320 << 20 : 64 << 20;
     const i64 most_fits = std::max<i64>(most_bytes / size_of(problem_.real) / values, 1);
@@ -128,7 +130,7 @@ class FitSolver {
 
   void share_out_samples() {
     const i64 samples = rows_ * columns_;
-    is_whole_ = text_.parameters <= most_parameters_in_registers && samples <= (fits_ >= 16384 ? 1024 : 256);
+    is_whole_ = !text_.is_large() && samples <= (fits_ >= 16384 ? 1024 : 256);
     const i64 each = std::clamp<i64>(fits_ * samples >> 17, std::max(32, 4 * text_.parameters), 256);
     const i64 wanted = is_whole_ ? 1 : ceil_div(samples, each);
     const i64 column_parts = std::max<i64>(std::min(columns_, wanted), 1);
@@ -193,8 +195,15 @@ class FitSolver {
     const auto keep = [&](const char* name, i64 size) { named[name] = Array(context_, problem_.real, {size, count}); };
     for (const char* name : {"kept_trial", "kept_best", "kept_scale", "kept_gradient"}) keep(name, text_.parameters);
     keep("kept_tally", text_.tallies());
-    keep("kept_curvature", text_.pairs());
+    keep("kept_curvature", text_.kept_pairs());
     keep("kept_numbers", 3);
+    if (text_.is_large()) {
+      for (const char* name : {"units", "sides", "metrics", "steps"}) keep(name, text_.parameters);
+      keep("findings", fit_findings.size());
+      const Dims matrices{text_.parameters, text_.parameters, count};
+      named["matrix"] = Array(context_, problem_.real, matrices);
+      named["inverse"] = named["factors"] = Array(context_, problem_.real, matrices);
+    }
     const std::string lines =
         text("over fit in 0..size(results, 1)\nresults[{}, fit] = {}\nresults[{}, fit] = -1\n{}",
              static_cast<int>(FitColumn::status), fit_is_running, static_cast<int>(FitColumn::iterations), starts_);
@@ -241,12 +250,15 @@ class FitSolver {
     }
     FitPass sums(context_, formula::Source::around(problem_.model.source, text_.partial_sums()), named);
     Formula add(context_, "totals = sum(partial, axis=2)", {{"totals", totals}, {"partial", partial}});
-    FitPass step(context_, formula::Source::of(text_.step_from_totals()), named);
+    std::deque<FitPass> step;
+    for (const std::string& lines : text_.step_from_totals())
+      step.emplace_back(context_, formula::Source::of(lines), named);
     repeat(named, problem_.most_iterations + 1, [&] {
       sums.run();
       add.run();
-      step.run();
+      for (FitPass& pass : step) pass.run();
     });
+    for (const std::string& lines : text_.ending()) FitPass(context_, formula::Source::of(lines), named).run();
   }
 
   const FitProblem& problem_;

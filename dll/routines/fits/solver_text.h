@@ -1,7 +1,9 @@
 // Joins the formulas in parts/ into those that solve one kind of fit.
 #pragma once
 
+#include <array>
 #include <string>
+#include <vector>
 
 #include "core/generated/fits.h"
 #include "core/type.h"
@@ -13,16 +15,25 @@ inline constexpr int fit_is_running = -1;
 
 inline constexpr int most_parameters_in_registers = 10;
 
+// Between the formulas of a large fit's step.
+inline constexpr std::array fit_findings{"is_better", "radius", "length", "decrement", "damping"};
+
 struct SolverText {
   // Both of these call `model`. With the first, each element takes `rounds` steps of one fit.
   std::string whole_fits() const;
   std::string partial_sums() const;
 
-  // One step of each fit, from the totals of its partial sums.
-  std::string step_from_totals() const;
+  // The formulas that take one step of each fit, from the totals of its partial sums.
+  std::vector<std::string> step_from_totals() const;
 
+  // The formulas that give the results, after the last step, if the steps themselves do not.
+  std::vector<std::string> ending() const;
+
+  // If so, each fit's matrices lie in memory.
+  bool is_large() const { return parameters > most_parameters_in_registers; }
   int tallies() const { return estimator == Estimator::huber ? 6 : 3; }
   int pairs() const { return parameters * (parameters + 1) / 2; }
+  int kept_pairs() const { return is_large() ? parameters : pairs(); }
 
   Type real;
   Estimator estimator;
