@@ -35,6 +35,8 @@ GRAFT_DECLARE_SIMD(ComputeLoop compute_loop(const formula::Instruction& instruct
                    void count_up(Type type, void* lanes, i64 first, i64 stride, int count);
                    void fill_lanes(void* lanes, i64 size, u64 bits, int count); LoadLoop load_loop(Type element);
                    StoreLoop store_loop(Type element);
+                   void store_complex(Type element, const void* reals, const void* imaginaries, std::byte* memory,
+                                      int count);
                    ReducerLoops reducer_loops(const formula::Reducer& reducer, bool wide);)
 
 }  // namespace graft::cpu

@@ -47,6 +47,12 @@ auto with_part(Type element, Body body) {
   return with_scalar(part_of(element), [&]<class T>(T) { return body(Part<T>()); });
 }
 
+// A loop is vectorised only for a stride that is a constant.
+template <i64... usual, class Body>
+void with_stride(i64 stride, Body body) {
+  if (!((stride == usual && (body(std::integral_constant<i64, usual>()), true)) || ...)) body(stride);
+}
+
 template <class P, class Offset, int parts>
 void gather(void* result, const Operands& operands, int lanes, i64 address) {
   const auto* from = reinterpret_cast<const typename P::Stored*>(address);
@@ -155,11 +161,11 @@ LoadLoop load_loop(Type element) {
       const auto* __restrict from = reinterpret_cast<const typename P::Stored*>(memory);
       if (stride == 0) {
         std::fill_n(to, count, P::read(*from));
-      } else if (stride == 1) {
-        for (int lane = 0; lane < count; ++lane) to[lane] = P::read(from[lane]);
-      } else {
-        for (int lane = 0; lane < count; ++lane) to[lane] = P::read(from[lane * stride]);
+        return;
       }
+      with_stride<1, 2, -1, -2, 3>(stride, [=](auto step) {
+        for (i64 lane = 0; lane < count; ++lane) to[lane] = P::read(from[lane * step]);
+      });
     };
   });
 }
@@ -169,14 +175,22 @@ StoreLoop store_loop(Type element) {
     return [](const void* lanes, std::byte* memory, i64 stride, int count) {
       const auto* from = static_cast<const typename P::Lane*>(lanes);
       auto* to = reinterpret_cast<typename P::Stored*>(memory);
-      if (stride == 1) {
-        for (int lane = 0; lane < count; ++lane) to[lane] = static_cast<typename P::Stored>(from[lane]);
-      } else {
-        for (int lane = 0; lane < (stride == 0 ? 1 : count); ++lane)
-          to[lane * stride] = static_cast<typename P::Stored>(from[lane]);
-      }
+      with_stride<1, -1>(stride, [=](auto step) {
+        for (i64 lane = 0, end = step == 0 ? 1 : count; lane < end; ++lane)
+          to[lane * step] = static_cast<typename P::Stored>(from[lane]);
+      });
     };
   });
+}
+
+void store_complex(Type element, const void* reals, const void* imaginaries, std::byte* memory, int count) {
+  const auto interleave = [=]<class T>(T* __restrict to) {
+    for (i64 lane = 0; lane < count; ++lane) {
+      to[2 * lane] = static_cast<const T*>(reals)[lane];
+      to[2 * lane + 1] = static_cast<const T*>(imaginaries)[lane];
+    }
+  };
+  element == Type::c64 ? interleave(reinterpret_cast<f32*>(memory)) : interleave(reinterpret_cast<f64*>(memory));
 }
 
 }  // namespace graft::cpu::GRAFT_ISA

@@ -212,11 +212,15 @@ void Machine::store() const {
     const i64 parts = formula::part_count(type);
     const StoreLoop loop = GRAFT_SIMD(store_loop)(type);
     std::byte* data = bound_.data(number);
-    for (int part = 0; part < parts; ++part) {
-      for (std::size_t run = 0; run < runs().size(); ++run) {
-        std::byte* to = data + (walk_.offset(run, number) * parts + part) * size_of(part_of(type));
-        loop(value(values[part], runs()[run].lane), to, walk_.stride(number) * parts, runs()[run].count);
+    for (std::size_t run = 0; run < runs().size(); ++run) {
+      const auto [lane, count, position] = runs()[run];
+      std::byte* to = data + walk_.offset(run, number) * size_of(type);
+      if (parts == 2 && walk_.stride(number) == 1) {
+        GRAFT_SIMD(store_complex)(type, value(values[0], lane), value(values[1], lane), to, count);
+        continue;
       }
+      for (int part = 0; part < parts; ++part)
+        loop(value(values[part], lane), to + part * size_of(part_of(type)), walk_.stride(number) * parts, count);
     }
   }
 }

@@ -57,6 +57,44 @@ Vector by_distance(const Vector& x, Function function) {
 }
 
 template <class T>
+struct Format {
+  using Bits = std::conditional_t<sizeof(T) == 4, u32, u64>;
+  static constexpr int fraction_bits = std::numeric_limits<T>::digits - 1,
+                       bias = std::numeric_limits<T>::max_exponent - 1;
+};
+
+template <class T>
+void exponents(void* result, const Operands& operands, int lanes, i64 detail) {
+  using F = Format<T>;
+  const auto* x = static_cast<const T*>(operands[0]);
+  for (int lane = 0; lane < lanes; ++lane) {
+    const auto field = static_cast<int>(std::bit_cast<typename F::Bits>(std::abs(x[lane])) >> F::fraction_bits);
+    T* to = static_cast<T*>(result) + lane;
+    if (field == 0 || field > 2 * F::bias) {
+      one_by_one<T>(to, {x + lane}, 1, detail);
+    } else {
+      *to = static_cast<T>(field - F::bias);
+    }
+  }
+}
+
+// A product with a power of two is rounded once, as ldexp's result is.
+template <class T>
+void scale_by_powers(void* result, const Operands& operands, int lanes, i64 detail) {
+  using F = Format<T>;
+  const auto *x = static_cast<const T*>(operands[0]), *power = static_cast<const T*>(operands[1]);
+  for (int lane = 0; lane < lanes; ++lane) {
+    T* to = static_cast<T*>(result) + lane;
+    if (std::abs(power[lane]) < F::bias && static_cast<T>(static_cast<int>(power[lane])) == power[lane]) {
+      *to = x[lane] * std::bit_cast<T>(static_cast<typename F::Bits>(static_cast<int>(power[lane]) + F::bias)
+                                       << F::fraction_bits);
+    } else {
+      one_by_one<T>(to, {x + lane, power + lane}, 1, detail);
+    }
+  }
+}
+
+template <class T>
 ComputeLoop loop_of(Maths function) {
   using Vector = xsimd::batch<T>;
   using Limits = std::numeric_limits<T>;
@@ -86,6 +124,8 @@ ComputeLoop loop_of(Maths function) {
     case Maths::log2: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log2(x); });
     case Maths::log10: return on_vectors<T>(positive, [](const Vector& x) { return xsimd::log10(x); });
     case Maths::log1p: return on_vectors<T>(above_minus_one, [](const Vector& x) { return xsimd::log1p(x); });
+    case Maths::logb: return exponents<T>;
+    case Maths::ldexp: return scale_by_powers<T>;
     default: return one_by_one<T>;
   }
 }

@@ -7,6 +7,7 @@
 
 #include "backend/fft.h"
 #include "core/error.h"
+#include "core/parallel.h"
 #include "routines/axis_blocks.h"
 #include "routines/formulas/formula.h"
 #include "routines/generated/fft.h"
@@ -111,9 +112,17 @@ void cosines_along(Array input, int kind, int axis, Scaling scaling, const Array
   const i64 n = output.shape[axis];
   const auto period = static_cast<f64>(kind == 1 ? 2 * (n - 1) : 2 * n);
   const f64 scale = scaling == Scaling::backward ? 1 : scaling == Scaling::ortho ? 1 / std::sqrt(period) : 1 / period;
-  const CosineLines lines{as_three_axes(input, axis, axis + 1), as_three_axes(output, axis, axis + 1), scale,
-                          scaling == Scaling::ortho ? std::numbers::sqrt2 : 1};
-  std::array{cosines_1, cosines_2, cosines_3, cosines_4}[kind - 1](lines);
+  const Array from = as_three_axes(input, axis, axis + 1), to = as_three_axes(output, axis, axis + 1);
+  // The CPU takes as many lines through all the steps as stay in its caches.
+  const i64 count = to.shape[0], cached = std::max<i64>((i64{thread_count()} << 16) / (n * to.shape[2]), 32);
+  const i64 step = output.context().is_gpu() ? count : cached;
+  for (i64 first = 0; first < count; first += step) {
+    const auto some = [&](const Array& lines) {
+      return lines.with(lines.sliced(0, first, std::min(step, count - first)));
+    };
+    std::array{cosines_1, cosines_2, cosines_3,
+               cosines_4}[kind - 1]({some(from), some(to), scale, scaling == Scaling::ortho ? std::numbers::sqrt2 : 1});
+  }
 }
 
 Array real_cosines(Array values, int kind, const Dims& axes, const Dims& shape, Scaling scaling) {

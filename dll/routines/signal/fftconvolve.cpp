@@ -1,8 +1,10 @@
 #include "core/error.h"
 #include "routines/formulas/formula.h"
 #include "routines/generated/fft.h"
+#include "routines/generated/signal.h"
 #include "routines/generated/signal_filters.h"
 #include "routines/result.h"
+#include "routines/rows.h"
 #include "routines/signal/lines.h"
 
 namespace graft::routines {
@@ -70,6 +72,11 @@ Array signal_fftconvolve(const Array& input, const Array& other, Extent extent, 
          to_text(input.shape), to_text(other.shape));
   }
   check_out(out, type, kept);
+  // One short kernel needs no transform as long as the data.
+  if (axes.size() == 1 && other.size() == other.shape[axes[0]] && input.shape[axes[0]] >= 16 * other.size()) {
+    const Array kernel = reshaped(dsp::as_type(other, type), {other.size()});
+    return convolve_1d(dsp::as_type(input, type), kernel, axes[0], extent, 1, out);
+  }
   Array sums = circular_convolution(input, other, axes, lengths, type);
   for (int axis = 0; axis < full.size(); ++axis)
     sums = dsp::part(sums, axis, (full[axis] - kept[axis]) / 2, kept[axis]);
