@@ -55,6 +55,16 @@ bool packs_are_aligned(const BoundPass& bound, int stream, i64 lanes) {
   return offsets % lanes == 0;
 }
 
+// A sum uses up its taps as they come, but a sorting network holds them all at once, for each element.
+f64 most_in_stencil(const formula::Pass& pass) {
+  const auto count = [&](Op op) {
+    return static_cast<f64>(std::ranges::count(pass.body, op, &formula::Instruction::op));
+  };
+  const f64 taps = count(Op::gather);
+  if (std::min(count(Op::min), count(Op::max)) > 1.5 * taps) return std::clamp(96 / taps, 1.0, 16.0);
+  return taps <= 50 ? 16 : 8;
+}
+
 // Each element that a thread takes is another copy of the code, which costs registers and time to compile. In a
 // loop it also lengthens the shortest launch, and most of all in f64, which a GeForce does slowly.
 i64 most_elements(const formula::Pass& pass, bool in_columns) {
@@ -68,7 +78,7 @@ i64 most_elements(const formula::Pass& pass, bool in_columns) {
                    : loops && in_columns         ? 800
                    : pass.has(Op::accumulate)    ? 800
                                                  : 400;
-  const f64 most = shares_loads ? (std::ranges::count(pass.body, Op::gather, &formula::Instruction::op) <= 50 ? 16 : 8)
+  const f64 most = shares_loads ? most_in_stencil(pass)
                    : in_columns ? (loops ? 8 : 4)
                                 : (loops || pass.has(Op::branch) ? 4 : 32);
   return static_cast<i64>(std::bit_floor(static_cast<u64>(std::clamp(room / (length + 1), 1.0, most))));

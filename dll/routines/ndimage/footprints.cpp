@@ -30,16 +30,14 @@ Array upload_offsets(Context& context, const std::vector<Dims>& offsets) {
   return upload_values(context, Type::i32, {std::ssize(offsets), offsets[0].size()}, list);
 }
 
-// Batcher's odd-even merge sort of v0, v1 and so on. The compiler drops what the median does not need. fmin passes over
-// a NaN and max keeps it, so NaN sorts last.
-std::string sorting_network(i64 count, bool has_nan) {
+// Batcher's odd-even merge sort of v0, v1 and so on. The compiler drops what the median does not need.
+std::string sorting_network(i64 count) {
   std::string steps;
   for (i64 run = 1; run < count; run *= 2) {
     for (i64 gap = run; gap > 0; gap /= 2) {
       for (i64 low = gap % run; low + gap < count; ++low) {
         if ((low - gap % run) % (2 * gap) >= gap || low / (2 * run) != (low + gap) / (2 * run)) continue;
-        steps +=
-            text("t = {2}(v{0}, v{1}); v{1} = max(v{0}, v{1}); v{0} = t\n", low, low + gap, has_nan ? "fmin" : "min");
+        steps += text("t = min(v{0}, v{1}); v{1} = max(v{0}, v{1}); v{0} = t\n", low, low + gap);
       }
     }
   }
@@ -157,9 +155,14 @@ Array AxisFootprint::median(const Array& input, Border border, f64 fill, const A
   if (list.size() > most_spelled_out) return median_by_bisection(input, border, fill, out);
   std::string formula;
   for (std::size_t k = 0; k < list.size(); ++k) formula += text("let v{} = {}\n", k, read_at(list[k]));
-  formula += text("let t = v0\n{}out[{}] = v{}", sorting_network(std::ssize(list), is_real(input.type)),
-                  own_subscripts(rank), list.size() / 2);
-  return run_on_window(formula, input, border, fill, nullptr, out);
+  formula +=
+      text("let t = v0\n{}out[{}] = v{}", sorting_network(std::ssize(list)), own_subscripts(rank), list.size() / 2);
+  if (!is_real(input.type)) return run_on_window(formula, input, border, fill, nullptr, out);
+  // Integer keys put NaN last at a third of the cost of comparing reals that may be NaN.
+  const Array keys = keys_of(input), medians(input.context(), keys.type, input.shape);
+  const Array fill_key = keys_of(filled_array(input.context(), input.type, {}, fill));
+  evaluate(with_border(formula, border), {{"input", keys}, {"fill", fill_key}}, &medians);
+  return values_of_keys(medians, input.type, false, out);
 }
 
 // The median's key is the highest that has no more than half of the keys below it. It is found bit by bit.
