@@ -1,5 +1,6 @@
 // Each reducer is a State with `of` (one value as a state), `merge` and `result`. Reals accumulate in f64.
 #include <algorithm>
+#include <xsimd/xsimd.hpp>
 
 #include "cpu/formulas/loops.h"
 #include "formula/graph/semantics.h"
@@ -108,26 +109,33 @@ void absorb(State& state, const T* values, const Second* seconds, int count) {
   state.merge(merged<State>(count, [&](int at) { return State::of(values[at], seconds[at]); }));
 }
 
-// The order does not matter, so the ways are folded in halves.
+// The order does not matter, and a value may be met twice.
 template <class T, bool largest>
 void absorb(Extreme<T, largest>& state, const T* values, const T* /*seconds*/, int count) {
-  constexpr int ways = 16;
-  using State = Extreme<T, largest>;
-  if (count < ways) return state.merge(merged<State>(count, [&](int at) { return State{values[at]}; }));
-  State partial[2 * ways];
-  const auto take = [&](int first, int at) {
-    for (int way = 0; way < ways; ++way) partial[first + way].merge({values[at + way]});
-  };
-  int at = 0;
-  for (; at + 2 * ways <= count; at += 2 * ways) {
-    for (int way = 0; way < 2 * ways; ++way) partial[way].merge({values[at + way]});
+  using Vector = xsimd::batch<T>;
+  constexpr int ways = 4, width = Vector::size;
+  if (count >= ways * width) {
+    const auto better = [](Vector a, Vector b) { return largest ? xsimd::max(a, b) : xsimd::min(a, b); };
+    std::array<Vector, ways> best;
+    best.fill(Vector(values[0]));
+    xsimd::batch_bool<T> has_nan(false);
+    for (int at = 0; at < count; at += ways * width) {
+      const T* first = values + std::min(at, count - ways * width);
+      for (int way = 0; way < ways; ++way) {
+        const Vector some = Vector::load_unaligned(first + std::ptrdiff_t{way} * width);
+        best[way] = better(best[way], some);
+        if constexpr (std::is_floating_point_v<T>) has_nan = has_nan | xsimd::isnan(some);
+      }
+    }
+    if (!xsimd::any(has_nan)) {
+      std::array<T, width> lanes;
+      better(better(best[0], best[1]), better(best[2], best[3])).store_unaligned(lanes.data());
+      T extreme = lanes[0];
+      for (const T lane : lanes) extreme = largest ? std::max(extreme, lane) : std::min(extreme, lane);
+      return state.merge({extreme});
+    }
   }
-  if (at + ways <= count) take(0, at);
-  take(ways, count - ways);
-  for (int half = ways; half > 0; half /= 2) {
-    for (int way = 0; way < half; ++way) partial[way].merge(partial[half + way]);
-  }
-  state.merge(partial[0]);
+  for (int at = 0; at < count; ++at) state.merge({values[at]});
 }
 
 // Positions matter only in the rare block that holds a contender.
@@ -136,14 +144,16 @@ void absorb(FirstExtreme<T, largest, Position>& state, const T* values, const Po
   Extreme<T, largest> block;
   absorb(block, values, values, count);
   if (state.extreme.beats(block)) return;
-  constexpr Position none = std::numeric_limits<Position>::max();
-  Position first = none;
-  for (int at = 0; at < count; ++at) {
-    const Position position = positions[at];
-    const Position candidate = block.beats({values[at]}) ? none : position;
-    first = candidate < first ? candidate : first;
-  }
-  state.merge({block, first});
+  // By bits, or the loop is not vectorised.
+  using Word = std::make_unsigned_t<Position>;
+  Word first = std::numeric_limits<Word>::max();
+  const auto search = [&](auto is_extreme) {
+    for (int at = 0; at < count; ++at)
+      first = std::min(first, static_cast<Word>(positions[at]) | (static_cast<Word>(is_extreme(values[at])) - 1));
+  };
+  const T best = block.best;
+  best == best ? search([best](T value) { return value == best; }) : search([](T value) { return value != value; });
+  state.merge({block, static_cast<Position>(first)});
 }
 
 // Two sums over the block are far cheaper than a merge for each value.
