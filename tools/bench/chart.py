@@ -22,10 +22,10 @@ def draw() -> None:
     for place, (ratio, colour) in enumerate(zip(ratios, colours)):
         axes.text(1.01, place, ratio, color=colour, fontsize=8, va="center", transform=axes.get_yaxis_transform())
     axes.scatter(list(map(float, targets)), names, marker="|", color="black", label="target", zorder=3)
-    ticks = [0.2, 0.5, 1, 2, 5, 10, 20]
+    ticks = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]
     axes.set(
         xscale="log",
-        xlim=(0.15, 25),
+        xlim=(0.1, 60),
         ylim=(len(names), -1),
         xlabel="The fastest peer's time over Graft's; orange is short of its target",
     )

@@ -36,6 +36,7 @@ class Kind:
     peer: Optional[Call] = None
     least_side: int = 3
     tolerance: float = 1e-3  # of the largest result
+    waits: bool = False  # so it would also wait for what holds the queue up, and is timed by the clock
 
 
 def _ndimage(module: Any) -> Any:
@@ -47,8 +48,9 @@ def _ndimage(module: Any) -> Any:
 
 
 def _image(name: str, ours: Call, peer: Call) -> Kind:
+    """SciPy truncates integers after each axis, which can cost it two levels in fifty."""
     return Kind(
-        name, lambda _, a: ours(a), "u1 u2 f4", peer=lambda xp, a: peer(_ndimage(xp), a), least_side=64, tolerance=0.03
+        name, lambda _, a: ours(a), "u1 u2 f4", peer=lambda xp, a: peer(_ndimage(xp), a), least_side=64, tolerance=0.04
     )
 
 
@@ -79,8 +81,8 @@ KINDS = (
         least_side=8,
     ),
     Kind("histogram", lambda xp, a: xp.histogram(a, 50, (0, 100))[0]),
-    Kind("masked values", lambda _, a: a[a > 70], torch=lambda t, a: a[a > 70]),
-    Kind("gathered rows", lambda xp, a: a[xp.arange(len(a)) * 7 % len(a)]),
+    Kind("masked values", lambda _, a: a[a > 70], torch=lambda t, a: a[a > 70], waits=True),
+    Kind("gathered rows", lambda xp, a: a[xp.arange(len(a)) * 7 % len(a)], waits=True),
     Kind("real FFT of rows", lambda xp, a: xp.fft.rfft(a), "f4 f8", lambda t, a: t.fft.rfft(a)),
     Kind("matrix by vector", lambda _, a: a @ a[0], "f4 f8", lambda t, a: a @ a[0]),
     Kind("vector by matrix", lambda _, a: a[:, 0] @ a, "f4 f8", lambda t, a: a[:, 0] @ a),
@@ -109,7 +111,12 @@ def _draw(kind: Kind, rng: np.random.Generator, module: Any) -> tuple[float, str
     peers: dict[str, Work] = {"NumPy or SciPy" if module is np else "CuPy": peer}
     if (by_torch := kind.torch) and module is not np and dtype != "u2":
         peers |= pytorch.work(lambda a: by_torch(__import__("torch"), a), theirs)
-    timer: Callable[[Work], float] = wall_time if module is np else lambda work: device_time(work, 3)
+
+    def timer(work: Work) -> float:
+        if module is np or kind.waits:
+            return wall_time(lambda: (work(), graft.wait()))
+        return device_time(work, 3)
+
     best, who = min((timer(work), who) for who, work in peers.items())
     own = timer(lambda: kind.call(graft, ours))
     return best / own, f"| {name} | {own:.4g} | {who} {best:.4g} | {best / own:.2f} |"

@@ -79,11 +79,21 @@ def _landscape(shape: tuple[int, ...], sigma: float) -> Any:
     return (smooth - smooth.mean()) / smooth.std()
 
 
-def _maze(shape: tuple[int, ...]) -> Any:
-    """One corridor that runs to and fro over the whole image."""
-    walls = np.zeros(shape, bool)
-    walls[1::4, :-1] = walls[3::4, 1:] = True
-    return ~walls
+def _maze_row(land: Any) -> Row:
+    """One corridor runs to and fro over the whole image. It may cost five times what an ordinary image does."""
+    corridor, entrance = np.ones(land.shape, "f4"), np.zeros(land.shape, "f4")
+    corridor[1::4, :-1] = corridor[3::4, 1:] = 0
+    entrance[0, 0] = 1
+
+    def time_of(seed: Any, mask: Any) -> float:
+        pair = graft.asarray(seed), graft.asarray(mask)
+        return wall_time(lambda: image.reconstruct(*pair).context.wait())
+
+    def times() -> Times:
+        check("The maze", image.reconstruct(entrance, corridor).numpy(), corridor)
+        return {"our ordinary image": time_of(land - 1, land)}
+
+    return Row("Reconstruction of a maze", lambda: time_of(entrance, corridor), times, 0.2)
 
 
 def _measured(library: Any, labels: Any) -> Any:
@@ -110,13 +120,14 @@ def _rows(shape: tuple[int, ...], volume_shape: tuple[int, ...]) -> Iterator[Row
         3,
         wrong=1e-3,
     )
-    corridor = _maze(shape).astype("f4")
-    entrance = np.zeros_like(corridor)
-    entrance[0, 0] = 1
-    for name, pair in ("Reconstruction", (land - 1, land)), ("Reconstruction of a maze", (entrance, corridor)):
-        yield _row(
-            name, image.reconstruct, lambda library, a, b: library.scikit("morphology").reconstruction(a, b), pair, 3
-        )
+    yield _row(
+        "Reconstruction",
+        image.reconstruct,
+        lambda library, a, b: library.scikit("morphology").reconstruction(a, b),
+        (land - 1, land),
+        3,
+    )
+    yield _maze_row(land)
     labels, count = ndimage.label(mask)
     yield _row(
         "Shape measures",

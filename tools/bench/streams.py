@@ -85,19 +85,17 @@ def _monitor() -> Row:
             cupy.asarray(sections, "f4"),
             cupy.asarray(taps, "f4"),
         )
-        their_state, recent = (
-            cupy.zeros((len(sections), 4, BLOCK[1]), "f4"),
-            cupy.zeros((len(history) + BLOCK[0], BLOCK[1]), "f4"),
-        )
+        their_state = cupy.zeros((len(sections), BLOCK[1], 4), "f4")
+        recent = cupy.zeros((BLOCK[1], len(history) + BLOCK[0]), "f4")
 
         def theirs() -> Any:
             their_raw.set(block)
-            band, their_state[...] = peer.sosfilt(their_sections, their_raw.astype("f4"), 0, their_state)
-            recent[: len(history)] = recent[BLOCK[0] :]
-            cupy.abs(band, out=recent[len(history) :])
-            slow = peer.upfirdn(their_taps, recent, 1, FACTOR, 0)[len(history) // FACTOR :][: BLOCK[0] // FACTOR]
-            rises = cupy.argwhere((slow[1:] >= FIRE) & (slow[:-1] < FIRE))
-            return rises.get(), peer.welch(slow, nperseg=SEGMENT, axis=0)[1].get()
+            band, their_state[...] = peer.sosfilt(their_sections, their_raw.T.astype("f4", "C"), zi=their_state)
+            recent[:, : len(history)] = recent[:, BLOCK[0] :]
+            cupy.abs(band, out=recent[:, len(history) :])
+            slow = peer.upfirdn(their_taps, recent, 1, FACTOR)[:, len(history) // FACTOR :][:, : BLOCK[0] // FACTOR]
+            rises = cupy.argwhere((slow[:, 1:] >= FIRE) & (slow[:, :-1] < FIRE))
+            return rises.get(), peer.welch(slow, nperseg=SEGMENT)[1].get().T
 
         for _ in range(3):
             result, expected = ours()[1], theirs()[1]
