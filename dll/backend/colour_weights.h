@@ -14,7 +14,8 @@ struct Recolouring {
   i32 unused;
 };
 
-GRAFT_ANYWHERE inline f32 grey_of(f32 red, f32 green, f32 blue) {
+template <class Real>
+GRAFT_ANYWHERE Real grey_of(Real red, Real green, Real blue) {
   return 0.299F * red + 0.587F * green + 0.114F * blue;
 }
 
@@ -33,7 +34,7 @@ struct Rgba {
 
   GRAFT_ANYWHERE void write(const Recolouring& how, T* pixel) const {
     if (how.target_channels == 1) {
-      *pixel = to_pixel<T>(grey_of(red, green, blue));
+      *pixel = to_pixel<T>(grey_of<f32>(red, green, blue));
       return;
     }
     pixel[how.target_red] = red;

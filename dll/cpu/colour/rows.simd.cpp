@@ -2,6 +2,7 @@
 #include "cpu/colour/rows.h"
 
 #include <bit>
+#include <xsimd/xsimd.hpp>
 
 #include "cpu/pixels.h"
 
@@ -41,7 +42,7 @@ void put_together(const Recolouring& how, const T* red, const T* green, const T*
                   T* __restrict pixels, i64 count) {
   if (how.target_channels == 1) {
     f32 greys[piece];
-    for (i64 i = 0; i < count; ++i) greys[i] = grey_of(red[i], green[i], blue[i]);
+    for (i64 i = 0; i < count; ++i) greys[i] = grey_of<f32>(red[i], green[i], blue[i]);
     constexpr Type type = sizeof(T) == 4        ? Type::f32
                           : sizeof(T) == 1      ? Type::u8
                           : std::is_signed_v<T> ? Type::i16
@@ -51,6 +52,35 @@ void put_together(const Recolouring& how, const T* red, const T* green, const T*
   const bool red_first = how.target_red == 0;
   (how.target_channels == 3 ? interleave<3, T> : interleave<4, T>)(red_first ? red : blue, green,
                                                                    red_first ? blue : red, alpha, pixels, count);
+}
+
+// Tells how many of the pixels it has done. Bytes are widened straight from where they lie.
+template <class T>
+i32 grey_at_once([[maybe_unused]] const Recolouring& how, [[maybe_unused]] const T* pixels, [[maybe_unused]] T* to,
+                 [[maybe_unused]] i32 count) {
+  i32 done = 0;
+#ifdef __AVX2__
+  if constexpr (std::is_same_v<T, u8>) {
+    using Reals = xsimd::batch<f32>;
+    const i64 channels = how.source_channels;
+    const auto picker = [&](int channel) {
+      const auto at = [&](int pixel) { return static_cast<int>(pixel * channels + channel) | ~0xFF; };
+      return _mm256_setr_epi32(at(0), at(1), at(2), at(3), at(0), at(1), at(2), at(3));
+    };
+    const __m256i red = picker(how.source_red), green = picker(1), blue = picker(2 - how.source_red);
+    f32 greys[piece];
+    for (; done + 10 <= count; done += 8) {
+      const auto four = [&](i64 first) { return reinterpret_cast<const __m128i*>(pixels + first * channels); };
+      const __m256i bytes = _mm256_loadu2_m128i(four(done + 4), four(done));
+      const auto plane = [bytes](__m256i order) {
+        return Reals(_mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, order)));
+      };
+      grey_of(plane(red), plane(green), plane(blue)).store_unaligned(greys + done);
+    }
+    round_pixels(greys, 1, Type::u8, to, done);
+  }
+#endif
+  return done;
 }
 
 // Calls body(planes, first column, count), with the plane of alpha opaque.
@@ -119,6 +149,8 @@ void recolour_row(const Image& source, const Recolouring& how, const Image& targ
       const T* from = source.row<T>(image, row) + first * how.source_channels;
       T* to = target.row<T>(image, row) + first * how.target_channels;
       if (how.source_channels == 1) return put_together<T>(how, from, from, from, planes[3], to, count);
+      const i32 done = how.target_channels == 1 ? grey_at_once(how, from, to, count) : 0;
+      from += done * how.source_channels, to += done, count -= done;
       (how.source_channels == 3 ? take_apart<3, T> : take_apart<4, T>)(from, planes[how.source_red], planes[1],
                                                                        planes[2 - how.source_red], planes[3], count);
       put_together<T>(how, planes[0], planes[1], planes[2], planes[3], to, count);

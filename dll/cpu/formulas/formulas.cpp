@@ -13,7 +13,7 @@
 namespace graft::cpu {
 namespace {
 
-constexpr i64 longest_line = 1 << 14;
+constexpr i64 longest_line = 1 << 14, tile_columns = 256;
 
 std::vector<formula::Store> stores_of_body(const formula::Pass& pass) {
   std::vector<formula::Store> stores = pass.stores;
@@ -41,12 +41,12 @@ class States {
  public:
   States(std::span<const ReducerLoops> reducers, i64 count) : reducers_(reducers), count_(count) {
     for (const ReducerLoops& reducer : reducers) {
-      reducer.reset(memory_.emplace_back(reducer.state_size * count).data(), count);
+      reducer.reset(memory_.emplace_back(ceil_div(reducer.state_size * count, sizeof(Vector))).data(), count);
     }
   }
 
   void* at(std::size_t reducer, i64 element) {
-    return memory_[reducer].data() + element * reducers_[reducer].state_size;
+    return reinterpret_cast<std::byte*>(memory_[reducer].data()) + element * reducers_[reducer].state_size;
   }
 
   void merge(States& other) {
@@ -56,9 +56,13 @@ class States {
   }
 
  private:
+  struct alignas(32) Vector {
+    std::byte bytes[32];
+  };
+
   std::span<const ReducerLoops> reducers_;
   i64 count_;
-  std::vector<std::vector<std::byte>> memory_;
+  std::vector<std::vector<Vector>> memory_;
 };
 
 i64 row_length_of(const Axes& axes) { return axes.shape.empty() ? 1 : axes.shape.back(); }
@@ -140,45 +144,66 @@ class Reduction {
   i64 tile_, splits_;
 };
 
-// A short fastest axis becomes the slowest, and each block of the other axes takes its positions in turn.
+// Whether an input lies closer along the last axis but one, and a row would push its cache lines out before their
+// reuse.
+bool reads_transposed(const BoundPass& bound) {
+  const int last = bound.kept.shape.size() - 1;
+  for (int stream = 0; stream < std::ssize(bound.pass.streams) && bound.kept.shape[last] > 2 * tile_columns; ++stream) {
+    const Dims& strides = bound.kept.strides[stream];
+    if (bound.pass.streams[stream].is_memory() && strides[last - 1] != 0 &&
+        std::abs(strides[last - 1]) < std::abs(strides[last]))
+      return true;
+  }
+  return false;
+}
+
+// An axis that is short or closest in memory becomes the slowest, and each block of the other axes takes its positions
+// in turn.
 struct Turns {
-  explicit Turns(const Axes& kept) : axes(kept) {
-    const int last = kept.shape.size() - 1;
-    if (last < 1 || !is_short_beside(kept.shape[last], kept.shape[last - 1])) return;
-    count = kept.shape[last];
-    const auto last_first = [last](Dims& dims) {
-      const i64 moved = dims[last];
-      dims = dims.without(last);
+  explicit Turns(const BoundPass& bound) : axes(bound.kept) {
+    const int last = axes.shape.size() - 1;
+    if (last < 1) return;
+    const bool is_short = is_short_beside(axes.shape[last], axes.shape[last - 1]);
+    if (!is_short && !reads_transposed(bound)) return;
+    const int turned = is_short ? last : last - 1;
+    count = axes.shape[turned];
+    const auto put_first = [turned](Dims& dims) {
+      const i64 moved = dims[turned];
+      dims = dims.without(turned);
       dims.insert(0, moved);
     };
-    last_first(axes.shape);
-    for (Dims& strides : axes.strides) last_first(strides);
+    put_first(axes.shape);
+    for (Dims& strides : axes.strides) put_first(strides);
+    is_tiled = !is_short;
   }
 
   Axes axes;
   i64 count = 1;
+  bool is_tiled = false;
 };
 
 void run_elements(const Compiled& compiled, const BoundPass& bound) {
-  const Turns turns(bound.kept);
+  const Turns turns(bound);
   const i64 each_turn = bound.kept.size() / turns.count;
   const i64 grain = std::max(grain_of(bound), Accumulators::least_elements(bound));
-  parallel_for(each_turn, ceil_div(grain, turns.count), [&](i64 first, i64 end) {
-    Machine machine(compiled.body, bound, nullptr, turns.axes);
-    Accumulators accumulators(bound, (end - first) * turns.count);
-    const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*, int lanes) {
-      accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]), operands[2],
-                              lanes);
-    };
-    for (int lanes = 0; first < end; first += lanes) {
-      lanes = machine.lanes_from(first, end);
-      for (i64 turn = 0; turn < turns.count; ++turn) {
-        machine.compute(turn * each_turn + first, lanes, accumulate);
-        machine.store();
-      }
-    }
-    accumulators.flush();
-  });
+  parallel_for(each_turn, round_up(ceil_div(grain, turns.count), turns.is_tiled ? tile_columns : 1),
+               [&](i64 first, i64 end) {
+                 Machine machine(compiled.body, bound, nullptr, turns.axes);
+                 Accumulators accumulators(bound, (end - first) * turns.count);
+                 const auto accumulate = [&](const formula::Instruction& instruction, const Operands& operands, void*,
+                                             int lanes) {
+                   accumulators.accumulate(instruction.source, operands[0], static_cast<const i32*>(operands[1]),
+                                           operands[2], lanes);
+                 };
+                 for (int lanes = 0; first < end; first += lanes) {
+                   lanes = machine.lanes_from(first, turns.is_tiled ? std::min(end, first + tile_columns) : end);
+                   for (i64 turn = 0; turn < turns.count; ++turn) {
+                     machine.compute(turn * each_turn + first, lanes, accumulate);
+                     machine.store();
+                   }
+                 }
+                 accumulators.flush();
+               });
 }
 
 // A block of lanes is some whole lines.

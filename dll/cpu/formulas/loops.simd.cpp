@@ -60,15 +60,23 @@ void gather(void* result, const Operands& operands, int lanes, i64 address) {
   const auto* valid = static_cast<const i32*>(operands[1]);
   auto* to = static_cast<typename P::Lane*>(result);
 
-  // Lanes that read neighbours, as those of a loop over rows do, need no gather.
+  // Lanes that read neighbours, as those of a loop over rows or of a stencil do, need no gather. Whatever lies between
+  // two valid ones can be read.
   using Unsigned = std::make_unsigned_t<Offset>;
   if (parts == 1 && lanes > 8 && Unsigned(offsets[lanes - 1]) - Unsigned(offsets[0]) == Unsigned(lanes - 1)) {
     Unsigned apart = 0;
-    for (int lane = 0; lane < lanes; ++lane)
-      apart |= (Unsigned(offsets[lane]) - Unsigned(offsets[0]) - Unsigned(lane)) | Unsigned(valid[lane] == 0);
-    for (int lane = 0, count = apart == 0 ? lanes : 0; lane < count; ++lane)
-      to[lane] = P::read(from[offsets[0] + i64{lane}]);
-    if (apart == 0) return;
+    for (int lane = 0; lane < lanes; ++lane) apart |= Unsigned(offsets[lane]) - Unsigned(offsets[0]) - Unsigned(lane);
+    if (apart == 0) {
+      int first = 0, end = lanes;
+      for (; first < end && valid[first] == 0; ++first) to[first] = 0;
+      for (; first < end && valid[end - 1] == 0; --end) to[end - 1] = 0;
+      const auto* start = first < end ? from + offsets[first] : from;
+      for (i64 lane = first; lane < end; ++lane) {
+        const typename P::Lane value = P::read(start[lane - first]);
+        to[lane] = valid[lane] ? value : 0;
+      }
+      return;
+    }
   }
   for (int lane = 0; lane < lanes; ++lane) to[lane] = valid[lane] ? P::read(from[i64{offsets[lane]} * parts]) : 0;
 }

@@ -1,5 +1,9 @@
 #include "cpu/geometry/blends.h"
 
+#include <bit>
+#include <cstring>
+#include <xsimd/xsimd.hpp>
+
 #include "cpu/pixels.h"
 
 namespace graft::cpu::GRAFT_ISA {
@@ -20,24 +24,30 @@ struct Place {
     return {static_cast<u32>(whole), fraction >= Real{0.5} ? 1U : 0U, static_cast<f32>(fraction)};
   }
 
-  // Of first + i * step in fixed point, for i below 256.
-  static Place along(i64 first, i64 step, u32 i) {
-    const auto part = [=](int shift, u32 mask) {
-      return (static_cast<u32>(first >> shift) & mask) + i * (static_cast<u32>(step >> shift) & mask);
-    };
-    const u32 low = part(0, 0xFFFF);
-    const u32 middle = part(16, 0xFFFF) + (low >> 16);
-    const auto fraction = static_cast<i32>((middle & 0xFFFF) << 15 | (low & 0xFFFF) >> 1);
-    return {part(32, ~0U) + (middle >> 16), middle >> 15 & 1, static_cast<f32>(fraction) * 0x1p-31F};
+  // Of first + i * step in fixed point.
+  static Place along(i64 first, const Footprints::Multiples& steps, i32 i) {
+    const u32 fraction = static_cast<u32>(first) + steps.fractions[i],
+              carry = fraction < static_cast<u32>(first) ? 1 : 0;
+    return {static_cast<u32>(first >> 32) + steps.wholes[i] + carry, fraction >> 31,
+            static_cast<f32>(static_cast<i32>(fraction >> 1)) * 0x1p-31F};
   }
 };
+
+void multiply_out(Footprints::Multiples& multiples, i64 step) {
+  if (multiples.step == step) return;
+  multiples.step = step;
+  for (u64 i = 0; i < most_picked; ++i) {
+    multiples.wholes[i] = static_cast<u32>(i * step >> 32);
+    multiples.fractions[i] = static_cast<u32>(i * step);
+  }
+}
 
 template <class Down, class Across>
 i32 locate(const Image& source, Footprints& __restrict footprints, Down row_of, Across column_of) {
   const i32 taps = footprints.taps;
   const auto first_tap = [taps](Place place) { return place.whole + (place.is_past_half & taps) - taps / 4; };
   const auto last_row = static_cast<u32>(source.rows() - taps);
-  const auto last_column = static_cast<u32>(source.columns() - taps);
+  const auto last_column = static_cast<u32>(source.columns() - taps - footprints.overread);
   const auto row_stride = static_cast<u32>(source.row_stride);
   const auto channels = static_cast<u32>(source.channels);
   i32 outside = 0;
@@ -116,17 +126,59 @@ void mix_converted(const Footprints& footprints, const Converted<Taps>& values, 
   }
 }
 
+// The 4 bytes at each corner. There may be more, up to a multiple of 8.
+template <class T>
+void gather_words(const T* origin, const Footprints& footprints, u32* words) {
+#ifdef __AVX2__
+  for (i32 i = 0; i < footprints.count; i += 8) {
+    const __m256i corners = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(footprints.corners + i));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(words + i),
+                        _mm256_i32gather_epi32(reinterpret_cast<const int*>(origin), corners, sizeof(T)));
+  }
+#else
+  for (i32 i = 0; i < footprints.count; ++i) std::memcpy(words + i, origin + footprints.corners[i], sizeof(u32));
+#endif
+}
+
 }  // namespace
+
+void blend_in_place(const Image& source, const void* origin, const Footprints& footprints, void* out) {
+  f32 sums[most_picked];
+  with_pixel_type(source.type, [&]<class T>(T) {
+    constexpr int parts = sizeof(T) == 4 ? 2 : 1;
+    u32 words[2][parts][most_picked];
+    for (int y = 0; y < 2; ++y) {
+      for (int x = 0; x < parts; ++x)
+        gather_words(static_cast<const T*>(origin) + y * source.row_stride + x, footprints, words[y][x]);
+    }
+    for (i32 i = 0, count = footprints.count; i < count; ++i) {
+      sums[i] = mix<Rule<T>>(
+          Blend<2>::at(0, footprints.down[i], 0), Blend<2>::at(0, footprints.across[i], 0), [&](int y, int x) {
+            if constexpr (parts == 2) {
+              return std::bit_cast<f32>(words[y][x][i]);
+            } else {
+              // Shifted up and down again, so that it stays 32 bits wide.
+              constexpr int bits = 8 * sizeof(T);
+              using Word = std::conditional_t<std::is_signed_v<T>, i32, u32>;
+              return static_cast<f32>(
+                  static_cast<i32>(static_cast<Word>(words[y][0][i] << (32 - bits * (x + 1))) >> (32 - bits)));
+            }
+          });
+    }
+  });
+  round_pixels(sums, 1, source.type, out, footprints.count);
+}
 
 i32 locate_footprints(const Image& source, const Mapping& mapping, i32 row, i32 first, Footprints& footprints) {
   if (mapping.kind == Mapping::Kind::f32_maps) return locate_by_maps<f32>(source, mapping, row, first, footprints);
   if (mapping.kind == Mapping::Kind::f64_maps) return locate_by_maps<f64>(source, mapping, row, first, footprints);
   if (mapping.kind == Mapping::Kind::affine) {
     const Position at = mapping.affine_at(row, first);
-    const Position step = mapping.across;
+    multiply_out(footprints.of_rows, mapping.across.row);
+    multiply_out(footprints.of_columns, mapping.across.column);
     return locate(
-        source, footprints, [=](i32 i) { return Place::along(at.row, step.row, i); },
-        [=](i32 i) { return Place::along(at.column, step.column, i); });
+        source, footprints, [at, &footprints](i32 i) { return Place::along(at.row, footprints.of_rows, i); },
+        [at, &footprints](i32 i) { return Place::along(at.column, footprints.of_columns, i); });
   }
   const f64* const m = mapping.matrix;
   f64 rows[most_picked];

@@ -28,9 +28,9 @@ void pick_footprints(const std::byte* origin, i64 row_stride, Footprints& footpr
   for (; i < footprints.count; ++i) pick(i);
 }
 
-bool can_pick_from(const Image& pixels, i32 taps) {
+bool can_pick_from(const Image& pixels, i32 taps, i32 overread) {
   const i64 span = pixels.height * std::abs(pixels.row_stride) + pixels.width * pixels.channels;
-  return pixels.height >= taps && pixels.width >= taps && span <= std::numeric_limits<i32>::max();
+  return pixels.height >= taps && pixels.width >= taps + overread && span <= std::numeric_limits<i32>::max();
 }
 
 bool sees_only_fill(const Surface& surface, Position position) {
@@ -47,10 +47,14 @@ void warp_run(const Surface& source, const T* origin, const Mapping& mapping, i3
   static constexpr std::array by_channels{pick_footprints<Taps, size, 1>, pick_footprints<Taps, size, 2>,
                                           pick_footprints<Taps, size, 3>, pick_footprints<Taps, size, 4>};
   const Image& pixels = source.pixels;
-  const i32 outside = can_pick_from(pixels, Taps)
+  const bool is_read_in_place = Taps == 2 && pixels.channels == 1;
+  footprints.overread = is_read_in_place && size == 1 ? 2 : 0;
+  const i32 outside = can_pick_from(pixels, Taps, footprints.overread)
                           ? GRAFT_SIMD(locate_footprints)(pixels, mapping, row, first, footprints)
                           : footprints.count;
-  if (outside < footprints.count) {
+  if (outside < footprints.count && is_read_in_place) {
+    GRAFT_SIMD(blend_in_place)(pixels, origin, footprints, out);
+  } else if (outside < footprints.count) {
     by_channels[pixels.channels - 1](reinterpret_cast<const std::byte*>(origin), pixels.row_stride, footprints,
                                      reinterpret_cast<std::byte*>(out));
     if (Taps > 1) GRAFT_SIMD(blend_footprints)(source, footprints, out);
