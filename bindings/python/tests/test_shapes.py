@@ -31,6 +31,13 @@ def test_the_score_is_the_visible_share(setting: str) -> None:
     assert found[4] == pytest.approx(0.7, abs=0.05)
 
 
+def test_a_slender_part_is_found_with_an_end_outside_the_frame() -> None:
+    model, random = image.ShapeModel(parts.template("wire")), np.random.default_rng(1)
+    for _ in range(11):
+        frame, pose = parts.trial("wire", "cut", random)
+        assert max(parts.errors(model.find(frame).numpy()[0], pose)) < 0.15
+
+
 def test_a_keyway_decides_a_round_parts_angle() -> None:
     model, random = image.ShapeModel(parts.template("washer")), np.random.default_rng(5)
     for _ in range(3):

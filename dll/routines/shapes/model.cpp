@@ -19,6 +19,9 @@ constexpr i64 fewest_edges = 8;
 constexpr f64 top_radius = 10;
 constexpr i64 top_edges = 32;
 
+// A part that would be narrower than this there looks like any line, and starts one level lower.
+constexpr f64 top_breadth = 8;
+
 // Neighbouring poses differ by this many pixels of the top level, at the part's rim.
 constexpr f64 pose_spacing = 1.25;
 
@@ -132,6 +135,12 @@ void check_edge_count(i64 count) {
 
 int highest_level(f64 radius) { return std::max(0, std::ilogb(std::max(radius, 1.0) / top_radius)); }
 
+int highest_level(std::span<const Edge> edges, f64 scale) {
+  const int level = highest_level(scale * radius_of(edges, centroid_of(edges)));
+  const Rectangle box = smallest_rectangle(edges);
+  return level - (std::ldexp(scale * std::min(box.height, box.width), -level) < top_breadth ? 1 : 0);
+}
+
 Steps steps_between(f64 least, f64 greatest, f64 radius) {
   return {least, greatest, 1 + static_cast<i64>(std::ceil((greatest - least) * radius / pose_spacing))};
 }
@@ -167,7 +176,7 @@ std::shared_ptr<ShapeModel> shape_model_create(const Array& pattern, const Array
   // A mask or a wide margin makes the part smaller than its pattern, and a fine one fades on the way up.
   const std::vector<Edge> finest = source->edges(0);
   check_edge_count(std::ssize(finest));
-  const int highest = highest_level(least_scale * radius_of(finest, centroid_of(finest)));
+  const int highest = highest_level(finest, least_scale);
   for (; top > 0 && (top > highest || std::ssize(source->edges(top)) < top_edges); --top) {
     source.emplace(pattern, mask, top - 1);
   }
