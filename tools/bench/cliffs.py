@@ -113,9 +113,11 @@ def _draw(kind: Kind, rng: np.random.Generator, module: Any) -> tuple[float, str
         peers |= pytorch.work(lambda a: by_torch(__import__("torch"), a), theirs)
 
     def timer(work: Work) -> float:
-        if module is np or kind.waits:
-            return wall_time(lambda: (work(), graft.wait()))
-        return device_time(work, 3)
+        def to_its_end() -> None:
+            work()
+            graft.wait()
+
+        return wall_time(to_its_end) if module is np or kind.waits else device_time(work, 3)
 
     best, who = min((timer(work), who) for who, work in peers.items())
     own = timer(lambda: kind.call(graft, ours))
