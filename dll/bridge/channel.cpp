@@ -10,7 +10,7 @@ namespace graft::bridge {
 // It starts as zeros: the proxy's turn, and nobody asleep.
 struct Channel::Header {
   std::atomic<u32> turn, length;
-  std::array<std::atomic<u32>, 2> asleep;  // by side
+  std::array<std::atomic<u32>, 2> asleep, core;  // by side; a core is counted from 1, and is where it last waited
 };
 
 Channel::Channel(i64 size) : side_(Side::proxy), memory_(size) {}
@@ -38,12 +38,18 @@ void Channel::send(const Writer& message) {
   if (header().asleep[other] != 0) wake_[other].raise();
 }
 
+// On a busy machine both sides come to share a core, where spinning only keeps the other from answering.
+bool Channel::shares_core() const {
+  const auto own = static_cast<u32>(side_);
+  return (header().core[own] = platform::current_core() + 1) == header().core[1 - own];
+}
+
 std::optional<Reader> Channel::receive(const platform::Process& other, int milliseconds) {
   const auto own = static_cast<u32>(side_);
   const auto is_own_turn = [&] { return header().turn == own; };
   // A round trip takes under a microsecond if the other side is spinning, and tens if it must be woken. The host often
   // waits for a frame's work, as the driver itself would by spinning.
-  if (!spin_until(is_own_turn, side_ == Side::proxy ? 2000 : 500)) {
+  if (!spin_until(is_own_turn, 0) && (shares_core() || !spin_until(is_own_turn, side_ == Side::proxy ? 2000 : 500))) {
     header().asleep[own] = 1;
     while (!is_own_turn()) {
       if (!wake_[own].wait(other, milliseconds)) return std::nullopt;

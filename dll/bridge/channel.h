@@ -38,6 +38,7 @@ class Channel {
  private:
   struct Header;
   Header& header() const;
+  bool shares_core() const;
 
   Side side_;
   platform::SharedMemory memory_;

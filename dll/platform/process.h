@@ -76,6 +76,9 @@ class SharedMemory {
   std::size_t size_;
 };
 
+// The processor that runs this thread now.
+std::uint32_t current_core();
+
 // The full path of a file beside this library, as UTF-8.
 std::string path_beside_library(const std::string& file);
 

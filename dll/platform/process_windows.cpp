@@ -47,6 +47,8 @@ SystemError::SystemError(const std::string& action)
 
 void CloseHandle::operator()(void* handle) const noexcept { ::CloseHandle(handle); }
 
+std::uint32_t current_core() { return GetCurrentProcessorNumber(); }
+
 std::string path_beside_library(const std::string& file) { return narrow(beside_library(file)); }
 
 Process Process::start_beside_library(const std::string& file, const std::string& arguments) {
