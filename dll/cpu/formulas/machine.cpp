@@ -113,7 +113,7 @@ void Machine::load(int at) {
   sameness_[at] = Sameness::none;
   // Read where it lies, unless one store could change what a later one is to write.
   const bool is_ready = stream.is_memory() && stream.type == step.instruction.type && stream.type != Type::boolean;
-  if (is_ready && stride == 1 && runs().size() == 1 && program_.stored_parts <= 1) {
+  if (is_ready && program_.stored_parts <= 1 && walk_.is_unbroken(number)) {
     values_[at] = data + walk_.offset(0, number) * size_of(stream.type);
     return;
   }

@@ -87,16 +87,27 @@ struct Deviations {
   f64 result(i64 /*part*/) const { return squares; }
 };
 
+constexpr int stretch = 32;
+
+// For a later stretch. The processor's own prefetching stops at each page, and a loop that widens its values is too
+// long to run far ahead.
+template <class T>
+void prefetch_after(const T* values) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(values) + 2048;
+  for (std::size_t byte = 0; byte < stretch * sizeof(T); byte += 64)
+    _mm_prefetch(std::bit_cast<const char*>(ahead + byte), _MM_HINT_T0);
+}
+
 // Several states take turns, so that the loop vectorises and keeps one fixed order of rounding.
-template <class State, class Make>
-State merged(int count, Make state_at) {
-  constexpr int ways = 32;
+template <class State, class T, class Make>
+State merged(const T* values, int count, Make state_at) {
   State total;
   int at = 0;
-  if (count >= ways) {
-    std::array<State, ways> partial{};
-    for (; at + ways <= count; at += ways) {
-      for (int way = 0; way < ways; ++way) partial[way].merge(state_at(at + way));
+  if (count >= stretch) {
+    std::array<State, stretch> partial{};
+    for (; at + stretch <= count; at += stretch) {
+      prefetch_after(values + at);
+      for (int way = 0; way < stretch; ++way) partial[way].merge(state_at(at + way));
     }
     for (const State& state : partial) total.merge(state);
   }
@@ -106,7 +117,7 @@ State merged(int count, Make state_at) {
 
 template <class State, class T, class Second>
 void absorb(State& state, const T* values, const Second* seconds, int count) {
-  state.merge(merged<State>(count, [&](int at) { return State::of(values[at], seconds[at]); }));
+  state.merge(merged<State>(values, count, [&](int at) { return State::of(values[at], seconds[at]); }));
 }
 
 // The order does not matter, and a value may be met twice.
@@ -161,9 +172,21 @@ template <class T>
 void absorb(Deviations<T>& state, const T* values, const T* /*seconds*/, int count) {
   using Sum = Total<f64, false>;
   const auto first = static_cast<f64>(values[0]);
-  const f64 mean = first + merged<Sum>(count, [&](int at) { return Sum{values[at] - first}; }).total / count;
-  const Sum squares = merged<Sum>(count, [&](int at) { return Sum{(values[at] - mean) * (values[at] - mean)}; });
+  const f64 mean = first + merged<Sum>(values, count, [&](int at) { return Sum{values[at] - first}; }).total / count;
+  const Sum squares =
+      merged<Sum>(values, count, [&](int at) { return Sum{(values[at] - mean) * (values[at] - mean)}; });
   state.merge({static_cast<f64>(count), mean, squares.total});
+}
+
+template <class State>
+void absorb_each(State* __restrict states, const typename State::Value* values, const typename State::Second* seconds,
+                 int count) {
+  int at = 0;
+  for (; at + stretch <= count; at += stretch) {
+    prefetch_after(values + at);
+    for (int lane = at; lane < at + stretch; ++lane) states[lane].merge(State::of(values[lane], seconds[lane]));
+  }
+  for (; at < count; ++at) states[at].merge(State::of(values[at], seconds[at]));
 }
 
 template <class State>
@@ -177,10 +200,7 @@ ReducerLoops loops_of() {
         absorb(*static_cast<State*>(state), static_cast<Value*>(values), static_cast<Second*>(seconds), count);
       },
       [](void* states, const void* values, const void* seconds, int count) {
-        for (int at = 0; at < count; ++at) {
-          static_cast<State*>(states)[at].merge(
-              State::of(static_cast<Value*>(values)[at], static_cast<Second*>(seconds)[at]));
-        }
+        absorb_each(static_cast<State*>(states), static_cast<Value*>(values), static_cast<Second*>(seconds), count);
       },
       [](void* states, const void* others, i64 count) {
         for (i64 at = 0; at < count; ++at) static_cast<State*>(states)[at].merge(static_cast<const State*>(others)[at]);

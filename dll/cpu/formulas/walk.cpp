@@ -24,6 +24,13 @@ void Walk::seek(i64 position) {
   }
 }
 
+bool Walk::is_unbroken(int stream) const {
+  for (std::size_t run = 1; run < runs_.size(); ++run) {
+    if (offset(run, stream) != offset(0, stream) + runs_[run].lane) return false;
+  }
+  return stride(stream) == 1;
+}
+
 void Walk::cover(i64 first, int count) {
   if (first != position_) seek(first);
   runs_.clear();

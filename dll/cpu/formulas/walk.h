@@ -23,6 +23,9 @@ class Walk {
   i64 row_length() const { return axes_.front().size; }
   i64 stride(int stream) const { return axes_.front().strides[stream]; }
 
+  // Whether the block's elements follow each other in that stream.
+  bool is_unbroken(int stream) const;
+
  private:
   struct Axis {
     i64 size;
