@@ -23,6 +23,25 @@ def test_subscripts_read_zero_outside() -> None:
         assert_same(result, np.where(inside, host.T[::-2][rows % 5, columns % 7], dtype.type(0)))
 
 
+@pytest.mark.parametrize("dtype", ["u1", "f2", "f4", "i8", "c8"])
+def test_subscripts_that_rise_along_long_rows(dtype: str) -> None:
+    host, x = sample((3, 3000), np.dtype(dtype)), np.arange(3000)
+    for shift in 0, 1, -1, 1500, -2999, 3000, 2**31 - 1500, -(2**31):
+        for text, columns in {
+            "x + shift": x + shift,
+            "shift + x - 2": x + shift - 2,
+            "shift - x": shift - x,
+            "min(x + 1, shift)": np.minimum(x + 1, shift),
+            "max(x - 1, shift)": np.maximum(x - 1, shift),
+            "x + x + shift": 2 * x + shift,
+        }.items():
+            a = graft.asarray(host)
+            graft.eval(f"out[y, x] = a[y - 1, {text}]", a=a, shift=shift, out=a)
+            expected = np.zeros_like(host)
+            expected[1:] = np.where((columns >= 0) & (columns < 3000), host[:2, columns % 3000], host.dtype.type(0))
+            assert_same(a, expected)
+
+
 def test_subscripts_that_overflow_32_bits_stay_outside() -> None:
     ones, out = graft.ones(8, "u1"), graft.empty(8, "u1")
     for scale, offset in (2**32, 0), (1, 2**32), (2**31, 0), (-(2**32), 0), (2**61, 0), (0, 3):

@@ -53,7 +53,7 @@ Machine::Machine(const Program& program, const BoundPass& bound, const Axes* out
   for (const Step& step : program.steps) {
     const formula::Instruction& instruction = step.instruction;
     values_.push_back(place(step));
-    sameness_.push_back(instruction.varies ? Sameness::none : Sameness::known);
+    lanes_.push_back({instruction.varies ? Course::any : Course::level});
     if (instruction.op > Op::uniform) continue;
     broadcast(step, instruction.op == Op::constant ? instruction.detail : bound.uniform(instruction.source), capacity_);
   }
@@ -75,26 +75,69 @@ void Machine::broadcast(const Step& step, u64 bits, int lanes) const {
 }
 
 void Machine::spread(int at, int lanes) {
-  if (at < 0 || sameness_[at] != Sameness::first_lane) return;
+  if (at < 0 || lanes_[at].is_spread) return;
   const Step& step = program_.steps[at];
+  lanes_[at].is_spread = true;
+  if (lanes_[at].course == Course::rising) return GRAFT_SIMD(count_up)(Type::i32, place(step), integer(at), 1, lanes);
   u64 bits = 0;
   std::memcpy(&bits, place(step), sizeof bits);
   GRAFT_SIMD(fill_lanes)(place(step), lane_size(step.instruction.type), bits, lanes);
-  sameness_[at] = Sameness::known;
+}
+
+// Of a pure step. Only an i32 rises, and it may wrap.
+Machine::Course Machine::course_of(const formula::Instruction& instruction, int lanes) const {
+  const auto [a, b, c] = instruction.operands;
+  const auto goes = [&](int operand) { return operand < 0 ? Course::level : lanes_[operand].course; };
+  const Course first = goes(a), second = goes(b);
+  if (first == Course::any || second == Course::any || goes(c) != Course::level) return Course::any;
+  if (first == second) return first == Course::level ? first : Course::any;
+  if (instruction.op == Op::add) return Course::rising;
+  if (first != Course::rising) return Course::any;
+  const i64 low = integer(a), high = low + lanes - 1;
+  switch (instruction.op) {
+    case Op::subtract: return Course::rising;
+    case Op::below: return low >= 0 && high < integer(b) ? Course::level : Course::any;
+    case Op::min: return high <= integer(b) ? Course::rising : Course::any;
+    case Op::max: return low >= integer(b) && high <= INT32_MAX ? Course::rising : Course::any;
+    default: return Course::any;
+  }
 }
 
 // Tells how many lanes the step must compute, and readies its operands for that.
 int Machine::lanes_to_compute(int at, int lanes) {
   const Step& step = program_.steps[at];
-  const auto [a, b, c] = step.instruction.operands;
-  const auto is_same = [&](int operand) { return operand < 0 || sameness_[operand] != Sameness::none; };
   if (step.is_pure) {
-    const bool has_one_value = is_same(a) && is_same(b) && is_same(c);
-    sameness_[at] = has_one_value ? Sameness::first_lane : Sameness::none;
-    if (has_one_value) return 1;
+    const Course course = course_of(step.instruction, lanes);
+    lanes_[at] = {course, course == Course::any};
+    if (course != Course::any) return 1;
   }
-  for (const int operand : {a, b, c}) spread(operand, lanes);
+  for (const int operand : step.instruction.operands) spread(operand, lanes);
   return lanes;
+}
+
+// Whether elements can be read where they lie. Not if one store could change what a later one is to write.
+bool Machine::lies_ready(const Step& step, Type stored) const {
+  return stored == step.instruction.type && stored != Type::boolean && program_.stored_parts <= 1;
+}
+
+// Carries out a gather if its lanes are all valid, and read neighbours.
+bool Machine::reads_stretch(int at, int lanes) {
+  const Step& step = program_.steps[at];
+  const int offsets = step.instruction.operands[0], valid = step.instruction.operands[1];
+  values_[at] = place(step);
+  if (lanes_[offsets].course != Course::rising || lanes_[valid].course != Course::level || integer(valid) == 0)
+    return false;
+  const View& array = bound_.gathered(step.instruction.source);
+  const i64 parts = formula::part_count(array.type);
+  const std::byte* first =
+      array.data + (integer(offsets) * parts + step.instruction.detail) * size_of(part_of(array.type));
+  lanes_[at] = {};
+  if (lies_ready(step, array.type)) {
+    values_[at] = first;
+  } else {
+    step.load(place(step), first, parts, lanes);
+  }
+  return true;
 }
 
 int Machine::lanes_from(i64 first, i64 end) const {
@@ -110,16 +153,15 @@ void Machine::load(int at) {
   const formula::Stream& stream = bound_.pass.streams[number];
   const i64 stride = walk_.stride(number);
   const std::byte* data = bound_.data(number);
-  sameness_[at] = Sameness::none;
-  // Read where it lies, unless one store could change what a later one is to write.
-  const bool is_ready = stream.is_memory() && stream.type == step.instruction.type && stream.type != Type::boolean;
-  if (is_ready && program_.stored_parts <= 1 && walk_.is_unbroken(number)) {
+  lanes_[at] = {};
+  if (stream.is_memory() && lies_ready(step, stream.type) && walk_.is_unbroken(number)) {
     values_[at] = data + walk_.offset(0, number) * size_of(stream.type);
     return;
   }
   values_[at] = place(step);
-  const bool is_single = stride == 0 && runs().size() == 1;
-  if (is_single) sameness_[at] = Sameness::first_lane;
+  const bool rises = stride == 1 && !stream.is_memory() && stream.type == Type::i32;
+  const bool is_single = (stride == 0 || rises) && runs().size() == 1;
+  if (is_single) lanes_[at] = {rises ? Course::rising : Course::level, false};
   for (std::size_t run = 0; run < runs().size(); ++run) {
     const int lane = runs()[run].lane, count = is_single ? 1 : runs()[run].count;
     void* lanes = place(step) + lane * lane_size(step.instruction.type);
@@ -168,6 +210,7 @@ void Machine::compute(i64 first, int lanes, const Outside& outside) {
     const formula::Instruction& instruction = step.instruction;
     const auto [a, b, c] = instruction.operands;
     const Operands operands{a < 0 ? nullptr : values_[a], b < 0 ? nullptr : values_[b], c < 0 ? nullptr : values_[c]};
+    if (instruction.op == Op::gather && reads_stretch(at, lanes)) continue;
     const int count = step.compute != nullptr && !instruction.varies ? 1 : lanes_to_compute(at, lanes);
     if (step.compute) {
       i64 detail = instruction.detail;

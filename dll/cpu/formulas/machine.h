@@ -30,8 +30,13 @@ class Machine {
  private:
   using Step = Program::Step;
 
-  // Whether a step has one value in this block, as a row's index has. That is computed once, and spread when needed.
-  enum class Sameness : u8 { none, first_lane, known };
+  // How a step's lanes go in this block. A row's index has one value, and a column's rises by one from lane to lane.
+  // Such a step is computed for its first lane, and spread when the others are needed.
+  enum class Course : u8 { any, level, rising };
+  struct Lanes {
+    Course course = Course::any;
+    bool is_spread = true;
+  };
 
   // An odd number of cache lines, so that registers which are half used still spread over the whole cache.
   i64 pitch() const { return i64{capacity_} * 8 + 64; }
@@ -39,7 +44,10 @@ class Machine {
   i64 integer(int step) const;
   void load(int at);
   void spread(int at, int lanes);
+  Course course_of(const formula::Instruction& instruction, int lanes) const;
   int lanes_to_compute(int at, int lanes);
+  bool lies_ready(const Step& step, Type stored) const;
+  bool reads_stretch(int at, int lanes);
   void use_table(const Step& step, int lanes) const;
   bool enters(int block, int lanes) const;
   void broadcast(const Step& step, u64 bits, int lanes) const;
@@ -51,7 +59,7 @@ class Machine {
   std::unique_ptr<std::byte[]> memory_;
   std::byte* registers_;
   std::vector<const void*> values_;  // by step: its register, or the array itself
-  std::vector<Sameness> sameness_;   // by step
+  std::vector<Lanes> lanes_;         // by step
 };
 
 }  // namespace graft::cpu

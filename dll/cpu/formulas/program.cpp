@@ -20,6 +20,7 @@ Program::Program(const formula::Pass& pass, const formula::Code& planned, std::v
     Step& step = steps.emplace_back(Step{instruction});
     step.end = structure.end[steps.size() - 1];
     if (op == Op::load) step.load = GRAFT_SIMD(load_loop)(pass.streams[instruction.source].type);
+    if (op == Op::gather) step.load = GRAFT_SIMD(load_loop)(pass.gathered[instruction.source].type);
     if (op == Op::gather || op == Op::fetch || op == Op::put)
       step.compute = (op == Op::put ? GRAFT_SIMD(put_loop) : GRAFT_SIMD(gather_loop))(
           pass.gathered[instruction.source].type, pass.wide);
