@@ -18,8 +18,8 @@ for sanitisers in ${1:-address,undefined thread}; do
     -DCMAKE_CXX_FLAGS="-fsanitize=$sanitisers -fno-sanitize-recover=all"
   cmake --build "$folder" --parallel "$(nproc)" --target graft graft-tests stand-in-driver | quietly
   tests=(setarch -R "$folder/graft-tests")
-  # TSan's own frames and thread storage overflow the small stack.
-  logged "${tests[@]}" "~[.]$([[ $sanitisers != thread ]] || echo '~*256 KiB*')"
+  # The sanitisers' larger frames and their thread storage overflow the small stack.
+  logged "${tests[@]}" '~[.]~*256 KiB*'
   logged "${tests[@]}" '[.race]'
   LD_LIBRARY_PATH=$folder/stand-in logged "${tests[@]}" '[.stand-in]'
 done
