@@ -10,6 +10,8 @@ source tools/suite.sh
 
 # With it, the leak check crashes on the thread-local storage of a library that was loaded at run time.
 export ASAN_OPTIONS=intercept_tls_get_addr=0
+# TSan takes over ten minutes against the stand-in driver.
+export TIME_LIMIT=${TIME_LIMIT:-1800}
 
 build_linux graft_kernels
 for sanitisers in ${1:-address,undefined thread}; do
