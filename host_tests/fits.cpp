@@ -37,6 +37,18 @@ TEST_CASE("short and long fits find the planted decays", "[fits]") {
   }
 }
 
+TEST_CASE("many fits go on where one misses a sample", "[fits]") {
+  Rig rig(EACH_DEVICE);
+  constexpr i64 fits = 16384;
+  graft_array data = rig.empty(GRAFT_F32, {fits, 4}), table = rig.empty(GRAFT_F32, {fits, decay_columns});
+  graft_formula model = decay_model(rig, data);
+  run(rig, "data[n, k] = n % 1000 == 1 && k == 2 ? 0.0 / 0.0 : 4 * exp(-k)", {{"data", data}});
+  OK(graft_fit(model, data, "tau, height", 1, GRAFT_ESTIMATOR_LEAST_SQUARES, nullptr, nullptr, 0, 20, 0, 1, nullptr,
+               table, nullptr));
+  const auto taus = values_of<f32>(slice(table, 1, GRAFT_FIT_COLUMN_PARAMETERS, 1));
+  CHECK(std::ranges::all_of(taus, [](f32 tau) { return std::abs(tau - 2) < 1e-4; }));
+}
+
 TEST_CASE("a fit refuses names and bounds that do not suit its model", "[fits]") {
   Rig rig(EACH_DEVICE);
   graft_array data = rig.empty(GRAFT_F32, {3, 12}), table = rig.empty(GRAFT_F32, {3, decay_columns});

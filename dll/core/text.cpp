@@ -19,6 +19,12 @@ std::string normalised(std::string_view option) {
   return lower;
 }
 
+std::string replaced(std::string whole, std::string_view old, std::string_view fresh) {
+  for (std::size_t at = 0; (at = whole.find(old, at)) != std::string::npos; at += fresh.size())
+    whole.replace(at, old.size(), fresh);
+  return whole;
+}
+
 std::string_view truncated(std::string_view whole, std::size_t bytes) noexcept {
   if (bytes >= whole.size()) return whole;
   while (bytes > 0 && (whole[bytes] & 0xC0) == 0x80) --bytes;

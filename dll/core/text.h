@@ -19,6 +19,8 @@ std::string text(fmt::format_string<Arguments...> pattern, Arguments&&... argume
 // ASCII letters in lower case and no surrounding space: how options are compared.
 std::string normalised(std::string_view option);
 
+std::string replaced(std::string whole, std::string_view old, std::string_view fresh);
+
 // The longest start of UTF-8 text that fits `bytes` and ends on a whole character.
 std::string_view truncated(std::string_view whole, std::size_t bytes) noexcept;
 

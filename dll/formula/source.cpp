@@ -94,6 +94,8 @@ Source::Source(const Source& model, std::string_view text) : text_(text), has_mo
   Parsed parsed = parse(text);
   define_model(parsed, parse(model.text_), std::ranges::find_if(model.names(), &Symbol::is_output)->name);
   syntax_ = syntax_of(std::move(parsed));
+  for (Symbol& symbol : syntax_.symbols)
+    symbol.is_trusted = symbol.role == Symbol::Role::external && symbol.name.starts_with(trusted_prefix);
 }
 
 Source::Source(Syntax syntax) : syntax_(std::move(syntax)), serial_(++serials) {}

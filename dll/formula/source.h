@@ -17,6 +17,8 @@ class Source {
   explicit Source(Syntax syntax);
 
   // The text has a function `model`, whose arguments are named as that formula's inputs. Its body becomes the formula.
+  // Subscripts of the text's arrays whose names have the prefix are not checked.
+  static constexpr std::string_view trusted_prefix = "trusted_";
   static std::shared_ptr<const Source> around(const Source& model, std::string_view text);
   Source(const Source& model, std::string_view text);
 

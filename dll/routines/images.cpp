@@ -96,12 +96,7 @@ f64 pixel_value(Type type, f64 value) {
 
 std::string with_border(std::string_view formula, Border border) {
   constexpr std::array names{"mirror", "reflect", "nearest", "wrap", "constant"};
-  constexpr std::string_view written = "border=constant";
-  std::string changed(formula);
-  for (auto at = changed.find(written); at != std::string::npos; at = changed.find(written, at + 1)) {
-    changed.replace(at, written.size(), text("border={}", names[static_cast<int>(border)]));
-  }
-  return changed;
+  return replaced(std::string(formula), "border=constant", text("border={}", names[static_cast<int>(border)]));
 }
 
 }  // namespace graft::routines

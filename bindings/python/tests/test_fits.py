@@ -163,6 +163,21 @@ def test_a_bad_fit_says_why_and_spoils_no_other(samples, dtype):
     np.testing.assert_allclose(stacked(fit.errors)[7], np.sqrt(np.diag(covariance)), rtol=1e-3)
 
 
+@pytest.mark.parametrize("samples", [12, 13])
+def test_among_many_fits_some_miss_samples_or_overflow(samples):
+    t, data = decays((20,), samples)
+    data[3, 5], data[7, ::2], data[11, 0] = np.nan, np.nan, np.inf
+    model, start = DECAY + " + 1 / (1 + exp(far / tau))", DECAY_START
+    known = {"t": t, "far": np.where((np.arange(20)[:, None] == 15) & (t == 0), 1e4, 30)}
+    few = graft.fit(model, data.astype("f4"), start, known)
+    many = graft.fit(model, np.tile(data.astype("f4"), (820, 1, 1)), start, known)
+    assert (many.status.numpy() == np.where(np.arange(20) == 11, NOT_FINITE, CONVERGED)).all()
+    for fit in 0, 3, 7, 15:
+        used = ~np.isnan(data[fit])
+        expected = optimize.curve_fit(decay, t[used], data[fit, used], [50, 1, 1])[0]
+        assert (abs(stacked(many.parameters)[:, fit] - expected) < 0.01 * stacked(few.errors)[fit]).all()
+
+
 def test_other_failures():
     t, data = decays((2,))
 

@@ -62,7 +62,10 @@ class Sampler {
     Term first = builder_.saturate(whole, index_type_);
     // Stepping off the end of the integers lands outside the array, which is right only for a constant border.
     if (node_.border != Border::constant) first = clamp(first, -0.99 * largest_index(), 0.99 * largest_index());
-    Axis axis{.fraction = cast(at - whole, machine_type(kind_.type))};
+    // A GPU rounds slowly, and this way only once. Where the integer has saturated, both taps are outside.
+    const bool converts_back = node_.border == Border::constant && node_.sampling == Sampling::linear &&
+                               !signature_.wide && at.type() == Type::f32 && !fill_;
+    Axis axis{.fraction = cast(at - (converts_back ? cast(first, at.type()) : whole), machine_type(kind_.type))};
     const int reach = node_.sampling == Sampling::cubic ? 2 : 1;
     for (int step = 1 - reach; step <= reach; ++step) {
       axis.taps.push_back(
@@ -78,7 +81,7 @@ class Sampler {
     const Term size = size_of_axis(builder_, signature_, node_.symbol, axis);
     if (node_.border != Border::constant) at = folded(at, size);
     // Checked whatever the border: an empty array has nowhere to fold to.
-    const Term inside = apply(Op::below, at, size);
+    const Term inside = array_.is_trusted ? builder_.boolean(true) : apply(Op::below, at, size);
     if (axis + 1 == array_.rank && array_.packed_rows) {
       const auto [base, step] = at.split_step();
       return {cast(base, index_type_), inside, step};

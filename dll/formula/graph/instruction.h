@@ -118,6 +118,13 @@ constexpr Type machine_type(Type element) {
 
 constexpr int part_count(Type element) { return is_complex(element) ? 2 : 1; }
 
+// How far a back end may stray from semantics.h.
+enum class Rounding : u8 {
+  exact,
+  fused,  // a product into a sum
+  rough,  // that, and quotients and roots of f32 to 2 ulp
+};
+
 struct Instruction {
   Op op;
   Type type;

@@ -129,7 +129,7 @@ struct Pass {
   bool wide = false;      // whether positions and offsets need 64 bits
   bool in_lines = false;  // the body itself reduces, and goes on with the results, so it needs whole lines at once
   bool resumes = false;   // its loops are too long for one launch
-  bool may_fuse = false;  // products into sums
+  Rounding rounding = Rounding::exact;
   bool is_stencil = false;
   bool has_masked_loop = false;  // one that each element leaves in its own time
   std::vector<Stream> streams;

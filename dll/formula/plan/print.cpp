@@ -52,10 +52,10 @@ std::string to_text(const Extent& extent) {
 }
 
 std::string to_text(const Pass& pass) {
-  std::string lines =
-      text(" over {}{}{}{}{}", to_text(pass.domain),
-           pass.reducers.empty() ? "" : text(", reducing axes {:#b}", pass.reduced_axes),
-           pass.resumes ? ", resuming" : "", pass.is_stencil ? ", a stencil" : "", pass.may_fuse ? ", fusing" : "");
+  std::string lines = text(" over {}{}{}{}{}", to_text(pass.domain),
+                           pass.reducers.empty() ? "" : text(", reducing axes {:#b}", pass.reduced_axes),
+                           pass.resumes ? ", resuming" : "", pass.is_stencil ? ", a stencil" : "",
+                           pass.rounding != Rounding::exact ? ", fusing" : "");
   for (const int earlier : pass.after) lines += text(", after {}", earlier);
   lines += "\n";
   for (int at = 0; const Stream& it : pass.streams)

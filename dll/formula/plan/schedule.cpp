@@ -160,7 +160,7 @@ class Scheduler {
   }
 
   Pass finished() {
-    note_traits(pass_, is_alone_);
+    note_traits(pass_, is_alone_, graph_.has_model);
     return std::move(pass_);
   }
 

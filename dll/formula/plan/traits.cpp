@@ -87,7 +87,8 @@ std::string key_of(const Pass& pass) {
       note(it.op, it.type, it.operands[0], it.operands[1], it.operands[2], it.detail, it.source);
     for (const Store& store : stores) note(store.stream, store.values[0], store.values[1]);
   }
-  return key + (pass.may_fuse ? "f" : "");
+  note(pass.rounding);
+  return key;
 }
 
 }  // namespace
@@ -102,12 +103,13 @@ std::vector<int> regular_bounds_tests(const Pass& pass) {
   return tests;
 }
 
-void note_traits(Pass& pass, bool is_alone) {
+void note_traits(Pass& pass, bool is_alone, bool has_model) {
   measure(pass);
   pass.is_stencil = is_stencil(pass);
   pass.has_masked_loop =
       std::ranges::any_of(pass.body, [](const Instruction& it) { return it.op == Op::loop && it.operands[2] >= 0; });
-  pass.may_fuse = is_alone && (pass.is_stencil || pass.has_masked_loop);
+  if (is_alone && (pass.is_stencil || pass.has_masked_loop)) pass.rounding = Rounding::fused;
+  if (has_model) pass.rounding = Rounding::rough;
   pass.key = key_of(pass);
 }
 

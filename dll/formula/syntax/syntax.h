@@ -124,6 +124,7 @@ struct Symbol {
   bool read_at_own_index = false;
   bool read_elsewhere = false;
   bool needs_array = false;  // subscripted, sampled or measured
+  bool is_trusted = false;   // to be subscripted only inside it
   std::vector<FixedSize> fixed_sizes = {};
   i64 fixed_up_to = 0;  // an integer of at most this size is compiled in
 

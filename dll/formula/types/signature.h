@@ -18,6 +18,7 @@ struct BindingClass {
   // Only of an array that is subscripted, sampled or measured.
   u8 rank = 0;
   bool packed_rows = false;
+  bool is_trusted = false;
 
   // What is compiled in: an array's sizes, or in the first place a number's value.
   static constexpr i16 open = -32768;

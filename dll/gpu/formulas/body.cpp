@@ -167,6 +167,16 @@ Reg Body::ordered(const Instruction& instruction, std::size_t lane, const std::a
   }
 }
 
+Reg Body::unordered(const Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands) {
+  if (instruction.op == Op::gather)
+    return memory_.gather(instruction, gathered_address(instruction, lane), operands[1]);
+  // The conversion can round down by itself.
+  const Instruction& first = code_[instruction.operands[0]];
+  if (instruction.op == Op::saturate && is_integer(instruction.type) && first.op == Op::floor && !around_.pause)
+    return ptx_.saturate(values_[first.operands[0]][lane], static_cast<Type>(instruction.detail), "rmi");
+  return ptx_.compute(instruction, operands);
+}
+
 Reg Body::in_lane(const Instruction& instruction, std::size_t lane) {
   std::array<Reg, 3> operands;
   for (int at = 0; at < 3 && instruction.operands[at] >= 0; ++at)
@@ -185,11 +195,7 @@ Reg Body::in_lane(const Instruction& instruction, std::size_t lane) {
                  instruction.detail,
                  source,
                  {operands[0].number, operands[1].number, operands[2].number}},
-                [&] {
-                  return instruction.op == Op::gather
-                             ? memory_.gather(instruction, gathered_address(instruction, lane), operands[1])
-                             : ptx_.compute(instruction, operands);
-                });
+                [&] { return unordered(instruction, lane, operands); });
 }
 
 Reg Body::any(int value) const {

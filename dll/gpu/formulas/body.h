@@ -54,6 +54,7 @@ class Body {
 
   Reg in_lane(const formula::Instruction& instruction, std::size_t lane);
   Reg ordered(const formula::Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands);
+  Reg unordered(const formula::Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands);
   Reg stepped(Reg value, i64 step);
   Reg gathered_address(const formula::Instruction& gather, std::size_t lane) const;
   Reg table(const formula::Instruction& instruction);

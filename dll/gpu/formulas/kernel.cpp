@@ -10,6 +10,16 @@
 namespace graft::gpu {
 namespace {
 
+// With more values to carry from round to round, it needs every register that it can get.
+bool is_small_solver(const formula::Pass& pass) {
+  const auto is_carried = [](const formula::Instruction& it) {
+    return it.op == formula::Op::variable && it.type == Type::f32;
+  };
+  const auto is_wide = [](const formula::Instruction& it) { return it.type == Type::f64; };
+  return pass.rounding == formula::Rounding::rough && pass.has_masked_loop &&
+         std::ranges::none_of(pass.body, is_wide) && std::ranges::count_if(pass.body, is_carried) <= 200;
+}
+
 class Elementwise {
  public:
   Elementwise(Ptx& ptx, const Layout& layout)
@@ -86,7 +96,7 @@ class Elementwise {
 }  // namespace
 
 Emitted emit_kernel(const Layout& layout) {
-  Ptx ptx(layout.pass.may_fuse);
+  Ptx ptx(layout.pass.rounding);
   i64 saved_fields = 0;
   if (layout.in_tiles) {
     emit_tiles(ptx, layout);
@@ -101,8 +111,8 @@ Emitted emit_kernel(const Layout& layout) {
   } else {
     Elementwise(ptx, layout).emit();
   }
-  // Left alone, the compiler would hoist so many of a stencil's loads that few threads fit.
-  const int least_blocks = layout.pass.is_stencil ? 512 / layout.most_threads() : 0;
+  // Left alone, the compiler would hoist so many loads of a stencil or of a small solver that few threads fit.
+  const int least_blocks = layout.pass.is_stencil || is_small_solver(layout.pass) ? 512 / layout.most_threads() : 0;
   const int slots = std::min<int>(layout.slot_count(), slot::parameter_space);
   return {ptx.module(slots, layout.most_threads(), "formula", least_blocks), saved_fields};
 }

@@ -22,9 +22,14 @@ class Lines {
     const int lines_in_block = layout_.most_threads() / layout_.team;
     const Reg line = block * lines_in_block + memory_.as_index(thread_ / layout_.team);
     Pack start = memory_.locate(Group::kept, line, memory_.index_parameter(slot::kept_count));
-    for (int turn = 0; turn < layout_.unroll; ++turn)
-      packs_.push_back(memory_.locate(Group::reduced, member + turn * layout_.team,
-                                      memory_.index_parameter(slot::reduced_count), &start));
+    for (int turn = 0; turn < layout_.unroll; ++turn) {
+      Pack& pack = packs_.emplace_back(memory_.locate(Group::reduced, member + turn * layout_.team,
+                                                      memory_.index_parameter(slot::reduced_count), &start));
+      // Along one axis only the last turn can fall short. A team with no line repeats the last, and stores nothing.
+      const bool is_full = layout_.reduced_rank == 1 && turn + 1 < layout_.unroll;
+      if (is_full) pack.count = start.count;
+      counts_.push_back(is_full ? pack.count.like(layout_.lanes) : pack.count);
+    }
     const auto reduce = [&](int reducer, const Lanes& values, const Lanes& seconds) {
       return reduced(layout_.pass.reducers[reducer], values, seconds);
     };
@@ -85,18 +90,44 @@ class Lines {
   std::array<Reg, 2> reduced(const formula::Reducer& reducer, const Lanes& values, const Lanes& seconds) const {
     std::vector<Sample> samples;
     for (int at = 0; at < std::ssize(values); ++at) {
-      const Reg count = packs_[at / layout_.lanes].count;
+      const Reg count = counts_[at / layout_.lanes];
       samples.push_back({values[at], seconds[at], count.like(at % layout_.lanes) < count});
     }
-    const auto full_result = [&] {
-      const State empty = empty_state(ptx_, reducer, memory_.index_type());
-      return result_of(reducer, over_team(reducer, state_of(reducer, samples), samples[0].valid, empty));
+    if (has_light_state(reducer)) return {squared_deviations(samples)};
+    const State empty = empty_state(ptx_, reducer, memory_.index_type());
+    return result_of(reducer, over_team(reducer, state_of(reducer, samples), samples[0].valid, empty));
+  }
+
+  // Of f32, which is scaled down if it overflows.
+  Reg squared_deviations(std::vector<Sample> samples) const {
+    const Reg quick = deviations_in_two_passes(samples), has_failed = negation(is_finite(quick));
+    const Reg result = cast(quick, Type::f64);
+    ptx_.when(in_any_neighbour(has_failed), [&] {
+      for (Sample& sample : samples) sample.value = sample.value * 0x1p-80;
+      ptx_.assign(result, cast(deviations_in_two_passes(samples), Type::f64) * 0x1p160, has_failed);
+    });
+    return result;
+  }
+
+  // The sum of the deviations makes up for the mean's rounding.
+  Reg deviations_in_two_passes(const std::vector<Sample>& samples) const {
+    const Reg zero = ptx_.constant(Type::f32, 0);
+    const auto totals = [&](const Lanes& firsts, const Lanes& seconds) {
+      return over_team({formula::Reducer::Kind::sum, Type::f32}, {total(firsts), total(seconds)}, samples[0].valid,
+                       {zero, zero});
     };
-    if (!has_light_state(reducer)) return full_result();
-    const State light = over_team(reducer, light_state_of(samples), samples[0].valid, empty_light_state(ptx_));
-    const Reg result = result_of(reducer, light)[0], has_failed = negation(is_finite(light.back()));
-    ptx_.when(in_any_neighbour(has_failed), [&] { ptx_.assign(result, full_result()[0], has_failed); });
-    return {result};
+    Lanes counts, values, squares;
+    for (const Reg& count : counts_) counts.push_back(cast(count, Type::f32));
+    for (const Sample& sample : samples) values.push_back(select(sample.valid, sample.value, zero));
+    const State sums = totals(counts, values);
+    const Reg mean = sums[1] / sums[0];
+    for (std::size_t at = 0; at < samples.size(); ++at) {
+      values[at] = select(samples[at].valid, samples[at].value - mean, zero);
+      squares.push_back(values[at] * values[at]);
+    }
+    const State rests = totals(values, squares);
+    const Reg result = rests[1] - rests[0] * (rests[0] / sums[0]);
+    return select((result < 0) & is_finite(result), zero, result);
   }
 
   State over_team(const formula::Reducer& reducer, State state, Reg has_any, const State& empty) const {
@@ -117,6 +148,7 @@ class Lines {
   Packs memory_;
   Reg thread_;
   std::vector<Pack> packs_;
+  Lanes counts_;  // of each pack's lanes that a reduction takes
 };
 
 }  // namespace

@@ -1,8 +1,9 @@
 #include "gpu/formulas/maths_library.h"
 
-#include <string_view>
+#include <algorithm>
 #include <vector>
 
+#include "core/text.h"
 #include "gpu/device.h"
 
 GRAFT_CUDA_MODULE(formulas_maths);
@@ -35,11 +36,32 @@ std::vector<Item> split_library() {
   return items;
 }
 
+const std::vector<Item>& library_items() {
+  static const std::vector<Item>& items = *new std::vector(split_library());
+  return items;
+}
+
 }  // namespace
+
+// nvcc ends each function with its one `ret`.
+std::optional<std::string> maths_in_line(std::string_view function, std::span<const std::string> arguments,
+                                         std::string_view result) {
+  constexpr int most_statements = 70;
+  const std::string_view definition = std::ranges::find(library_items(), function, &Item::name)->text;
+  if (std::ranges::count(definition, ';') > most_statements || definition.find("__internal") != std::string_view::npos)
+    return std::nullopt;
+  const std::size_t start = definition.find('{');
+  std::string body = replaced(std::string(definition.substr(start, definition.rfind("ret;") - start)), "%", "%own_");
+  body = replaced(replaced(body, "ld.param", "mov"), "st.param", "mov");
+  body = replaced(replaced(body, "[func_retval0+0]", result), "[func_retval0]", result);
+  for (std::size_t at = 0; at < arguments.size(); ++at)
+    body = replaced(body, text("[{}_param_{}]", function, at), arguments[at]);
+  return replaced(body, "$L", text("${}", result.substr(1))) + "}\n";
+}
 
 std::string maths_definitions(const std::set<std::string>& functions) {
   if (functions.empty()) return {};
-  static const std::vector<Item>& items = *new std::vector(split_library());
+  const std::vector<Item>& items = library_items();
   std::set<std::string_view> needed(functions.begin(), functions.end());
   std::string definitions;
   for (std::size_t known = 0; known != needed.size();) {

@@ -7,6 +7,7 @@ namespace graft::gpu {
 namespace {
 
 using formula::Op;
+using formula::Rounding;
 
 std::string bits_suffix(Type type) { return type == Type::boolean ? "pred" : text("b{}", 8 * size_of(type)); }
 
@@ -20,15 +21,15 @@ std::string list(std::initializer_list<Reg> operands) {
 
 // For instructions that are one opcode on operands of one type. `.rn` keeps the compiler from fusing a product into
 // a sum.
-std::string opcode_of(Op op, Type type, bool may_fuse) {
-  const bool real = is_real(type);
-  const std::string_view rounding = real && !may_fuse ? ".rn" : "";
+std::string opcode_of(Op op, Type type, Rounding allowed) {
+  const bool real = is_real(type), is_rough = type == Type::f32 && allowed == Rounding::rough;
+  const std::string_view rounding = real && allowed == Rounding::exact ? ".rn" : "";
   const std::string_view suffix = suffix_of(type);
   switch (op) {
     case Op::add: return text("add{}.{}", rounding, suffix);
     case Op::subtract: return text("sub{}.{}", rounding, suffix);
     case Op::multiply: return text("mul{}.{}", real ? rounding : ".lo", suffix);
-    case Op::divide: return text("div{}.{}", real ? ".rn" : "", suffix);
+    case Op::divide: return text("div{}.{}", is_rough ? ".full" : real ? ".rn" : "", suffix);
     case Op::negate: return text("neg.{}", type == Type::u64 ? "s64" : suffix);
     case Op::abs: return text("abs.{}", suffix);
     case Op::min: return text("min.{}", suffix);
@@ -42,7 +43,7 @@ std::string opcode_of(Op op, Type type, bool may_fuse) {
     case Op::equal: return text("setp.eq.{}", suffix);
     case Op::not_equal: return text("setp.{}.{}", real ? "neu" : "ne", suffix);
     case Op::below: return text("setp.lt.u{}", 8 * size_of(type));
-    case Op::sqrt: return text("sqrt.rn.{}", suffix);
+    case Op::sqrt: return text("sqrt.{}.{}", is_rough ? "approx" : "rn", suffix);
     case Op::floor: return text("cvt.rmi.{0}.{0}", suffix);
     case Op::ceil: return text("cvt.rpi.{0}.{0}", suffix);
     case Op::trunc: return text("cvt.rzi.{0}.{0}", suffix);
@@ -119,7 +120,7 @@ Reg Ptx::apply(Op op, Reg a, Reg b, Reg c) {
   if (op == Op::shift_left || op == Op::shift_right) return shift(op, a, b);
   if (op == Op::min || op == Op::max) return extreme(op, a, b);
   if (op != Op::select)
-    return emit(is_comparison(op) ? Type::boolean : a.type, opcode_of(op, a.type, may_fuse_), list({a, b, c}));
+    return emit(is_comparison(op) ? Type::boolean : a.type, opcode_of(op, a.type, rounding_), list({a, b, c}));
   const Reg chosen = emit(b.type, "selp." + bits_suffix(b.type), list({b, c, a}));
   return possible_negations_.contains(b.number) || possible_negations_.contains(c.number) ? noted(chosen, Op::read)
                                                                                           : chosen;
@@ -141,7 +142,7 @@ bool Ptx::may_lose_sign(Op op, Reg a, Reg b) const {
 
 Reg Ptx::extreme(Op op, Reg a, Reg b) {
   if (may_lose_sign(op, a, b)) return select(op == Op::min ? a < b : b < a, a, b);
-  const Reg result = emit(a.type, opcode_of(op, a.type, false), list({a, b}));
+  const Reg result = emit(a.type, opcode_of(op, a.type, rounding_), list({a, b}));
   if (!is_real(a.type)) return possible_negations_.contains(a.number) ? noted(result, op) : result;
   // The hardware passes over a NaN.
   const Reg either_nan = emit(Type::boolean, text("setp.nan.{}", suffix_of(a.type)), list({a, b}));
@@ -163,19 +164,27 @@ Reg Ptx::cast(Reg value, Type type) {
   return emit(type, text("cvt{}.{}.{}", rounds ? ".rn" : "", suffix_of(type), suffix_of(value.type)), value.name());
 }
 
-Reg Ptx::saturate(Reg value, Type element) {
+Reg Ptx::saturate(Reg value, Type element, std::string_view rounding) {
   if (element == Type::f16) return from_f16(to_f16(value));
   const Reg result = emit(formula::machine_type(element),
-                          text("cvt.rni.{}.{}", suffix_of(element), suffix_of(value.type)), value.name());
+                          text("cvt.{}.{}.{}", rounding, suffix_of(element), suffix_of(value.type)), value.name());
   // The hardware turns NaN into 0 only from f32 to 32 bits or fewer.
   return value.type == Type::f32 && size_of(element) <= 4 ? result
                                                           : select(equal(value, value), result, result.like(0));
 }
 
+// The compiler seldom inlines a function itself, and moves nothing past a call. A long kernel keeps its later calls, so
+// as to compile quickly.
 Reg Ptx::call(formula::Maths function, Reg x, Reg y) {
-  const std::string& name = *functions_.insert(text("{}_{}", name_of(function), suffix_of(x.type))).first;
-  const std::string bits = bits_suffix(x.type);
+  constexpr int most_in_line = 72;
+  const std::string name = text("{}_{}", name_of(function), suffix_of(x.type)), bits = bits_suffix(x.type);
   const Reg result = fresh(x.type);
+  const auto lines = maths_in_line(name, std::array{x.name(), y.name()}, result.name());
+  if (lines && ++calls_in_line_ <= most_in_line) {
+    body_ += *lines;
+    return result;
+  }
+  functions_.insert(name);
   body_ += "{\n";
   line(".param .{0} x; .param .{0} result; st.param.{0} [x], {1}", bits, x.name());
   if (y) line(".param .{0} y; st.param.{0} [y], {1}", bits, y.name());

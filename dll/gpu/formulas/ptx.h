@@ -30,8 +30,7 @@ std::string_view suffix_of(Type type);
 
 class Ptx {
  public:
-  // Unless it may fuse products into sums, results have the CPU's bits.
-  explicit Ptx(bool may_fuse = false) : may_fuse_(may_fuse) {}
+  explicit Ptx(formula::Rounding rounding = formula::Rounding::exact) : rounding_(rounding) {}
 
   template <class... Arguments>
   void line(fmt::format_string<Arguments...> pattern, Arguments&&... arguments) {
@@ -57,6 +56,7 @@ class Ptx {
   Reg compute(const formula::Instruction& instruction, const std::array<Reg, 3>& operands);
   Reg apply(formula::Op op, Reg a, Reg b = {}, Reg c = {});
   Reg cast(Reg value, Type type);
+  Reg saturate(Reg value, Type element, std::string_view rounding = "rni");
 
   int label() { return labels_++; }
   void place(int label) { body_ += text("L{}:\n", label); }
@@ -91,7 +91,6 @@ class Ptx {
   std::string module(int slots, int most_threads, std::string_view name = "formula", int least_blocks = 0) const;
 
  private:
-  Reg saturate(Reg value, Type element);
   Reg count_bits(formula::Op op, Reg value);
   Reg extreme(formula::Op op, Reg a, Reg b);
   bool may_lose_sign(formula::Op op, Reg a, Reg b) const;
@@ -99,9 +98,9 @@ class Ptx {
   Reg shift(formula::Op op, Reg value, Reg count);
   Reg call(formula::Maths function, Reg x, Reg y);
 
-  bool may_fuse_;
+  formula::Rounding rounding_;
   std::string body_;
-  int registers_ = 0, labels_ = 0;
+  int registers_ = 0, labels_ = 0, calls_in_line_ = 0;
   std::set<std::string> functions_;
   std::set<int> constants_;
   std::map<int, formula::Op> possible_negations_;  // registers, and what made each

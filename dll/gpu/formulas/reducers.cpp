@@ -19,10 +19,6 @@ T folded(std::vector<T> values, Combine combine) {
   return values.front();
 }
 
-Reg total(const std::vector<Reg>& values) {
-  return folded(values, [](Reg a, Reg b) { return a + b; });
-}
-
 std::vector<Reg> converted(const std::vector<Reg>& values, Type type) {
   std::vector<Reg> converted;
   converted.reserve(values.size());
@@ -78,6 +74,10 @@ State merged_first_extreme(bool largest, const State& a, const State& b) {
 
 }  // namespace
 
+Reg total(const std::vector<Reg>& values) {
+  return folded(values, [](Reg a, Reg b) { return a + b; });
+}
+
 Reg is_finite(Reg value) { return value.ptx->apply(Op::abs, value) < infinity; }
 
 bool has_light_state(const formula::Reducer& reducer) {
@@ -131,7 +131,7 @@ State state_of(const formula::Reducer& reducer, const std::vector<Sample>& sampl
 
 State merged(const formula::Reducer& reducer, const State& a, const State& b) {
   switch (reducer.kind) {
-    case Kind::sum: return {a[0] + b[0]};
+    case Kind::sum: return a.size() == 1 ? State{a[0] + b[0]} : State{a[0] + b[0], a[1] + b[1]};
     case Kind::product: return {a[0] * b[0]};
     case Kind::complex_product: return {a[0] * b[0] - a[1] * b[1], a[0] * b[1] + a[1] * b[0]};
     case Kind::squared_deviations: return a[0].type == Type::f32 ? merged_light(a, b) : merged_deviations(a, b);

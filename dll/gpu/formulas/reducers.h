@@ -29,6 +29,7 @@ bool has_light_state(const formula::Reducer& reducer);
 State empty_light_state(Ptx& ptx);
 State light_state_of(const std::vector<Sample>& samples);
 State widened(const State& light);
+Reg total(const std::vector<Reg>& values);
 Reg is_finite(Reg value);
 
 // Its parts.

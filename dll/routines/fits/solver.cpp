@@ -15,6 +15,8 @@ namespace {
 
 using Named = std::map<std::string, Value, std::less<>>;
 
+constexpr i64 many_fits = 16384;  // enough to fill a GPU, with a thread for each
+
 // A formula that takes, from all that a fit has, the names that it uses.
 class FitPass {
  public:
@@ -87,7 +89,8 @@ class FitSolver {
         rows_(problem.data.shape.range(problem.data.rank() - problem.axes, problem.data.rank() - 1).product()),
         columns_(problem.data.shape.back()) {
     share_out_samples();
-    per_sample_.push_back({"data", reshaped_or_copied(problem.data, {fits_, 1, rows_ * columns_}), problem.real});
+    text_.data = name_for_samples("data");
+    per_sample_.push_back({text_.data, reshaped_or_copied(problem.data, {fits_, 1, rows_ * columns_}), problem.real});
     if (problem.weights) text_.weight = add_per_sample("weights", *problem.weights, problem.real);
     for (int at = 0; at < text_.parameters; ++at) {
       named_[text("lower{}", at)] = problem.bounds[2 * std::size_t(at)];
@@ -130,7 +133,7 @@ class FitSolver {
 
   void share_out_samples() {
     const i64 samples = rows_ * columns_;
-    is_whole_ = !text_.is_large() && samples <= (fits_ >= 16384 ? 1024 : 256);
+    is_whole_ = !text_.is_large() && samples <= (fits_ >= many_fits ? 1024 : 256);
     const i64 each = std::clamp<i64>(fits_ * samples >> 17, std::max(32, 4 * text_.parameters), 256);
     const i64 wanted = is_whole_ ? 1 : ceil_div(samples, each);
     const i64 column_parts = std::max<i64>(std::min(columns_, wanted), 1);
@@ -149,8 +152,15 @@ class FitSolver {
                    {"chain", static_cast<f64>(std::max<i64>(bands * runs, 1))}});  // the terms of one running sum
   }
 
+  // A whole fit reads no sample that is not there, unless its last run overshoots.
+  std::string name_for_samples(std::string_view what) const {
+    return text("{}{}", is_whole_ && !text_.overshoots && rows_ * columns_ > 0 ? formula::Source::trusted_prefix : "",
+                what);
+  }
+
   // Returns the expression that reads it. What does not vary along a row is then computed once for the row.
-  std::string add_per_sample(const std::string& name, const Array& array, Type type) {
+  std::string add_per_sample(std::string_view what, const Array& array, Type type) {
+    const std::string name = name_for_samples(what);
     const Dims& shape =
         per_sample_.emplace_back(PerSample{name, in_three_axes(array, problem_.data.shape, problem_.axes), type})
             .array.shape;
@@ -227,15 +237,30 @@ class FitSolver {
     }
   }
 
-  // A launch takes as many steps as it can without having to pause.
-  void run_whole(Named& named) const {
-    const i64 evaluations = problem_.most_iterations + 1;
-    named["rounds"] = i64{1};
-    FitPass steps(context_, formula::Source::around(problem_.model.source, text_.whole_fits()), named);
-    const i64 rounds = std::clamp<i64>(static_cast<i64>(formula::most_cycles_at_once / steps.cycles()), 1, evaluations);
+  // Returns the steps that one run takes: as many as it can without having to pause, up to `most`.
+  static i64 set_rounds(FitPass& steps, Named& named, i64 most) {
+    const i64 rounds = std::clamp<i64>(static_cast<i64>(formula::most_cycles_at_once / steps.cycles()), 1, most);
     named["rounds"] = rounds;
     steps.bind(named);
-    repeat(named, ceil_div(evaluations, rounds), [&] { steps.run(); });
+    return rounds;
+  }
+
+  FitPass whole_steps(SolverText text, bool is_hopeful, Named& named) const {
+    text.is_hopeful = is_hopeful;
+    named["rounds"] = i64{1};
+    return {context_, formula::Source::around(problem_.model.source, text.whole_fits()), named};
+  }
+
+  // Most fits end within a few steps and miss no sample. Where there are many, that pays for a second kernel.
+  void run_whole(Named& named) const {
+    const i64 evaluations = problem_.most_iterations + 1;
+    if (fits_ >= many_fits && is_light(problem_.model)) {
+      FitPass hopeful = whole_steps(text_, true, named);
+      set_rounds(hopeful, named, std::min<i64>(evaluations, 16));
+      hopeful.run();
+    }
+    FitPass steps = whole_steps(text_, false, named);
+    repeat(named, ceil_div(evaluations, set_rounds(steps, named, evaluations)), [&] { steps.run(); });
   }
 
   void run_in_parts(Named& named, i64 count) const {

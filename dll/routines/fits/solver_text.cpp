@@ -25,10 +25,7 @@ using Gap = std::pair<std::string_view, std::string_view>;
 
 std::string filled_in(std::string_view part, std::initializer_list<Gap> gaps) {
   std::string whole(part);
-  for (const auto& [gap, filling] : gaps) {
-    for (std::size_t at = 0; (at = whole.find(gap, at)) != std::string::npos; at += filling.size())
-      whole.replace(at, gap.size(), filling);
-  }
+  for (const auto& [gap, filling] : gaps) whole = replaced(std::move(whole), gap, filling);
   return whole;
 }
 
@@ -60,6 +57,7 @@ std::string preamble_of(const SolverText& solver) {
   define("parameters", solver.parameters);
   define("pairs", solver.pairs());
   define("is_large", solver.is_large());
+  define("is_hopeful", solver.is_hopeful);
   define("kept_pairs", solver.kept_pairs());
   for (int row = 0; const char* name : fit_findings) define(text("{}_row", name), row++);
   define("tallies", solver.tallies());
@@ -86,7 +84,8 @@ std::string preamble_of(const SolverText& solver) {
 std::string sums_of(const SolverText& solver, std::initializer_list<Gap> walk) {
   const std::string parameters = listed(solver.parameters, [](int at) { return text("at[{}]", at); });
   return filled_in(filled_in(embedded::fit_sums, walk),
-                   {{"$weighted", solver.weight.empty() ? "" : " * " + solver.weight},
+                   {{"$data", solver.data},
+                    {"$weighted", solver.weight.empty() ? "" : " * " + solver.weight},
                     {"$model", text("{}(model({}{}))", name_of(solver.real), parameters, solver.knowns)}});
 }
 
@@ -132,8 +131,10 @@ std::string SolverText::whole_fits() const {
                                            {"$column", column},
                                            {"$offsets", offsets},
                                            {"$and_inside", overshoots ? " and column < columns" : ""}});
-  return around_steps(*this, text("for round in 0..rounds {{\n{}{}if status != running {{ break }}\n}}\n{}", sums,
-                                  small_step(), kept_or_ended(*this)));
+  const std::string_view check =
+      is_hopeful ? "if not isfinite(tally[0] + sum(diagonal_of(curvature))) { break }\n" : "";
+  return around_steps(*this, text("for round in 0..rounds {{\n{}{}{}if status != running {{ break }}\n}}\n{}", sums,
+                                  check, small_step(), kept_or_ended(*this)));
 }
 
 std::string SolverText::partial_sums() const {

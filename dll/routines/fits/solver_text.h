@@ -45,6 +45,10 @@ struct SolverText {
   int unrolled = 1;
   bool spans_row = false, overshoots = false;
 
+  // If so, the sums look for no missing sample and no overflow, and a fit that meets one waits for the next launch.
+  bool is_hopeful = false;
+
+  std::string data = {};          // its name
   std::string model_inputs = {};  // the parameters' names, and then the known ones
 
   // Expressions of `fit`, `row` and `column`. Each known one follows a comma; with no sigma there is no weight.

@@ -13,6 +13,7 @@ BindingClass class_of(const View& array, const formula::Symbol& name) {
   if (!name.needs_array) return binding;
   binding.rank = static_cast<u8>(array.rank());
   binding.packed_rows = array.rank() > 0 && array.strides.back() == 1;
+  binding.is_trusted = name.is_trusted;
   for (const auto& [given, largest] : name.fixed_sizes) {
     const int axis = given < 0 ? given + array.rank() : given;
     if (axis >= 0 && axis < array.rank() && array.shape[axis] <= largest)

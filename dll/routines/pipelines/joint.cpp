@@ -41,7 +41,8 @@ bool is_measured(const formula::Syntax& syntax, int symbol) {
 bool can_join(const Step& step) {
   if (!step.formula || step.formula->operations > heaviest_step || step.formula->domain.product() == 0) return false;
   return formula::can_be_joined(step.formula->source->syntax()) &&
-         std::ranges::none_of(step.formula->plan->passes, &formula::Pass::may_fuse);
+         std::ranges::all_of(step.formula->plan->passes,
+                             [](const formula::Pass& pass) { return pass.rounding == formula::Rounding::exact; });
 }
 
 std::optional<Joint> Joint::of(std::span<const Step* const> steps) {
