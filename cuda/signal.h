@@ -17,6 +17,16 @@ struct Convolution {
 };
 static_assert(sizeof(Convolution) == 88);
 
+inline constexpr int tile_run = 4;  // the neighbouring outputs of one thread
+
+// Here `begin` counts tiles.
+struct TiledConvolution {
+  Convolution sum;
+  u32 row_tiles;
+  i32 pitch, depth;  // of one phase's values and of its taps, in whole runs
+  i32 unused;
+};
+
 // As a Convolution, with a kernel of shape (taps, up).
 struct Resampling {
   Convolution sum;

@@ -1,3 +1,4 @@
+#include "support/scrambled.h"
 #include "support/signals.h"
 
 TEST_CASE("Convolution with decimation equals the plain sum, by either method", "[signal]") {
@@ -15,6 +16,21 @@ TEST_CASE("Convolution with decimation equals the plain sum, by either method", 
     return total;
   };
   CHECK(error(values_of<c128>(out), sum) < 1e-13);
+}
+
+TEST_CASE("A short real kernel over a long line is exact in whole numbers", "[signal]") {
+  Rig rig(EACH_DEVICE);
+  const i64 n = 3001, taps = 22, step = GENERATE(1, 3);
+  const auto x = scrambled<f32>(n, 19), h = scrambled<f32>(taps, 7);
+  std::vector<f32> expected((n + taps - 2) / step + 1);
+  for (i64 i = 0; i < n; ++i) {
+    for (i64 k = 0; k < taps; ++k) {
+      if ((i + k) % step == 0) expected[(i + k) / step] += x[i] * h[k];
+    }
+  }
+  graft_array out = rig.empty(GRAFT_F32, {std::ssize(expected)});
+  OK(graft_convolve_1d(rig.array(x), rig.array(h), 0, GRAFT_EXTENT_FULL, step, out, nullptr));
+  CHECK(values_of<f32>(out) == expected);
 }
 
 TEST_CASE("A designed filter gives the plain recurrence, block after block", "[signal]") {

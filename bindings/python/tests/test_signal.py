@@ -52,6 +52,16 @@ def test_modes_and_steps(mode: str, taps: int, step: int) -> None:
     check("correlate", noise((5000, 3 if taps > 50 else 9), "D"), noise((taps,), "D"), mode, axis=0, step=step)
 
 
+@pytest.mark.parametrize("dtype", "fd")
+@pytest.mark.parametrize(("taps", "step"), [(2, 2), (7, 1), (31, 3), (64, 8), (128, 5), (45, 16), (100, 31)])
+def test_short_kernels_along_rows_keep_a_nan_to_its_own_outputs(taps: int, step: int, dtype: str) -> None:
+    host, kernel = noise((3, 4501), dtype), noise((taps,), dtype)
+    check("convolve", host, kernel, "full", step=step)
+    host[1, 2222] = np.nan
+    expected = [np.convolve(row, kernel)[::step] for row in host]
+    assert (np.isnan(graft.signal.convolve(host, kernel, step=step).numpy()) == np.isnan(expected)).all()
+
+
 @pytest.mark.parametrize("taps", [5, 150])
 @pytest.mark.parametrize(
     ("signal", "kernel", "expected"), ["BBf", "hff", "ifd", "fdd", "dfd", "fFF", "FfF", "FdD", "hDD"]

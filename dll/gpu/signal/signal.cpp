@@ -20,6 +20,7 @@ class GpuSignals final : public Signals {
   void convolve(const View& in, const View& kernel, const View& out, i64 first, i64 step) override {
     cuda::Convolution job{in.data,     kernel.data,   out.data, in.shape[1], out.shape[1],
                           in.shape[2], kernel.size(), first,    step};
+    if (const i64 threads = tile_threads(job, in.type); threads > 0) return convolve_in_tiles(job, in, threads);
     Kernel sum = device_.kernel(graft_cuda_signal, text("convolve_{}", name_of(in.type)));
     const i64 taps = std::min(kernel.size(), in.shape[1]);  // that meet the input, for one output
     const auto products = static_cast<f64>(taps * (is_complex(in.type) ? 4 : 1));
@@ -99,6 +100,29 @@ class GpuSignals final : public Signals {
   void trim() override { recursion_.trim(); }
 
  private:
+  // 0 if tiles do not suit.
+  static i64 tile_threads(const cuda::Convolution& job, Type type) {
+    if (is_complex(type) || job.width > 1 || job.taps > 512 || job.step > job.taps) return 0;
+    const i64 threads = std::min({(16 << 10) / size_of(type) / job.step, job.count, i64{1024}}) / cuda::tile_run;
+    return threads / 32 * 32;
+  }
+
+  void convolve_in_tiles(const cuda::Convolution& sum, const View& in, i64 threads) {
+    const i64 outputs = threads * cuda::tile_run, depth = round_up(ceil_div(sum.taps, sum.step), cuda::tile_run);
+    const i64 pitch = (outputs + depth) | cuda::tile_run;  // spreads the phases over the banks
+    cuda::TiledConvolution job{sum, static_cast<u32>(ceil_div(sum.count, outputs)), static_cast<i32>(pitch),
+                               static_cast<i32>(depth)};
+    const auto products = static_cast<f64>(outputs * sum.taps), values = static_cast<f64>(outputs * (sum.step + 1));
+    const Cost each{.operations = 3 * products + 20 * values,
+                    .f64_operations = in.type == Type::f64 ? products : 0,
+                    .bytes = values * static_cast<f64>(size_of(in.type))};
+    const Kernel kernel = device_.kernel(graft_cuda_signal, text("convolve_tile_{}", name_of(in.type)));
+    device_.in_slices(in.shape[0] * job.row_tiles, each, [&](i64 first, i64 count) {
+      job.sum.begin = first;
+      device_.launch(kernel, {{count}, {threads}, sum.step * (pitch + depth) * size_of(in.type)}, job);
+    });
+  }
+
   // Of one chain.
   i64 steps_per_launch(const Cost::Serial& step) const {
     return static_cast<i64>(std::clamp(device_.launch_seconds / device_.seconds_of(step), 256.0, 1e9));
