@@ -8,6 +8,8 @@
 namespace graft::cuda {
 namespace {
 
+__shared__ u32 counters[histogram_counters];
+
 template <typename Edge>
 class Bins {
  public:
@@ -75,7 +77,6 @@ struct Piece {
 // Counts `key_of(value)` where that is not negative, and adds each key's count to `bin_of(key)`.
 template <typename T, typename KeyOf, typename BinOf>
 __device__ void count_in_block(const Piece<T>& piece, int keys, int copies, KeyOf key_of, BinOf bin_of) {
-  __shared__ u32 counters[histogram_counters];
   for (int i = threadIdx.x; i < keys * copies; i += histogram_threads) counters[i] = 0;
   __syncthreads();
   u32* const own = counters + (threadIdx.x & (copies - 1));
@@ -90,28 +91,46 @@ __device__ void count_in_block(const Piece<T>& piece, int keys, int copies, KeyO
   }
 }
 
+// With more bins than counters, a counter belongs to the first of its bins that comes, and the others go to global
+// memory. Data that crowds into some thousand neighbouring bins, as a camera's does, would queue there.
 template <typename T, typename Edge>
-__device__ void count_values(const HistogramArguments& a) {
-  const Piece<T> piece(a);
-  const Bins<Edge> bins(a);
-  if (a.bins <= histogram_counters) {
-    const int copies = min(1 << (31 - __clz(histogram_counters / a.bins)), warp_lanes);
-    count_in_block(
-        piece, a.bins, copies, [&](T value) { return bins.find(value); }, [](int key) { return key; });
-    return;
-  }
-  // Repeats are gathered, or a flat image would queue on one address.
+__device__ void count_through_cache(const Piece<T>& piece, const Bins<Edge>& bins) {
+  constexpr int slots = histogram_counters / 2, vacant = -1;
+  int* const owners = reinterpret_cast<int*>(counters + slots);
+  for (int i = threadIdx.x; i < slots; i += histogram_threads) counters[i] = 0, owners[i] = vacant;
+  __syncthreads();
   int last = -1;
   u32 repeats = 0;
+  const auto hand_on = [&] {
+    if (last < 0) return;
+    const int slot = last & (slots - 1), owner = atomicCAS(owners + slot, vacant, last);
+    if (owner == vacant || owner == last) {
+      atomicAdd(counters + slot, repeats);
+    } else {
+      piece.add(last, repeats);
+    }
+  };
   piece.for_each([&](T value) {
     if (const int bin = bins.find(value); bin != last) {
-      piece.add(last, repeats);
+      hand_on();
       last = bin;
       repeats = 0;
     }
     ++repeats;
   });
-  piece.add(last, repeats);
+  hand_on();
+  __syncthreads();
+  for (int i = threadIdx.x; i < slots; i += histogram_threads) piece.add(owners[i], counters[i]);
+}
+
+template <typename T, typename Edge>
+__device__ void count_values(const HistogramArguments& a) {
+  const Piece<T> piece(a);
+  const Bins<Edge> bins(a);
+  if (a.bins > histogram_counters) return count_through_cache(piece, bins);
+  const int copies = min(1 << (31 - __clz(histogram_counters / a.bins)), warp_lanes);
+  count_in_block(
+      piece, a.bins, copies, [&](T value) { return bins.find(value); }, [](int key) { return key; });
 }
 
 }  // namespace

@@ -40,6 +40,12 @@ def test_histogram_of_uneven_bins(dtype: str) -> None:
         assert_array_equal(graft.histogram(host, edges)[0], np.histogram(host.astype("f8"), edges)[0], strict=True)
 
 
+def test_many_bins_of_which_few_are_crowded() -> None:
+    random = np.random.default_rng(0)
+    host = (random.normal(300, 40, 200_000) + 4096 * random.integers(0, 3, 200_000)).astype("u2")
+    assert_array_equal(graft.histogram(host, 65536, (0, 65536))[0], np.bincount(host, minlength=65536))
+
+
 def test_histogram_density_and_weights() -> None:
     host, weights = np.random.default_rng(5).normal(size=(2, 40, 50))
     for options in ({"density": True}, {"weights": weights}, {"weights": weights**2, "density": True}):
