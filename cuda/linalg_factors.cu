@@ -73,9 +73,36 @@ struct Panel : Crew {
 
   static __device__ __noinline__ void copy(const T* __restrict__ from, T* __restrict__ to, int first, int end,
                                            int step) {
-    GRAFT_UNROLLED(4) for (int i = first; i < end; i += step) to[i] = from[i];
+    GRAFT_ROLLED for (int i = first; i < end; i += batch_of<T> * step) {
+      T held[batch_of<T>];
+      for (int k = 0; k < batch_of<T>; ++k) held[k] = i + k * step < end ? from[i + k * step] : T(0);
+      for (int k = 0; k < batch_of<T>; ++k) {
+        if (i + k * step < end) to[i + k * step] = held[k];
+      }
+    }
   }
 };
+
+// Takes multiples of row k from the thread's rows below it.
+template <typename T>
+__device__ __forceinline__ void clear_below(const Panel<T>& panel, T* data, int k) {
+  constexpr int batch = batch_of<T> / 2;
+  T* const column = data + k * panel.pitch;
+  const T pivot = column[k];
+  GRAFT_ROLLED for (int i = panel.member; i < panel.rows && pivot_size(pivot) != 0; i += panel.threads) {
+    if (i <= k) continue;
+    const T factor = column[i] = quotient(column[i], pivot);
+    GRAFT_ROLLED for (int j = k + 1, at = j * panel.pitch; j < panel.columns; j += batch, at += batch * panel.pitch) {
+      T rests[batch];
+      for (int n = 0; n < batch; ++n) {
+        if (j + n < panel.columns) rests[n] = data[at + n * panel.pitch + i] - factor * data[at + n * panel.pitch + k];
+      }
+      for (int n = 0; n < batch; ++n) {
+        if (j + n < panel.columns) data[at + n * panel.pitch + i] = rests[n];
+      }
+    }
+  }
+}
 
 // Each thread keeps to its own rows. A crew of several squads is a whole block, of whole warps.
 template <typename T>
@@ -103,16 +130,9 @@ __device__ void eliminate(const PanelArguments& a) {
       }
     }
     __syncthreads();
-    GRAFT_ROLLED for (int i = panel.member; i < panel.rows; i += panel.threads) {
-      if (i <= k || pivot_size(column[k]) == 0) continue;
-      const T factor = column[i] = quotient(column[i], column[k]);
-      T* __restrict__ own = column + i;
-      const T* __restrict__ top = column + k;
-      GRAFT_UNROLLED(4) for (int j = k + 1; j < panel.columns; ++j) {
-        own += panel.pitch, top += panel.pitch;
-        *own = *own - factor * *top;
-      }
-    }
+    // Named apart, shared memory gets its own, faster instructions.
+    if (panel.has_job && a.crews.shared_elements) clear_below(panel, panel.template shared<T>(a.crews), k);
+    if (panel.has_job && !a.crews.shared_elements) clear_below(panel, column_of<T>(a.panels, panel.matrix), k);
   }
   panel.move(a, false);
 }
@@ -149,15 +169,19 @@ __device__ void substitute(const PanelArguments& a) {
   const T* column = column_of<T>(a.panels, target.matrix, corner) + corner;
   const auto read = [&](const T* from, int row, int k) { return row >= k && row < size ? from[row * step] : T(0); };
   T low = read(side, low_row, 0), high = read(side, high_row, 0);
-  T next_low = read(column, low_row, 0), next_high = read(column, high_row, 0);
-  GRAFT_ROLLED for (int k = 0; k < size; ++k) {
-    const T low_factor = next_low, high_factor = next_high;
-    column += step * a.panels.column_stride;
-    next_low = read(column, low_row, k + 1), next_high = read(column, high_row, k + 1);
-    T known = shuffled(k < warp_lanes ? low : high, k);
-    if (a.is_backward) known = quotient(known, shuffled(k < warp_lanes ? low_factor : high_factor, k));
-    if (low_row >= k) low = low_row == k ? known : low - low_factor * known;
-    if (high_row >= k) high = high_row == k ? known : high - high_factor * known;
+  constexpr int batch = batch_of<T>;
+  GRAFT_ROLLED for (int first = 0; first < size; first += batch) {
+    T low_factors[batch], high_factors[batch];
+    for (int n = 0; n < batch; ++n, column += step * a.panels.column_stride)
+      low_factors[n] = read(column, low_row, first + n), high_factors[n] = read(column, high_row, first + n);
+#pragma unroll
+    for (int n = 0, k = first; n < batch; ++n, ++k) {
+      if (k >= size) break;
+      T known = shuffled(k < warp_lanes ? low : high, k);
+      if (a.is_backward) known = quotient(known, shuffled(k < warp_lanes ? low_factors[n] : high_factors[n], k));
+      if (low_row >= k) low = low_row == k ? known : low - low_factors[n] * known;
+      if (high_row >= k) high = high_row == k ? known : high - high_factors[n] * known;
+    }
   }
   if (low_row < size) side[low_row * step] = low;
   if (high_row < size) side[high_row * step] = high;
@@ -311,12 +335,12 @@ class Jacobi : Crew {
       const int size = is_active && own < 2 * a_.group_columns && place(own) < a_.size ? a_.size : 0;
       const Column from = column(own), to = outside(own);
       Real value = 0;
-      GRAFT_ROLLED for (int i = lane; i < size; i += lanes) {
+      GRAFT_UNROLLED(4) for (int i = lane; i < size; i += lanes) {
         const T g = from.g[i], v = a_.vectors ? from.v[i] : g;
         value += real(conjugate(a_.is_hermitian ? v : g) * g);
-        to.g[i] = g;
-        if (a_.vectors) to.v[i] = v;
       }
+      if (a_.crews.shared_elements) Panel<T>::copy(from.g, to.g, lane, size, lanes);
+      if (a_.crews.shared_elements && a_.vectors) Panel<T>::copy(from.v, to.v, lane, size, lanes);
       add_up(value);
       if (size > 0 && lane == 0) {
         static_cast<Real*>(a_.values)[matrix_ * a_.size + place(own)] = a_.is_hermitian ? value : root(value);
@@ -331,10 +355,15 @@ class Jacobi : Crew {
     const T *const p_left = a_.is_hermitian ? p.v : p.g, *const q_left = a_.is_hermitian ? q.v : q.g;
     Real alpha = 0, beta = 0;
     T gamma(0);
-    GRAFT_UNROLLED(2) for (int i = lane; i < size; i += lanes) {
-      alpha += real(conjugate(p_left[i]) * p.g[i]);
-      beta += real(conjugate(q_left[i]) * q.g[i]);
-      gamma = gamma + conjugate(p_left[i]) * q.g[i] + q_left[i] * conjugate(p.g[i]);
+    constexpr int batch = batch_of<T> / 2;
+    const auto read = [&](const T* from, int i) { return i < size ? from[i] : T(0); };
+    GRAFT_ROLLED for (int first = lane; first < size; first += batch * lanes) {
+      for (int k = 0, i = first; k < batch; ++k, i += lanes) {
+        const T x = read(p.g, i), y = read(q.g, i), x_left = read(p_left, i), y_left = read(q_left, i);
+        alpha += real(conjugate(x_left) * x);
+        beta += real(conjugate(y_left) * y);
+        gamma = gamma + conjugate(x_left) * y + y_left * conjugate(x);
+      }
     }
     add_up(alpha, beta, gamma);
 
@@ -357,10 +386,13 @@ class Jacobi : Crew {
     GRAFT_ROLLED for (int part = 0; part < (a_.vectors ? 2 : 1); ++part) {
       T* __restrict__ const xs = part ? p.v : p.g;
       T* __restrict__ const ys = part ? q.v : q.g;
-      GRAFT_UNROLLED(2) for (int i = lane; i < size; i += lanes) {
-        const T x = xs[i], y = ys[i];
-        xs[i] = x - (conjugate(turn) * y + versine * x);
-        ys[i] = y + (turn * x - versine * y);
+      GRAFT_ROLLED for (int first = lane; first < size; first += batch * lanes) {
+        T x[batch], y[batch];
+        for (int k = 0; k < batch; ++k) x[k] = read(xs, first + k * lanes), y[k] = read(ys, first + k * lanes);
+        for (int k = 0, i = first; k < batch; ++k, i += lanes) {
+          if (i < size) xs[i] = x[k] - (conjugate(turn) * y[k] + versine * x[k]);
+          if (i < size) ys[i] = y[k] + (turn * x[k] - versine * y[k]);
+        }
       }
     }
     return twice > 8 * noise;

@@ -191,13 +191,14 @@ __device__ void multiply_tile(const MatmulArguments& a) {
   T* const ring = reinterpret_cast<T*>(shared);
 
   // Blocks run down bands of 8 tiles, so that those running together share their factors in the cache.
-  constexpr int band = 8;
-  const i64 down = (a.left.lines + tile.rows - 1) / tile.rows,
+  // Each has results of its own, so 32 bits can count them.
+  constexpr u32 band = 8;
+  const u32 down = (a.left.lines + tile.rows - 1) / tile.rows,
             across = (a.right.lines + tile.columns - 1) / tile.columns;
-  const i64 block = a.first_block + blockIdx.x, number = block / (down * across), in_matrix = block % (down * across);
-  const i64 band_top = in_matrix / (band * across) * band, in_band = in_matrix - band_top * across;
-  const i64 band_height = min(down - band_top, i64{band});
-  const i64 top = (band_top + in_band % band_height) * tile.rows, side = in_band / band_height * tile.columns;
+  const u32 block = a.first_block + blockIdx.x, number = block / (down * across), in_matrix = block % (down * across);
+  const u32 band_top = in_matrix / (band * across) * band, in_band = in_matrix - band_top * across;
+  const u32 band_height = min(down - band_top, band);
+  const i64 top = i64{band_top + in_band % band_height} * tile.rows, side = i64{in_band / band_height} * tile.columns;
 
   const Slice slice(a, number);
   LeftLoader left_loader(a.left, slice.left, top, slice.length);
@@ -258,11 +259,13 @@ __device__ void multiply_tile(const MatmulArguments& a) {
       staging[Part::left_line(lane) / group * tile.warp_columns + Part::column(lane, j)] = part.sums[i][j];
     }
     __syncwarp();
-#pragma unroll 1
-    for (u32 at = lane; at < count; at += warp_lanes) {
-      const int row = at / tile.warp_columns * group + Part::Left::place(i), column = at % tile.warp_columns;
+    // Only a tiny tile spends much of its time here.
+#pragma unroll(tile.threads() == warp_lanes ? count / warp_lanes : 1)
+    for (u32 first = 0; first < count; first += warp_lanes) {
+      const int row = first / tile.warp_columns * group + Part::Left::place(i),
+                column = first % tile.warp_columns + lane;
       if (row < rows_left && column < columns_left)
-        store(a, corner + row * a.result_row_stride + column * a.result_stride, staging[at]);
+        store(a, corner + row * a.result_row_stride + column * a.result_stride, staging[first + lane]);
     }
     __syncwarp();
   }
@@ -363,6 +366,14 @@ GRAFT_KERNEL(multiply_small_f32, MatmulArguments, __launch_bounds__(matmul_small
 
 GRAFT_KERNEL(multiply_small_f64, MatmulArguments, __launch_bounds__(matmul_small_f64.threads())) {
   multiply_tile<f64, matmul_small_f64, F64Part>(a);
+}
+
+GRAFT_KERNEL(multiply_tiny_f32, MatmulArguments, __launch_bounds__(matmul_tiny.threads())) {
+  multiply_tile<f32, matmul_tiny, PlainPart>(a);
+}
+
+GRAFT_KERNEL(multiply_tiny_f64, MatmulArguments, __launch_bounds__(matmul_tiny.threads())) {
+  multiply_tile<f64, matmul_tiny, F64Part>(a);
 }
 
 GRAFT_KERNEL(multiply_direct_f32, MatmulArguments, __launch_bounds__(matmul_direct_threads)) {

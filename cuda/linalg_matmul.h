@@ -20,6 +20,7 @@ constexpr MatmulTile matmul_large_f32{128, 128, 64, 64, 3};
 constexpr MatmulTile matmul_small_f32{64, 64, 32, 32, 3};
 constexpr MatmulTile matmul_large_f64{128, 128, 64, 32, 3};
 constexpr MatmulTile matmul_small_f64{64, 64, 32, 32, 3};
+constexpr MatmulTile matmul_tiny{32, 32, 32, 32, 3};
 constexpr int matmul_padding = 4;  // elements after each line in shared memory, against bank conflicts
 
 // Either factor is a set of lines that run along the inner axis: the rows of the left one, the columns of the right.

@@ -80,7 +80,8 @@ class GpuLinalgFactors final : public LinalgFactors {
   }
 
   // A small matrix is one job, which makes all its sweeps. A large one takes a launch for each round of each sweep
-  // that it could need, and those after its last leave at once.
+  // that it could need, and those after its last leave at once. Where a sweep has many, it asks whether one is the
+  // last.
   void diagonalise(const View& matrices, bool is_hermitian, const View& values, const View* vectors) override {
     const Type type = matrices.type;
     const i64 count = matrices.shape[0], size = matrices.shape[1];
@@ -116,12 +117,21 @@ class GpuLinalgFactors final : public LinalgFactors {
       for (; part.first_sweep < sweeps; part.first_sweep = part.end_sweep) {
         part.end_sweep = part.first_sweep + launch_sweeps;
         for (part.round = 0; part.round < part.groups - 1; ++part.round) launch(kernel, type, some * jobs, cost, part);
+        const bool asks = part.groups > 16 && part.end_sweep >= 8 && !device_.is_taping();
+        if (asks && most_sweeps_needed(part.sweeps_needed, some) < part.end_sweep) break;
       }
     });
   }
 
  private:
   i64 shared_room() const { return device_.properties().shared_per_block - cuda::crew_reserved_bytes; }
+
+  i32 most_sweeps_needed(const i32* sweeps_needed, i64 count) const {
+    std::vector<i32> each(count);
+    device_.download(HostView::of_bytes(each.data(), count * size_of(Type::i32)),
+                     reinterpret_cast<const std::byte*>(sweeps_needed));
+    return std::ranges::max(each);
+  }
 
   Kernel kernel_for(std::string_view name, Type type) const {
     return device_.kernel(graft_cuda_linalg_factors, text("{}_{}", name, name_of(type)));

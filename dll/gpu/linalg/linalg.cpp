@@ -64,7 +64,8 @@ class Multiplication {
   void run() const {
     const i64 rows = whole_.left.lines, columns = whole_.right.lines;
     const bool is_short = rows > 1 && columns > 1 && whole_.inner <= 2 * std::min<i64>(columns, 14) + 4;
-    if (is_short && (columns <= 16 || rows <= 24) && whole_.results < i64{1} << 31) return run_short();
+    const bool fills_tiny = rows >= 24 && columns * whole_.inner >= 160 && whole_.results >= 1 << 20;
+    if (is_short && !fills_tiny && (columns <= 16 || rows <= 24) && whole_.results < i64{1} << 31) return run_short();
     if (std::min(rows, columns) <= 4 || rows * columns <= 256) return run_directly();
     const auto& large = type_ == Type::f32 ? cuda::matmul_large_f32 : cuda::matmul_large_f64;
     const auto& small = type_ == Type::f32 ? cuda::matmul_small_f32 : cuda::matmul_small_f64;
@@ -72,7 +73,12 @@ class Multiplication {
     const auto busiest = [&](const cuda::MatmulTile& tile) {
       return ceil_div(tile_count(tile), device_.properties().multiprocessors) * tile.rows * tile.columns;
     };
-    if (shared_bytes(large) <= device_.properties().shared_per_block && 8 * busiest(large) <= 9 * busiest(small)) {
+    // Tiny ones load twice as much for each product, and take many to keep a multiprocessor busy.
+    if (3 * busiest(cuda::matmul_tiny) < 2 * busiest(small) &&
+        tile_count(cuda::matmul_tiny) >= 4 * device_.properties().multiprocessors) {
+      run_tiles("multiply_tiny", cuda::matmul_tiny);
+    } else if (shared_bytes(large) <= device_.properties().shared_per_block &&
+               8 * busiest(large) <= 9 * busiest(small)) {
       run_tiles("multiply_large", large);
     } else {
       run_tiles("multiply_small", small);
