@@ -5,6 +5,7 @@
 // however the paths wind. Only the distances across a plateau must be passed from tile to tile.
 #include "cuda/kernel.cuh"
 #include "cuda/segments.h"
+#include "cuda/warp.cuh"
 
 namespace graft::cuda {
 namespace {
@@ -29,6 +30,37 @@ __device__ void solve_nearest(const Shared<NearestLevel>& a) {
     const u32 line = item / a.work.inner;
     a.work.solve<Cost>(line / places, line % places, item % a.work.inner);
   });
+}
+
+// Of costs that are 0 or unreached, along packed lines. A warp walks a line, and looks ahead for its next zero.
+template <class Cost>
+__device__ void scan_line(const Shared<NearestLevel>& a) {
+  const i32 length = a.work.length, lane = threadIdx.x % warp_lanes;
+  const u32 line = a.share.first + (blockIdx.x * blockDim.x + threadIdx.x) / warp_lanes;
+  if (line >= a.share.end) return;
+  const Cost* const costs = static_cast<const Cost*>(a.work.costs) + line * length;
+  const auto zeros_from = [&](i32 first) {
+    return __ballot_sync(all_lanes, first + lane < length && __ldg(costs + first + lane) == 0);
+  };
+  i32 last = -1, ahead = 0;  // the last zero before these places, and the first stretch from them on that has one
+  u32 zeros_ahead = zeros_from(0);
+  for (i32 first = 0; first < length; first += warp_lanes) {
+    const u32 zeros = ahead == first ? zeros_ahead : 0;
+    if (ahead == first) {
+      do zeros_ahead = zeros_from(ahead += warp_lanes);
+      while (zeros_ahead == 0 && ahead < length);
+    }
+    const i32 place = first + lane;
+    const u32 below = zeros << (warp_lanes - 1 - lane), above = zeros >> lane;
+    const i32 before = below ? place - __clz(below) : last;
+    const i32 after = above ? place + __ffs(above) - 1 : zeros_ahead ? ahead + __ffs(zeros_ahead) - 1 : -1;
+    const i32 source = after < 0 || (before >= 0 && place - before <= after - place) ? before : after;
+    if (zeros) last = first + warp_lanes - 1 - __clz(zeros);
+    if (place >= length) return;
+    const auto distance = static_cast<Cost>(source - place);
+    static_cast<Cost*>(a.work.results)[line * length + place] = source < 0 ? unreached<Cost> : distance * distance;
+    if (a.work.sources) a.work.sources[line * length + place] = source;
+  }
 }
 
 __device__ void lower(i32* place, i32 value) {
@@ -95,13 +127,11 @@ struct Flood {
   }
 };
 
-// One block for each tile that is due. A time only falls, and towards one answer, so the order of work does not show.
+// A time only falls, and towards one answer, so the order of work does not show.
 template <class Level>
-__device__ void time_plateau_tile(const Shared<BasinWork>& a) {
+__device__ void time_plateau_tile(const Shared<BasinWork>& a, i32 tile) {
   const BasinWork& work = a.work;
   const VoxelGrid& grid = work.grid;
-  const i32 tile = a.share.first + blockIdx.x;
-  if (!__syncthreads_or(threadIdx.x == 0 && work.due[tile] >= work.round)) return;
   const auto* levels = static_cast<const Level*>(work.levels);
   volatile u32* times = work.times;
   const i32 deep = ((grid.depth - 1) >> work.tile_bits[0]) + 1;
@@ -146,6 +176,19 @@ __device__ void time_plateau_tile(const Shared<BasinWork>& a) {
   if (a.share.more) *a.share.more = 1;
 }
 
+// Most tiles are soon no longer due, so a block looks at up to 32 of them at once.
+template <class Level>
+__device__ void time_due_tiles(const Shared<BasinWork>& a) {
+  __shared__ u32 due;
+  const u32 first = a.share.first + blockIdx.x, own = first + threadIdx.x * gridDim.x;
+  if (threadIdx.x < warp_lanes) {
+    const u32 found = __ballot_sync(all_lanes, own < a.share.end && a.work.due[own] >= a.work.round);
+    if (threadIdx.x == 0) due = found;
+  }
+  __syncthreads();
+  for (u32 rest = due; rest != 0; rest &= rest - 1) time_plateau_tile<Level>(a, first + (__ffs(rest) - 1) * gridDim.x);
+}
+
 template <class Level>
 __device__ void find_sources(const Shared<BasinWork>& a) {
   const FloodOrder<Level> order{static_cast<const Level*>(a.work.levels), a.work.times, a.work.sources};
@@ -156,9 +199,12 @@ __device__ void find_sources(const Shared<BasinWork>& a) {
 
 #define SEGMENT_KERNEL(name, Work) GRAFT_KERNEL(name, Shared<Work>, __launch_bounds__(segment_threads))
 
-SEGMENT_KERNEL(nearest_u32, NearestLevel) { solve_nearest<u32>(a); }
-SEGMENT_KERNEL(nearest_f32, NearestLevel) { solve_nearest<f32>(a); }
-SEGMENT_KERNEL(nearest_f64, NearestLevel) { solve_nearest<f64>(a); }
+#define COST_KERNELS(Cost)                                                 \
+  SEGMENT_KERNEL(nearest_##Cost, NearestLevel) { solve_nearest<Cost>(a); } \
+  SEGMENT_KERNEL(nearest_zero_##Cost, NearestLevel) { scan_line<Cost>(a); }
+COST_KERNELS(u32)
+COST_KERNELS(f32)
+COST_KERNELS(f64)
 
 #define LEVEL_KERNELS(Level)                                                                        \
   SEGMENT_KERNEL(flood_start_##Level, FloodWork) { Flood<Level>{a}.start(); }                       \
@@ -168,7 +214,7 @@ SEGMENT_KERNEL(nearest_f64, NearestLevel) { solve_nearest<f64>(a); }
   SEGMENT_KERNEL(flood_join_##Level, FloodWork) { Flood<Level>{a}.join(); }                         \
   SEGMENT_KERNEL(basin_sources_##Level, BasinWork) { find_sources<Level>(a); }                      \
   GRAFT_KERNEL(basin_times_##Level, Shared<BasinWork>, __launch_bounds__(1 << plateau_tile_bits)) { \
-    time_plateau_tile<Level>(a);                                                                    \
+    time_due_tiles<Level>(a);                                                                       \
   }
 LEVEL_KERNELS(i32)
 LEVEL_KERNELS(i64)

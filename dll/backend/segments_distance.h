@@ -89,18 +89,29 @@ struct NearestLevel {
       cost = total < cost ? total : cost;
     }
 
-    // Outwards from the place, until the way alone costs too much. A GPU keeps several loads in flight.
+    // Both ways from `start`, or tells that the way alone now costs too much. A GPU has the loads in flight at once.
+    template <i32 count>
+    GRAFT_ANYWHERE bool offer_around(i32 start, i32 gap, i32 low, i32 high) {
+      const bool down = start - gap >= low && way_to(start - gap) < cost;
+      const bool up = start + gap <= high && way_to(start + gap) < cost;
+      if (down) {
+        for (i32 k = 0; k < count; ++k) offer(start - gap - k < low ? low : start - gap - k);
+      }
+      if (up) {
+        for (i32 k = 0; k < count; ++k) offer(start + gap + k > high ? high : start + gap + k);
+      }
+      return down || up;
+    }
+
+    // Outwards from the place, in longer strides once it is plain that the search is long.
     GRAFT_ANYWHERE void search(i32 low, i32 high) {
-      constexpr i32 at_once = 4;
       const i32 start = place < low ? low : place > high ? high : place;
       offer(start);
-      for (i32 gap = 1;; gap += at_once) {
-        const bool down = start - gap >= low && way_to(start - gap) < cost;
-        const bool up = start + gap <= high && way_to(start + gap) < cost;
-        if (!down && !up) return;
-        for (i32 k = gap; down && k < gap + at_once; ++k) offer(start - k < low ? low : start - k);
-        for (i32 k = gap; up && k < gap + at_once; ++k) offer(start + k > high ? high : start + k);
+      i32 gap = 1;
+      for (; gap < 16; gap += 4) {
+        if (!offer_around<4>(start, gap, low, high)) return;
       }
+      while (offer_around<16>(start, gap, low, high)) gap += 16;
     }
   };
 };

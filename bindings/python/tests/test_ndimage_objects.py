@@ -71,7 +71,7 @@ def test_morphology(name: str) -> None:
             assert_same(getattr(ndimage, name)(mask.view("u1") * 7, **options), expected, options)
 
 
-@pytest.mark.parametrize("shape", [*SHAPES, (3, 600)])
+@pytest.mark.parametrize("shape", [*SHAPES, (3, 600), (40, 171)])
 def test_distances(shape: tuple[int, ...]) -> None:
     for share, sampling in affordable(product([0.5, 0.97, 1], [None, 0.3, (2.5, 0.7, 1.1)[: len(shape)]]), 3):
         mask = speckle(shape, share)

@@ -30,7 +30,7 @@ class GpuSegments final : public Segments {
  public:
   explicit GpuSegments(Device& device) : device_(device) {}
 
-  void nearest(const View& costs, f64 weight, bool /*is_binary*/, const View& results, i32* sources) override {
+  void nearest(const View& costs, f64 weight, bool is_binary, const View& results, i32* sources) override {
     const Dims& shape = costs.shape;
     const Buffer coarse = integers(shape.with(1, ceil_div(shape[1], NearestLevel::radix)).product());
     NearestLevel level{costs.data,
@@ -42,6 +42,8 @@ class GpuSegments final : public Segments {
                        static_cast<i32>(shape[2]),
                        NearestLevel::first_stride(shape[1]),
                        0};
+    const bool fills_warps = shape[1] >= 16 && shape[1] <= std::min<i64>(64 * shape[0], 1 << 15);
+    if (is_binary && weight == 1 && shape[2] == 1 && fills_warps) return scan_lines(costs, level);
     for (; level.stride > 0; level.stride /= NearestLevel::radix) {
       const f64 reads = 2.0 * NearestLevel::radix * level.stride;
       const Cost each{.operations = 100 + 10 * reads,
@@ -92,11 +94,13 @@ class GpuSegments final : public Segments {
     const Kernel kernel = device_.kernel(graft_cuda_segments, typed("basin_times", levels));
     for (; arguments.work.round < rounds; ++arguments.work.round) {
       arguments.share.more = arguments.work.round + 1 == rounds ? unfinished : nullptr;
-      device_.in_slices(tiles, {.operations = 10 * reads * threads, .bytes = reads * threads},
-                        [&](i64 first, i64 count) {
-                          arguments.share.first = static_cast<u32>(first);
-                          device_.launch(kernel, {.grid = {count}, .block = {threads}}, arguments);
-                        });
+      device_.in_slices(
+          tiles, {.operations = 10 * reads * threads, .bytes = reads * threads}, [&](i64 first, i64 count) {
+            arguments.share.first = static_cast<u32>(first);
+            arguments.share.end = static_cast<u32>(first + count);
+            const i64 blocks = std::max(ceil_div(count, 32), std::min(count, 8 * device_.properties().multiprocessors));
+            device_.launch(kernel, {.grid = {blocks}, .block = {threads}}, arguments);
+          });
     }
   }
 
@@ -145,6 +149,21 @@ class GpuSegments final : public Segments {
     return text("{}_{}", name, name_of(values.type));
   }
   Buffer integers(i64 count) { return device_.allocate(count * size_of(Type::i32)); }
+
+  void scan_lines(const View& costs, const NearestLevel& level) {
+    const Kernel kernel = device_.kernel(graft_cuda_segments, typed("nearest_zero", costs));
+    const auto length = static_cast<f64>(level.length + 32);
+    const Cost each{.operations = 60 * length,
+                    .f64_operations = costs.type == Type::f64 ? 3 * length : 0,
+                    .bytes = 20 * length,
+                    .serial = {.operations = 2 * length, .gathers = length / 32},
+                    .threads = 32};
+    device_.in_slices(costs.shape[0], each, [&](i64 first, i64 count) {
+      device_.launch(kernel, {.grid = {ceil_div(32 * count, cuda::segment_threads)}, .block = {cuda::segment_threads}},
+                     cuda::Shared<NearestLevel>{
+                         {nullptr, nullptr, static_cast<u32>(first), static_cast<u32>(first + count)}, level});
+    });
+  }
 
   static i64 jumps_for(i64 longest) {
     i64 jumps = 1;

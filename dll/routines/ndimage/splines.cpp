@@ -70,6 +70,46 @@ class Spline {
             {{"input", source}, fill_binding(order_ == 0 ? type_ : floating_of(type_), fill_), {"out", target}}};
   }
 
+  // Along one axis, at scale * index + shift. All lines share their places and weights, which are worked out once.
+  void sample_along(const Array& source, int axis, f64 scale, f64 shift, const Array& target) const {
+    Context& context = source.context();
+    const Array line(context, Type::i32, {source.shape[axis]});
+    evaluate("out[i] = i", {}, &line);
+    const Array places(context, Type::i32, {order_ + 2, target.shape[axis]});
+    const Array weights(context, floating_of(type_), {order_ + 1, target.shape[axis]});
+    std::string steps = text("over i in 0..size(places, 1)\nlet inside = 1\n{}places[{}, i] = inside\n",
+                             locate(0, "scale * i + shift"), order_ + 1);
+    std::string sum;
+    for (int tap = 0; tap <= order_; ++tap) {
+      steps +=
+          text("places[{0}, i] = nearest(input, b0 + {1}, border=constant, fill=fill); weights[{0}, i] = w0[{0}]\n",
+               tap, tap - order_ / 2);
+      const auto subscript = [&](int each) { return each == axis ? text("place{}", tap) : text("i{}", each); };
+      sum += text("{}weight{} * nearest(input, {}, fill=fill)", tap == 0 ? "" : " + ", tap,
+                  subscripts(source.rank(), subscript));
+    }
+    Formula(
+        context, with_border(steps, border()),
+        {{"input", line}, {"fill", -1}, {"scale", scale}, {"shift", shift}, {"places", places}, {"weights", weights}})
+        .run();
+
+    const auto along_axis = [&](const Array& table, i64 row) {
+      View view = table.selected(0, row);
+      while (view.rank() < source.rank() - axis) view = view.expanded(1);
+      return table.with(view);
+    };
+    Formula sampler(context, text("out[{}] = where(inside, {}, fill)", own_subscripts(target.rank()), sum),
+                    {{"input", source},
+                     fill_binding(floating_of(type_), fill_),
+                     {"inside", along_axis(places, order_ + 1)},
+                     {"out", target}});
+    for (int tap = 0; tap <= order_; ++tap) {
+      sampler.set(text("place{}", tap), along_axis(places, tap));
+      sampler.set(text("weight{}", tap), along_axis(weights, tap));
+    }
+    sampler.run();
+  }
+
  private:
   Border border() const {
     switch (mode_) {
@@ -194,31 +234,35 @@ Array resample_affine(const Array& input, std::span<const f64> matrix, std::span
     if (!stays || smooths_all) axes.push_back(row);
   }
   const Spline spline(input, axes, options);
-  const auto resample = [&](const Array& source, const Dims& rows, const Array& target) {
-    std::vector<std::string> places(rank);
-    for (const i64 row : rows) {
-      for (int column = 0; column < rank; ++column) {
-        if (!is_diagonal || column == row) places[row] += text("m{}_{} * i{} + ", row, column, column);
-      }
-      places[row] += text("m{}_{}", row, rank);
+  if (is_diagonal && options.order > 0 && axes.size() > 1) {
+    // One axis at a time reads 12 values for each result where all at once reads 64.
+    Array source = spline.values();
+    for (; !axes.empty(); axes.erase(axes.size() - 1)) {
+      const auto axis = static_cast<int>(axes.back());
+      const Array target = axes.size() > 1 ? spline.new_result(source.shape.with(axis, sizes[axis]), false)
+                           : out           ? *out
+                                           : spline.new_result(sizes, true);
+      spline.sample_along(source, axis, entry(axis, axis), entry(axis, rank), target);
+      source = target;
     }
-    Formula sampler = spline.sampler(source, places, target);
-    for (const i64 row : rows) {
-      for (int column = 0; column <= rank; ++column) {
-        if (!is_diagonal || column == row || column == rank)
-          sampler.set(text("m{}_{}", row, column), entry(row, column));
-      }
-    }
-    sampler.run();
-    return target;
-  };
-  // One axis at a time reads 12 values for each result where all at once reads 64.
-  Array source = spline.values();
-  for (; is_diagonal && options.order > 0 && axes.size() > 1; axes.erase(axes.size() - 1)) {
-    const auto axis = static_cast<int>(axes.back());
-    source = resample(source, {axis}, spline.new_result(source.shape.with(axis, sizes[axis]), false));
+    return source;
   }
-  return resample(source, axes, out ? *out : spline.new_result(sizes, true));
+  std::vector<std::string> places(rank);
+  for (const i64 row : axes) {
+    for (int column = 0; column < rank; ++column) {
+      if (!is_diagonal || column == row) places[row] += text("m{}_{} * i{} + ", row, column, column);
+    }
+    places[row] += text("m{}_{}", row, rank);
+  }
+  Array target = out ? *out : spline.new_result(sizes, true);
+  Formula sampler = spline.sampler(spline.values(), places, target);
+  for (const i64 row : axes) {
+    for (int column = 0; column <= rank; ++column) {
+      if (!is_diagonal || column == row || column == rank) sampler.set(text("m{}_{}", row, column), entry(row, column));
+    }
+  }
+  sampler.run();
+  return target;
 }
 
 }  // namespace graft::routines
