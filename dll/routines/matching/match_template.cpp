@@ -105,13 +105,17 @@ class Matcher {
   Matcher(const Image& images, const Array& patterns)
       : rows_(patterns.shape[1]),
         columns_(patterns.shape[2]),
-        lengths_(lengths_for(images, rows_)),
+        lengths_(lengths_for(patterns.context(), images, rows_)),
         weights_(unit_weights(patterns, size_of(images.type) == 1 ? Type::f32 : Type::f64)),
         spectra_(rfft(weights_, last_axes, lengths_, Scaling::backward)) {}
 
-  static std::array<i64, 2> lengths_for(const Image& images, i64 rows) {
-    return {transform_length(std::min(images.height, std::max(3 * rows, band_pixels / images.width))),
-            transform_length(images.width)};
+  // A GPU gains by large bands, and bytes need least room.
+  static std::array<i64, 2> lengths_for(const Context& context, const Image& images, i64 rows) {
+    const i64 most_pixels = band_pixels * (context.is_gpu() && size_of(images.type) == 1 ? 4 : 1);
+    const i64 pixels = std::clamp(images.height * images.width * 9 / 16, band_pixels, most_pixels);
+    const i64 results = images.height - rows + 1, tallest = std::max(3 * rows, pixels / images.width);
+    const i64 bands = ceil_div(results, tallest - rows + 1);
+    return {transform_length(ceil_div(results, bands) + rows - 1), transform_length(images.width)};
   }
 
   // From (N, H, W, C) to (N, H - h + 1, W - w + 1).
@@ -143,7 +147,9 @@ class Matcher {
   void match_band(const Levels& levels, const Array& band, const Array& scores) const {
     const auto terms_of = [&](i64 channel) {
       const Array planes = levels.of(band.with(band.selected(3, channel)));
-      Terms terms{energies(planes, scores.shape), rfft(planes, plane_axes, lengths_, Scaling::backward)};
+      const Array energy = channel == 0 ? scores : Array(band.context(), Type::f32, scores.shape);
+      measure_energies(planes, energy);
+      Terms terms{energy, rfft(planes, plane_axes, lengths_, Scaling::backward)};
       evaluate("spectrum = spectrum * conj(weights)", {{"weights", spectra_.with(spectra_.selected(0, channel))}},
                &terms.product);
       return terms;
@@ -158,31 +164,37 @@ class Matcher {
     levels.score(corner(correlation, 0, 0, scores.shape), total.energy, scores);
   }
 
-  Array energies(const Array& planes, const Dims& shape) const {
+  // Where the patch is small enough, the sums of bytes and of their squares share one table.
+  void measure_energies(const Array& planes, const Array& energy) const {
     Context& context = planes.context();
-    const Array tables(context, Type::i64, {2, shape[0], planes.shape[1] + 1, planes.shape[2] + 1});
+    const i64 area = rows_ * columns_;
+    const bool is_small = size_of(planes.type) == 1 && area <= 1 << 23, is_shared = is_small && area <= 1 << 19;
+    const Array tables(context, Type::i64,
+                       {is_shared ? 1 : 2, energy.shape[0], planes.shape[1] + 1, planes.shape[2] + 1});
     const Array sums = tables.with(tables.selected(0, 0));
-    const Array squares = tables.with(tables.selected(0, 1));
-    Formula(context, "let level = planes[n, y - 1, x - 1]; sums[n, y, x] = level; squares[n, y, x] = level * level",
-            {{"planes", planes}, {"sums", sums}, {"squares", squares}})
-        .run();
+    const Array squares = tables.with(tables.selected(0, tables.shape[0] - 1));
+    const std::string level = "let level = planes[n, y - 1, x - 1]; sums[n, y, x] = level";
+    if (is_shared) {
+      Formula(context, level + " + level * level * 2**28", {{"planes", planes}, {"sums", sums}}).run();
+    } else {
+      Formula(context, level + "; squares[n, y, x] = level * level",
+              {{"planes", planes}, {"sums", sums}, {"squares", squares}})
+          .run();
+    }
     cumulative_sum(tables, 2, &tables);
     cumulative_sum(tables, 3, &tables);
-    const auto at = [&](const Array& table, i64 down, i64 across) {
-      return corner(table, down * rows_, across * columns_, shape);
-    };
-    const i64 area = rows_ * columns_;
-    return evaluate(embedded::patch_energy, {{"is_small", size_of(planes.type) == 1 && area <= 1 << 23},
-                                             {"sums_00", at(sums, 0, 0)},
-                                             {"sums_01", at(sums, 0, 1)},
-                                             {"sums_10", at(sums, 1, 0)},
-                                             {"sums_11", at(sums, 1, 1)},
-                                             {"squares_00", at(squares, 0, 0)},
-                                             {"squares_01", at(squares, 0, 1)},
-                                             {"squares_10", at(squares, 1, 0)},
-                                             {"squares_11", at(squares, 1, 1)},
-                                             {"area", area},
-                                             {"share", 1 / static_cast<f64>(area)}});
+    std::string sums_of_patch = "let total = sums_11 - sums_10 - sums_01 + sums_00\n";
+    sums_of_patch += is_shared ? "let squares = (total + 2**27) >> 28; total -= squares * 2**28\n"
+                               : "let squares = squares_11 - squares_10 - squares_01 + squares_00\n";
+    Formula formula(
+        context, sums_of_patch + std::string(embedded::patch_energy),
+        {{"is_small", is_small}, {"area", area}, {"share", 1 / static_cast<f64>(area)}, {"energy", energy}});
+    for (const auto& [down, across] : {std::pair{0, 0}, {0, 1}, {1, 0}, {1, 1}}) {
+      formula.set(text("sums_{}{}", down, across), corner(sums, down * rows_, across * columns_, energy.shape));
+      if (!is_shared)
+        formula.set(text("squares_{}{}", down, across), corner(squares, down * rows_, across * columns_, energy.shape));
+    }
+    formula.run();
   }
 
   i64 rows_;
@@ -214,7 +226,7 @@ Array match_template(const Array& image, const Array& pattern, const Array* out)
   const Array scores = result.target().with(as_batch(result.target()).selected(3, 0));
   const Image images = image_of(image);
   const Array patterns = as_batch(pattern);
-  const auto [rows, columns] = Matcher::lengths_for(images, patterns.shape[1]);
+  const auto [rows, columns] = Matcher::lengths_for(image.context(), images, patterns.shape[1]);
   const i64 at_once = std::max<i64>(1, band_pixels / (rows * columns));
   std::optional<Matcher> matcher;
   for (i64 first = 0; first < images.count; first += at_once) {
