@@ -11,7 +11,7 @@ WITH_ROWS = (
     *("fft", "signal", "signal_filters", "sorts", "scans", "searching", "histograms"),
     *("linalg", "filters", "geometry", "colour", "blobs", "matching", "segments", "gauging", "fits"),
 )
-OTHER_TABLES = ("cliffs", "sweeps", "growth", "launches")
+OTHER_TABLES = ("cliffs", "sweeps", "growth", "launches", "narrow")
 
 
 def family(name: str) -> ModuleType:

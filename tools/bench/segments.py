@@ -16,7 +16,14 @@ from .harness import Row, Times, check, host_noise, wall_time
 
 IMAGE, VOLUME = (3000, 4096), (200, 500, 500)
 CPU_IMAGE, CPU_VOLUME = (1000, 1024), (64, 128, 128)
-PROPERTIES = ["area", "centroid", "perimeter", "orientation", "eccentricity", "euler_number", "area_convex"]
+PROPERTIES = [
+    "area",
+    "centroid",
+    "perimeter",
+    "orientation",
+    "eccentricity",
+    "euler_number",
+]  # cuCIM's hulls take seconds
 
 
 def _libraries(on_gpu: bool) -> Any:

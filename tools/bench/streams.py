@@ -90,7 +90,8 @@ def _monitor() -> Row:
 
         def theirs() -> Any:
             their_raw.set(block)
-            band, their_state[...] = peer.sosfilt(their_sections, their_raw.T.astype("f4", "C"), zi=their_state)
+            band, after = peer.sosfilt(their_sections, their_raw.T.astype("f4", "C"), zi=their_state)
+            their_state[...] = after.swapaxes(1, 2)  # CuPy 14 gives it turned.
             recent[:, : len(history)] = recent[:, BLOCK[0] :]
             cupy.abs(band, out=recent[:, len(history) :])
             slow = peer.upfirdn(their_taps, recent, 1, FACTOR)[:, len(history) // FACTOR :][:, : BLOCK[0] // FACTOR]
