@@ -40,6 +40,21 @@ struct Run {
         [&](int i, f32 value, f32 weight) { totals[i] = Op::add(totals[i], value, weight); });
   }
 
+  // The same for an odd number of weights with no zero, which stay where the arguments are.
+  template <int step>
+  __device__ __forceinline__ void add_all(const f32* values, const f32 (&weights)[filter_part], int taps) {
+    f32 held[filter_run + filter_part - 1];
+#pragma unroll
+    for (int i = 0; i < filter_run - 1; ++i) held[i] = values[i * step];
+#pragma unroll
+    for (int tap = 0; tap < filter_part; ++tap) {
+      if (tap % 2 == 1 && tap >= taps) return;
+      held[tap + filter_run - 1] = values[(tap + filter_run - 1) * step];
+#pragma unroll
+      for (int i = 0; i < filter_run; ++i) totals[i] = Op::add(totals[i], held[tap + i], weights[tap]);
+    }
+  }
+
   // Sets the totals of windows whose weights are all one, at nearly the same cost for any length.
   template <int step>
   __device__ __forceinline__ void cover(const f32* values, int length) {
@@ -114,6 +129,12 @@ __device__ __forceinline__ void separable(const FilterArguments& a) {
   two_passes<Sum>(
       a, [&](Run<Sum>& run, const f32* values) { run.add<1>(values, row_taps, a.columns); },
       [&](Run<Sum>& run, const f32* values) { run.add<filter_pitch>(values, column_taps, a.rows); });
+}
+
+__device__ __forceinline__ void dense_separable(const FilterArguments& a) {
+  two_passes<Sum>(
+      a, [&](Run<Sum>& run, const f32* values) { run.add_all<1>(values, a.row_taps, a.columns); },
+      [&](Run<Sum>& run, const f32* values) { run.add_all<filter_pitch>(values, a.column_taps, a.rows); });
 }
 
 template <class Op>
@@ -290,6 +311,7 @@ __device__ __forceinline__ void bilateral(const FilterArguments& a) {
 }  // namespace
 
 FILTER_KERNEL(separable_sum, 6) { separable(a); }
+FILTER_KERNEL(dense_separable_sum, 5) { dense_separable(a); }
 FILTER_KERNEL(rectangle_sum, 6) { rectangle<Sum>(a); }
 FILTER_KERNEL(rectangle_minimum, 6) { rectangle<Minimum>(a); }
 FILTER_KERNEL(weighted_sum, 4) { weighted<Sum>(a); }

@@ -104,7 +104,7 @@ class Histogram {
   __device__ u32 band_total(u32 level) const {
     u32 total = 0;
     for (u32 i = 0; i < band / per_word; ++i) total += (&word(level))[i * median_histogram_threads];
-    return per_word == 1 ? total : (total + (total >> 16)) & count_mask;
+    return total * (~0U / count_mask) >> (32 - count_bits);  // adds the counts of a word up in its top one
   }
 
   u32* first_;
@@ -335,6 +335,7 @@ FILTER_KERNEL(median_5, 4) { by_network<5>(a); }
 FILTER_KERNEL(median_7, 2) { by_network<7>(a); }
 FILTER_KERNEL(median_sorting, 3) { by_sorting(a); }
 FILTER_KERNEL(median_bisection, 3) { by_bisection(a); }
+GRAFT_KERNEL(median_histogram_8, FilterArguments, ) { by_histogram<8>(a); }
 GRAFT_KERNEL(median_histogram_16, FilterArguments, ) { by_histogram<16>(a); }
 GRAFT_KERNEL(median_histogram_32, FilterArguments, ) { by_histogram<32>(a); }
 

@@ -283,7 +283,7 @@ class Jacobi : Crew {
           const int2 pair_at = a_.round == 0 ? pair_of(pair, step, 2 * width)
                                              : int2{pair, pair + step < width ? pair + step + width : pair + step};
           const bool exists = works && pair < width && max(place(pair_at.x), place(pair_at.y)) < a_.size;
-          is_unsettled |= rotate(column(pair_at.x), column(pair_at.y), exists ? a_.size : 0);
+          is_unsettled |= rotate(pair_at, exists ? a_.size : 0);
         }
         __syncthreads();
       }
@@ -312,10 +312,12 @@ class Jacobi : Crew {
     return {static_cast<T*>(a_.matrices) + offset, static_cast<T*>(a_.vectors) + offset};
   }
 
-  __device__ Column column(int own) const {
-    T* const inside = shared<T>(a_.crews) + own * a_.crews.pitch;
-    return a_.crews.shared_elements ? Column{inside, inside + a_.size} : outside(own);
+  __device__ Column inside(int own) const {
+    T* const start = shared<T>(a_.crews) + own * a_.crews.pitch;
+    return {start, start + a_.size};
   }
+
+  __device__ Column column(int own) const { return a_.crews.shared_elements ? inside(own) : outside(own); }
 
   __device__ void load(bool is_active) const {
     GRAFT_ROLLED for (int own = squad; own < 2 * a_.group_columns; own += squads) {
@@ -350,8 +352,15 @@ class Jacobi : Crew {
 
   static __device__ __noinline__ Real root(Real value) { return std::sqrt(value); }
 
+  // Long real columns get a copy of the code in which every place is a constant way from a first one.
+  __device__ bool rotate(int2 pair, int size) const {
+    if (sizeof(T) == sizeof(Real) && lanes == warp_lanes && a_.crews.shared_elements)
+      return rotate(inside(pair.x), inside(pair.y), size, warp_lanes);
+    return rotate(column(pair.x), column(pair.y), size, lanes);
+  }
+
   // Tells whether the columns were further from their goal than rounding explains.
-  __device__ bool rotate(Column p, Column q, int size) const {
+  __device__ __forceinline__ bool rotate(Column p, Column q, int size, int lanes) const {
     const T *const p_left = a_.is_hermitian ? p.v : p.g, *const q_left = a_.is_hermitian ? q.v : q.g;
     Real alpha = 0, beta = 0;
     T gamma(0);

@@ -176,9 +176,17 @@ __device__ T* result_at(const MatmulArguments& a, i64 matrix, i64 row, i64 colum
          column * a.result_stride;
 }
 
-template <typename T>
-__device__ void store(const MatmulArguments& a, T* result, T sum) {
-  *result = a.sign == 0 ? sum : a.sign > 0 ? *result + sum : *result - sum;
+// A null place takes nothing. Updates read before any writes, so that the loads wait together.
+template <typename T, int count>
+__device__ void store(const MatmulArguments& a, T* const (&places)[count], const T (&sums)[count]) {
+  T results[count];
+  for (int k = 0; k < count; ++k) results[k] = sums[k];
+  if (a.sign != 0) {
+    for (int k = 0; k < count; ++k) results[k] = (places[k] ? *places[k] : 0) + (a.sign > 0 ? sums[k] : -sums[k]);
+  }
+  for (int k = 0; k < count; ++k) {
+    if (places[k]) *places[k] = results[k];
+  }
 }
 
 template <typename T, MatmulTile tile, template <typename, int, int> typename PartOf>
@@ -259,13 +267,20 @@ __device__ void multiply_tile(const MatmulArguments& a) {
       staging[Part::left_line(lane) / group * tile.warp_columns + Part::column(lane, j)] = part.sums[i][j];
     }
     __syncwarp();
-    // Only a tiny tile spends much of its time here.
-#pragma unroll(tile.threads() == warp_lanes ? count / warp_lanes : 1)
-    for (u32 first = 0; first < count; first += warp_lanes) {
-      const int row = first / tile.warp_columns * group + Part::Left::place(i),
-                column = first % tile.warp_columns + lane;
-      if (row < rows_left && column < columns_left)
-        store(a, corner + row * a.result_row_stride + column * a.result_stride, staging[first + lane]);
+    // A large tile spends little of its time here.
+    constexpr int batch = tile.rows <= 64 ? 4 : 1;
+#pragma unroll(tile.threads() == warp_lanes ? 2 : 1)
+    for (u32 first = 0; first < count; first += batch * warp_lanes) {
+      T* places[batch];
+      T sums[batch];
+      for (u32 k = 0, at = first; k < batch; ++k, at += warp_lanes) {
+        const int row = at / tile.warp_columns * group + Part::Left::place(i), column = at % tile.warp_columns + lane;
+        places[k] = row < rows_left && column < columns_left
+                        ? corner + row * a.result_row_stride + column * a.result_stride
+                        : nullptr;
+        sums[k] = staging[at + lane];
+      }
+      store(a, places, sums);
     }
     __syncwarp();
   }
@@ -289,7 +304,7 @@ struct Team {
   template <typename T, typename Sum>
   __device__ void finish(const MatmulArguments& a, Sum sum) const {
     sum = warp_sum(sum, a.team);
-    if (member == 0 && is_needed) store<T>(a, result_at<T>(a, matrix, row, column), sum);
+    if (member == 0 && is_needed) store<T, 1>(a, {result_at<T>(a, matrix, row, column)}, {static_cast<T>(sum)});
   }
 };
 
@@ -330,10 +345,9 @@ __device__ void multiply_short(const MatmulArguments& a) {
       sums[i] = fma(i < rows ? left[i * a.left.line_stride] : 0, factor, sums[i]);
   }
   T* const result = result_at<T>(a, matrix, top, column);
-#pragma unroll
-  for (int i = 0; i < matmul_short_rows; ++i) {
-    if (i < rows) store(a, result + i * a.result_row_stride, sums[i]);
-  }
+  T* places[matmul_short_rows];
+  for (int i = 0; i < matmul_short_rows; ++i) places[i] = i < rows ? result + i * a.result_row_stride : nullptr;
+  store(a, places, sums);
 }
 
 template <typename T>

@@ -284,6 +284,7 @@ __device__ void sort_short(const ShortSortArguments& a) {
       const int upper = span == run ? base ^ (step - 1) : base;
       const int places[] = {base, base + step, upper + 2 * step, upper + 3 * step};
       __syncthreads();
+      if ((places[1] & (padded - 1)) >= a.length) continue;  // Padding never moves.
       Pair<Word> p0 = pairs[places[0]], p1 = pairs[places[1]], p2 = pairs[places[2]], p3 = pairs[places[3]];
       if (span > 2) {
         if (span == run) {

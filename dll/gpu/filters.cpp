@@ -90,7 +90,10 @@ class GpuFilters final : public Filters {
     std::ranges::copy(down, arguments.column_taps);
     std::ranges::copy(across, arguments.row_taps);
     const FilterWindow& window = pass.window;
-    launch(kernel("separable", Combine::sum), pass, arguments,
+    const auto is_dense = [](std::span<const f32> taps) {
+      return taps.size() % 2 == 1 && std::ranges::count(taps, 0.0F) == 0;
+    };
+    launch(kernel(is_dense(down) && is_dense(across) ? "dense_separable" : "separable", Combine::sum), pass, arguments,
            {.shared_words = tile_words(window.rows), .operations = i64{3} * (window.rows + window.columns)});
   }
 
@@ -119,9 +122,13 @@ class GpuFilters final : public Filters {
       run(std::to_string(window.rows), {.operations = 8 * window.area()});
     } else if (size_of(pass.in.type) == 1) {
       // Taller strips share the cost of filling the first window among more results; shorter ones give more blocks.
-      arguments.strip_height = std::max(32, 2 * window.rows);
+      const bool has_blocks = pass.in.count * pass.in.height * pass.in.width >= device_.properties().multiprocessors
+                                                                                    << 17;
+      arguments.strip_height = std::max(has_blocks ? 64 : 32, 2 * window.rows);
       const i64 steps = arguments.strip_height + window.rows - 1;
-      run(window.area() <= 0xFFFF ? "histogram_16" : "histogram_32",
+      run(window.area() <= 0xFF     ? "histogram_8"
+          : window.area() <= 0xFFFF ? "histogram_16"
+                                    : "histogram_32",
           {.height = arguments.strip_height,
            .width = cuda::median_histogram_threads,
            .threads = cuda::median_histogram_threads,

@@ -14,13 +14,18 @@ import graft
 
 OPEN_BEAM = 60000.0  # counts with nothing in the way
 
+# Each detector's value with the step to the next, so that a sample is one read where `linear` would take two.
+WITH_SLOPES = "pairs[a, k] = complex(views[a, k - 1], views[a, k] - views[a, k - 1])"
+
 BACK_PROJECTION = """
 let across = f32(x - middle); let up = f32(middle - y)
 let total = 0
-for a in 0..size(views, 0) {
-  total = total + linear(views, a, fma(up, sine[a], middle + across * cosine[a]))
+for a in 0..size(pairs, 0) {
+  let place = fma(up, sine[a], middle + 1 + across * cosine[a])
+  let k = i32(floor(place))
+  total = total + fma(place - f32(k), imag(pairs[a, k]), real(pairs[a, k]))
 }
-image[y, x] = total * pi() / size(views, 0)
+image[y, x] = total * pi() / size(pairs, 0)
 """
 
 
@@ -46,9 +51,11 @@ class Tomograph:
         spectra = graft.fft.rfft(paths, n=self.length)
         spectra *= self.ramp
         views = graft.fft.irfft(spectra, n=self.length)[:, : self.detectors]
+        pairs = graft.empty((len(views), self.detectors + 1), np.complex64)
+        graft.eval(WITH_SLOPES, views=views, pairs=pairs)
         image = graft.empty((self.detectors, self.detectors), np.float32)
         middle = self.detectors // 2
-        graft.eval(BACK_PROJECTION, views=views, cosine=self.cosine, sine=self.sine, middle=middle, image=image)
+        graft.eval(BACK_PROJECTION, pairs=pairs, cosine=self.cosine, sine=self.sine, middle=middle, image=image)
         return image
 
     def slice(self, sinogram: Any, out: Any = None) -> Any:

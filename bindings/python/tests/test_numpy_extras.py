@@ -56,6 +56,9 @@ def test_searchsorted() -> None:
             values[0, :3] = np.nan, np.inf, -np.inf
         for side in "left", "right":
             compare("searchsorted", np.sort(line), values, side=side)
+    long_line = np.r_[np.arange(40_000) // 7, np.nan, np.nan].astype("f4")
+    for side in "left", "right":
+        compare("searchsorted", long_line, np.r_[-1:6000:3, np.nan].astype("f4"), side=side)
     compare("searchsorted", np.array([3, 1, 2]), 2.5, "left", np.array([1, 2, 0]))
 
 

@@ -25,8 +25,8 @@ void sort_by_network(u32* keys, i64 length) {
   const auto top = static_cast<i64>(std::bit_floor(static_cast<u64>(length - 1)));
   for (i64 run = top; run > 0; run /= 2) {
     for (i64 span = top, distance = run, first = 0; distance > 0; distance = span - run, span /= 2, first = run) {
-      // Goes through the places whose `run` bit is that of `first`.
-      for (i64 i = first; i + distance < length; i = (((i | run) + 1) & ~run) | first) {
+      // Goes through the places whose `run` bit is that of `first`. None is computed from the last, which would wait.
+      for (i64 pair = 0, i = first; i + distance < length; ++pair, i = first + pair + (pair & -run)) {
         put_in_order(keys + i * network_rows, keys + (i + distance) * network_rows);
       }
     }

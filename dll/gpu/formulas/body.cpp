@@ -68,6 +68,15 @@ void Body::gather_early(int loop) {
   }
 }
 
+Body::Key Body::key_of(const Instruction& instruction, const std::array<Reg, 3>& operands) {
+  const int source = instruction.op == Op::gather ? instruction.source : static_cast<int>(instruction.operand_type);
+  return {instruction.op,
+          instruction.type,
+          instruction.detail,
+          source,
+          {operands[0].number, operands[1].number, operands[2].number}};
+}
+
 template <class Make>
 Reg Body::shared(const Key& key, Make make) {
   if (around_.pause) return make();  // A register would live longer than its instruction says.
@@ -167,9 +176,20 @@ Reg Body::ordered(const Instruction& instruction, std::size_t lane, const std::a
   }
 }
 
+// One access brings both parts of a complex element, and the other waits for its own instruction.
+Reg Body::gather(const Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands) {
+  const Reg element = gathered_address(instruction, lane);
+  if (!is_complex(layout_.pass.gathered[instruction.source].type) || around_.pause)
+    return memory_.gather(instruction, element, operands[1]);
+  const std::vector<Reg> parts = memory_.gather_whole(instruction, element, operands[1]);
+  Instruction other = instruction;
+  other.detail ^= 1;
+  blocks_.back().known[key_of(other, operands)] = parts[other.detail & 1];
+  return parts[instruction.detail & 1];
+}
+
 Reg Body::unordered(const Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands) {
-  if (instruction.op == Op::gather)
-    return memory_.gather(instruction, gathered_address(instruction, lane), operands[1]);
+  if (instruction.op == Op::gather) return gather(instruction, lane, operands);
   // The conversion can round down by itself.
   const Instruction& first = code_[instruction.operands[0]];
   if (instruction.op == Op::saturate && is_integer(instruction.type) && first.op == Op::floor && !around_.pause)
@@ -189,13 +209,7 @@ Reg Body::in_lane(const Instruction& instruction, std::size_t lane) {
     if (right.op == Op::constant && step > -1024 && step < 1024)
       return stepped(operands[0], instruction.op == Op::add ? step : -step);
   }
-  const int source = instruction.op == Op::gather ? instruction.source : static_cast<int>(instruction.operand_type);
-  return shared({instruction.op,
-                 instruction.type,
-                 instruction.detail,
-                 source,
-                 {operands[0].number, operands[1].number, operands[2].number}},
-                [&] { return unordered(instruction, lane, operands); });
+  return shared(key_of(instruction, operands), [&] { return unordered(instruction, lane, operands); });
 }
 
 Reg Body::any(int value) const {

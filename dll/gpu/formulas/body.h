@@ -55,11 +55,13 @@ class Body {
   Reg in_lane(const formula::Instruction& instruction, std::size_t lane);
   Reg ordered(const formula::Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands);
   Reg unordered(const formula::Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands);
+  Reg gather(const formula::Instruction& instruction, std::size_t lane, const std::array<Reg, 3>& operands);
   Reg stepped(Reg value, i64 step);
   Reg gathered_address(const formula::Instruction& gather, std::size_t lane) const;
   Reg table(const formula::Instruction& instruction);
   Reg use_table(const formula::Instruction& instruction, const std::array<Reg, 3>& operands) const;
 
+  static Key key_of(const formula::Instruction& instruction, const std::array<Reg, 3>& operands);
   template <class Make>
   Reg shared(const Key& key, Make make);
 

@@ -197,6 +197,12 @@ Reg Packs::gather(const formula::Instruction& instruction, Reg element, Reg vali
   return load_elements(part, place, 1, valid, array.use == formula::Gathered::Use::read ? ".nc" : "").front();
 }
 
+std::vector<Reg> Packs::gather_whole(const formula::Instruction& instruction, Reg element, Reg valid) const {
+  const formula::Gathered& array = layout_.pass.gathered[instruction.source];
+  const Reg place = cast(element, Type::i64) + static_cast<f64>((instruction.detail >> 1) * size_of(array.type));
+  return load_elements(array.type, place, 1, valid, array.use == formula::Gathered::Use::read ? ".nc" : "");
+}
+
 void Packs::put(const formula::Instruction& instruction, Reg element, Reg valid, Reg value) const {
   const Type part = part_of(layout_.pass.gathered[instruction.source].type);
   store_elements(part, cast(element, Type::i64) + static_cast<f64>(instruction.detail * size_of(part)), {value}, valid);

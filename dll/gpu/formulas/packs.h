@@ -40,6 +40,7 @@ class Packs {
 
   Reg gathered_address(const formula::Instruction& gather, Reg offset, Reg base = {}) const;
   Reg gather(const formula::Instruction& instruction, Reg element, Reg valid) const;
+  std::vector<Reg> gather_whole(const formula::Instruction& instruction, Reg element, Reg valid) const;  // if complex
   void put(const formula::Instruction& instruction, Reg element, Reg valid, Reg value) const;
 
  private:

@@ -8,6 +8,7 @@
 #include "routines/result.h"
 #include "routines/rows.h"
 #include "routines/searching/bisect.graft.h"
+#include "routines/transfers.h"
 #include "routines/types.h"
 
 namespace graft::routines {
@@ -18,6 +19,8 @@ void check_same_shape(const Array* array, const Array& model, std::string_view n
   fail(Status::shape, "{} has shape {}, but must have that of {}, {}", name, to_text(array->shape), model_name,
        to_text(model.shape));
 }
+
+i64 rounds_for(i64 width) { return std::bit_width(static_cast<u64>(width - 1)); }
 
 // Counts, or weighs, into a result of any shape whose bins are numbered in row-major order.
 Array count_in_bins(const Array& bins, const Array* weights, const Dims& shape, const Array* out) {
@@ -45,12 +48,27 @@ Array search_sorted(const Array& sorted, const Array& values, bool after_equals,
     return result.finish();
   }
   const Type common = result_type("result_type", std::array{sorted.type, values.type}, {}).first;
-  const std::string formula =
+  const std::string order =
       text("fn goes_before(a, b) {{ return {1}({0}(a) {2} {0}(b) || isnan({3})) }}\n{4}", name_of(common),
            after_equals ? "" : "!", after_equals ? "<=" : ">=", after_equals ? "b" : "a", embedded::bisect);
-  evaluate(formula,
-           {{"sorted", sorted}, {"value", values}, {"rounds", std::bit_width(static_cast<u64>(sorted.size() - 1))}},
-           &result.target());
+  // Many searches go first through the last value of each stretch, since those fit a cache when they lie together.
+  constexpr i64 stretch = 64;
+  const i64 size = sorted.size(), ends = size / stretch;
+  if (ends < 512 || values.size() < ends) {
+    evaluate(order + "out = bisected(sorted, 0, size(sorted, 0), rounds, value)",
+             {{"sorted", sorted}, {"value", values}, {"rounds", rounds_for(size)}}, &result.target());
+  } else {
+    evaluate(order +
+                 "let first = stretch * bisected(ends, 0, size(ends, 0), rounds, value); let n = size(sorted, 0)\n"
+                 "out = min(bisected(sorted, first, min(n - first, stretch), more_rounds, value), n)",
+             {{"sorted", sorted},
+              {"ends", packed(sorted.with(sorted.sliced(0, stretch - 1, ends, stretch)))},
+              {"value", values},
+              {"stretch", stretch},
+              {"rounds", rounds_for(ends)},
+              {"more_rounds", rounds_for(stretch)}},
+             &result.target());
+  }
   return result.finish();
 }
 
