@@ -231,7 +231,7 @@ GRAFT_KERNEL(label_seams, LabelArguments, __launch_bounds__(label_threads)) {
 }
 
 // Links each word of a volume with up to three rows of the plane before, each as if it were the row above.
-extern "C" __global__ void __launch_bounds__(label_threads) label_planes(const LabelArguments a) {
+GRAFT_KERNEL(label_planes, LabelArguments, __launch_bounds__(label_threads)) {
   const u32 word = word_of_thread(a);
   const u32 x = word % a.row_words;
   const u32 y = word / a.row_words;

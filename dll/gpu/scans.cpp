@@ -65,9 +65,7 @@ class GpuScans final : public Scans {
     const i64 length = input.shape[1], inner = input.shape[2], columns = input.shape[0] * inner;
     const auto runs = static_cast<u64>(ceil_div(length, cuda::scan_column_items));
     const i64 down = std::min<i64>(static_cast<i64>(std::bit_floor(runs)), cuda::scan_column_threads / 32);
-    // Narrower blocks spread few columns over more multiprocessors.
-    i64 across = cuda::scan_column_threads / down;
-    while (across > 8 && across * down > 64 && columns < across * device_.properties().multiprocessors) across /= 2;
+    const i64 across = cuda::scan_column_threads / down;
     const Kernel kernel = kernel_for("columns", input.type);
     const auto values = static_cast<f64>(across * length);
     // In each round a thread waits for its loads, and then adds its own values twice and every thread's total once.
@@ -76,7 +74,7 @@ class GpuScans final : public Scans {
     const Cost cost{.f64_operations = 8 * values,
                     .bytes = 16 * values,
                     .serial = {.f64_operations = additions, .gathers = rounds},
-                    .threads = static_cast<f64>(across * down)};
+                    .threads = cuda::scan_column_threads};
     device_.in_slices(ceil_div(columns, across), cost, [&](i64 first, i64 count) {
       device_.launch(kernel, {{count}, {across, down}},
                      cuda::ScanColumnsArguments{input.data, output.data, length, inner, first * across, columns});

@@ -45,6 +45,7 @@ kernels=("$corpus"/*.ptx)
 for kernel in "${kernels[@]}"; do "${old_nvcc%nvcc}ptxas" -O0 -arch=sm_$oldest_gpu "$kernel" -o /dev/null; done
 echo "ptxas assembles ${#kernels[@]} emitted kernels"
 none "words of a formula's text in its PTX" "$(grep -lwE 'gain|offset|twice' "${kernels[@]}" || true)"
+none "kernels that a cancel would not skip" "$(grep -l __global__ cuda/*.cu || true)"
 suspects=$(python tools/checks/support/negated_extremes.py "${kernels[@]}" "$corpus"/*.from-fatbin build/linux/dll/*formulas_maths.image)
 none "code that ptxas may give a wrong sign" "$suspects"
 
