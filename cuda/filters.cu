@@ -311,7 +311,7 @@ __device__ __forceinline__ void bilateral(const FilterArguments& a) {
 }  // namespace
 
 FILTER_KERNEL(separable_sum, 6) { separable(a); }
-FILTER_KERNEL(dense_separable_sum, 5) { dense_separable(a); }
+FILTER_KERNEL(dense_separable_sum, 6) { dense_separable(a); }
 FILTER_KERNEL(rectangle_sum, 6) { rectangle<Sum>(a); }
 FILTER_KERNEL(rectangle_minimum, 6) { rectangle<Minimum>(a); }
 FILTER_KERNEL(weighted_sum, 4) { weighted<Sum>(a); }

@@ -330,7 +330,7 @@ __device__ __forceinline__ void by_bisection(const FilterArguments& a) {
 
 }  // namespace
 
-FILTER_KERNEL(median_3, 5) { by_network<3>(a); }
+FILTER_KERNEL(median_3, 6) { by_network<3>(a); }
 FILTER_KERNEL(median_5, 4) { by_network<5>(a); }
 FILTER_KERNEL(median_7, 2) { by_network<7>(a); }
 FILTER_KERNEL(median_sorting, 3) { by_sorting(a); }

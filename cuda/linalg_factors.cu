@@ -352,6 +352,17 @@ class Jacobi : Crew {
 
   static __device__ __noinline__ Real root(Real value) { return std::sqrt(value); }
 
+  // The tangent of half an angle, from that of twice it. Any value gives a true rotation, so f32 is close enough.
+  static __device__ Real half_tangent(Real of_twice) {
+    const Real bounded = std::fmin(std::fmax(of_twice, Real(-1e9)), Real(1e9));
+    const auto halving = [](f32 tangent) {
+      const f32 squared_secant = 1 + tangent * tangent;
+      return __fdividef(1, 1 + squared_secant * rsqrtf(squared_secant));
+    };
+    const f32 first = halving(static_cast<f32>(bounded));
+    return bounded * (first * halving(static_cast<f32>(bounded) * first));
+  }
+
   // Long real columns get a copy of the code in which every place is a constant way from a first one.
   __device__ bool rotate(int2 pair, int size) const {
     if (sizeof(T) == sizeof(Real) && lanes == warp_lanes && a_.crews.shared_elements)
@@ -385,13 +396,11 @@ class Jacobi : Crew {
     if (twice <= noise) return false;
 
     const Real span = sizeof(T) == sizeof(Real) ? twice : root(squared_length(gamma));
-    const Real zeta = quotient(beta - alpha, span), steep = std::fabs(zeta);
-    const Real tangent =
-        quotient(std::copysign(Real{1}, zeta), steep + (steep < 1e9F ? root(1 + steep * steep) : steep));
-    const Real secant = root(1 + tangent * tangent), sine = quotient(tangent, secant);
+    const Real tangent = half_tangent(quotient(span, beta - alpha));
     // Rutishauser's form adds small changes, so a cosine that rounds to 1 does not lengthen the columns.
-    const Real versine = quotient(sine * tangent, 1 + secant);
-    const T turn = quotient(sine, span) * gamma;
+    const Real sine_per_span = quotient(2 * tangent, (1 + tangent * tangent) * span);
+    const Real versine = sine_per_span * span * tangent;
+    const T turn = sine_per_span * gamma;
     GRAFT_ROLLED for (int part = 0; part < (a_.vectors ? 2 : 1); ++part) {
       T* __restrict__ const xs = part ? p.v : p.g;
       T* __restrict__ const ys = part ? q.v : q.g;

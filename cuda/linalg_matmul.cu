@@ -316,7 +316,7 @@ __device__ void multiply_directly(const MatmulArguments& a) {
   const T* left = static_cast<const T*>(a.left.data) + slice.left + team.row * a.left.line_stride;
   const T* right = static_cast<const T*>(a.right.data) + slice.right + team.column * a.right.line_stride;
   T sum = 0;
-#pragma unroll 4
+#pragma unroll 8
   for (int k = team.member; k < slice.length; k += a.team) {
     sum = fma(left[k * a.left.inner_stride], right[k * a.right.inner_stride], sum);
   }

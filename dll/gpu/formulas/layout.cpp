@@ -74,11 +74,10 @@ i64 most_elements(const formula::Pass& pass, bool in_columns) {
     length += region.work.operations + (region.parent < 0 ? 0 : 3 * region.work.f64_operations);
   const bool loops = pass.regions.size() > 1;
   const bool shares_loads = pass.is_stencil && in_columns;
-  const f64 room = shares_loads               ? 40000
-                   : pass.in_lines            ? 20000
-                   : loops && in_columns      ? 800
-                   : pass.has(Op::accumulate) ? 800
-                                              : 400;
+  const f64 room = shares_loads || pass.in_lines ? 20000
+                   : loops && in_columns         ? 800
+                   : pass.has(Op::accumulate)    ? 800
+                                                 : 400;
   const f64 most = shares_loads ? most_in_stencil(pass)
                    : in_columns ? (loops ? 8 : 4)
                                 : (loops || pass.has(Op::branch) ? 4 : 32);

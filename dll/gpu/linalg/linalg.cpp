@@ -73,9 +73,10 @@ class Multiplication {
     const auto busiest = [&](const cuda::MatmulTile& tile) {
       return ceil_div(tile_count(tile), device_.properties().multiprocessors) * tile.rows * tile.columns;
     };
-    // Tiny ones load twice as much for each product, and take many to keep a multiprocessor busy.
-    if (3 * busiest(cuda::matmul_tiny) < 2 * busiest(small) &&
-        tile_count(cuda::matmul_tiny) >= 4 * device_.properties().multiprocessors) {
+    // Tiny ones load twice as much for each product, and take many to keep a multiprocessor busy, or many slices.
+    const bool has_many = tile_count(cuda::matmul_tiny) >= 4 * device_.properties().multiprocessors;
+    const bool is_thin = std::min(rows, columns) <= cuda::matmul_tiny.rows && whole_.inner >= 256;
+    if (is_thin || (has_many && 3 * busiest(cuda::matmul_tiny) < 2 * busiest(small))) {
       run_tiles("multiply_tiny", cuda::matmul_tiny);
     } else if (shared_bytes(large) <= device_.properties().shared_per_block &&
                8 * busiest(large) <= 9 * busiest(small)) {
@@ -97,13 +98,16 @@ class Multiplication {
 
   void run_tiles(std::string_view name, const cuda::MatmulTile& tile) const {
     const i64 tiles = tile_count(tile);
-    with_slices(2 * device_.properties().multiprocessors / tiles, 256, [&](const cuda::MatmulArguments& arguments) {
-      const i64 area = i64{tile.rows} * tile.columns;
-      Cost cost = arithmetic_cost(type_, area * (arguments.slice_length + 32), area);
-      cost.gathers = static_cast<f64>(arguments.slice_length) *
-                     (tile.rows * gathers_of(type_, whole_.left) + tile.columns * gathers_of(type_, whole_.right));
-      launch(name, {{tiles * arguments.slices}, {tile.threads()}, shared_bytes(tile)}, cost, arguments);
-    });
+    const bool is_one_warp = tile.threads() == 32;
+    with_slices((is_one_warp ? 16 : 2) * device_.properties().multiprocessors / tiles, is_one_warp ? 64 : 256,
+                [&](const cuda::MatmulArguments& arguments) {
+                  const i64 area = i64{tile.rows} * tile.columns;
+                  Cost cost = arithmetic_cost(type_, area * (arguments.slice_length + 32), area);
+                  cost.gathers =
+                      static_cast<f64>(arguments.slice_length) *
+                      (tile.rows * gathers_of(type_, whole_.left) + tile.columns * gathers_of(type_, whole_.right));
+                  launch(name, {{tiles * arguments.slices}, {tile.threads()}, shared_bytes(tile)}, cost, arguments);
+                });
   }
 
   void run_short() const {
@@ -126,7 +130,7 @@ class Multiplication {
     const i32 team = is_shared ? team_for(whole_.inner / 8) : 1;
     const Properties& gpu = device_.properties();
     const i64 wanted = gpu.multiprocessors * gpu.threads_per_multiprocessor / (whole_.results * team);
-    with_slices(wanted, i64{32} * team, [&](const cuda::MatmulArguments& arguments) {
+    with_slices(wanted, i64{16} * team, [&](const cuda::MatmulArguments& arguments) {
       launch_teams("multiply_direct", team, arguments.slice_length,
                    gathers_of(type_, whole_.left) + gathers_of(type_, whole_.right), arguments);
     });
@@ -138,7 +142,7 @@ class Multiplication {
     constexpr i64 longest = 8192;
     cuda::MatmulArguments total = whole_;
     const i64 slices = std::max(std::min(wanted, total.inner / shortest), ceil_div(total.inner, longest));
-    total.slice_length = std::min(round_up(ceil_div(total.inner, slices), 32), total.inner);
+    total.slice_length = std::min(round_up(ceil_div(total.inner, slices), std::min<i64>(shortest, 32)), total.inner);
     total.slices = ceil_div(total.inner, total.slice_length);
     if (total.slices == 1) return multiply(total);
 
@@ -152,7 +156,7 @@ class Multiplication {
     sliced.sign = 0;
     multiply(sliced);
     total.left.data = products.data();
-    const i32 team = team_for(total.slices / 16);
+    const i32 team = team_for(total.slices / (total.results < 4096 ? 4 : 16));
     launch_teams("add_slices", team, total.slices, gathers_of(type_, team), total);
   }
 
