@@ -98,21 +98,6 @@ __device__ __forceinline__ void warp_inside(const WarpArguments& a, Position pos
   }
 }
 
-// Where a strip starts in the source, and its step, if the mapping is affine.
-struct Course {
-  bool is_affine;
-  Position top, down;
-};
-
-__device__ Course course_of(const Mapping& mapping, i32 row, i32 column) {
-  return {mapping.kind == Mapping::Kind::affine, mapping.affine_at(row, column), mapping.down};
-}
-
-// Inlined, its instructions would be issued by those who do not need them too.
-__device__ __noinline__ Course course_in_memory(const Mapping* mapping, i32 row, i32 column) {
-  return course_of(*mapping, row, column);
-}
-
 template <class T, int Taps>
 __device__ void warp(const WarpArguments& a) {
   const Strip strip(a.origin, warp_strip);
@@ -123,9 +108,12 @@ __device__ void warp(const WarpArguments& a) {
   T* target = a.target.row<T>(strip.image, strip.row) + strip.column * channels;
 
   const Mapping* const own = a.mappings != nullptr ? a.mappings + strip.image * a.mapping_step : nullptr;
-  const auto [is_affine, top, down] =
-      own != nullptr ? course_in_memory(own, strip.row, strip.column) : course_of(a.mapping, strip.row, strip.column);
-  if (is_affine && a.is_small != 0 && count == warp_strip) {
+  const Mapping::Kind kind = own != nullptr ? own->kind : a.mapping.kind;
+  if (kind == Mapping::Kind::affine && a.is_small != 0 && count == warp_strip) {
+    const Position top =
+        own != nullptr ? own->affine_at(strip.row, strip.column) : a.mapping.affine_at(strip.row, strip.column);
+    const Position down{own != nullptr ? own->down.row : a.mapping.down.row,
+                        own != nullptr ? own->down.column : a.mapping.down.column};
     const Position bottom{top.row + (warp_strip - 1) * down.row, top.column + (warp_strip - 1) * down.column};
     const auto is_inside = [&](Position at) { return Footprint<T, Taps>(at, 0).is_inside(a.source.pixels); };
     if (is_inside(top) && is_inside(bottom)) {

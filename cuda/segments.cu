@@ -23,12 +23,12 @@ __device__ void for_each_item(const Share& share, Body body) {
   }
 }
 
-template <class Cost>
+template <class Cost, i32 many>
 __device__ void solve_nearest(const Shared<NearestLevel>& a) {
   const u32 places = a.work.places();
   for_each_item(a.share, [&](u32 item) {
     const u32 line = item / a.work.inner;
-    a.work.solve<Cost>(line / places, line % places, item % a.work.inner);
+    a.work.solve<Cost, many>(line / places, line % places, item % a.work.inner);
   });
 }
 
@@ -199,8 +199,12 @@ __device__ void find_sources(const Shared<BasinWork>& a) {
 
 #define SEGMENT_KERNEL(name, Work) GRAFT_KERNEL(name, Shared<Work>, __launch_bounds__(segment_threads))
 
-#define COST_KERNELS(Cost)                                                 \
-  SEGMENT_KERNEL(nearest_##Cost, NearestLevel) { solve_nearest<Cost>(a); } \
+// A coarse level has few threads and long searches, so it gets the registers to keep many loads in flight.
+#define COST_KERNELS(Cost)                                                                            \
+  SEGMENT_KERNEL(nearest_##Cost, NearestLevel) { solve_nearest<Cost, sizeof(Cost) == 4 ? 8 : 4>(a); } \
+  GRAFT_KERNEL(nearest_coarse_##Cost, Shared<NearestLevel>, __launch_bounds__(segment_threads, 2)) {  \
+    solve_nearest<Cost, 16>(a);                                                                       \
+  }                                                                                                   \
   SEGMENT_KERNEL(nearest_zero_##Cost, NearestLevel) { scan_line<Cost>(a); }
 COST_KERNELS(u32)
 COST_KERNELS(f32)

@@ -37,7 +37,9 @@ struct NearestLevel {
 
   GRAFT_ANYWHERE i32 places() const { return (length + stride - 1) / stride; }
 
-  template <class Cost>
+  // A search takes `at_once` sources each way at a time, and `many` once it has proved long.
+  static constexpr i32 at_once = 4;
+  template <class Cost, i32 many = at_once>
   GRAFT_ANYWHERE void solve(i32 outer, i32 number, i32 across) const {
     const i32 place = number * stride;
     const i32 span = stride * radix;
@@ -54,7 +56,7 @@ struct NearestLevel {
     const i32 line = outer * length * inner + across;
     Best<Cost> best{static_cast<const Cost*>(costs) + line, inner, place, static_cast<Cost>(weight)};
     // Rounding can put two sources of nearly equal cost in the wrong order.
-    if (low >= 0 && high >= 0) best.search(low < high ? low : high, low < high ? high : low);
+    if (low >= 0 && high >= 0) best.template search<many>(low < high ? low : high, low < high ? high : low);
     if (stride > 1) {
       known[place / radix * inner] = best.source;
       return;
@@ -83,35 +85,47 @@ struct NearestLevel {
       return distance * distance * weight;
     }
 
-    GRAFT_ANYWHERE void offer(i32 other) {
-      const Cost total = line[other * inner] + way_to(other);
+    GRAFT_ANYWHERE Cost cost_at(i32 other) const { return line[other * inner]; }
+
+    GRAFT_ANYWHERE void offer(i32 other) { offer(other, cost_at(other)); }
+    GRAFT_ANYWHERE void offer(i32 other, Cost own) {
+      const Cost total = own + way_to(other);
       source = total < cost ? other : source;
       cost = total < cost ? total : cost;
     }
 
-    // Both ways from `start`, or tells that the way alone now costs too much. A GPU has the loads in flight at once.
-    template <i32 count>
-    GRAFT_ANYWHERE bool offer_around(i32 start, i32 gap, i32 low, i32 high) {
-      const bool down = start - gap >= low && way_to(start - gap) < cost;
-      const bool up = start + gap <= high && way_to(start + gap) < cost;
-      if (down) {
-        for (i32 k = 0; k < count; ++k) offer(start - gap - k < low ? low : start - gap - k);
+    // As so many rounds of `search`, and in their order, so that ties end alike. A GPU has all the loads in flight.
+    template <i32 many>
+    GRAFT_ANYWHERE void offer_many(i32 start, i32 gap, i32 low, i32 high) {
+      const auto below = [=](i32 k) { return start - gap - k < low ? low : start - gap - k; };
+      const auto above = [=](i32 k) { return start + gap + k > high ? high : start + gap + k; };
+      Cost lower[many], upper[many];
+      for (i32 k = 0; k < many; ++k) lower[k] = cost_at(below(k)), upper[k] = cost_at(above(k));
+      for (i32 first = 0; first < many; first += at_once) {
+        for (i32 k = first; k < first + at_once; ++k) offer(below(k), lower[k]);
+        for (i32 k = first; k < first + at_once; ++k) offer(above(k), upper[k]);
       }
-      if (up) {
-        for (i32 k = 0; k < count; ++k) offer(start + gap + k > high ? high : start + gap + k);
-      }
-      return down || up;
     }
 
-    // Outwards from the place, in longer strides once it is plain that the search is long.
+    // Outwards from the place, until the way alone costs too much.
+    template <i32 many>
     GRAFT_ANYWHERE void search(i32 low, i32 high) {
       const i32 start = place < low ? low : place > high ? high : place;
       offer(start);
-      i32 gap = 1;
-      for (; gap < 16; gap += 4) {
-        if (!offer_around<4>(start, gap, low, high)) return;
+      for (i32 gap = 1;; gap += at_once) {
+        const bool down = start - gap >= low && way_to(start - gap) < cost;
+        const bool up = start + gap <= high && way_to(start + gap) < cost;
+        if (!down && !up) return;
+        if constexpr (many > at_once) {
+          if (gap > many) {
+            offer_many<many>(start, gap, down ? low : start, up ? high : start);
+            gap += many - at_once;
+            continue;
+          }
+        }
+        for (i32 k = gap; down && k < gap + at_once; ++k) offer(start - k < low ? low : start - k);
+        for (i32 k = gap; up && k < gap + at_once; ++k) offer(start + k > high ? high : start + k);
       }
-      while (offer_around<16>(start, gap, low, high)) gap += 16;
     }
   };
 };

@@ -87,6 +87,15 @@ def test_distances(shape: tuple[int, ...]) -> None:
         assert_same(single, expected.astype("f4"), epsilons=4)
 
 
+def test_distances_from_a_few_zeros() -> None:
+    mask = np.ones((700, 40), bool)
+    mask[[3, 333, 334, 690], [5, 0, 39, 20]] = False
+    for sampling in None, (0.5, 1.25):
+        assert_same(
+            ndimage.distance_transform_edt(mask, sampling), scipy.distance_transform_edt(mask, sampling), epsilons=4
+        )
+
+
 def test_long_and_endless_distances() -> None:
     mask = np.ones((2, 5000), bool)
     mask[:, 0] = mask[:, 4097::2] = False

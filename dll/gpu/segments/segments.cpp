@@ -49,7 +49,8 @@ class GpuSegments final : public Segments {
       const Cost each{.operations = 100 + 10 * reads,
                       .f64_operations = costs.type == Type::f64 ? 5 * reads : 0,
                       .bytes = 8 * reads};
-      run(typed("nearest", costs), shape[0] * level.places() * shape[2], each, level);
+      run(typed(level.stride > 1 ? "nearest_coarse" : "nearest", costs), shape[0] * level.places() * shape[2], each,
+          level);
     }
   }
 
