@@ -62,6 +62,9 @@ def _checked_on_host(positions: Any, size: int) -> Any:
 
 
 def _picking(array: Array, subscript: object, mode: str = "raise") -> _Picking:
+    indexing, must_check = choice(mode, "mode", INDEXINGS), False
+    if isinstance(subscript, Array) and subscript.dtype.kind in "iu" and array.ndim > 0:  # common, so kept quick
+        return _Picking(array, [asarray(subscript, context=array.context)], 0, indexing)
     given = subscript if isinstance(subscript, tuple) else (subscript,)
     parts = [_chooser(part) if isinstance(part, CHOOSERS) else part for part in given]
     if (spare := array.ndim - sum(map(_axes_used, parts))) < 0:
@@ -70,7 +73,6 @@ def _picking(array: Array, subscript: object, mode: str = "raise") -> _Picking:
     indices: list[Any] = []
     picked: list[int] = []  # axes of the view
     old = new = 0  # the next axis of the array, and of the view
-    indexing, must_check = choice(mode, "mode", INDEXINGS), False
     is_checked = indexing == INDEXINGS["raise"]
     for part in parts:
         sizes = array.shape[old : old + _axes_used(part)]
@@ -109,8 +111,6 @@ def _is_whole_mask(array: Array, subscript: Any) -> bool:
 def read(array: Array, subscript: Any) -> Array:
     if isinstance(subscript, Array) and _is_whole_mask(array, subscript):
         return Array(_raw.compress(array, subscript), array.context)
-    if isinstance(subscript, Array) and subscript.dtype.kind in "iu" and array.ndim > 0:
-        return take(array, subscript, 0)  # the commonest case, in a third of the time
     picking = _picking(array, subscript)
     try:
         return routine(_raw.gather, *picking)
