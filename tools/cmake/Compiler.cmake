@@ -44,7 +44,7 @@ if(WIN32)
 endif()
 
 if(MSVC)
-  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W3;/WX;/wd4244;/wd4267;/utf-8;/permissive->")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W3;/WX;/wd4244;/wd4267;/wd5030;/utf-8;/permissive->")
   set(GRAFT_AVX2_FLAGS /arch:AVX2)
   return()
 endif()

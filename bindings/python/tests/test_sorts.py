@@ -56,6 +56,26 @@ def test_many_short_rows() -> None:
         check_sorts(host, graft.asarray(host), 1, length % 2 == 0)
 
 
+def test_one_row_of_each_length() -> None:
+    for length in range(1, 300):
+        host = awkward_values((length,), "u4")
+        assert_array_equal(graft.sort(host), np.sort(host))
+
+
+@pytest.mark.parametrize("length", [50_001, 300_000])
+def test_words_that_mislead_a_pivot(length: int) -> None:
+    ramp, top = np.arange(length, dtype="u4"), np.uint32(2**32 - 1)
+    for host in (
+        ramp * 0,
+        ramp | top,
+        top - ramp % 2,
+        np.minimum(ramp, ramp[::-1]),
+        1 << ramp % 32,
+        ramp % (length // 8),
+    ):
+        assert_array_equal(graft.sort(host), np.sort(host))
+
+
 @pytest.mark.parametrize("pattern", ["equal", "sorted", "reversed", "outlier", "clusters"])
 def test_skewed_keys(pattern: str) -> None:
     ramp = np.arange(200_000)

@@ -17,8 +17,12 @@ struct Rotation {
 // Rotations are applied to a strip of rows at a time, which stays in the cache.
 inline constexpr i64 strip_bytes = 128;
 
+// add_columns adds this many to y, each times its factor. They are `stride` apart, and at least a long_column long.
+inline constexpr i64 columns_at_once = 8;
+
 GRAFT_DECLARE_SIMD(template <class T> T long_dot(const T* x, const T* y, i64 count);
                    template <class T> void long_subtract(T* y, T factor, const T* x, i64 count);
+                   template <class T> void add_columns(T* y, const T* factors, const T* x, i64 stride, i64 count);
                    template <class T> void rotate_strip(T* strip, const Rotation<T>* rotations, i64 count);)
 
 // A shorter loop is over before a vectorised one has begun.

@@ -37,6 +37,22 @@ void long_subtract(T* y, T factor, const T* x, i64 count) {
   for (; i < count; ++i) y[i] -= factor * x[i];
 }
 
+template <class T>
+void add_columns(T* y, const T* factors, const T* x, i64 stride, i64 count) {
+  constexpr i64 width = Vector<T>::size;
+  std::array<Vector<T>, columns_at_once> spread;
+  for (i64 k = 0; k < columns_at_once; ++k) spread[k] = Vector<T>(factors[k]);
+  const auto sums_at = [&](i64 i) {
+    auto sums = Vector<T>::load_unaligned(y + i);
+    for (i64 k = 0; k < columns_at_once; ++k)
+      sums = xsimd::fma(spread[k], Vector<T>::load_unaligned(x + k * stride + i), sums);
+    return sums;
+  };
+  const Vector<T> last = sums_at(count - width);  // It may overlap the one before.
+  for (i64 i = 0; i + width < count; i += width) sums_at(i).store_unaligned(y + i);
+  last.store_unaligned(y + count - width);
+}
+
 // In a run of rotations each takes up where the last left off, so one column stays in registers.
 template <class T>
 void rotate_strip(T* strip, const Rotation<T>* rotations, i64 count) {
@@ -61,6 +77,8 @@ template f32 long_dot(const f32*, const f32*, i64);
 template f64 long_dot(const f64*, const f64*, i64);
 template void long_subtract(f32*, f32, const f32*, i64);
 template void long_subtract(f64*, f64, const f64*, i64);
+template void add_columns(f32*, const f32*, const f32*, i64, i64);
+template void add_columns(f64*, const f64*, const f64*, i64, i64);
 template void rotate_strip(f32*, const Rotation<f32>*, i64);
 template void rotate_strip(f64*, const Rotation<f64>*, i64);
 

@@ -64,7 +64,12 @@ bool multiply_by_column(const Matrix<T>& matrix, const Matrix<T>& column, int si
     } else {
       std::array<T, product_block_columns> parts;
       std::fill_n(parts.begin(), matrix.rows, 0);
-      for (i64 k = first; k < first + count; ++k) subtract(parts.data(), -column(k, 0), &matrix(0, k), matrix.rows);
+      i64 k = first;
+      for (std::array<T, columns_at_once> factors; k + columns_at_once <= first + count; k += columns_at_once) {
+        for (i64 j = 0; j < columns_at_once; ++j) factors[j] = column(k + j, 0);
+        GRAFT_SIMD(add_columns<T>)(parts.data(), factors.data(), &matrix(0, k), matrix.column_stride, matrix.rows);
+      }
+      for (; k < first + count; ++k) subtract(parts.data(), -column(k, 0), &matrix(0, k), matrix.rows);
       for (i64 i = 0; i < matrix.rows; ++i) sums[i] += parts[i];
     }
   }

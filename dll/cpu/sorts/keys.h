@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "backend/sorts.h"
+#include "cpu/simd.h"
 
 namespace graft::cpu {
 
@@ -53,5 +54,9 @@ class Keys {
   bool is_real_;
   Word flip_;
 };
+
+// key_of and word_of, for many.
+GRAFT_DECLARE_SIMD(template <class Word> void make_keys(Keys<Word> keys, const Word* from, Word* to, i64 count);
+                   template <class Word> void make_words(Keys<Word> keys, const Word* from, Word* to, i64 count);)
 
 }  // namespace graft::cpu

@@ -17,7 +17,7 @@ GRAFT_DECLARE_SIMD(template <class Key> void find_ranks(const Key* keys, int cou
 // The least and the greatest of `key - least`, which wraps round.
 GRAFT_DECLARE_SIMD(template <class Key> std::pair<Key, Key> extremes_above(const Key* keys, i64 count, Key least);)
 
-inline constexpr i64 network_rows = 8, longest_network = 2048;
+inline constexpr i64 network_rows = 8;
 
 // Sorts `network_rows` interleaved rows at once.
 GRAFT_DECLARE_SIMD(void sort_by_network(u32* keys, i64 length);)

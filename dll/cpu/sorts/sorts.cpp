@@ -3,25 +3,39 @@
 #include "cpu/device.h"
 #include "cpu/scratch.h"
 #include "cpu/sorts/keys.h"
+#include "cpu/sorts/quicksort.h"
 #include "cpu/sorts/radix_sort.h"
 #include "cpu/sorts/selection.h"
 
 namespace graft::cpu {
 namespace {
 
+// An item reads those of a row's values from `start` to `end`, and writes the results of sorted items.
 template <class Word>
 struct Bare {
+  using Output = Word;
   Word key;
-  static Bare of(Word key, i64) { return {key}; }
-  Word result(const Keys<Word>& keys) const { return keys.word_of(key); }
+
+  static void read(Keys<Word> keys, const Word* row, i64 start, i64 end, Bare* items) {
+    GRAFT_SIMD(make_keys<Word>)(keys, row + start, &items[start].key, end - start);
+  }
+  static void write(Keys<Word> keys, const Bare* items, i64 count, Word* output) {
+    GRAFT_SIMD(make_words<Word>)(keys, &items->key, output, count);
+  }
 };
 
 template <class Word>
 struct Indexed {
+  using Output = i64;
   Word key;
   u32 index;
-  static Indexed of(Word key, i64 index) { return {key, static_cast<u32>(index)}; }
-  i64 result(const Keys<Word>&) const { return index; }
+
+  static void read(Keys<Word> keys, const Word* row, i64 start, i64 end, Indexed* items) {
+    for (i64 i = start; i < end; ++i) items[i] = {keys.key_of(row[i]), static_cast<u32>(i)};
+  }
+  static void write(Keys<Word> /*keys*/, const Indexed* items, i64 count, i64* output) {
+    for (i64 i = 0; i < count; ++i) output[i] = items[i].index;
+  }
 };
 
 // Sorts one row at a time.
@@ -29,7 +43,7 @@ template <class Item>
 class RowSorter {
  public:
   using Word = decltype(Item::key);
-  using Output = decltype(Item{}.result(std::declval<Keys<Word>>()));
+  using Output = typename Item::Output;
 
   static constexpr i64 longest_in_cache = 1 << 16;
 
@@ -41,11 +55,8 @@ class RowSorter {
 
   void sort(const Word* input, Output* output) const {
     Item *const first = room_, *const second = is_bare ? reinterpret_cast<Item*>(output) : first + length_;
-    const auto read = [&](i64 start, i64 end) {
-      const Keys<Word> own = keys_;  // which no store can alias
-      for (i64 i = start; i < end; ++i) first[i] = Item::of(own.key_of(input[i]), i);
-    };
-    if (length_ <= longest_in_cache) {
+    const auto read = [&](i64 start, i64 end) { Item::read(keys_, input, start, end, first); };
+    if (length_ <= longest_in_cache || (is_quick() && thread_count() == 1)) {
       read(0, length_);
       finish(first, second, length_, output);
     } else {
@@ -60,9 +71,16 @@ class RowSorter {
   }
 
  private:
+  // A quicksort finds its own way into the cache, and needs buckets only to share the work.
+  static bool is_quick() { return std::is_same_v<Item, Bare<u32>> && platform::has_avx2(); }
+
   void finish(Item* items, Item* spare, i64 count, Output* output) const {
-    radix_sort(items, spare, count);
-    std::transform(items, items + count, output, [keys = keys_](Item item) { return item.result(keys); });
+    if (is_quick()) {
+      avx2::quicksort(reinterpret_cast<u32*>(items), reinterpret_cast<u32*>(spare), count);
+    } else {
+      radix_sort(items, spare, count);
+    }
+    Item::write(keys_, items, count, output);
   }
 
   Keys<Word> keys_;
@@ -112,6 +130,7 @@ class CpuSorts final : public Sorts {
   explicit CpuSorts(Device& device) : device_(device) {}
 
   void sort(const View& rows, bool descending, const View& values) override {
+    const i64 longest_network = platform::has_avx2() ? 32 : 2048;
     if (size_of(rows.type) == 4 && rows.shape[0] >= network_rows / 2 && rows.shape[1] <= longest_network) {
       return sort_side_by_side(device_, rows, descending, values);
     }
