@@ -8,6 +8,7 @@ cd "$work" || exit
 source tools/suite.sh
 
 # Anything that falls back to the CPU fails.
-export LC_ALL=C.UTF-8 GRAFT_DEVICE=gpu LOCPATH=$work/locales PYTHONPATH=$work/bindings/python:$work/tools PYTHONUNBUFFERED=1
+export LC_ALL=C.UTF-8 GRAFT_DEVICE=gpu LOCPATH=$work/locales PYTHONUNBUFFERED=1
+export PYTHONPATH=$work/bindings/python:$work/tools${PYTHONPATH:+:$PYTHONPATH}
 linux_library=$work/linux/libgraft.so
 wine=$kit/wine
