@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The shipped binaries: their imports, their size, the C examples and the doctor.
+# The shipped binaries: their imports, the C examples and the doctor.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 source tools/checks/support/installed.sh
@@ -9,9 +9,8 @@ need_packages qemu-user
 for binary in graft/win-*/*.{dll,exe}; do
   foreign=$(x86_64-w64-mingw32-objdump -p "$binary" | awk '/DLL Name:/ && tolower($3) !~ /^(kernel32|msvcrt)\.dll$/ { print $3 }')
   [[ -z $foreign ]] || { echo "FAILED: $binary imports $foreign" && exit 1; }
-  (($(stat -c %s "$binary") < 16000000)) || { echo "FAILED: $binary is over 16 MB" && exit 1; }
 done
-echo "ok: imports and sizes"
+echo "ok: imports"
 passes "the helper has no console" "Windows GUI" x86_64-w64-mingw32-objdump -p graft/win-x86/graft-helper.exe
 for part in CUB libcu++ libdevice "MinGW-w64 runtime" "not endorse" "not qualified for medical"; do
   passes "the notices: $part" "$part" cat graft/THIRD-PARTY-NOTICES.txt

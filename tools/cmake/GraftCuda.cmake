@@ -15,9 +15,8 @@ function(graft_gpu_targets result)
   if(NOT targets OR targets STREQUAL "all")
     execute_process(COMMAND ${GRAFT_NVCC} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
     set(targets)
-    # GeForce cards of 8.6 could run the code of 8.0, but slower. Each target costs over 1 MB, so 6.0, 7.0 and 10.0,
-    # which no GeForce is, compile the PTX.
-    foreach(gpu 50 61 75 80 86 90 120)
+    # Each target costs over 1 MB, so 6.0, 7.0, 8.0 and 10.0, which no GeForce is, compile the PTX.
+    foreach(gpu 50 61 75 86 90 120)
       if(known MATCHES "sm_${gpu}[\r\n]")
         list(APPEND targets ${gpu})
       endif()

@@ -7,6 +7,10 @@ need_packages llvm zip libfmt-dev libxsimd-dev mingw-w64-common
 need_nvcc
 package=dist/graft
 
+for binary in "$package"/win-*/*.{dll,exe}; do
+  (($(stat -c %s "$binary") < 16000000)) || { echo "FAILED: $binary is over 16 MB" && exit 1; }
+done
+
 # Licence texts come from the packages that the binaries were built with.
 notices() {
   section() { printf '\n\n======== %s ========\n\n' "$1"; }
