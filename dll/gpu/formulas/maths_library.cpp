@@ -43,15 +43,15 @@ const std::vector<Item>& library_items() {
 
 }  // namespace
 
-// nvcc ends each function with its one `ret`.
 std::optional<std::string> maths_in_line(std::string_view function, std::span<const std::string> arguments,
                                          std::string_view result) {
   constexpr int most_statements = 70;
   const std::string_view definition = std::ranges::find(library_items(), function, &Item::name)->text;
   if (std::ranges::count(definition, ';') > most_statements || definition.find("__internal") != std::string_view::npos)
     return std::nullopt;
-  const std::size_t start = definition.find('{');
-  std::string body = replaced(std::string(definition.substr(start, definition.rfind("ret;") - start)), "%", "%own_");
+  const std::size_t start = definition.find('{'), end = definition.find("ret;");
+  if (end + 3 != definition.rfind(';')) return std::nullopt;  // Code follows the return, and would need a jump over it.
+  std::string body = replaced(std::string(definition.substr(start, end - start)), "%", "%own_");
   body = replaced(replaced(body, "ld.param", "mov"), "st.param", "mov");
   body = replaced(replaced(body, "[func_retval0+0]", result), "[func_retval0]", result);
   for (std::size_t at = 0; at < arguments.size(); ++at)
