@@ -24,7 +24,7 @@ logged pytest -q host_tests/driver
 # Some tests are too long to interpret, and those of a user's kernels need the real driver's checks.
 interpretable='~[.]~[heavy]~[wild]~[kernels]'
 newest=$([[ $(local_gpu) == 90 ]] && echo h200 || echo future)
-against_numpy=(bindings/python/tests/test_{formula_{random,maths,programs,rules,indexing,writes,lines},reductions,pipelines,random_pipelines}.py -k "not short_launches")
+against_numpy=(bindings/python/tests/test_{formula_{random,maths,layouts,programs,rules,indexing,writes,lines},reductions,pipelines,random_pipelines}.py -k "not short_launches")
 run_kernels $newest $tests "$interpretable"
 run_kernels $newest $tests '[.stand-in-kernels]'
 run_kernels $newest pytest -q "${against_numpy[@]}"

@@ -393,7 +393,13 @@ def arange(
     context: Context | None = None,
     device: Context | None = None,
 ) -> Array:
-    """numpy.arange(stop) or (start, stop, step), made on the host and uploaded."""
+    """numpy.arange(stop) or (start, stop, step). Only a long range of integers, with no dtype, needs no upload."""
+    numbers: tuple[Any, Any, Any] = (0, start, step) if stop is None else (start, stop, step)
+    is_whole = dtype is None and step != 0 and all(isinstance(each, int) and abs(each) < 2**61 for each in numbers)
+    if is_whole and (count := len(range(*numbers))) > 4096:
+        result = empty(count, "int64", context=context, device=device)
+        graft.eval("out[i] = first + i * step", first=numbers[0], step=step, out=result)
+        return result
     return asarray(np.arange(start, stop, step), dtype, context=context, device=device)
 
 

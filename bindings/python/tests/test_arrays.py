@@ -172,3 +172,8 @@ def test_mistakes_are_named_and_change_nothing(mistake: Any, built_in: type[Exce
         mistake(array)
     assert isinstance(caught.value, graft.Error)
     assert_same(array, np.ones((2, 3)))
+
+
+@pytest.mark.parametrize("numbers", [(5000,), (-7, 20_000, 3), (2**40, -(2**45), -(2**31) - 1), (9000, 0), (0, 5000.0)])
+def test_long_ranges(numbers):
+    assert_same(graft.arange(*numbers), np.arange(*numbers))

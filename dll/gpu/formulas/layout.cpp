@@ -42,7 +42,7 @@ bool suits_tiles(const BoundPass& bound) {
       shape.size() < 2)
     return false;
   const auto streams = std::views::iota(0, static_cast<int>(bound.pass.streams.size()));
-  return std::min(shape[shape.size() - 2], shape.back()) >= 32 &&
+  return shape[shape.size() - 2] >= 8 && shape.back() >= tile_columns &&
          std::ranges::any_of(streams, [&](int stream) { return is_transposed(bound, stream); });
 }
 
@@ -122,7 +122,8 @@ Layout::Layout(const BoundPass& bound)
   const bool reduces = !pass.reducers.empty();
   const i64 elements = most_elements(pass, in_columns && !pass.gathered.empty());
   if (in_columns) {
-    lanes = static_cast<int>(in_tiles ? std::min<i64>(elements, bytes_read <= 2 ? 16 : 8) : elements);
+    const i64 rows = bound.kept.shape[lane_axis()], in_tile = rows <= 16 ? 2 : rows < 32 ? 4 : bytes_read <= 2 ? 16 : 8;
+    lanes = static_cast<int>(in_tiles ? std::min(elements, in_tile) : elements);
     return;
   }
   // Along a row, gathers want few lanes, though in a loop it pays more to share what the row has in common.
@@ -130,8 +131,13 @@ Layout::Layout(const BoundPass& bound)
   const bool gathers_once = !pass.gathered.empty() && pass.regions.size() == 1 && !pass.has(Op::accumulate);
   const i64 most_lanes = gathers_once ? 2 : (reduces && !reduces_inner) || pass.has(Op::accumulate) ? 4 : 16;
   lanes = widest == 0 ? 1 : static_cast<int>(std::min({16 / widest, most_lanes, elements}));
-  for (int stream = 0; stream < streams; ++stream) {
-    if (moves_in_packs(stream) && !packs_are_aligned(bound, stream, lanes)) lanes = 1;
+  const auto is_misaligned = [&](int stream) {
+    return moves_in_packs(stream) && !packs_are_aligned(bound, stream, lanes);
+  };
+  // A bitmap's rows are aligned to 4 bytes. More classes than these would mean more compiling.
+  for (const i64 fewer : {widest == 1 ? 4 : widest == 2 ? 2 : 1, 1}) {
+    if (std::ranges::any_of(std::views::iota(0, streams), is_misaligned))
+      lanes = std::min(lanes, static_cast<int>(fewer));
   }
   if (pass.in_lines) {
     choose_team(bound);
