@@ -127,6 +127,17 @@ def test_top_k(shape: tuple[int, ...], dtype: str, axis: int, k: int, largest: b
     assert_array_equal(values, np.take_along_axis(host, order, axis), strict=True)
 
 
+@pytest.mark.parametrize("dtype", ORDERED_TYPES)
+@pytest.mark.parametrize(("shape", "k"), [((40, 1), 1), ((1, 3), 3), ((200, 8), 8), ((3, 8192), 2)])
+def test_top_k_of_short_rows_keeps_the_bits(shape, k, dtype):
+    host = awkward_values(shape, dtype)
+    for largest in True, False:
+        order = stable_order(host, 1, largest)[:, :k]
+        values, indices = graft.top_k(host, k, largest=largest)
+        assert_array_equal(indices, order)
+        assert values.numpy().tobytes() == np.take_along_axis(host, order, 1).tobytes()
+
+
 @pytest.mark.parametrize("method", ["linear", "lower", "higher", "nearest", "midpoint"])
 @pytest.mark.parametrize("dtype", ["u1", "u4", "f4", "f8"])
 def test_quantiles(dtype: str, method: Any) -> None:

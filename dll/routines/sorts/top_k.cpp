@@ -53,6 +53,30 @@ void select_by_pieces(const Array& rows, bool largest, i64 piece, const Best& be
   gather(candidates.indices, order, best.indices);
 }
 
+// One kernel that holds each row, and strikes out its best value k times. Where no number is left, the first NaN is
+// next.
+void select_in_turns(const Array& rows, bool largest, const Best& best) {
+  const i64 k = best.values.shape[1];
+  const std::string_view first = largest ? "amax" : "amin", last = largest ? "amin" : "amax";
+  std::string steps = "over r in 0..size(a, 0), j in 0..size(a, 1)\nlet x = a[r, j]; let n = i32(size(a, 1))\n";
+  steps += is_real(rows.type) ? "let worst = end; let number = where(isnan(x), end, x)\n"
+                              : text("let worst = {}(x, axis=1); let number = x\n", last);
+  std::string is_free = "j >= 0";
+  for (i64 turn = 0; turn < k; ++turn) {
+    steps += text(
+        "let best{0} = {1}(where({2}, number, worst), axis=1)\n"
+        "let place{0} = amin(where({2}, i32(j) + where(x == best{0}, 0, n), 2 * n), axis=1)\n"
+        "let taken{0} = where(place{0} < n, place{0}, place{0} - n); index{0} = taken{0}\n",
+        turn, first, is_free);
+    is_free += text(" and j != taken{}", turn);
+  }
+  Formula formula(rows.context(), steps, {{"a", rows}});
+  if (is_real(rows.type)) formula.set("end", (largest ? -1 : 1) * std::numeric_limits<f64>::infinity());
+  for (i64 turn = 0; turn < k; ++turn) formula.set(text("index{}", turn), best.sliced(1, turn, 1).indices);
+  formula.run();
+  gather(rows, best.indices, best.values);
+}
+
 void select(const Array& rows, bool largest, const Best& best);
 
 // The first value that a sort would give from each group of (rows, groups, group).
@@ -90,6 +114,11 @@ void select_by_groups(const Array& rows, bool largest, i64 group, const Best& be
 
 void select(const Array& rows, bool largest, const Best& best) {
   constexpr u64 smallest_group = 16, largest_group = 1024;
+  // The other ways do less work for each value, but in more launches.
+  if (const i64 k = best.values.shape[1];
+      rows.context().is_gpu() && k <= 8 && rows.shape[1] <= 8192 && rows.size() * k <= 1 << 24) {
+    return select_in_turns(rows, largest, best);
+  }
   const auto share = static_cast<u64>(rows.shape[1] / best.values.shape[1]);
   if (share >= 8 * smallest_group) {
     const u64 group = std::clamp(u64{1} << std::bit_width(share) / 2, smallest_group, largest_group);
@@ -123,13 +152,16 @@ Array top_k(const Array& input, i64 k, i32 axis, bool largest, const Array* indi
   Array values = out ? *out : Array(input.context(), input.type, shape);
   if (values.empty()) return values;
 
-  const Best best = Best::make(input, {values.size() / k, k});
+  const Dims as_table{values.size() / k, k};
+  const bool is_in_place = !out && axis == input.rank() - 1;
+  const Best best{is_in_place ? reshaped(values, as_table) : Array(input.context(), input.type, as_table),
+                  {input.context(), Type::i64, as_table}};
   select(as_rows(input, axis, input.type), largest, best);
   const auto deliver = [&](const Array& rows, const Array& to) {
     const Array lines = to.with(to.moved(axis, to.rank() - 1));
     copy(reshaped(rows, lines.shape), lines);
   };
-  deliver(best.values, values);
+  if (!is_in_place) deliver(best.values, values);
   if (indices) deliver(best.indices, *indices);
   return values;
 }
