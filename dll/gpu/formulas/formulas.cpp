@@ -238,7 +238,9 @@ class PtxFormulas final : public Formulas {
     if (splits == 1) return;
 
     slots_[slot::merging] = 1;
-    const i64 mergers = choose_team(layout, block_threads, columns, splits, wanted_threads);
+    // Few columns have many splits, and those lie in the cache, so more threads matter more than whole cache lines.
+    const i64 to_share = power_of_two_from(std::min({splits / 8, wanted_threads / columns, i64{block_threads}}));
+    const i64 mergers = std::max(choose_team(layout, block_threads, columns, splits, wanted_threads), to_share);
     const Cost merging{.bytes = static_cast<f64>(8 * fields * block_threads * ceil_div(splits, mergers))};
     launch(code, arrange(block_threads, mergers, 1, splits), block_threads, merging, 1);
   }

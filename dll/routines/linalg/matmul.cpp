@@ -54,9 +54,9 @@ void multiply_as_reals(const Array& left, const Array& right, Linalg::Update upd
 bool is_better_reduced(const MatrixOperand& left, const MatrixOperand& right, Type type) {
   const bool is_row = matrix_rows(left.stack) == 1, is_column = right.stack.shape.back() == 1;
   const bool is_thin = is_complex(type) ? is_row || is_column : is_row && left.given.context().is_gpu();
-  const auto is_dense = [](const Array& stack) { return stack.is_packed() || transposed_stack(stack).is_packed(); };
-  return is_thin && is_dense(left.stack) && is_dense(right.stack) && left.stack.shape.back() >= 64 &&
-         std::max(left.given.size(), right.given.size()) >= 1 << 16;
+  const Array& larger = left.given.size() > right.given.size() ? left.stack : right.stack;
+  const bool is_dense = matrix_row_stride(larger) == 1 || larger.strides.back() == 1;
+  return is_thin && is_dense && left.stack.shape.back() >= 64 && larger.size() >= 1 << 16;
 }
 
 }  // namespace
