@@ -50,10 +50,10 @@ void multiply_as_reals(const Array& left, const Array& right, Linalg::Update upd
                   reals(reshaped(doubled, joined(leading, {2 * inner, columns}))), update, reals(result));
 }
 
-// A row times a matrix reads each element once, as a reduction does. That also takes complex numbers in one pass.
+// A product with a vector reads each element once, as a reduction does. That also takes complex numbers in one pass.
 bool is_better_reduced(const MatrixOperand& left, const MatrixOperand& right, Type type) {
   const bool is_row = matrix_rows(left.stack) == 1, is_column = right.stack.shape.back() == 1;
-  const bool is_thin = is_complex(type) ? is_row || is_column : is_row && left.given.context().is_gpu();
+  const bool is_thin = (is_row || is_column) && (is_complex(type) || left.given.context().is_gpu());
   const Array& larger = left.given.size() > right.given.size() ? left.stack : right.stack;
   const bool is_dense = matrix_row_stride(larger) == 1 || larger.strides.back() == 1;
   return is_thin && is_dense && left.stack.shape.back() >= 64 && larger.size() >= 1 << 16;

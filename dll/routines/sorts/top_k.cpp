@@ -114,17 +114,18 @@ void select_by_groups(const Array& rows, bool largest, i64 group, const Best& be
 
 void select(const Array& rows, bool largest, const Best& best) {
   constexpr u64 smallest_group = 16, largest_group = 1024;
-  // The other ways do less work for each value, but in more launches.
-  if (const i64 k = best.values.shape[1];
-      rows.context().is_gpu() && k <= 8 && rows.shape[1] <= 8192 && rows.size() * k <= 1 << 24) {
+  const i64 k = best.values.shape[1];
+  const auto share = static_cast<u64>(rows.shape[1] / k);
+  const bool has_groups = share >= 8 * smallest_group;
+  // Groups take less work for each value, but more launches.
+  if (rows.context().is_gpu() && k <= 8 && rows.shape[1] <= 8192 && (!has_groups || rows.size() * k <= 1 << 25)) {
     return select_in_turns(rows, largest, best);
   }
-  const auto share = static_cast<u64>(rows.shape[1] / best.values.shape[1]);
-  if (share >= 8 * smallest_group) {
+  if (has_groups) {
     const u64 group = std::clamp(u64{1} << std::bit_width(share) / 2, smallest_group, largest_group);
     return select_by_groups(rows, largest, static_cast<i64>(group), best);
   }
-  const i64 piece = std::max({rows.size() / pieces, smallest_piece, pieces * best.values.shape[1]});
+  const i64 piece = std::max({rows.size() / pieces, smallest_piece, pieces * k});
   const i64 rows_at_once = std::max<i64>(piece / rows.shape[1], 1);
   for (i64 first = 0; first < rows.shape[0]; first += rows_at_once) {
     const i64 count = std::min(rows_at_once, rows.shape[0] - first);
