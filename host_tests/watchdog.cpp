@@ -155,6 +155,7 @@ TEST_CASE("Scattered memory accesses count towards the launch time", "[.stand-in
   };
   check_cut("uneven bins", count * 20, [&] { values.slice(0, 0, count).histogram_edges(edges); });
   check_cut("dot product", 2 * count, [&] { apart.matmul(apart); });
+  check_cut("formula", count, [&] { gpu.evaluate("a + 1", {{"a", apart}}); });
   check_cut("gather", count, [&] { gpu.evaluate("a[i64(b)]", {{"a", values}, {"b", values.slice(0, 0, count)}}); });
   check_cut("FFT", count, [&] { apart.reshape({-1, 64}).rfft(); });
 }

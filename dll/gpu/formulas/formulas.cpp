@@ -39,7 +39,13 @@ i64 power_of_two_from(i64 least) { return static_cast<i64>(std::bit_ceil(static_
 // Of a block whose threads each take `rounds` times their packs. A thread's lanes do not wait for one another.
 Cost worst_cost_of(const BoundPass& bound, const Layout& layout, i64 threads, f64 rounds = 1) {
   i64 bytes = 0;
-  for (const formula::Stream& stream : bound.pass.streams) bytes += size_of(stream.type);
+  for (std::size_t at = 0; at < bound.pass.streams.size(); ++at) {
+    // An element that lies apart from its neighbours takes a sector of 32 bytes.
+    const formula::Stream& stream = bound.pass.streams[at];
+    const bool lies_apart = stream.is_memory() && layout.access[at] == Access::strided;
+    const i64 gap = lies_apart ? std::clamp<i64>(std::abs(bound.inner().strides[at].back()), 1, 32) : 1;
+    bytes += std::min<i64>(gap * size_of(stream.type), 32);
+  }
   const f64 count = static_cast<f64>(threads * layout.unroll * layout.lanes) * rounds;
   const auto reducers = static_cast<f64>(bound.pass.reducers.size());
   const formula::Work& work = bound.work;

@@ -55,7 +55,8 @@ bool is_better_reduced(const MatrixOperand& left, const MatrixOperand& right, Ty
   const bool is_row = matrix_rows(left.stack) == 1, is_column = right.stack.shape.back() == 1;
   const bool is_thin = (is_row || is_column) && (is_complex(type) || left.given.context().is_gpu());
   const Array& larger = left.given.size() > right.given.size() ? left.stack : right.stack;
-  const bool is_dense = matrix_row_stride(larger) == 1 || larger.strides.back() == 1;
+  const auto is_unbroken = [&](int axis) { return larger.shape[axis] > 1 && larger.strides[axis] == 1; };
+  const bool is_dense = is_unbroken(larger.rank() - 1) || is_unbroken(larger.rank() - 2);
   return is_thin && is_dense && left.stack.shape.back() >= 64 && larger.size() >= 1 << 16;
 }
 
