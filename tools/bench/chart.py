@@ -7,7 +7,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parents[2] / "docs"
-ROW = re.compile(r"^\| ([^|]+) \| [\d.]+ \| [A-Za-z][^|]+ \| ([\d.]+) \| ([\d.]+)( \(short\))? \|$", re.MULTILINE)
+ROW = re.compile(r"^\| ([^|]+) \| [\d.e+]+ \| [A-Za-z][^|]+ \| ([\d.]+) \| ([\d.]+)( \(short\))? \|$", re.MULTILINE)
 MET, SHORT = "#2a7ab0", "#d9822b"
 
 
@@ -22,10 +22,10 @@ def draw() -> None:
     for place, (ratio, colour) in enumerate(zip(ratios, colours)):
         axes.text(1.01, place, ratio, color=colour, fontsize=8, va="center", transform=axes.get_yaxis_transform())
     axes.scatter(list(map(float, targets)), names, marker="|", color="black", label="target", zorder=3)
-    ticks = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50]
+    ticks = [0.1, 0.3, 1, 3, 10, 30, 100, 300, 1000]
     axes.set(
         xscale="log",
-        xlim=(0.1, 60),
+        xlim=(ticks[0], ticks[-1]),
         ylim=(len(names), -1),
         xlabel="The fastest peer's time over Graft's; orange is short of its target",
     )

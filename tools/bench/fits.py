@@ -10,7 +10,7 @@ import numpy as np
 
 import graft
 
-from .harness import Row, Times, check, device_time, wall_time
+from .harness import Row, Times, best_turns, check, device_time, wall_time
 from .jobs import _example
 from .peers import cuda_c, threads
 
@@ -148,7 +148,9 @@ def _on_cpu(case: Case, count: int) -> Row:
 
     def times() -> Times:
         _in_errors(case.name, ours(), np.transpose(theirs()))
-        return {"curve_fit": wall_time(theirs) * count / 200 / threads.COUNT}
+        best = best_turns({"curve_fit": theirs, "Graft": ours})
+        best["curve_fit"] *= count / 200 / threads.COUNT
+        return best
 
     return Row(f"{count:,} {case.name}", lambda: wall_time(ours), times, 20)
 

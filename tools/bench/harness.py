@@ -83,6 +83,12 @@ def wall_time(work: Work, repeats: int = 5) -> float:
     return statistics.median(times)
 
 
+def best_turns(sides: Mapping[str, Work]) -> Times:
+    """A shared processor's speed drifts, so the sides take turns, and each keeps its best one."""
+    turns = [{who: wall_time(work, 3) for who, work in sides.items()} for _ in range(4)]
+    return {who: min(turn[who] for turn in turns) for who in sides}
+
+
 def our_noise(dtype: str, *shape: int, context: graft.Context | None = None) -> graft.Array:
     """From 0 to 255, made on the device."""
     flat = graft.empty(math.prod(shape), dtype, context=context)
@@ -150,6 +156,6 @@ def on_cpu(
         result = compared(ours().numpy())
         for who, work in peers.items():
             check(f"{name}, by {who}", compared(np.asarray(work())), result, tolerance)
-        return {who: wall_time(work) for who, work in peers.items()}
+        return best_turns({**peers, "Graft": ours})
 
     return Row(name, lambda: wall_time(ours), times, target)
