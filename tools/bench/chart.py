@@ -7,7 +7,7 @@ import matplotlib as mpl
 from matplotlib.figure import Figure
 
 DOCS = Path(__file__).parents[2] / "docs"
-ROW = re.compile(r"^\| ([^|]+) \| [\d.e+]+ \| [A-Za-z][^|]+ \| ([\d.]+) \| ([\d.]+)( \(short\))? \|$", re.MULTILINE)
+ROW = re.compile(r"^\| ([^|]+) \| [\d.]+ \| [A-Za-z][^|]+ \| ([\d.]+) \| ([\d.]+)( \(short\))? \|$", re.MULTILINE)
 MET, SHORT = "#2a7ab0", "#d9822b"
 
 

@@ -62,7 +62,7 @@ def _checked_on_host(positions: Any, size: int) -> Any:
 
 
 def _picking(array: Array, subscript: object, mode: str = "raise") -> _Picking:
-    indexing, must_check = choice(mode, "mode", INDEXINGS), False
+    indexing = choice(mode, "mode", INDEXINGS)
     if isinstance(subscript, Array) and subscript.dtype.kind in "iu" and array.ndim > 0:  # common, so kept quick
         return _Picking(array, [asarray(subscript, context=array.context)], 0, indexing)
     given = subscript if isinstance(subscript, tuple) else (subscript,)
@@ -73,7 +73,7 @@ def _picking(array: Array, subscript: object, mode: str = "raise") -> _Picking:
     indices: list[Any] = []
     picked: list[int] = []  # axes of the view
     old = new = 0  # the next axis of the array, and of the view
-    is_checked = indexing == INDEXINGS["raise"]
+    is_checked, must_check = indexing == INDEXINGS["raise"], False
     for part in parts:
         sizes = array.shape[old : old + _axes_used(part)]
         old += spare if part is Ellipsis else len(sizes)

@@ -145,8 +145,8 @@ i64 split_keys(const u32* from, u32* to, i64 count, u32 pivot) {
   return front - to;
 }
 
-// Keys from `least` to `most`, of which `home` is one buffer. Once `guesses` run out the range is halved instead, so no
-// order of keys can make the sort quadratic.
+// Sorts keys that lie from `least` to `most` into `home`, which is `from` or `other`. Once `guesses` run out the range
+// is halved instead, so no order of keys can make the sort quadratic.
 void sort_between(u32* from, u32* other, u32* home, i64 count, u32 least, u32 most, int guesses) {
   if (count <= most_in_network) return sort_few(from, home, count);
   if (least == most) {

@@ -92,7 +92,7 @@ void select_words(Context& context, const View& rows, std::span<const i64> ranks
       Word* out = picked.as<Word>() + row * picked.shape[1];
       for (const i64 rank : ranks) {
         parallel_for(length, selection_piece, [&](i64 first, i64 end) {
-          std::transform(input + first, input + end, keys + first, [order](Word word) { return order.key_of(word); });
+          GRAFT_SIMD(make_keys<Word>)(order, input + first, keys + first, end - first);
         });
         const Selection<Word> found(keys, keys + length, length, rank);
         *out++ = order.word_of(found.own);
